@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: node-config-@GROUP@
+data:
+  node-config.yaml: |
+@CONFIG@
