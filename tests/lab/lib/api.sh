@@ -36,6 +36,7 @@ create_not_ready_node() {
 }
 
 wait_for_node() {
+    wait_for "the kubelet on $1" on_host "$1" systemctl is-active "$SERVICE_TYPE-node"
     if [[ ${NODE_STATE[$1]} == ready ]]; then
         wait_for "$1 to be Ready" \
             holds "$(node_path "$1")" 'any(.status.conditions[]; .type == "Ready" and .status == "True")'
