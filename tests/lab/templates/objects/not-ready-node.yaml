@@ -11,6 +11,8 @@ status:
   addresses:
   - {type: InternalIP, address: @ADDRESS@}
   - {type: Hostname, address: @NAME@}
+  allocatable: {cpu: "2", memory: 8Gi, pods: "110"}
+  capacity: {cpu: "2", memory: 8Gi, pods: "110"}
   conditions:
   - type: Ready
     status: Unknown
