@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
+use serde_json::Value;
 
 use super::{Kind, Node, Style, render};
+use crate::mask;
 
 /// The paths to keep, as a tree.
 #[derive(Default)]
@@ -35,6 +37,37 @@ impl Node {
             leaf.whole = true;
         }
         self.nested_lines(&selection)
+    }
+
+    /// Hides the secrets in the value at `path`, ahead of an excerpt.
+    pub fn mask(&mut self, path: &[&str]) {
+        let found = path
+            .iter()
+            .try_fold(self, |node, key| match &mut node.kind {
+                Kind::Mapping(entries) => Some(&mut entries.get_mut(*key)?.value),
+                _ => None,
+            });
+        if let (Some(node), Some(name)) = (found, path.last()) {
+            node.overlay(&mask::value(name, &node.to_json()));
+        }
+    }
+
+    /// Takes the scalars of a value that has this node's shape.
+    fn overlay(&mut self, value: &Value) {
+        match &mut self.kind {
+            Kind::Scalar(scalar) => scalar.clone_from(value),
+            Kind::Vault(_) => {}
+            Kind::Sequence(items) => {
+                for (index, item) in items.iter_mut().enumerate() {
+                    item.overlay(&value[index]);
+                }
+            }
+            Kind::Mapping(entries) => {
+                for (key, entry) in entries {
+                    entry.value.overlay(&value[key]);
+                }
+            }
+        }
     }
 
     /// Empty for a node that fits on the line of its key.

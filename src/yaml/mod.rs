@@ -143,3 +143,8 @@ impl Node {
         }
     }
 }
+
+/// A value as YAML on one line.
+pub fn inline(value: &Value) -> String {
+    render::inline(value, Style::Plain)
+}

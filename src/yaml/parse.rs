@@ -1,5 +1,6 @@
 //! Builds the tree from saphyr's events.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -13,12 +14,54 @@ const MAX_DEPTH: usize = 100;
 /// What anchors and aliases may copy in all, in bytes of memory.
 const MAX_COPIED: usize = 128 << 20;
 
+const PADDING: usize = 128;
+/// How much text may be parsed again for the sake of loosely indented lines.
+const MAX_REPARSED: usize = 8 << 20;
+
 /// Parses a single document. An empty one is null, and of duplicate keys the last wins.
 pub fn parse(text: &str) -> Result<Node, Error> {
+    // PyYAML and Go take any indentation between brackets or quotes. saphyr does not, so the
+    // lines that it objects to are padded, which cannot change their meaning there.
+    let mut padded = Vec::new();
+    let mut reparsed = 0;
+    loop {
+        let result = parse_padded(text, &padded);
+        reparsed += text.len() + padded.len() * PADDING;
+        match result.as_ref().err().and_then(first_loose_line) {
+            Some(line) if reparsed < MAX_REPARSED => {
+                padded.push(padded.last().map_or(line, |last| line.max(last + 1)));
+            }
+            _ => return result,
+        }
+    }
+}
+
+fn first_loose_line(error: &Error) -> Option<usize> {
+    match error.message.split_once("invalid indentation")?.1 {
+        "" | " in flow construct" => Some(error.line),
+        " in quoted scalar" => Some(error.line + 1),
+        _ => None,
+    }
+}
+
+fn pad<'a>(text: &'a str, padded: &[usize]) -> Cow<'a, str> {
+    if padded.is_empty() {
+        return text.into();
+    }
+    let padding = " ".repeat(PADDING);
+    let lines = text.split_inclusive('\n').zip(1..);
+    lines
+        .flat_map(|(line, number)| [padded.binary_search(&number).map_or("", |_| &padding), line])
+        .collect()
+}
+
+fn parse_padded(text: &str, padded: &[usize]) -> Result<Node, Error> {
     let body = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let input = pad(body, padded);
     let mut builder = Builder {
         text,
-        events: Parser::new_from_str(body),
+        padded,
+        events: Parser::new_from_str(&input),
         cursor: (0, text.len() - body.len()),
         anchors: HashMap::new(),
         copied: 0,
@@ -46,6 +89,8 @@ pub fn parse(text: &str) -> Result<Node, Error> {
 
 struct Builder<'a> {
     text: &'a str,
+    /// The lines that saphyr sees with extra indentation, in order.
+    padded: &'a [usize],
     events: Parser<'a, StrInput<'a>>,
     /// A character index and its byte offset: saphyr counts characters.
     cursor: (usize, usize),
@@ -66,15 +111,17 @@ impl<'a> Builder<'a> {
     }
 
     fn offset(&mut self, marker: Marker) -> usize {
+        let padding = PADDING * self.padded.partition_point(|&line| line <= marker.line());
+        let target = marker.index().saturating_sub(padding);
         let (index, byte) = self.cursor;
-        let byte = if let Some(ahead) = marker.index().checked_sub(index) {
+        let byte = if let Some(ahead) = target.checked_sub(index) {
             let skipped = self.text[byte..].chars().take(ahead);
             byte + skipped.map(char::len_utf8).sum::<usize>()
         } else {
-            let skipped = self.text[..byte].chars().rev().take(index - marker.index());
+            let skipped = self.text[..byte].chars().rev().take(index - target);
             byte - skipped.map(char::len_utf8).sum::<usize>()
         };
-        self.cursor = (marker.index(), byte);
+        self.cursor = (target, byte);
         byte
     }
 

@@ -87,6 +87,16 @@ fn keeps_the_unchanged_parts_of_a_collection() {
 }
 
 #[test]
+fn edits_below_a_loosely_indented_list() {
+    sets(
+        "a: [\n'x',\n]\nb: 1\n",
+        "b",
+        json!(2),
+        "a: [\n'x',\n]\nb: 2\n",
+    );
+}
+
+#[test]
 fn json_stays_json() {
     let before = "{\n\t\"a\": {\"x\": 1}\n}\n";
     let after = "{\n\t\"a\": {\"x\": 1},\n\t\"b\": {\"c\": \"d\"}\n}\n";
