@@ -1,0 +1,29 @@
+//! Ansible inventories, read as Ansible reads them, with the file and line of every value.
+
+mod config;
+mod connection;
+mod distil;
+mod edit;
+mod error;
+mod excerpt;
+mod facts;
+mod ini;
+mod list;
+mod literal;
+mod load;
+mod model;
+mod pattern;
+mod script;
+mod template;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod vars_files;
+mod words;
+
+pub use connection::Connection;
+pub use edit::{EditError, InventoryEdit};
+pub use error::{LoadError, Location, SyntaxError};
+pub use facts::{InventoryFacts, InventoryHost, Listing, Scope, Variable};
+pub use load::load;
+pub use model::Inventory;
