@@ -64,8 +64,11 @@ impl<'a> Distiller<'a> {
             host: None,
             layers: inventory.group_layers(&lineage),
         };
+        let members = inventory.members(index).into_iter();
         GroupFacts {
-            members: inventory.members(index),
+            members: members
+                .map(|host| inventory.host_name(host).to_owned())
+                .collect(),
             lineage: self.names(&lineage),
             variables: self.variables(&view, &inventory.group_layers(&[index])),
             files: group.files.iter().cloned().collect(),

@@ -31,8 +31,7 @@ pub(super) enum FileFacts {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct GroupFacts {
-    /// Positions among the hosts.
-    pub members: Vec<usize>,
+    pub members: Vec<String>,
     /// The group and its ancestors, weakest first.
     pub lineage: Vec<String>,
     pub variables: BTreeMap<String, Variable>,
@@ -142,7 +141,7 @@ impl InventoryFacts {
             .get(group)
             .into_iter()
             .flat_map(|group| &group.members);
-        members.filter_map(|&index| Some(self.hosts.get_index(index)?.1))
+        members.filter_map(|name| self.host(name))
     }
 
     pub fn has_group(&self, group: &str) -> bool {

@@ -11,6 +11,7 @@ use super::{Listing, Location, Scope, SyntaxError};
 
 const MAX_GROUP_DEPTH: usize = 100;
 const MAX_LISTINGS: usize = 200_000;
+const MAX_ASSIGNMENTS: usize = 2_000_000;
 
 pub const ALL: usize = 0;
 const UNGROUPED: usize = 1;
@@ -22,6 +23,7 @@ pub struct Inventory {
     pub(super) files: IndexMap<Arc<str>, Content>,
     pub(super) doubts: Vec<SyntaxError>,
     listings: usize,
+    assignments: usize,
 }
 
 /// What a file turned out to be.
@@ -129,6 +131,7 @@ impl Inventory {
             files: IndexMap::new(),
             doubts: Vec::new(),
             listings: 0,
+            assignments: 0,
         };
         inventory.groups[ALL].children.insert(UNGROUPED);
         inventory.groups[UNGROUPED].parents.push(ALL);
@@ -179,6 +182,12 @@ impl Inventory {
     ) -> Result<(), String> {
         self.listings += pattern.hosts.len();
         check_listings(self.listings)?;
+        self.assignments += pattern.hosts.len() * variables.len();
+        if self.assignments > MAX_ASSIGNMENTS {
+            return Err(format!(
+                "hosts are given more than {MAX_ASSIGNMENTS} variables; give them to a group"
+            ));
+        }
         for name in &pattern.hosts {
             let listing = Listing {
                 group: self.group_name(group).to_owned(),

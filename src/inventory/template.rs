@@ -16,7 +16,9 @@ const FUEL: u64 = 50_000;
 const MAX_DEPTH: usize = 20;
 /// References followed for one variable.
 const MAX_REFERENCES: usize = 1000;
-const MAX_LENGTH: usize = 1 << 20;
+/// minijinja's compiler recurses once for each operator in a chain.
+const MAX_SOURCE: usize = 4 << 10;
+const MAX_OUTPUT: usize = 1 << 20;
 
 pub fn is_template(text: &str) -> bool {
     text.contains("{{") || text.contains("{%")
@@ -115,14 +117,14 @@ impl<'a> Resolver<'a> {
             .collect::<Option<Vec<_>>>()?;
         let template = self.environment.get_template(text).ok()?;
         let output = template.render(Jinja::from_pairs(context)).ok();
-        let output = output.filter(|output| output.len() <= MAX_LENGTH)?;
+        let output = output.filter(|output| output.len() <= MAX_OUTPUT)?;
         let is_typed = output.starts_with(['[', '{']) || output == "True" || output == "False";
         let typed = is_typed.then(|| literal::parse(&output)).flatten();
         Some(typed.unwrap_or_else(|| output.into()))
     }
 
     fn compile(&mut self, text: &'a str) -> Option<Rc<[String]>> {
-        if !self.references.contains_key(text) {
+        if text.len() <= MAX_SOURCE && !self.references.contains_key(text) {
             self.environment.add_template(text, text).ok()?;
             let names = self
                 .environment

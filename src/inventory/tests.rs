@@ -97,6 +97,7 @@ fn templates_resolve_or_are_unknown() {
         ("{{ v }}", None),
         ("{{ password }}", None),
         ("{{ broken", None),
+        (&format!("{{{{ 1{} }}}}", "+1".repeat(100_000)), None),
         (
             "{% for a in many %}{% for b in many %}{% endfor %}{% endfor %}",
             None,
@@ -201,6 +202,12 @@ fn syntax_errors_name_the_line_and_the_cause() {
         ("hosts", "\u{feff}[g]\n", 1, "byte order mark"),
         ("hosts", "[\0g\0]\0", 1, "UTF-16"),
         ("hosts", &"h[1:49999]\n".repeat(5), 5, "check the ranges"),
+        (
+            "hosts",
+            &(0..50).fold("h[1:49999]".to_owned(), |line, n| format!("{line} v{n}=1")),
+            1,
+            "to a group",
+        ),
         ("hosts.yml", "g:\n  hosts:\n  - h\n", 2, "without a dash"),
         ("hosts.yml", "g:\n  hosts:\n h:\n", 3, "invalid YAML"),
         ("hosts.yml", "[g]\nh\n[g:vars]\nx\n", 4, "name=value"),

@@ -225,7 +225,11 @@ impl<'a> Generator<'a> {
         let mut list =
             json!({"localhost": {"ansible_connection": "local"}, "lb": self.some(HOSTS, 2)});
         for (index, &group) in GROUPS.iter().enumerate() {
-            list[group] = json!({"hosts": self.some(HOSTS, 3), "children": self.children(index), "vars": self.json_variables()});
+            list[group] = json!({
+                "hosts": self.some(HOSTS, 3),
+                "children": self.children(index),
+                "vars": self.json_variables(),
+            });
         }
         if self.random.bool() {
             let hostvars: Value = HOSTS
