@@ -1,0 +1,235 @@
+//! The real API client, from a kubeconfig.
+
+use std::{fs, path::PathBuf, sync::Arc, thread, time::Duration};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use itertools::Itertools;
+use jiff::Timestamp;
+use kube::config::{AuthInfo, KubeConfigOptions, Kubeconfig, KubeconfigError};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::runtime::Runtime;
+
+use super::{Api, ApiError, Method, NetworkOptions};
+use crate::pki::Bundle;
+
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
+/// A load balancer takes a moment to notice a restarting master.
+const READ_RETRY_DELAYS: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(700)];
+
+/// Kubeconfig files, merged as `oc` merges them.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct KubeconfigFiles {
+    pub paths: Vec<PathBuf>,
+    pub context: Option<String>,
+}
+
+pub enum ApiLogin {
+    Files(KubeconfigFiles),
+    /// Read from a master, and kept in memory only.
+    Text {
+        origin: String,
+        kubeconfig: String,
+    },
+}
+
+impl KubeconfigFiles {
+    /// Names the context, so that a later `resume` does not follow an `oc login` elsewhere.
+    pub fn pin_context(&mut self) -> Result<()> {
+        let Ok(kubeconfig) = self.load() else {
+            return Ok(());
+        };
+        if let Some(name) = &self.context {
+            let mut names = kubeconfig.contexts.iter().map(|context| &context.name);
+            ensure!(
+                names.clone().contains(name),
+                "the kubeconfig has no context {name:?}; it has: {}",
+                names.join(", ")
+            );
+        }
+        self.context = self.context.take().or(kubeconfig.current_context);
+        Ok(())
+    }
+
+    fn load(&self) -> Result<Kubeconfig, KubeconfigError> {
+        self.paths
+            .iter()
+            .try_fold(Kubeconfig::default(), |merged, path| {
+                merged.merge(Kubeconfig::read_from(path)?)
+            })
+    }
+}
+
+pub struct KubeClient {
+    client: kube::Client,
+    server: String,
+    origin: String,
+    first_answer_timeout: Duration,
+    runtime: Arc<Runtime>,
+}
+
+impl KubeClient {
+    pub fn connect(
+        login: &ApiLogin,
+        options: &NetworkOptions,
+        runtime: Arc<Runtime>,
+    ) -> Result<Self> {
+        let (origin, kubeconfig, context) = match login {
+            ApiLogin::Files(files) => (
+                files.paths.iter().map(|path| path.display()).join(":"),
+                files.load(),
+                files.context.clone(),
+            ),
+            ApiLogin::Text { origin, kubeconfig } => {
+                (origin.clone(), Kubeconfig::from_yaml(kubeconfig), None)
+            }
+        };
+        let unusable = |cause: String| {
+            anyhow!("{origin} cannot be used: {cause}; log in again, or pass another --kubeconfig")
+        };
+        let selection = KubeConfigOptions {
+            context,
+            ..KubeConfigOptions::default()
+        };
+        let mut config = kubeconfig
+            .and_then(|kubeconfig| {
+                runtime.block_on(kube::Config::from_custom_kubeconfig(kubeconfig, &selection))
+            })
+            .map_err(|error| unusable(without_quotations(&error)))?;
+        check_client_certificate(&config.auth_info)
+            .map_err(|error| unusable(format!("{error:#}")))?;
+        config.connect_timeout = Some(options.connect_timeout());
+        config.default_retry = false;
+        let server = crate::mask::line(config.cluster_url.to_string().trim_end_matches('/'));
+        let client = runtime
+            .block_on(async { kube::Client::try_from(config) })
+            .map_err(|error| unusable(root_cause(&error)))?;
+        Ok(Self {
+            client,
+            server,
+            origin,
+            first_answer_timeout: options.connect_timeout(),
+            runtime,
+        })
+    }
+
+    pub fn description(&self) -> String {
+        format!("{} with {}", self.server, self.origin)
+    }
+
+    fn send(&self, method: &Method, path: &str, body: Option<&Value>) -> Result<String, Failure> {
+        let media_type = if method == Method::PATCH {
+            "application/merge-patch+json"
+        } else {
+            "application/json"
+        };
+        let request = http::Request::builder()
+            .method(method)
+            .uri(path)
+            .header(http::header::ACCEPT, "application/json")
+            .header(http::header::CONTENT_TYPE, media_type)
+            .body(body.map(Value::to_string).unwrap_or_default().into_bytes())
+            .map_err(|error| Failure::Client(kube::Error::HttpError(error).into()))?;
+        // The version is asked for first and costs the server nothing, so a hung API shows early.
+        let limit = if path == "/version" {
+            self.first_answer_timeout
+        } else {
+            REQUEST_TIMEOUT
+        };
+        match self.runtime.block_on(async {
+            tokio::time::timeout(limit, self.client.request_text(request)).await
+        }) {
+            Ok(result) => result.map_err(|error| Failure::Client(error.into())),
+            Err(_) => Err(Failure::TimedOut(limit)),
+        }
+    }
+
+    fn explain(&self, failure: Failure) -> ApiError {
+        let cause = match failure {
+            Failure::TimedOut(limit) => format!("no answer within {} s", limit.as_secs()),
+            Failure::Client(error) => match *error {
+                kube::Error::Api(status) => return from_status(status.code, &status.message),
+                error => root_cause(&error),
+            },
+        };
+        let advice = if cause.contains("certificate") {
+            "check that the kubeconfig is this cluster's, and the clocks"
+        } else {
+            "check the API service on the masters and the load balancer"
+        };
+        ApiError::Unreachable(format!("cannot reach {}: {cause}; {advice}", self.server))
+    }
+}
+
+enum Failure {
+    TimedOut(Duration),
+    Client(Box<kube::Error>),
+}
+
+impl Failure {
+    fn is_transient(&self) -> bool {
+        matches!(self, Self::Client(error) if !matches!(&**error, kube::Error::Api(status) if status.code < 500 && status.code != 429))
+    }
+}
+
+impl Api for KubeClient {
+    fn call(&self, method: Method, path: &str, body: Option<&Value>) -> Result<String, ApiError> {
+        let mut delays = READ_RETRY_DELAYS.iter().filter(|_| method == Method::GET);
+        loop {
+            match (self.send(&method, path, body), delays.next()) {
+                (Err(failure), Some(delay)) if failure.is_transient() => thread::sleep(*delay),
+                (result, _) => return result.map_err(|failure| self.explain(failure)),
+            }
+        }
+    }
+}
+
+fn from_status(code: u16, message: &str) -> ApiError {
+    let message = super::script::one_line(message.as_bytes());
+    match code {
+        401 => ApiError::Unauthorized,
+        403 => ApiError::Forbidden(message),
+        404 => ApiError::NotFound,
+        409 => ApiError::Conflict,
+        _ => ApiError::Other(format!("{code} {message}")),
+    }
+}
+
+/// The server would only say "Unauthorized", or drop the handshake.
+fn check_client_certificate(user: &AuthInfo) -> Result<()> {
+    let pem = match (&user.client_certificate_data, &user.client_certificate) {
+        (Some(data), _) => BASE64_STANDARD
+            .decode(data.trim())
+            .context("its client certificate is not base64")?,
+        (None, Some(path)) => fs::read(path).with_context(|| format!("cannot read {path}"))?,
+        (None, None) => return Ok(()),
+    };
+    let bundle = Bundle::parse(&pem).context("its client certificate is malformed")?;
+    let expiry = bundle.first().not_after;
+    ensure!(
+        Timestamp::now() <= expiry,
+        "its client certificate expired on {}",
+        expiry.strftime("%F")
+    );
+    Ok(())
+}
+
+/// The parser's own message quotes the file, keys and all.
+fn without_quotations(error: &KubeconfigError) -> String {
+    match error {
+        KubeconfigError::Parse(error) => match error.location() {
+            Some(location) => format!("line {} is not valid in a kubeconfig", location.line()),
+            None => "it is not a kubeconfig".to_owned(),
+        },
+        other => other.to_string(),
+    }
+}
+
+fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+    anyhow::Chain::new(error)
+        .last()
+        .map(ToString::to_string)
+        .unwrap_or_default()
+}

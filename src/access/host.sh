@@ -1,0 +1,147 @@
+# shellcheck shell=bash
+# What ocp-fix can ask of a host. This is sent on standard input and never installed, and keeps to
+# RHEL 7's bash 4.2 and coreutils. Reads use builtins where they can, since forks dominate a scan.
+
+export LC_ALL=C TZ=UTC PATH="$PATH:/usr/local/bin:/usr/sbin:/usr/bin"
+umask 077
+readonly ABSENT=44 MAX_FILE_BYTES=16777216
+
+# Frames one request's output and status. No output contains a NUL.
+answer() {
+  "$@" 2>&1
+  printf '\0%s\0' "$?"
+}
+
+fail() {
+  printf '%s' "$*"
+  return 1
+}
+
+exists() {
+  [[ -e $1 || -L $1 ]] && return
+  # A folder that we may not enter hides its files: that is not absence.
+  local parent=${1%/*}
+  while [[ -n $parent && ! -e $parent ]]; do parent=${parent%/*}; done
+  [[ -x ${parent:-/} ]] || fail "$parent: permission denied" || return
+  return "$ABSENT"
+}
+
+read_file() {
+  exists "$1" || return
+  [[ -f $1 ]] || fail "not a regular file" || return
+  [[ -r $1 ]] || fail "permission denied" || return
+  local content
+  if IFS= read -r -d '' -n "$MAX_FILE_BYTES" content <"$1"; then
+    fail "not a text file of under $MAX_FILE_BYTES bytes"
+  else
+    printf '%s' "$content"
+  fi
+}
+
+list() { compgen -G "$1" || true; }
+
+modified() { stat -L -c %Y -- "$1"; }
+
+host_name() { printf '%s' "$HOSTNAME"; }
+
+clock() { date +%s; }
+
+units() { systemctl show -p Id -p LoadState -p ActiveState -p ExecMainStartTimestamp -- "$@"; }
+
+openshift_version() {
+  type -P openshift >/dev/null || return "$ABSENT"
+  timeout 20 openshift version
+}
+
+public_key() {
+  exists "$1" || return
+  openssl pkey -pubout -passin pass: -in "$1"
+}
+
+sign() (
+  set -o pipefail
+  printf '%s' "$2" | base64 -d | openssl dgst -sha256 -passin pass: -sign "$1" | base64 -w 0
+)
+
+# The caller judges by the response: s_client's status differs between OpenSSL versions.
+https_get() {
+  printf 'GET %s HTTP/1.0\r\n\r\n' "$2" | timeout 5 openssl s_client -quiet -connect "$1" 2>/dev/null | tr -d '\0'
+}
+
+# Changes hold this lock, so one that outlives its connection cannot race the next.
+exclusively() {
+  mkdir -p -- "$1"
+  exec 9<"$1"
+  flock -w 600 9 || fail "an earlier change is still under way"
+}
+
+settle() {
+  [[ ! -d $1 ]] || (exclusively "$1")
+}
+
+# An empty digest stands for no file.
+expect_digest() {
+  local actual=''
+  if [[ -e $1 ]]; then actual=$(sha256sum <"$1"); fi
+  [[ ${actual%% *} == "$2" ]] || fail "$3"
+}
+
+replace_file() (
+  set -e -o pipefail
+  local state=$1 path=$2 before=$3 after=$4 backup=$5 mode=$6 content=$7
+  exclusively "$state"
+  path=$(readlink -f -- "$path") || fail "its folder does not exist"
+  expect_digest "$path" "$before" "it was changed by someone else"
+  # The kubelet and Ansible both pass over hidden files.
+  draft=$(mktemp -- "${path%/*}/.ocp-fix.XXXXXX")
+  trap 'rm -f -- "$draft"' EXIT
+  if [[ -z $before ]]; then
+    chmod "$mode" "$draft"
+  else
+    if [[ -n $backup ]]; then
+      mkdir -p -- "${backup%/*}"
+      dd if="$path" of="$backup" conv=fsync status=none
+    fi
+    cp -a -- "$path" "$draft"
+    [[ $(stat -c %u:%g:%a -- "$draft") == "$(stat -c %u:%g:%a -- "$path")" ]] ||
+      fail "its owner and mode could not be kept; run ocp-fix as its owner"
+  fi
+  printf '%s' "$content" | base64 -d | dd of="$draft" conv=fsync status=none
+  expect_digest "$draft" "$after" "the new content did not arrive whole"
+  expect_digest "$path" "$before" "it was changed by someone else"
+  mv -f -- "$draft" "$path"
+)
+
+remove_file() (
+  set -e
+  exclusively "$1"
+  expect_digest "$2" "$3" "it was changed by someone else"
+  rm -f -- "$2"
+)
+
+rename_path() (
+  set -e
+  exclusively "$1"
+  [[ ! -e $3 && ! -L $3 ]] || fail "$3 already exists"
+  mv -T -- "$2" "$3"
+)
+
+restart_unit() (
+  set -e
+  exclusively "$1"
+  # A unit that has hit its start limit would refuse.
+  systemctl reset-failed -- "$2" 2>/dev/null || true
+  systemctl restart -- "$2"
+)
+
+reload_unit() (
+  set -e
+  exclusively "$1"
+  systemctl reload -- "$2"
+)
+
+restart_static_pod() (
+  set -e
+  exclusively "$1"
+  /usr/local/bin/master-restart "$2" 9<&-
+)

@@ -1,0 +1,141 @@
+//! The closed set of things that ocp-fix does on a host.
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
+
+/// The SHA-256 of a file's content.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Digest(pub String);
+
+impl Digest {
+    pub fn of(content: &[u8]) -> Self {
+        Self(hex::encode(Sha256::digest(content)))
+    }
+}
+
+/// In the requests that change something, `state` is ocp-fix's own folder on that host.
+/// There is no `Debug`, since content may be a key.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Request {
+    File(String),
+    Exists(String),
+    /// The paths that match a shell pattern, a line each.
+    List(String),
+    /// Seconds since the epoch, as for `Clock`.
+    Modified(String),
+    Clock,
+    Hostname,
+    OpenshiftVersion,
+    Units(Vec<String>),
+    /// The public half of a private key, which stays where it is.
+    PublicKey(String),
+    /// The RSA SHA-256 signature of `message`, in base64.
+    Sign {
+        key: String,
+        message: Vec<u8>,
+    },
+    /// The raw response to an anonymous GET, made from the host itself.
+    HttpsGet {
+        address: String,
+        path: String,
+    },
+    /// Waits until no change is under way.
+    Settle {
+        state: String,
+    },
+    /// Atomic, and only if the file still has the digest `before`. `mode` is for a new file.
+    Replace {
+        state: String,
+        path: String,
+        before: Option<Digest>,
+        backup: Option<String>,
+        mode: u32,
+        content: Vec<u8>,
+    },
+    Remove {
+        state: String,
+        path: String,
+        before: Digest,
+    },
+    Rename {
+        state: String,
+        from: String,
+        to: String,
+    },
+    RestartUnit {
+        state: String,
+        unit: String,
+    },
+    ReloadUnit {
+        state: String,
+        unit: String,
+    },
+    RestartStaticPod {
+        state: String,
+        component: String,
+    },
+}
+
+impl Request {
+    /// Whether it takes the host's lock, and so may wait for a slow restart.
+    pub fn may_wait(&self) -> bool {
+        matches!(
+            self,
+            Self::Settle { .. }
+                | Self::Replace { .. }
+                | Self::Remove { .. }
+                | Self::Rename { .. }
+                | Self::RestartUnit { .. }
+                | Self::ReloadUnit { .. }
+                | Self::RestartStaticPod { .. }
+        )
+    }
+}
+
+#[derive(Clone)]
+pub enum Reply {
+    Output(Vec<u8>),
+    Absent,
+    Failed(String),
+}
+
+impl Reply {
+    pub fn optional(self) -> Result<Option<Vec<u8>>> {
+        match self {
+            Self::Output(output) => Ok(Some(output)),
+            Self::Absent => Ok(None),
+            Self::Failed(message) => bail!(message),
+        }
+    }
+
+    pub fn output(self) -> Result<Vec<u8>> {
+        self.optional()?.context("it does not exist")
+    }
+
+    pub fn text(self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.output()?).into_owned())
+    }
+}
+
+pub trait Machine: Send + Sync {
+    /// One reply for each request, in one round trip. An error means that the host was not reached.
+    fn call(&self, requests: &[Request]) -> Result<Vec<Reply>>;
+
+    /// Closes the connection. A later call opens another.
+    fn hang_up(&self) {}
+}
+
+impl dyn Machine + '_ {
+    pub fn ask<const N: usize>(&self, requests: [Request; N]) -> Result<[Reply; N]> {
+        self.call(&requests)?
+            .try_into()
+            .ok()
+            .context("the host did not answer every request")
+    }
+
+    pub fn ask_one(&self, request: Request) -> Result<Reply> {
+        let [reply] = self.ask([request])?;
+        Ok(reply)
+    }
+}

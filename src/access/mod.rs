@@ -1,0 +1,84 @@
+//! The ways in: the API, SSH and the local shell. Everything asynchronous stays inside this module.
+
+mod api;
+mod client;
+mod local;
+mod machine;
+mod script;
+mod ssh;
+mod ssh_failure;
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use tokio::runtime::Runtime;
+
+pub use self::{
+    api::{Api, ApiError, Method},
+    client::{ApiLogin, KubeconfigFiles},
+    machine::{Digest, Machine, Reply, Request},
+    ssh::login_command,
+};
+use crate::inventory::Connection;
+
+/// Makes connections. The fault tests put a cluster in memory behind this.
+pub trait Connector: Send + Sync {
+    fn machine(&self, route: &Connection) -> Arc<dyn Machine>;
+
+    /// The API, and a description of it for the report.
+    fn api(&self, login: &ApiLogin) -> Result<(Arc<dyn Api>, String)>;
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct NetworkOptions {
+    pub connect_timeout_seconds: u64,
+    pub accept_new_host_keys: bool,
+}
+
+impl NetworkOptions {
+    fn connect_timeout(&self) -> Duration {
+        Duration::from_secs(self.connect_timeout_seconds)
+    }
+}
+
+pub struct Network {
+    runtime: Arc<Runtime>,
+    options: NetworkOptions,
+}
+
+impl Network {
+    pub fn new(options: NetworkOptions) -> Result<Self> {
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build();
+        Ok(Self {
+            runtime: Arc::new(runtime.context("cannot start a thread for the network")?),
+            options,
+        })
+    }
+}
+
+impl Connector for Network {
+    fn machine(&self, route: &Connection) -> Arc<dyn Machine> {
+        if route.local {
+            Arc::new(local::LocalHost {
+                escalate: route.sudo != Some(false),
+            })
+        } else {
+            Arc::new(ssh::SshHost::new(
+                route.clone(),
+                self.options.clone(),
+                self.runtime.clone(),
+            ))
+        }
+    }
+
+    fn api(&self, login: &ApiLogin) -> Result<(Arc<dyn Api>, String)> {
+        let client = client::KubeClient::connect(login, &self.options, self.runtime.clone())?;
+        let description = client.description();
+        Ok((Arc::new(client), description))
+    }
+}

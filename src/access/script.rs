@@ -1,0 +1,128 @@
+//! Turns requests into a script for `bash -s`, and its output into replies.
+
+use std::fmt::Write;
+
+use anyhow::{Context, Result, bail};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use itertools::Itertools;
+
+use super::{Digest, Reply, Request};
+
+const LIBRARY: &str = include_str!("host.sh");
+/// Separates the replies from whatever a login script prints first.
+const START: &str = "ocp-fix-replies";
+const ABSENT: &[u8] = b"44";
+
+/// The command that reads the script. Data travels on standard input, so no process list shows it.
+pub fn shell_command(escalate: bool) -> &'static str {
+    if escalate {
+        "[ $EUID = 0 ] && exec bash -s; exec sudo -n bash -s"
+    } else {
+        "exec bash -s"
+    }
+}
+
+pub fn compose(requests: &[Request]) -> Result<String> {
+    // Bash reads a whole group before it runs any of it, so a script cut short does nothing.
+    let mut script = format!("{{\n{LIBRARY}printf '\\0{START}\\0'\n");
+    for request in requests {
+        let words = words(request);
+        let line = shlex::try_join(words.iter().map(String::as_str))
+            .context("a name contains a NUL byte")?;
+        writeln!(script, "answer {line}")?;
+    }
+    script.push_str("} </dev/null\n");
+    Ok(script)
+}
+
+fn words(request: &Request) -> Vec<String> {
+    let call = |words: &[&str]| {
+        words
+            .iter()
+            .map(|word| (*word).to_owned())
+            .collect::<Vec<_>>()
+    };
+    match request {
+        Request::File(path) => call(&["read_file", path]),
+        Request::Exists(path) => call(&["exists", path]),
+        Request::List(pattern) => call(&["list", pattern]),
+        Request::Modified(path) => call(&["modified", path]),
+        Request::Clock => call(&["clock"]),
+        Request::Hostname => call(&["host_name"]),
+        Request::OpenshiftVersion => call(&["openshift_version"]),
+        Request::Units(names) => [&call(&["units"]), &names[..]].concat(),
+        Request::PublicKey(path) => call(&["public_key", path]),
+        Request::Sign { key, message } => call(&["sign", key, &BASE64_STANDARD.encode(message)]),
+        Request::HttpsGet { address, path } => call(&["https_get", address, path]),
+        Request::Settle { state } => call(&["settle", state]),
+        Request::Replace {
+            state,
+            path,
+            before,
+            backup,
+            mode,
+            content,
+        } => call(&[
+            "replace_file",
+            state,
+            path,
+            before.as_ref().map_or("", |digest| &digest.0),
+            &Digest::of(content).0,
+            backup.as_deref().unwrap_or_default(),
+            &format!("{mode:o}"),
+            &BASE64_STANDARD.encode(content),
+        ]),
+        Request::Remove {
+            state,
+            path,
+            before,
+        } => call(&["remove_file", state, path, &before.0]),
+        Request::Rename { state, from, to } => call(&["rename_path", state, from, to]),
+        Request::RestartUnit { state, unit } => call(&["restart_unit", state, unit]),
+        Request::ReloadUnit { state, unit } => call(&["reload_unit", state, unit]),
+        Request::RestartStaticPod { state, component } => {
+            call(&["restart_static_pod", state, component])
+        }
+    }
+}
+
+pub fn replies(stdout: &[u8], stderr: &[u8], expected: usize) -> Result<Vec<Reply>> {
+    let fields = stdout
+        .split(|byte| *byte == 0)
+        .skip_while(|field| *field != START.as_bytes())
+        .skip(1);
+    let replies: Vec<_> = fields
+        .tuples()
+        .map(|(output, status)| reply(output, status))
+        .collect();
+    if replies.len() == expected && stdout.ends_with(&[0]) {
+        return Ok(replies);
+    }
+    let complaint = one_line(stderr);
+    if complaint.contains("password is required") {
+        bail!(
+            "sudo wants a password; allow this user NOPASSWD sudo, or log in as root (--ssh-user, ansible_user)"
+        );
+    } else if complaint.contains("must have a tty") {
+        bail!(
+            "sudo wants a terminal; remove `Defaults requiretty` from sudoers, or log in as root"
+        );
+    } else if complaint.is_empty() {
+        bail!("the connection ended before the host had answered; check the network and try again");
+    }
+    bail!("bash did not run there ({complaint}); check that this user can run `sudo -n bash`")
+}
+
+fn reply(output: &[u8], status: &[u8]) -> Reply {
+    match status {
+        b"0" => Reply::Output(output.to_vec()),
+        ABSENT => Reply::Absent,
+        _ if output.is_empty() => Reply::Failed(format!("exit status {}", one_line(status))),
+        _ => Reply::Failed(one_line(output)),
+    }
+}
+
+pub fn one_line(output: &[u8]) -> String {
+    let text = String::from_utf8_lossy(output).split_whitespace().join(" ");
+    crate::mask::line(&text.chars().take(400).collect::<String>())
+}

@@ -1,0 +1,60 @@
+//! What ssh's complaints mean, and what to do about them.
+
+use super::{script::one_line, ssh::login_command};
+use crate::inventory::Connection;
+
+const KEY_CHANGED: &str = "REMOTE HOST IDENTIFICATION HAS CHANGED";
+
+const ADVICE: [(&str, &str); 8] = [
+    (
+        KEY_CHANGED,
+        "its SSH host key has changed; if it was reinstalled, remove the old key with `ssh-keygen -R`",
+    ),
+    (
+        "Host key verification failed",
+        "its SSH host key is unknown; verify it by logging in once, or pass --accept-new-host-keys",
+    ),
+    (
+        "Connection refused",
+        "the SSH connection was refused; check that sshd runs there, and the port",
+    ),
+    (
+        "timed out",
+        "the SSH connection timed out; check the network and firewall, or raise --connect-timeout",
+    ),
+    (
+        "No route to host",
+        "there is no route to it; check that it is up, and the network",
+    ),
+    (
+        "Network is unreachable",
+        "there is no route to it; check the network or VPN",
+    ),
+    (
+        "Could not resolve hostname",
+        "its name does not resolve; correct DNS, or set ansible_host in the inventory",
+    ),
+    (
+        "Permission denied",
+        "SSH refused the login; check --ssh-user and --ssh-key, and load a key with a passphrase into ssh-agent",
+    ),
+];
+
+pub fn host_key_changed(log: &[u8]) -> bool {
+    String::from_utf8_lossy(log).contains(KEY_CHANGED)
+}
+
+pub fn explain(log: &[u8], route: &Connection) -> String {
+    let text = String::from_utf8_lossy(log);
+    match ADVICE
+        .iter()
+        .find(|(complaint, _)| text.contains(complaint))
+    {
+        Some((_, advice)) => (*advice).to_owned(),
+        None => format!(
+            "SSH failed ({}); try `{}`",
+            one_line(log),
+            login_command(route)
+        ),
+    }
+}

@@ -1,0 +1,166 @@
+//! Ties a plan's intents to the files as they are, before anyone is asked to agree.
+
+use std::collections::{BTreeSet, HashMap};
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::{
+    change::{Place, Places, State, state_of},
+    restart::Peers,
+    stage::{as_text, places_of},
+};
+use crate::{
+    facts::{Excerpt, Facts},
+    plan::{Action, Diff, Edit, FileRef, Plan, Preview, Step},
+};
+
+pub struct Bound {
+    pub preview: Preview,
+    pub shown: Vec<(Place, State)>,
+}
+
+/// Whatever would stop the plan half-way becomes an obstacle now.
+pub fn bind_live(plan: &mut Plan, places: Places) -> Bound {
+    let edited: Vec<_> = plan
+        .steps()
+        .filter_map(edit_of)
+        .map(|(file, _)| file.clone())
+        .unique()
+        .collect();
+    let others = plan
+        .steps()
+        .filter(|step| edit_of(step).is_none())
+        .flat_map(|step| places_of(&step.action))
+        .unique()
+        .collect();
+    let site = places.site;
+    let texts = site.in_parallel(edited, |file| {
+        Ok((as_text(&file, places.read(&file)?)?, file))
+    });
+    let states = site.in_parallel(others, |place| {
+        places.observe(&place).map(|state| (place, state))
+    });
+    let guards = site.in_parallel(plan.steps().collect(), |step| {
+        places.guard(step, Peers::All)
+    });
+
+    let texts: HashMap<_, _> = texts
+        .into_iter()
+        .filter_map(|text| plan.unless_hindered(text))
+        .map(|(text, file)| (file, text))
+        .collect();
+    let mut shown: Vec<_> = states
+        .into_iter()
+        .filter_map(|state| plan.unless_hindered(state))
+        .collect();
+    shown.extend(texts.iter().map(|(file, text)| {
+        (
+            Place::File(file.clone()),
+            state_of(text.as_deref().map(str::as_bytes)),
+        )
+    }));
+    plan.unless_hindered(guards.into_iter().collect::<Result<()>>());
+    let (preview, failures) = preview(plan, texts, |_, index| index + 1);
+    plan.obstacles.extend(failures);
+    Bound { preview, shown }
+}
+
+/// A snapshot has excerpts only. An edit that cannot be shown on one is listed without its diff.
+pub fn bind_to_excerpts(plan: &Plan, facts: &Facts) -> Bound {
+    let files = plan
+        .steps()
+        .filter_map(edit_of)
+        .map(|(file, _)| file)
+        .unique();
+    let excerpts: HashMap<_, _> = files
+        .map(|file| {
+            (
+                file.clone(),
+                facts.excerpt(file.host.as_deref(), &file.path),
+            )
+        })
+        .collect();
+    let texts = excerpts
+        .iter()
+        .map(|(file, excerpt)| (file.clone(), excerpt.as_ref().map(Excerpt::text)))
+        .collect();
+    let line_number = |file: &FileRef, index| {
+        excerpts[file]
+            .as_ref()
+            .map_or(1, |excerpt| excerpt.source_line(index))
+    };
+    Bound {
+        preview: preview(plan, texts, line_number).0,
+        shown: Vec::new(),
+    }
+}
+
+fn edit_of(step: &Step) -> Option<(&FileRef, &Edit)> {
+    match &step.action {
+        Action::EditFile { file, edit } => Some((file, edit)),
+        _ => None,
+    }
+}
+
+/// Each edit is shown on what the edits before it leave.
+fn preview(
+    plan: &Plan,
+    mut texts: HashMap<FileRef, Option<String>>,
+    line_number: impl Fn(&FileRef, usize) -> usize,
+) -> (Preview, Vec<String>) {
+    let mut failures = Vec::new();
+    let preview = Preview::of(plan, |step| {
+        let (file, edit) = edit_of(step)?;
+        let text = texts.get_mut(file)?;
+        let new = edit
+            .apply(file, text.as_deref())
+            .map_err(|error| failures.push(format!("{error:#}")))
+            .ok()?;
+        let diff = Diff::between(text.as_deref().unwrap_or_default(), &new, |index| {
+            line_number(file, index)
+        });
+        *text = Some(new);
+        Some(diff)
+    });
+    (preview, failures)
+}
+
+/// Refuses effects that reach further than the operator allowed, or into another cluster.
+pub fn check_reach(plan: &mut Plan, facts: &Facts, limit: Option<&BTreeSet<String>>, batch: usize) {
+    let restarted = plan
+        .steps()
+        .flat_map(Step::restarts)
+        .map(|(host, _)| facts.subject_for(host));
+    let beyond = restarted
+        .filter(|host| limit.is_some_and(|limit| !limit.contains(host)))
+        .unique()
+        .join(", ");
+    let widest = plan
+        .steps()
+        .map(|step| step.restarts().len())
+        .max()
+        .unwrap_or_default();
+    let touched = plan
+        .steps()
+        .flat_map(Step::hosts)
+        .unique()
+        .filter_map(|name| facts.host(name));
+    let foreign = touched
+        .filter(|host| facts.is_foreign(host))
+        .map(|host| host.subject())
+        .join(", ");
+    if !beyond.is_empty() {
+        plan.obstacles.push(format!("it restarts services on {beyond}, outside --limit; add them to --limit, or make another choice"));
+    }
+    if widest > batch {
+        plan.obstacles.push(format!(
+            "one step restarts services on {widest} hosts at once; --batch {widest} allows that"
+        ));
+    }
+    if !foreign.is_empty() {
+        plan.obstacles.push(format!(
+            "{foreign}: not this cluster's CA; correct the inventory, or leave them out with --skip"
+        ));
+    }
+}

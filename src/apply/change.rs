@@ -1,0 +1,250 @@
+//! The unit of the journal: one place going from one state to another.
+
+use std::{fmt, path::Path, sync::Arc};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    access::{Digest, Machine, Request},
+    collect::Site,
+    plan::FileRef,
+};
+
+const HOST_STATE_DIR: &str = "/var/lib/ocp-fix";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Place {
+    /// Its state is the digest of its content.
+    File(FileRef),
+    /// Its state is which of the two names exists.
+    Name { file: FileRef, to: String },
+}
+
+/// `None` where there is nothing. A state never holds a file's content.
+pub type State = Option<String>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Change {
+    pub place: Place,
+    pub before: State,
+    pub after: State,
+}
+
+/// A change with the content that it needs, which stays out of the journal.
+pub struct Staged {
+    pub change: Change,
+    pub content: Vec<u8>,
+    pub mode: u32,
+}
+
+impl Staged {
+    pub fn file(file: &FileRef, before: State, content: Vec<u8>, mode: u32) -> Self {
+        let change = Change {
+            place: Place::File(file.clone()),
+            before,
+            after: state_of(Some(&content)),
+        };
+        Self {
+            change,
+            content,
+            mode,
+        }
+    }
+}
+
+impl From<Change> for Staged {
+    fn from(change: Change) -> Self {
+        Self {
+            change,
+            content: Vec::new(),
+            mode: 0,
+        }
+    }
+}
+
+pub fn state_of(content: Option<&[u8]>) -> State {
+    content.map(|content| Digest::of(content).0)
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(file) | Self::Name { file, .. } => write!(f, "{file}"),
+        }
+    }
+}
+
+/// Reads and changes places.
+#[derive(Clone, Copy)]
+pub struct Places<'a> {
+    pub site: &'a Site,
+    pub state_dir: &'a Path,
+}
+
+impl Places<'_> {
+    /// The machine, and ocp-fix's own folder on it.
+    pub fn machine(&self, host: Option<&str>) -> Result<(Arc<dyn Machine>, String)> {
+        Ok(match host {
+            Some(host) => (self.site.machine(host)?, HOST_STATE_DIR.to_owned()),
+            None => (
+                self.site.own_machine(),
+                self.state_dir.display().to_string(),
+            ),
+        })
+    }
+
+    pub fn read(&self, file: &FileRef) -> Result<Option<Vec<u8>>> {
+        let read = || {
+            let (machine, state) = self.machine(file.host.as_deref())?;
+            let [settled, content] =
+                machine.ask([Request::Settle { state }, Request::File(file.path.clone())])?;
+            settled.output().and(content.optional())
+        };
+        read().with_context(|| format!("cannot read {file}"))
+    }
+
+    pub fn observe(&self, place: &Place) -> Result<State> {
+        match place {
+            Place::File(file) => Ok(state_of(self.read(file)?.as_deref())),
+            Place::Name { file, to } => {
+                let (machine, state) = self.machine(file.host.as_deref())?;
+                let requests = [
+                    Request::Settle { state },
+                    Request::Exists(file.path.clone()),
+                    Request::Exists(file.sibling(to).path),
+                ];
+                let [settled, old, new] = machine
+                    .ask(requests)
+                    .with_context(|| format!("cannot look at {file}"))?;
+                settled.output()?;
+                Ok(match (old.optional()?, new.optional()?) {
+                    (Some(_), None) => Some(file.name().to_owned()),
+                    (None, Some(_)) => Some(to.clone()),
+                    (Some(_), Some(_)) => Some("both".to_owned()),
+                    (None, None) => None,
+                })
+            }
+        }
+    }
+
+    /// Refuses a place that is in neither of the change's states.
+    pub fn has_happened(&self, change: &Change) -> Result<bool> {
+        match self.observe(&change.place)? {
+            state if state == change.after => Ok(true),
+            state if state == change.before => Ok(false),
+            _ => bail!(
+                "{} was changed by someone else since, and ocp-fix will not overwrite that; take that edit back, or finish by hand",
+                change.place
+            ),
+        }
+    }
+
+    pub fn make(
+        &self,
+        run: &str,
+        Staged {
+            change,
+            content,
+            mode,
+        }: Staged,
+    ) -> Result<()> {
+        match &change.place {
+            Place::File(file) => {
+                let backup = change
+                    .before
+                    .as_ref()
+                    .map(|digest| self.backup_of(run, file, digest))
+                    .transpose()?;
+                self.replace(file, &change.before, content, mode, backup)
+            }
+            Place::Name { file, to } => self.rename(file, &file.sibling(to)),
+        }
+    }
+
+    pub fn revert(&self, run: &str, change: &Change) -> Result<()> {
+        match (&change.place, &change.before) {
+            (Place::File(file), Some(digest)) => {
+                let backup = self.backup_of(run, file, digest)?;
+                let content = self
+                    .read(&backup)?
+                    .filter(|content| Digest::of(content).0 == *digest);
+                let content = content.with_context(|| {
+                    format!("the backup {backup} is missing or damaged; restore {file} by hand")
+                })?;
+                self.replace(file, &change.after, content, 0o600, None)?;
+            }
+            (Place::File(file), None) => {
+                self.remove(file, Digest(change.after.clone().unwrap_or_default()))?
+            }
+            (Place::Name { file, to }, _) => self.rename(&file.sibling(to), file)?,
+        }
+        ensure!(
+            self.observe(&change.place)? == change.before,
+            "{} is not as it was, even after putting it back",
+            change.place
+        );
+        Ok(())
+    }
+
+    /// Only if the file is still in the state `before`.
+    pub fn replace(
+        &self,
+        file: &FileRef,
+        before: &State,
+        content: Vec<u8>,
+        mode: u32,
+        backup: Option<FileRef>,
+    ) -> Result<()> {
+        let (path, before, backup) = (
+            file.path.clone(),
+            before.clone().map(Digest),
+            backup.map(|backup| backup.path),
+        );
+        self.perform(file.host.as_deref(), |state| Request::Replace {
+            state,
+            path,
+            before,
+            backup,
+            mode,
+            content,
+        })
+        .with_context(|| format!("cannot write {file}"))
+    }
+
+    pub fn remove(&self, file: &FileRef, before: Digest) -> Result<()> {
+        self.perform(file.host.as_deref(), |state| Request::Remove {
+            state,
+            path: file.path.clone(),
+            before,
+        })
+        .with_context(|| format!("cannot remove {file}"))
+    }
+
+    fn rename(&self, from: &FileRef, to: &FileRef) -> Result<()> {
+        self.perform(from.host.as_deref(), |state| Request::Rename {
+            state,
+            from: from.path.clone(),
+            to: to.path.clone(),
+        })
+        .with_context(|| format!("cannot rename {from}"))
+    }
+
+    pub fn perform(
+        &self,
+        host: Option<&str>,
+        request: impl FnOnce(String) -> Request,
+    ) -> Result<()> {
+        let (machine, state) = self.machine(host)?;
+        machine.ask_one(request(state))?.output().map(drop)
+    }
+
+    fn backup_of(&self, run: &str, file: &FileRef, digest: &str) -> Result<FileRef> {
+        let (_, state) = self.machine(file.host.as_deref())?;
+        Ok(file.sibling(&format!(
+            "{state}/backups/{run}/{}.{digest:.12}",
+            file.name()
+        )))
+    }
+}

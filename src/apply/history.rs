@@ -1,0 +1,327 @@
+//! What a journal says, and where that leaves its run.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Outcome,
+    change::{Change, Place, State},
+};
+use crate::{
+    collect::Sources,
+    pki::Fingerprint,
+    plan::{Plan, StageKind, Task},
+};
+
+/// A journal's first line.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Header {
+    pub ocp_fix_journal: u32,
+    pub run: String,
+    pub started_at: Timestamp,
+    pub owner: Owner,
+    pub cluster: Vec<Fingerprint>,
+    pub sources: Sources,
+    pub batch: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Owner {
+    pub user: String,
+    pub machine: String,
+}
+
+impl Owner {
+    pub fn of_this_process() -> Self {
+        let user = ["SUDO_USER", "USER", "LOGNAME"]
+            .into_iter()
+            .find_map(|name| std::env::var(name).ok());
+        Self {
+            user: user.unwrap_or_else(|| format!("uid {}", rustix::process::getuid().as_raw())),
+            machine: rustix::system::uname()
+                .nodename()
+                .to_string_lossy()
+                .into_owned(),
+        }
+    }
+}
+
+impl std::fmt::Display for Owner {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}@{}", self.user, self.machine)
+    }
+}
+
+/// Every later line.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Record {
+    pub time: Timestamp,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Event {
+    FixChosen(ChosenFix),
+    /// Written before the step acts.
+    StepBegun {
+        at: TaskId,
+        step: usize,
+        changes: Vec<Change>,
+    },
+    SerialTaken {
+        host: String,
+        serial: u64,
+    },
+    StepDone {
+        at: TaskId,
+        step: usize,
+    },
+    PutBackBegun {
+        at: TaskId,
+    },
+    /// The task's newest change is no longer in effect.
+    ChangeReverted {
+        at: TaskId,
+    },
+    PutBackDone {
+        at: TaskId,
+    },
+    FixEnded {
+        fix: usize,
+        outcome: Outcome,
+        message: String,
+    },
+    Resumed {
+        owner: Owner,
+    },
+    UndoBegun {
+        owner: Owner,
+    },
+    Closed {
+        status: RunStatus,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ChosenFix {
+    pub id: String,
+    pub choices: BTreeMap<String, String>,
+    pub waived: BTreeSet<String>,
+    pub plan: Plan,
+    /// The state of each place when the operator agreed.
+    pub shown: Vec<(Place, State)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TaskId {
+    pub fix: usize,
+    pub stage: usize,
+    pub task: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RunStatus {
+    /// Still going, stopped, failed or killed.
+    Unfinished,
+    Done,
+    PartlyUndone,
+    Undone,
+}
+
+impl RunStatus {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unfinished => "unfinished",
+            Self::Done => "done",
+            Self::PartlyUndone => "partly undone",
+            Self::Undone => "undone",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Progress {
+    pub steps_done: usize,
+    /// The changes that may be in effect, oldest first, each with its step.
+    pub changes: Vec<(usize, Change)>,
+    pub has_changed_something: bool,
+    pub is_being_put_back: bool,
+}
+
+impl Progress {
+    pub fn needs_putting_back(&self) -> bool {
+        self.has_changed_something || !self.changes.is_empty()
+    }
+}
+
+pub struct FixHistory {
+    pub chosen: ChosenFix,
+    pub outcome: Option<Outcome>,
+    expected: HashMap<Place, State>,
+}
+
+pub struct History {
+    pub header: Header,
+    pub records: Vec<Record>,
+    pub fixes: Vec<FixHistory>,
+    pub status: RunStatus,
+    progress: HashMap<TaskId, Progress>,
+}
+
+impl History {
+    pub fn new(header: Header) -> Self {
+        Self {
+            header,
+            records: Vec::new(),
+            fixes: Vec::new(),
+            status: RunStatus::Unfinished,
+            progress: HashMap::new(),
+        }
+    }
+
+    pub fn task(&self, at: TaskId) -> Option<&Task> {
+        self.fixes
+            .get(at.fix)?
+            .chosen
+            .plan
+            .stages
+            .get(at.stage)?
+            .tasks
+            .get(at.task)
+    }
+
+    pub fn plans(&self) -> impl Iterator<Item = &Plan> {
+        self.fixes.iter().map(|fix| &fix.chosen.plan)
+    }
+
+    pub fn unfinished_fix(&self) -> Option<usize> {
+        self.fixes
+            .iter()
+            .position(|fix| fix.outcome.is_none_or(Outcome::is_failure))
+    }
+
+    /// What `resume` has left to do of a fix, a line for each stage.
+    pub fn remaining_work(&self, fix: usize) -> Vec<String> {
+        let stages = self.fixes[fix].chosen.plan.stages.iter().enumerate();
+        let remaining = stages.filter_map(|(stage, content)| {
+            let tasks = content.tasks.iter().enumerate();
+            let left = tasks.filter(|(task, content)| {
+                self.progress(TaskId {
+                    fix,
+                    stage,
+                    task: *task,
+                })
+                .steps_done
+                    < content.steps.len()
+            });
+            let subjects: Vec<_> = left.map(|(_, task)| task.subject.as_str()).collect();
+            (!subjects.is_empty()).then(|| format!("{}: {}", content.title, subjects.join(", ")))
+        });
+        let loosened = self.loosened();
+        remaining
+            .chain(
+                (!loosened.is_empty())
+                    .then(|| format!("Put back as they were: {}", loosened.join(", "))),
+            )
+            .collect()
+    }
+
+    pub fn progress(&self, at: TaskId) -> Progress {
+        self.progress.get(&at).cloned().unwrap_or_default()
+    }
+
+    /// The state that a place was shown in, or that this fix has since left it in.
+    pub fn expected(&self, fix: usize, place: &Place) -> Option<State> {
+        self.fixes.get(fix)?.expected.get(place).cloned()
+    }
+
+    /// The tasks with something to put back, newest first.
+    pub fn tasks_in_effect(&self) -> Vec<TaskId> {
+        let mut tasks: Vec<_> = self
+            .progress
+            .iter()
+            .filter(|(_, progress)| progress.needs_putting_back())
+            .map(|(at, _)| *at)
+            .collect();
+        tasks.sort_by_key(|at| std::cmp::Reverse((at.fix, at.stage, at.task)));
+        tasks
+    }
+
+    /// Where a temporary loosening is still in effect.
+    pub fn loosened(&self) -> Vec<String> {
+        let loosens = |at: &TaskId| {
+            matches!(
+                self.fixes[at.fix].chosen.plan.stages[at.stage].kind,
+                StageKind::Loosen { .. }
+            )
+        };
+        let tasks = self.tasks_in_effect().into_iter().rev().filter(loosens);
+        tasks
+            .filter_map(|at| Some(self.task(at)?.subject.clone()))
+            .collect()
+    }
+
+    pub fn add(&mut self, record: Record) -> Result<()> {
+        match &record.event {
+            Event::FixChosen(chosen) => {
+                let expected = chosen.shown.iter().cloned().collect();
+                self.fixes.push(FixHistory {
+                    chosen: chosen.clone(),
+                    outcome: None,
+                    expected,
+                });
+            }
+            Event::StepBegun { at, step, changes } => {
+                self.parts(*at)?
+                    .0
+                    .changes
+                    .extend(changes.iter().map(|change| (*step, change.clone())));
+            }
+            Event::StepDone { at, step } => {
+                let (progress, expected) = self.parts(*at)?;
+                progress.steps_done = step + 1;
+                for (_, change) in progress.changes.iter().filter(|(of, _)| of == step) {
+                    progress.has_changed_something = true;
+                    expected.insert(change.place.clone(), change.after.clone());
+                }
+            }
+            Event::PutBackBegun { at } => self.parts(*at)?.0.is_being_put_back = true,
+            Event::ChangeReverted { at } => {
+                let (progress, expected) = self.parts(*at)?;
+                expected.extend(
+                    progress
+                        .changes
+                        .pop()
+                        .map(|(_, change)| (change.place, change.before)),
+                );
+            }
+            Event::PutBackDone { at } => *self.parts(*at)?.0 = Progress::default(),
+            Event::FixEnded { fix, outcome, .. } => {
+                self.fixes
+                    .get_mut(*fix)
+                    .context("it names a fix that was not chosen")?
+                    .outcome = Some(*outcome)
+            }
+            Event::UndoBegun { .. } => self.status = RunStatus::PartlyUndone,
+            Event::Closed { status } => self.status = *status,
+            Event::SerialTaken { .. } | Event::Resumed { .. } => {}
+        }
+        self.records.push(record);
+        Ok(())
+    }
+
+    fn parts(&mut self, at: TaskId) -> Result<(&mut Progress, &mut HashMap<Place, State>)> {
+        self.task(at)
+            .context("it names a task that is not in the plan")?;
+        Ok((
+            self.progress.entry(at).or_default(),
+            &mut self.fixes[at.fix].expected,
+        ))
+    }
+}

@@ -1,0 +1,235 @@
+//! One run at a time: a file on each reachable master, an API object where there is no SSH, and a
+//! hidden file beside an inventory.
+
+use std::fmt;
+
+use anyhow::{Context, Result, bail};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{
+    News, Operator,
+    change::{Places, state_of},
+    history::Owner,
+};
+use crate::{
+    access::{Digest, Method},
+    facts::{Facts, ObjectRef},
+    plan::{FileRef, Plan, Step},
+};
+
+const MASTER_LOCK: &str = "/var/lib/ocp-fix/lock";
+const HOLDER_ANNOTATION: &str = "ocp-fix/holder";
+
+#[derive(Serialize, Deserialize)]
+struct Holder {
+    run: String,
+    owner: Owner,
+    since: Timestamp,
+}
+
+#[derive(PartialEq)]
+enum Lock {
+    File(FileRef),
+    Object(ObjectRef),
+}
+
+pub struct Locks<'a> {
+    places: Places<'a>,
+    run: String,
+    /// Each with the text that says who holds it.
+    held: Vec<(Lock, String)>,
+}
+
+impl<'a> Locks<'a> {
+    pub fn new(places: Places<'a>, run: &str) -> Self {
+        Self {
+            places,
+            run: run.to_owned(),
+            held: Vec::new(),
+        }
+    }
+
+    /// The caller holds the run's journal, so a lock of this run from this machine has no living process.
+    pub fn take(
+        &mut self,
+        plan: &Plan,
+        facts: &Facts,
+        break_lock: bool,
+        operator: &dyn Operator,
+    ) -> Result<()> {
+        let mut locks: Vec<_> = plan
+            .steps()
+            .filter_map(Step::own_file)
+            .map(|file| Lock::File(file.sibling(".ocp-fix.lock")))
+            .collect();
+        if plan.steps().any(|step| step.own_file().is_none()) {
+            let masters: Vec<_> = facts
+                .masters()
+                .filter(|master| master.was_read())
+                .map(|master| Lock::File(FileRef::on(master, MASTER_LOCK)))
+                .collect();
+            if masters.is_empty() {
+                locks.push(self.api_lock()?);
+            } else if let Ok(lock) = self.api_lock()
+                && let Ok(Some(holder)) = self.holder_of(&lock)
+            {
+                // Someone without SSH may be at work. The API is not needed otherwise: it may be down.
+                self.clear_or_refuse(&lock, &holder, break_lock, operator)?;
+            }
+            locks.extend(masters);
+        }
+        for lock in locks {
+            if !self.held.iter().any(|(held, _)| *held == lock) {
+                let holder = self.acquire(&lock, break_lock, operator)?;
+                self.held.push((lock, holder));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn release(&mut self, operator: &dyn Operator) {
+        for (lock, holder) in std::mem::take(&mut self.held) {
+            if let Err(error) = self.clear(&lock, &holder) {
+                operator.hear(News::Warning(&format!(
+                    "The lock stays ({error:#}). Any other run will need --break-lock."
+                )));
+            }
+        }
+    }
+
+    fn acquire(&self, lock: &Lock, break_lock: bool, operator: &dyn Operator) -> Result<String> {
+        match self.holder_of(lock)? {
+            Some(holder) if self.is_own(&holder) => return Ok(holder),
+            Some(holder) => self.clear_or_refuse(lock, &holder, break_lock, operator)?,
+            None => {}
+        }
+        let holder = serde_json::to_string(&Holder {
+            run: self.run.clone(),
+            owner: Owner::of_this_process(),
+            since: Timestamp::now(),
+        })?;
+        match lock {
+            Lock::File(file) => self.places.replace(
+                file,
+                &state_of(None),
+                holder.clone().into_bytes(),
+                0o644,
+                None,
+            ),
+            Lock::Object(object) => {
+                let kind = if object.kind == "lease" {
+                    "Lease"
+                } else {
+                    "ConfigMap"
+                };
+                let metadata =
+                    json!({ "name": object.name, "annotations": { HOLDER_ANNOTATION: holder } });
+                let body =
+                    json!({ "apiVersion": object.api_version, "kind": kind, "metadata": metadata });
+                Ok(self
+                    .places
+                    .site
+                    .api()?
+                    .call(Method::POST, &object.collection_path(), Some(&body))
+                    .map(drop)?)
+            }
+        }
+        .with_context(|| format!("cannot take the lock {lock}"))?;
+        Ok(holder)
+    }
+
+    fn is_own(&self, holder: &str) -> bool {
+        serde_json::from_str::<Holder>(holder).is_ok_and(|holder| {
+            holder.run == self.run && holder.owner.machine == Owner::of_this_process().machine
+        })
+    }
+
+    fn clear_or_refuse(
+        &self,
+        lock: &Lock,
+        holder: &str,
+        break_lock: bool,
+        operator: &dyn Operator,
+    ) -> Result<()> {
+        let held = match serde_json::from_str(holder) {
+            Ok(Holder { run, owner, since }) => {
+                format!("{lock} is held by run {run} of {owner}, since {since:.0}")
+            }
+            Err(_) => format!("{lock} is held, and does not say by whom"),
+        };
+        if !break_lock && !self.is_own(holder) {
+            bail!(
+                "{held}; wait for that run, or resume or undo it where it was started. If it is gone for good, pass --break-lock"
+            );
+        }
+        operator.hear(News::Warning(&format!("Breaking the lock: {held}.")));
+        self.clear(lock, holder)
+    }
+
+    fn holder_of(&self, lock: &Lock) -> Result<Option<String>> {
+        Ok(match lock {
+            Lock::File(file) => self
+                .places
+                .read(file)?
+                .map(|text| String::from_utf8_lossy(&text).into_owned()),
+            Lock::Object(object) => {
+                let object = self.places.site.api()?.get::<Value>(&object.path())?;
+                object.map(|object| {
+                    object["metadata"]["annotations"][HOLDER_ANNOTATION]
+                        .as_str()
+                        .unwrap_or_default()
+                        .to_owned()
+                })
+            }
+        })
+    }
+
+    /// Leaves a lock that someone else has taken since.
+    fn clear(&self, lock: &Lock, holder: &str) -> Result<()> {
+        if self.holder_of(lock)?.as_deref() != Some(holder) {
+            return Ok(());
+        }
+        match lock {
+            Lock::File(file) => self.places.remove(file, Digest::of(holder.as_bytes())),
+            Lock::Object(object) => Ok(self
+                .places
+                .site
+                .api()?
+                .call(Method::DELETE, &object.path(), None)
+                .map(drop)?),
+        }
+    }
+
+    /// OpenShift 3 has no Leases.
+    fn api_lock(&self) -> Result<Lock> {
+        let leases = "coordination.k8s.io/v1";
+        let has_leases = self
+            .places
+            .site
+            .api()?
+            .get::<Value>(&format!("/apis/{leases}"))?
+            .is_some();
+        let (api_version, kind) = if has_leases {
+            (leases, "lease")
+        } else {
+            ("v1", "configmap")
+        };
+        Ok(Lock::Object(ObjectRef::new(
+            api_version,
+            kind,
+            Some("kube-system"),
+            "ocp-fix-lock",
+        )))
+    }
+}
+
+impl fmt::Display for Lock {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(file) => write!(f, "{file}"),
+            Self::Object(object) => write!(f, "{object}"),
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Takes a task back: after a failure, to end a loosening, or for `undo`.
+
+use std::{collections::HashSet, sync::atomic::Ordering};
+
+use anyhow::Result;
+
+use super::{
+    News, StopRequest,
+    change::Change,
+    history::{Event, TaskId},
+    restart::Peers,
+    runner::Runner,
+};
+use crate::plan::{Action, Step, Task};
+
+impl Runner<'_> {
+    /// Reverts the changes in reverse, then repeats the restarts that had loaded them.
+    pub fn put_back(&self, at: TaskId, task: &Task) -> Result<()> {
+        let progress = self.journal.with(|history| history.progress(at));
+        if !progress.needs_putting_back() {
+            return Ok(());
+        }
+        self.refuse_later_edits(progress.changes.iter().rev().map(|(_, change)| change))?;
+        let is_restart = |step: &Step| matches!(step.action, Action::Restart { .. });
+        let owes_restart = progress.has_changed_something
+            && task
+                .steps
+                .iter()
+                .take(progress.steps_done + 1)
+                .any(is_restart);
+        let repeated = task
+            .steps
+            .iter()
+            .filter(|step| owes_restart && step.is_repeated_on_the_way_back());
+        // A file that says one thing while the service does another would hide the true state.
+        repeated
+            .clone()
+            .try_for_each(|step| self.places.guard(step, Peers::Any))?;
+
+        self.journal.note(Event::PutBackBegun { at });
+        for (_, change) in progress.changes.iter().rev() {
+            self.operator.hear(News::Step {
+                subject: &task.subject,
+                doing: &format!("put back {}", change.place),
+            });
+            self.revert(at, change)?;
+        }
+        for step in repeated {
+            self.operator.hear(News::Step {
+                subject: &task.subject,
+                doing: &step.to_string(),
+            });
+            match self.repeat(step) {
+                Err(error) if task.was_broken => self
+                    .operator
+                    .hear(News::Warning(&format!("As before the fix, {error:#}"))),
+                result => result?,
+            }
+        }
+        self.journal.note(Event::PutBackDone { at });
+        Ok(())
+    }
+
+    /// Looks at each place once, for the newest change to it.
+    pub fn refuse_later_edits<'c>(
+        &self,
+        newest_first: impl Iterator<Item = &'c Change>,
+    ) -> Result<()> {
+        let mut seen = HashSet::new();
+        let newest: Vec<_> = newest_first
+            .filter(|change| seen.insert(&change.place))
+            .collect();
+        self.places
+            .site
+            .in_parallel(newest, |change| self.places.has_happened(change).map(drop))
+            .into_iter()
+            .collect()
+    }
+
+    pub(super) fn revert(&self, at: TaskId, change: &Change) -> Result<()> {
+        if self.places.has_happened(change)? {
+            self.changed.store(true, Ordering::Relaxed);
+            self.places.revert(self.journal.run(), change)?;
+        }
+        self.journal.note(Event::ChangeReverted { at });
+        Ok(())
+    }
+
+    fn repeat(&self, step: &Step) -> Result<()> {
+        match &step.action {
+            Action::Restart { host, service } => self.places.restart(host, service),
+            Action::Await { condition } => {
+                self.places
+                    .wait(condition, self.settings.timeout, &StopRequest::default())
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Restarting, and what must be true first.
+
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
+
+use super::change::Places;
+use crate::{
+    access::Request,
+    collect::{converse, read_units},
+    facts::NODE_UNITS,
+    plan::{Action, Endpoint, Service, Step},
+};
+
+/// How many of the other masters must be healthy for one to be restarted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Peers {
+    /// Going forward, a run never adds to an outage.
+    All,
+    /// Going back, it only spares the last.
+    Any,
+}
+
+impl Places<'_> {
+    pub fn guard(&self, step: &Step, needed: Peers) -> Result<()> {
+        match &step.action {
+            Action::Restart { host, service } => self.guard_restart(host, service, needed),
+            _ => Ok(()),
+        }
+    }
+
+    fn guard_restart(&self, host: &str, service: &Service, needed: Peers) -> Result<()> {
+        match service {
+            Service::Unit(_) => {}
+            Service::StaticPod(component) => {
+                let units = converse(&*self.site.machine(host)?, read_units)?;
+                let kubelet_runs = units.known().is_some_and(|units| {
+                    NODE_UNITS
+                        .iter()
+                        .any(|name| units.get(*name).is_some_and(|unit| unit.running))
+                });
+                ensure!(
+                    kubelet_runs,
+                    "the node service on {host} is not running, so a stopped {component} pod would stay down; start it first"
+                );
+            }
+            Service::Api {
+                runs_as,
+                own,
+                peers,
+            } => {
+                self.guard_restart(host, runs_as, needed)?;
+                let down: Vec<_> = peers
+                    .iter()
+                    .filter_map(|peer| Some((&peer.host, self.probe(peer).err()?)))
+                    .collect();
+                let enough = down.is_empty() || (needed == Peers::Any && down.len() < peers.len());
+                // Restarting a master that is down anyway takes nothing away.
+                if !enough && self.probe(own).is_ok() {
+                    let reasons = down
+                        .iter()
+                        .map(|(peer, why)| format!("{peer}: {why:#}"))
+                        .join("; ");
+                    let waiver = if down.len() < peers.len() {
+                        ", or start a run that goes on without it (--waive)"
+                    } else {
+                        ""
+                    };
+                    bail!(
+                        "{host} is not restarted while another master is unhealthy ({reasons}); repair that first{waiver}"
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn restart(&self, host: &str, service: &Service) -> Result<()> {
+        match service {
+            Service::Unit(unit) => self
+                .perform(Some(host), |state| Request::RestartUnit {
+                    state,
+                    unit: unit.clone(),
+                })
+                .with_context(|| {
+                    format!("{unit} did not start on {host}; see `journalctl -u {unit}` there")
+                }),
+            Service::StaticPod(component) => self
+                .perform(Some(host), |state| Request::RestartStaticPod {
+                    state,
+                    component: component.clone(),
+                })
+                .with_context(|| format!("`master-restart {component}` failed on {host}")),
+            Service::Api { runs_as, .. } => self.restart(host, runs_as),
+        }
+    }
+
+    /// OpenShift answers `/healthz` before it is ready to serve; plain Kubernetes has no second path.
+    pub fn probe(&self, endpoint: &Endpoint) -> Result<()> {
+        let get = |path: &str| Request::HttpsGet {
+            address: endpoint.address.clone(),
+            path: path.to_owned(),
+        };
+        let [health, readiness] = self
+            .site
+            .machine(&endpoint.host)?
+            .ask([get("/healthz"), get("/healthz/ready")])?;
+        let status = |response: String| {
+            response
+                .split_whitespace()
+                .nth(1)
+                .and_then(|code| code.parse::<u16>().ok())
+        };
+        match (status(health.text()?), status(readiness.text()?)) {
+            (Some(200), Some(200..500)) => Ok(()),
+            (Some(200), _) => bail!("its API is not ready yet"),
+            (Some(code), _) => bail!("its /healthz answers {code}"),
+            (None, _) => bail!("its API does not answer on {}", endpoint.address),
+        }
+    }
+}

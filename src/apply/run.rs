@@ -1,0 +1,372 @@
+//! A run: its journal, its locks, and its fixes from consent to proof or back.
+
+use std::{
+    collections::BTreeSet,
+    sync::{
+        Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use anyhow::{Result, bail, ensure};
+use itertools::Itertools;
+
+use super::{
+    FixReport, Journal, News, Operator, Outcome, RunStatus, Settings, Summary,
+    change::Places,
+    history::{ChosenFix, Event, Owner},
+    lock::Locks,
+    runner::Runner,
+    signals::Stopped,
+};
+use crate::{
+    checks::{Catalog, Selection, assess},
+    collect::Site,
+    facts::{Facts, Need, Source},
+    plan::{Plan, Step},
+};
+
+/// What a run works with.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub site: &'a Site,
+    pub catalog: &'a Catalog,
+    pub settings: &'a Settings,
+    pub operator: &'a dyn Operator,
+}
+
+impl<'a> Context<'a> {
+    pub fn places(&self) -> Places<'a> {
+        Places {
+            site: self.site,
+            state_dir: &self.settings.state_dir,
+        }
+    }
+}
+
+pub struct Run<'a> {
+    context: Context<'a>,
+    journal: Journal,
+    locks: Locks<'a>,
+    needs: BTreeSet<Need>,
+    changed: AtomicBool,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(context: Context<'a>, journal: Journal) -> Self {
+        let locks = Locks::new(context.places(), journal.run());
+        Self {
+            context,
+            journal,
+            locks,
+            needs: context.catalog.needs(&Selection::default()),
+            changed: AtomicBool::new(false),
+        }
+    }
+
+    /// Locks, and journals the fix as chosen. Returns its number in the run.
+    pub fn choose(&mut self, fix: ChosenFix, facts: &Facts) -> Result<usize> {
+        self.lock(&fix.plan, facts)?;
+        self.journal.record(Event::FixChosen(fix))?;
+        Ok(self.journal.with(|history| history.fixes.len() - 1))
+    }
+
+    /// Carries a fix out and proves it. The facts are those of the proof, if it got that far.
+    pub fn finish(&self, fix: usize, step_by_step: bool) -> (FixReport, Option<Facts>) {
+        let chosen = self
+            .journal
+            .with(|history| history.fixes[fix].chosen.clone());
+        let mut errors = self.runner(step_by_step).carry_out(fix, &chosen.plan);
+        let facts = errors
+            .is_empty()
+            .then(|| {
+                self.detect_again(&chosen)
+                    .map_err(|error| errors.push(error))
+                    .ok()
+            })
+            .flatten();
+        let outcome = match errors.first() {
+            None if chosen.plan.only_relieves => Outcome::Relieved,
+            None => Outcome::Fixed,
+            Some(error) if error.is::<Stopped>() => Outcome::Unfinished,
+            Some(_) => Outcome::Failed,
+        };
+        let reasons: Vec<_> = errors
+            .iter()
+            .map(|error| format!("{error:#}"))
+            .unique()
+            .collect();
+        self.journal.note(Event::FixEnded {
+            fix,
+            outcome,
+            message: reasons.join("; "),
+        });
+        (report(&chosen, outcome).because(reasons), facts)
+    }
+
+    fn detect_again(&self, fix: &ChosenFix) -> Result<Facts> {
+        self.context.operator.hear(News::Stage("Scan again"));
+        let facts = self.context.site.survey(&self.needs)?;
+        if fix.plan.only_relieves {
+            return Ok(facts);
+        }
+        let assessment = assess(
+            self.context.catalog,
+            &facts,
+            &Selection {
+                only: vec![fix.id.clone()],
+                ..Selection::default()
+            },
+        );
+        let is_ours = |subject: &String| fix.plan.subjects.contains(subject);
+        if let Some(finding) = assessment
+            .findings
+            .iter()
+            .find(|finding| is_ours(&finding.subject))
+        {
+            bail!(
+                "a fresh scan still reports {}: {}",
+                finding.subject,
+                finding.summary
+            );
+        }
+        let is_source = |subject: &str| Source::ALL.iter().any(|source| source.name() == subject);
+        if let Some(gap) = assessment
+            .failures_of(&fix.id)
+            .find(|gap| is_ours(&gap.subject) || is_source(&gap.subject))
+        {
+            bail!(
+                "a fresh scan could not read {}: {}",
+                gap.subject,
+                gap.reason
+            );
+        }
+        Ok(facts)
+    }
+
+    pub fn close(mut self, summary: &mut Summary) {
+        self.locks.release(self.context.operator);
+        if self.journal.with(|history| history.fixes.is_empty()) {
+            return self.journal.discard();
+        }
+        let status = self.journal.with(|history| match history.status {
+            RunStatus::PartlyUndone if history.tasks_in_effect().is_empty() => RunStatus::Undone,
+            RunStatus::Unfinished if history.unfinished_fix().is_none() => RunStatus::Done,
+            unchanged => unchanged,
+        });
+        self.journal.note(Event::Closed { status });
+        if !self.journal.is_whole() {
+            self.context.operator.hear(News::Warning("The journal's last records could not be written. `resume` and `undo` look at the hosts to make up for them."));
+        }
+        summary.run = Some(self.journal.run().to_owned());
+        summary.changed = self.changed.load(Ordering::Relaxed);
+        summary.loosened = self.journal.with(|history| history.loosened());
+    }
+
+    fn runner(&self, step_by_step: bool) -> Runner<'_> {
+        let Context {
+            settings, operator, ..
+        } = self.context;
+        let (journal, needs, changed) = (&self.journal, &self.needs, &self.changed);
+        Runner {
+            places: self.context.places(),
+            journal,
+            settings,
+            operator,
+            needs,
+            step_by_step,
+            changed,
+            serial_turn: Mutex::default(),
+        }
+    }
+
+    fn lock(&mut self, plan: &Plan, facts: &Facts) -> Result<()> {
+        self.locks.take(
+            plan,
+            facts,
+            self.context.settings.break_lock,
+            self.context.operator,
+        )
+    }
+
+    /// Makes sure that the journal's sources still lead to its cluster, and locks it.
+    fn reopen(&mut self) -> Result<()> {
+        let facts = self.context.site.survey(&self.needs)?;
+        let (cluster, plans) = self.journal.with(|history| {
+            (
+                history.header.cluster.clone(),
+                history.plans().cloned().collect_vec(),
+            )
+        });
+        refuse_foreign_api(&facts)?;
+        ensure!(
+            !facts.is_another_cluster_than(&cluster),
+            "the run's sources now lead to another cluster; restore its inventory and kubeconfig"
+        );
+        let changes_the_cluster = plans
+            .iter()
+            .flat_map(Plan::steps)
+            .any(|step| step.own_file().is_none());
+        ensure!(
+            cluster.is_empty() || !changes_the_cluster || !facts.identity().is_empty(),
+            "neither a master nor the API can be read, so this may be another cluster; `ocp-fix scan` says why"
+        );
+        plans.iter().try_for_each(|plan| self.lock(plan, &facts))
+    }
+
+    fn resume(&mut self) -> Result<Vec<FixReport>> {
+        let (status, unfinished) = self
+            .journal
+            .with(|history| (history.status, history.unfinished_fix()));
+        let run = self.journal.run().to_owned();
+        ensure!(
+            status != RunStatus::Undone,
+            "run {run} is undone; `ocp-fix apply` starts a new one"
+        );
+        ensure!(
+            status != RunStatus::PartlyUndone,
+            "run {run} is partly undone; `ocp-fix undo {run}` finishes that"
+        );
+        if status == RunStatus::Done {
+            return Ok(Vec::new());
+        }
+        self.reopen()?;
+        let Some(fix) = unfinished else {
+            return Ok(Vec::new());
+        };
+        let remaining = self.journal.with(|history| history.remaining_work(fix));
+        ensure!(
+            self.context
+                .operator
+                .agrees(&remaining, &format!("Resume run {run}?")),
+            "the run was not resumed"
+        );
+        self.journal.record(Event::Resumed {
+            owner: Owner::of_this_process(),
+        })?;
+        Ok(vec![self.finish(fix, false).0])
+    }
+
+    fn undo(&mut self) -> Result<Vec<FixReport>> {
+        if self
+            .journal
+            .with(|history| history.status == RunStatus::Undone)
+        {
+            return Ok(Vec::new());
+        }
+        self.reopen()?;
+        let runner = self.runner(false);
+        let (tasks, fixes) = self.journal.with(|history| {
+            let tasks = history
+                .tasks_in_effect()
+                .into_iter()
+                .filter_map(|at| Some((at, history.task(at)?.clone(), history.progress(at))));
+            (
+                tasks.collect_vec(),
+                history
+                    .fixes
+                    .iter()
+                    .map(|fix| fix.chosen.clone())
+                    .collect_vec(),
+            )
+        });
+        runner.refuse_later_edits(tasks.iter().flat_map(|(_, _, progress)| {
+            progress.changes.iter().rev().map(|(_, change)| change)
+        }))?;
+        let touched = tasks
+            .iter()
+            .map(|(at, ..)| &fixes[at.fix])
+            .unique_by(|fix| &fix.id);
+        let breaks = touched.map(|fix| {
+            format!(
+                "{} comes back on {}. {}",
+                fix.id,
+                fix.plan.subjects.iter().join(", "),
+                fix.plan.undo_breaks
+            )
+        });
+        let lasting = tasks
+            .iter()
+            .flat_map(|(_, task, _)| &task.steps)
+            .filter_map(Step::lasting_effect)
+            .unique()
+            .map(str::to_owned);
+        let question = format!("Undo run {}?", self.journal.run());
+        ensure!(
+            self.context
+                .operator
+                .agrees(&breaks.chain(lasting).collect_vec(), &question),
+            "the run was not undone"
+        );
+
+        self.journal.record(Event::UndoBegun {
+            owner: Owner::of_this_process(),
+        })?;
+        let mut reports = Vec::new();
+        for (index, fix) in fixes.iter().enumerate().rev() {
+            self.context
+                .operator
+                .hear(News::Stage(&format!("Undo {}", fix.id)));
+            let undone = tasks
+                .iter()
+                .filter(|(at, ..)| at.fix == index)
+                .try_for_each(|(at, task, _)| {
+                    self.context.settings.stop.check()?;
+                    runner.put_back(*at, task)
+                });
+            let Err(error) = undone else {
+                self.journal.note(Event::FixEnded {
+                    fix: index,
+                    outcome: Outcome::Undone,
+                    message: String::new(),
+                });
+                reports.push(report(fix, Outcome::Undone));
+                continue;
+            };
+            let outcome = if error.is::<Stopped>() {
+                Outcome::Unfinished
+            } else {
+                Outcome::Failed
+            };
+            reports.push(report(fix, outcome).because([format!("{error:#}")]));
+            break;
+        }
+        Ok(reports)
+    }
+
+    fn conclude(mut self, command: fn(&mut Self) -> Result<Vec<FixReport>>) -> Summary {
+        let mut summary = Summary::default();
+        match command(&mut self) {
+            Ok(fixes) => summary.fixes = fixes,
+            Err(refusal) => summary.refusal = Some(format!("{refusal:#}")),
+        }
+        self.close(&mut summary);
+        summary
+    }
+}
+
+pub fn resume(context: Context, journal: Journal) -> Summary {
+    Run::new(context, journal).conclude(Run::resume)
+}
+
+pub fn undo(context: Context, journal: Journal) -> Summary {
+    Run::new(context, journal).conclude(Run::undo)
+}
+
+pub fn refuse_foreign_api(facts: &Facts) -> Result<()> {
+    match facts
+        .source_gap(Source::Api)
+        .filter(|_| facts.cluster.is_foreign)
+    {
+        Some(gap) => bail!(gap.reason),
+        None => Ok(()),
+    }
+}
+
+fn report(fix: &ChosenFix, outcome: Outcome) -> FixReport {
+    FixReport {
+        subjects: fix.plan.subjects.iter().cloned().collect(),
+        risk: fix.plan.risk(),
+        ..FixReport::new(&fix.id, outcome, &[])
+    }
+}

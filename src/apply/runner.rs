@@ -1,0 +1,286 @@
+//! Carries one journalled plan forward from wherever the journal leaves it.
+
+use std::{
+    collections::BTreeSet,
+    sync::{
+        Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use anyhow::{Context, Error, Result, ensure};
+
+use super::{
+    Journal, News, Operator, Settings,
+    change::Places,
+    history::{Event, TaskId},
+    restart::Peers,
+    signals::Stopped,
+};
+use crate::{
+    facts::Need,
+    plan::{Action, Plan, Safeguard, Stage, StageKind, Step, Task},
+};
+
+pub struct Runner<'a> {
+    pub places: Places<'a>,
+    pub journal: &'a Journal,
+    pub settings: &'a Settings,
+    pub operator: &'a dyn Operator,
+    /// What a safeguard's fresh look collects.
+    pub needs: &'a BTreeSet<Need>,
+    pub step_by_step: bool,
+    pub changed: &'a AtomicBool,
+    pub serial_turn: Mutex<()>,
+}
+
+fn tasks_of(fix: usize, index: usize, stage: &Stage) -> Vec<(TaskId, &Task)> {
+    stage
+        .tasks
+        .iter()
+        .enumerate()
+        .map(|(task, content)| {
+            (
+                TaskId {
+                    fix,
+                    stage: index,
+                    task,
+                },
+                content,
+            )
+        })
+        .collect()
+}
+
+impl Runner<'_> {
+    /// Everything that went wrong, the first cause first.
+    pub fn carry_out(&self, fix: usize, plan: &Plan) -> Vec<Error> {
+        let stages = |wanted: fn(&StageKind) -> bool| {
+            plan.stages
+                .iter()
+                .enumerate()
+                .filter(move |(_, stage)| wanted(&stage.kind))
+        };
+        let run = |(index, stage)| self.run_stage(fix, index, stage, plan);
+
+        // With the repairs done, a resumed run has no cause to loosen anything again.
+        let mut repairs = stages(|kind| matches!(kind, StageKind::OneAtATime | StageKind::Batches));
+        let is_repaired = repairs.all(|(index, stage)| {
+            tasks_of(fix, index, stage)
+                .iter()
+                .all(|(at, task)| self.is_done(*at, task))
+        });
+        let worked = if is_repaired {
+            Ok(())
+        } else {
+            stages(|kind| !matches!(kind, StageKind::Prove)).try_for_each(run)
+        };
+
+        let mut errors: Vec<_> = worked.err().into_iter().flatten().collect();
+        errors.extend(
+            plan.stages
+                .iter()
+                .enumerate()
+                .rev()
+                .filter_map(|(index, stage)| self.tighten(fix, index, stage).err()),
+        );
+        if errors.is_empty() {
+            errors.extend(
+                stages(|kind| matches!(kind, StageKind::Prove))
+                    .try_for_each(run)
+                    .err()
+                    .into_iter()
+                    .flatten(),
+            );
+        }
+        errors
+    }
+
+    fn is_done(&self, at: TaskId, task: &Task) -> bool {
+        let progress = self.journal.with(|history| history.progress(at));
+        progress.steps_done == task.steps.len() && !progress.is_being_put_back
+    }
+
+    fn run_stage(
+        &self,
+        fix: usize,
+        index: usize,
+        stage: &Stage,
+        plan: &Plan,
+    ) -> Result<(), Vec<Error>> {
+        let mut tasks = tasks_of(fix, index, stage);
+        if matches!(stage.kind, StageKind::Loosen { .. }) {
+            tasks
+                .iter()
+                .try_for_each(|(at, _)| self.notice_if_put_back(*at))
+                .map_err(|error| vec![error])?;
+        }
+        tasks.retain(|(at, task)| !self.is_done(*at, task));
+        let Some((first, rest)) = tasks.split_first() else {
+            return Ok(());
+        };
+        self.operator.hear(News::Stage(&stage.title));
+        let size = if matches!(stage.kind, StageKind::Batches) && !self.step_by_step {
+            self.settings.batch
+        } else {
+            1
+        };
+        for batch in std::iter::once(std::slice::from_ref(first)).chain(rest.chunks(size)) {
+            let errors = self
+                .places
+                .site
+                .in_parallel(batch.to_vec(), |(at, task)| {
+                    self.run_or_put_back(at, task, plan)
+                })
+                .into_iter()
+                .flatten();
+            let errors: Vec<_> = errors.collect();
+            if !errors.is_empty() {
+                return Err(errors);
+            }
+        }
+        Ok(())
+    }
+
+    /// A loosening is put back even when the journal cannot say so.
+    fn notice_if_put_back(&self, at: TaskId) -> Result<()> {
+        let progress = self.journal.with(|history| history.progress(at));
+        if let Some((_, first)) = progress
+            .changes
+            .first()
+            .filter(|_| progress.has_changed_something)
+            && !self.places.has_happened(first)?
+        {
+            self.journal.record(Event::PutBackBegun { at })?;
+        }
+        Ok(())
+    }
+
+    fn run_or_put_back(&self, at: TaskId, task: &Task, plan: &Plan) -> Vec<Error> {
+        let Err(error) = self.run_task(at, task) else {
+            return Vec::new();
+        };
+        // While something is loosened, even what was broken may work.
+        let is_kept = error.is::<Stopped>() || (task.was_broken && !plan.loosens());
+        let put_back = if is_kept {
+            Ok(())
+        } else {
+            self.put_back(at, task)
+        };
+        let failure = put_back
+            .err()
+            .map(|error| error.context(format!("{} could not be put back", task.subject)));
+        std::iter::once(error).chain(failure).collect()
+    }
+
+    fn run_task(&self, at: TaskId, task: &Task) -> Result<()> {
+        self.settings.stop.check()?;
+        if self
+            .journal
+            .with(|history| history.progress(at).is_being_put_back)
+        {
+            self.put_back(at, task)?;
+        }
+        self.settle_step_in_flight(at)?;
+        let steps_done = self.journal.with(|history| history.progress(at).steps_done);
+        let remaining = || task.steps.iter().enumerate().skip(steps_done);
+        // An edit is not made if the restart after it would be refused.
+        remaining().try_for_each(|(_, step)| self.places.guard(step, Peers::All))?;
+        for (index, step) in remaining() {
+            self.settings.stop.check()?;
+            ensure!(
+                !self.step_by_step || self.operator.allows_step(&task.subject, step),
+                Stopped
+            );
+            self.operator.hear(News::Step {
+                subject: &task.subject,
+                doing: &step.to_string(),
+            });
+            self.run_step(at, index, step)?;
+        }
+        Ok(())
+    }
+
+    /// After a crash: a step whose changes all happened is done, and any other starts afresh.
+    fn settle_step_in_flight(&self, at: TaskId) -> Result<()> {
+        let progress = self.journal.with(|history| history.progress(at));
+        let step = progress.steps_done;
+        let (in_flight, earlier): (Vec<_>, Vec<_>) =
+            progress.changes.iter().partition(|(of, _)| *of == step);
+        let happened = in_flight
+            .iter()
+            .map(|(_, change)| self.places.has_happened(change))
+            .collect::<Result<Vec<_>>>()?;
+        if !happened.is_empty() && !happened.contains(&false) {
+            return self.journal.record(Event::StepDone { at, step });
+        }
+        for (_, change) in in_flight.iter().rev() {
+            self.revert(at, change)?;
+        }
+        // A restart that is still owed must not load someone else's edit.
+        if let Some((_, last)) = earlier.last() {
+            ensure!(
+                self.places.has_happened(last)?,
+                "{} was changed back by someone else since",
+                last.place
+            );
+        }
+        Ok(())
+    }
+
+    fn run_step(&self, at: TaskId, index: usize, step: &Step) -> Result<()> {
+        self.places.guard(step, Peers::All)?;
+        let staged = self.stage(at.fix, &step.action)?;
+        let changes = staged.iter().map(|staged| staged.change.clone()).collect();
+        self.journal.record(Event::StepBegun {
+            at,
+            step: index,
+            changes,
+        })?;
+        for staged in staged {
+            self.changed.store(true, Ordering::Relaxed);
+            self.places.make(self.journal.run(), staged)?;
+        }
+        match &step.action {
+            Action::Restart { host, service } => {
+                self.changed.store(true, Ordering::Relaxed);
+                self.places.restart(host, service)?;
+            }
+            Action::Await { condition } => {
+                self.places
+                    .wait(condition, self.settings.timeout, &self.settings.stop)?
+            }
+            Action::Require { safeguard } => self.require(safeguard)?,
+            _ => {}
+        }
+        self.journal.note(Event::StepDone { at, step: index });
+        Ok(())
+    }
+
+    fn require(&self, safeguard: &Safeguard) -> Result<()> {
+        let objections = safeguard.objections(&self.places.site.survey(self.needs)?);
+        ensure!(objections.is_empty(), objections.join("; "));
+        Ok(())
+    }
+
+    /// Neither a signal nor a failure of the journal stops this.
+    fn tighten(&self, fix: usize, index: usize, stage: &Stage) -> Result<()> {
+        let StageKind::Loosen { until } = &stage.kind else {
+            return Ok(());
+        };
+        let mut tasks = tasks_of(fix, index, stage);
+        tasks.retain(|(at, _)| {
+            self.journal
+                .with(|history| history.progress(*at).needs_putting_back())
+        });
+        if tasks.is_empty() {
+            return Ok(());
+        }
+        self.operator.hear(News::Stage(&stage.put_back_title()));
+        self.require(until).context("what was loosened stays so")?;
+        tasks.into_iter().rev().try_for_each(|(at, task)| {
+            self.put_back(at, task)
+                .with_context(|| format!("{} could not be put back", task.subject))
+        })
+    }
+}

@@ -1,0 +1,343 @@
+//! `apply`: takes the checks in turn, causes first, and plans each from the facts as they are by then.
+
+use std::ops::ControlFlow;
+
+use anyhow::Result;
+
+use super::{
+    Decision, FixReport, Journal, Operator, Outcome, Settings, Summary,
+    bind::{Bound, bind_live, bind_to_excerpts, check_reach},
+    history::ChosenFix,
+    run::{Context, Run, refuse_foreign_api},
+};
+use crate::{
+    checks::{
+        Assessment, Catalog, Check, Confidence, Entry, Finding, PlanOptions, Selection, assess,
+    },
+    collect::Site,
+    facts::Facts,
+    plan::{Plan, Risk},
+};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Consent {
+    DryRun,
+    /// Safe fixes, and those that `--only` names.
+    Given,
+    Ask,
+}
+
+pub struct Session<'a> {
+    /// `None` for a snapshot, which allows a dry run only.
+    pub site: Option<&'a Site>,
+    pub catalog: &'a Catalog,
+    pub selection: &'a Selection,
+    pub options: PlanOptions,
+    pub consent: Consent,
+    pub settings: &'a Settings,
+    pub operator: &'a dyn Operator,
+}
+
+/// What carries over from one check to the next.
+struct Progress<'a> {
+    run: Option<Run<'a>>,
+    reports: Vec<FixReport>,
+    /// The facts after the last fix, once there has been one.
+    fresh_facts: Option<Facts>,
+}
+
+impl<'a> Session<'a> {
+    pub fn apply(&self, facts: &Facts) -> Summary {
+        let mut summary = Summary {
+            assessment: assess(self.catalog, facts, self.selection),
+            ..Summary::default()
+        };
+        if let Err(refusal) = refuse_foreign_api(facts) {
+            summary.refusal = Some(refusal.to_string());
+            return summary;
+        }
+        let mut progress = Progress {
+            run: None,
+            reports: Vec::new(),
+            fresh_facts: None,
+        };
+        let mut latest: Option<(Facts, Assessment)> = None;
+        let mut is_over = false;
+        for entry in self.catalog.entries() {
+            let (facts, assessment) = latest
+                .as_ref()
+                .map_or((facts, &summary.assessment), |(facts, assessment)| {
+                    (facts, assessment)
+                });
+            let findings = assessment.findings_of(entry.id());
+            if is_over {
+                progress.report(
+                    FixReport::new(entry.id(), Outcome::Skipped, &findings)
+                        .because(["the run ended before it".to_owned()]),
+                );
+                continue;
+            }
+            progress.report(self.unreadable_subjects(entry, assessment));
+            is_over = self
+                .take_up(entry, &findings, facts, &mut progress)
+                .is_break();
+            if let Some(facts) = progress.fresh_facts.take() {
+                let assessment = assess(self.catalog, &facts, self.selection);
+                latest = Some((facts, assessment));
+            }
+        }
+        summary.fixes = progress.reports;
+        if let Some(run) = progress.run {
+            run.close(&mut summary);
+        }
+        summary
+    }
+
+    /// A fix that was asked for by name is not done where its check could not even look.
+    fn unreadable_subjects(&self, entry: &Entry, assessment: &Assessment) -> FixReport {
+        let gaps = assessment.failures_of(entry.id()).filter(|gap| {
+            self.selection.names(entry.id()) && !self.options.waived.contains(&gap.subject)
+        });
+        let (subjects, reasons): (_, Vec<_>) = gaps
+            .map(|gap| {
+                (
+                    gap.subject.clone(),
+                    format!("{} was not checked: {}", gap.subject, gap.reason),
+                )
+            })
+            .unzip();
+        FixReport {
+            subjects,
+            ..FixReport::new(entry.id(), Outcome::Refused, &[])
+        }
+        .because(reasons)
+    }
+
+    fn take_up(
+        &self,
+        entry: &Entry,
+        findings: &[&Finding],
+        facts: &Facts,
+        progress: &mut Progress<'a>,
+    ) -> ControlFlow<()> {
+        let id = entry.id();
+        let Some(check) = entry.check.filter(|_| !findings.is_empty()) else {
+            progress.report(manual(id, findings));
+            return ControlFlow::Continue(());
+        };
+        let Some(options) = self.ask_choices(check, facts, findings) else {
+            progress.report(FixReport::new(id, Outcome::Skipped, findings));
+            return ControlFlow::Break(());
+        };
+        let chosen = self.sort_out(
+            id,
+            &check.plan(facts, findings, &options),
+            findings,
+            progress,
+        );
+        if chosen.is_empty() {
+            return ControlFlow::Continue(());
+        }
+
+        let mut plan = check.plan(facts, &chosen, &options);
+        check_reach(
+            &mut plan,
+            facts,
+            self.selection.limit(facts).as_ref(),
+            self.settings.batch,
+        );
+        let context = self.site.map(|site| Context {
+            site,
+            catalog: self.catalog,
+            settings: self.settings,
+            operator: self.operator,
+        });
+        let Bound { preview, shown } = match context {
+            Some(context) => bind_live(&mut plan, context.places()),
+            None => bind_to_excerpts(&plan, facts),
+        };
+        let risk = plan.risk();
+        let report = |outcome, preview| FixReport {
+            risk,
+            plan: Some(preview),
+            ..FixReport::new(id, outcome, &chosen)
+        };
+        if !plan.obstacles.is_empty() {
+            let is_due = self.selection.names(id) && self.consent != Consent::DryRun;
+            let awaits_cause =
+                !is_due && chosen.iter().any(|finding| !finding.caused_by.is_empty());
+            progress.report(
+                report(
+                    if awaits_cause {
+                        Outcome::Deferred
+                    } else {
+                        Outcome::Refused
+                    },
+                    preview,
+                )
+                .because(plan.obstacles),
+            );
+            return ControlFlow::Continue(());
+        }
+        let (context, decision) = match (context, self.consent) {
+            (Some(context), Consent::Given) => (context, Decision::Apply),
+            (Some(context), Consent::Ask) => (
+                context,
+                self.operator.decide(&entry.remediation, &chosen, &preview),
+            ),
+            (None, _) | (_, Consent::DryRun) => {
+                progress.report(report(Outcome::Shown, preview));
+                return ControlFlow::Continue(());
+            }
+        };
+        if matches!(decision, Decision::Skip | Decision::Quit) {
+            progress.report(report(Outcome::Skipped, preview));
+            return if decision == Decision::Skip {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            };
+        }
+
+        let fix = ChosenFix {
+            id: id.to_owned(),
+            choices: options.choices,
+            waived: options.waived,
+            plan,
+            shown,
+        };
+        let ended = match progress.carry_out(context, fix, facts, decision == Decision::StepByStep)
+        {
+            Ok(ended) => FixReport {
+                plan: Some(preview),
+                ..ended
+            },
+            Err(refusal) => report(Outcome::Refused, preview).because([format!("{refusal:#}")]),
+        };
+        let flow = if ended.outcome.is_failure() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        };
+        progress.report(ended);
+        flow
+    }
+
+    /// `None` if the operator quits.
+    fn ask_choices(
+        &self,
+        check: &dyn Check,
+        facts: &Facts,
+        findings: &[&Finding],
+    ) -> Option<PlanOptions> {
+        let mut options = self.options.clone();
+        for choice in check.choices(facts, findings) {
+            if self.consent == Consent::Ask
+                && choice.matters
+                && options.chosen(choice.name).is_none()
+            {
+                options.choices.insert(
+                    choice.name.to_owned(),
+                    self.operator.choose(findings, &choice)?,
+                );
+            }
+        }
+        Some(options)
+    }
+
+    /// The findings to fix. The others are reported, each with why it is left.
+    fn sort_out<'f>(
+        &self,
+        id: &str,
+        plan: &Plan,
+        findings: &[&'f Finding],
+        progress: &mut Progress,
+    ) -> Vec<&'f Finding> {
+        let risks = plan.risks();
+        let is_named = self.selection.names(id);
+        let (planned, unplanned): (Vec<&Finding>, Vec<_>) = findings
+            .iter()
+            .partition(|finding| risks.contains_key(finding.subject.as_str()));
+        let is_declined = |finding: &&Finding| {
+            is_named
+                && plan
+                    .declined
+                    .iter()
+                    .any(|(subject, _)| *subject == finding.subject)
+        };
+        let (declined, by_hand): (Vec<_>, Vec<_>) = unplanned.into_iter().partition(is_declined);
+        progress.report(FixReport {
+            outcome: Outcome::Refused,
+            ..manual(id, &declined)
+        });
+        progress.report(manual(id, &by_hand));
+        if self.consent != Consent::Given {
+            return planned;
+        }
+
+        let (confirmed, suspected): (Vec<_>, Vec<_>) = planned
+            .into_iter()
+            .partition(|finding| finding.confidence == Confidence::Confirmed);
+        let (allowed, risky): (Vec<_>, Vec<_>) = confirmed
+            .into_iter()
+            .partition(|finding| is_named || risks[finding.subject.as_str()] == Risk::Safe);
+        let skipped = |findings: &[&Finding], reason: String| {
+            FixReport::new(id, Outcome::Skipped, findings).because([reason])
+        };
+        progress.report(skipped(
+            &suspected,
+            "it is only suspected; confirm it, then use --interactive".to_owned(),
+        ));
+        progress.report(skipped(
+            &risky,
+            format!("it is not a safe fix; add --only {id} to consent to it"),
+        ));
+        allowed
+    }
+}
+
+impl<'a> Progress<'a> {
+    fn report(&mut self, report: FixReport) {
+        if !report.subjects.is_empty() {
+            self.reports.push(report);
+        }
+    }
+
+    /// An error means that nothing of the fix was begun.
+    fn carry_out(
+        &mut self,
+        context: Context<'a>,
+        fix: ChosenFix,
+        facts: &Facts,
+        step_by_step: bool,
+    ) -> Result<FixReport> {
+        let Context { site, settings, .. } = context;
+        settings.stop.check()?;
+        let run = match &mut self.run {
+            Some(run) => run,
+            none => none.insert(Run::new(
+                context,
+                Journal::create(
+                    &settings.state_dir,
+                    facts.identity(),
+                    site.sources(),
+                    settings.batch,
+                )?,
+            )),
+        };
+        let number = run.choose(fix, facts)?;
+        let (report, facts) = run.finish(number, step_by_step);
+        self.fresh_facts = facts;
+        Ok(report)
+    }
+}
+
+fn manual(id: &str, findings: &[&Finding]) -> FixReport {
+    let advice =
+        itertools::Itertools::unique(findings.iter().filter_map(|finding| finding.advice.clone()));
+    FixReport {
+        risk: Risk::Manual,
+        ..FixReport::new(id, Outcome::Manual, findings)
+    }
+    .because(advice)
+}

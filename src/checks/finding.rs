@@ -1,0 +1,120 @@
+use std::fmt::Display;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{facts::Host, plan::Risk};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    Info,
+    Warning,
+    Critical,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Critical => "critical",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Confidence {
+    /// The evidence has other explanations.
+    Suspected,
+    Confirmed,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Evidence {
+    pub source: String,
+    pub line: Option<usize>,
+    pub text: String,
+}
+
+impl Evidence {
+    pub fn new(source: impl Display, text: impl Into<String>) -> Self {
+        Self {
+            source: source.to_string(),
+            line: None,
+            text: text.into(),
+        }
+    }
+
+    pub fn in_file(host: &Host, path: &str, text: impl Into<String>) -> Self {
+        Self::new(format!("{}:{path}", host.subject()), text)
+    }
+
+    pub fn at(self, line: usize) -> Self {
+        Self {
+            line: Some(line),
+            ..self
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct FindingRef {
+    pub id: String,
+    pub subject: String,
+}
+
+/// A check gives the subject, summary and evidence. The rest comes from its runbook and its plan.
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    pub id: String,
+    /// At most the check's own.
+    pub severity: Severity,
+    pub confidence: Confidence,
+    pub subject: String,
+    /// Reports group the subjects that share this, so it does not name the subject.
+    pub summary: String,
+    pub blocks_upgrade: bool,
+    pub caused_by: Vec<FindingRef>,
+    pub evidence: Vec<Evidence>,
+    pub fix: Risk,
+    /// What to do, where ocp-fix cannot do it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub advice: Option<String>,
+}
+
+impl Finding {
+    pub fn new(subject: impl Display, summary: impl Into<String>) -> Self {
+        Self {
+            id: String::new(),
+            severity: Severity::Critical,
+            confidence: Confidence::Confirmed,
+            subject: subject.to_string(),
+            summary: summary.into(),
+            blocks_upgrade: false,
+            caused_by: Vec::new(),
+            evidence: Vec::new(),
+            fix: Risk::Manual,
+            advice: None,
+        }
+    }
+
+    pub fn with(mut self, evidence: impl IntoIterator<Item = Evidence>) -> Self {
+        self.evidence.extend(evidence);
+        self
+    }
+
+    pub fn advising(self, advice: impl Into<String>) -> Self {
+        Self {
+            advice: Some(advice.into()),
+            ..self
+        }
+    }
+
+    pub fn reference(&self) -> FindingRef {
+        FindingRef {
+            id: self.id.clone(),
+            subject: self.subject.clone(),
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! The failure classes: how to detect each, and the plan that fixes it. All of it is pure.
+
+mod assess;
+mod control_plane;
+mod finding;
+mod node_identity;
+mod options;
+mod registry;
+mod remediation;
+mod selection;
+#[cfg(test)]
+pub mod testing;
+
+pub use self::{
+    assess::{Assessment, NotChecked, assess},
+    finding::{Confidence, Evidence, Finding, FindingRef, Severity},
+    options::{Choice, PlanOptions},
+    registry::{Catalog, Entry},
+    remediation::Remediation,
+    selection::{Selection, Skip},
+};
+use crate::{
+    facts::{Facts, Need},
+    plan::Plan,
+};
+
+/// The code behind one file of `remediations/`.
+pub trait Check: Sync {
+    /// What detection reads. Where some of it is missing, the check is listed as not checked.
+    fn needs(&self) -> &'static [Need];
+
+    /// Findings for whatever is known.
+    fn detect(&self, facts: &Facts) -> Vec<Finding>;
+
+    /// What makes the findings or the plan better, though detection does without it.
+    fn also_uses(&self) -> &'static [Need] {
+        &[]
+    }
+
+    fn choices(&self, _facts: &Facts, _findings: &[&Finding]) -> Vec<Choice> {
+        Vec::new()
+    }
+
+    /// A finding that the plan does not cover is fixed by hand, from the runbook.
+    fn plan(&self, _facts: &Facts, _findings: &[&Finding], _options: &PlanOptions) -> Plan {
+        Plan::default()
+    }
+}

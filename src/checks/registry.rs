@@ -1,0 +1,150 @@
+//! Every check, with its runbook.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, bail};
+use include_dir::{Dir, include_dir};
+use itertools::Itertools;
+
+use super::{Check, Remediation, Selection, node_identity};
+use crate::facts::Need;
+
+static REMEDIATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/remediations");
+
+const CHECKS: &[(&str, &dyn Check)] = &[
+    (
+        "node-restriction-disabled",
+        &node_identity::NodeRestrictionDisabled,
+    ),
+    ("uppercase-node-cn", &node_identity::UppercaseNodeCn),
+];
+
+pub struct Entry {
+    pub remediation: Remediation,
+    /// `None` for a class that is known only by its log lines.
+    pub check: Option<&'static dyn Check>,
+}
+
+impl Entry {
+    pub fn id(&self) -> &str {
+        &self.remediation.id
+    }
+
+    pub fn needs(&self) -> &'static [Need] {
+        self.check.map_or(&[], Check::needs)
+    }
+}
+
+/// Causes come before their consequences.
+pub struct Catalog(Vec<Entry>);
+
+impl Catalog {
+    pub fn built_in() -> Result<Self> {
+        let remediations = REMEDIATIONS.files().map(|file| {
+            let id = file
+                .path()
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy();
+            Remediation::parse(&id, &String::from_utf8_lossy(file.contents()))
+                .with_context(|| format!("in {}", file.path().display()))
+        });
+        Self::ordered(remediations.try_collect()?)
+    }
+
+    fn ordered(mut waiting: Vec<Remediation>) -> Result<Self> {
+        waiting.sort_by(|a, b| b.severity.cmp(&a.severity).then_with(|| a.id.cmp(&b.id)));
+        let mut entries: Vec<Entry> = Vec::new();
+        while !waiting.is_empty() {
+            let is_placed = |id: &String| entries.iter().any(|entry| entry.id() == id);
+            let Some(next) = waiting
+                .iter()
+                .position(|remediation| remediation.causes().all(is_placed))
+            else {
+                bail!(
+                    "the causes of {} are unknown checks, or form a cycle",
+                    waiting.iter().map(|remediation| &remediation.id).join(", ")
+                );
+            };
+            let remediation = waiting.remove(next);
+            let check = CHECKS
+                .iter()
+                .find(|(id, _)| *id == remediation.id)
+                .map(|(_, check)| *check);
+            entries.push(Entry { remediation, check });
+        }
+        Ok(Self(entries))
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.0
+    }
+
+    pub fn get(&self, id: &str) -> Result<&Entry> {
+        let entry = self.0.iter().find(|entry| entry.id() == id);
+        entry.with_context(|| format!("there is no check {id:?}; `ocp-fix explain` lists them"))
+    }
+
+    pub fn needs(&self, selection: &Selection) -> BTreeSet<Need> {
+        let checks = self
+            .0
+            .iter()
+            .filter(|entry| selection.includes_check(entry.id()))
+            .filter_map(|entry| entry.check);
+        checks
+            .flat_map(|check| check.needs().iter().chain(check.also_uses()))
+            .copied()
+            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_check_has_a_whole_runbook() {
+        let catalog = Catalog::built_in().unwrap();
+        for (id, _) in CHECKS {
+            catalog.get(id).unwrap();
+        }
+        for Entry { remediation, .. } in catalog.entries() {
+            let headings: Vec<_> = remediation
+                .runbook
+                .lines()
+                .filter_map(|line| line.strip_prefix("## "))
+                .collect();
+            assert_eq!(
+                headings,
+                [
+                    "Symptom",
+                    "Cause",
+                    "Confirm by hand",
+                    "Look-alikes",
+                    "Fix by hand",
+                    "Undo"
+                ],
+                "{}",
+                remediation.id
+            );
+        }
+    }
+
+    #[test]
+    fn causes_that_form_a_cycle_are_refused() {
+        let remediation = |id, cause| {
+            Remediation::parse(
+                id,
+                &format!("---\ntitle: t\nseverity: info\ncaused_by: [{cause}]\n---\n"),
+            )
+            .unwrap()
+        };
+        let error = Catalog::ordered(vec![remediation("a", "b"), remediation("b", "a")])
+            .err()
+            .unwrap();
+        assert_eq!(
+            error.to_string(),
+            "the causes of a, b are unknown checks, or form a cycle"
+        );
+    }
+}

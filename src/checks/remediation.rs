@@ -1,0 +1,61 @@
+//! `remediations/ID.md`: front matter, then a runbook.
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::Severity;
+use crate::release::Releases;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Remediation {
+    #[serde(skip_deserializing)]
+    pub id: String,
+    pub title: String,
+    pub severity: Severity,
+    /// `None` for a check that applies whatever the release.
+    #[serde(default)]
+    pub releases: Option<Releases>,
+    #[serde(default)]
+    pub blocks_upgrade: bool,
+    /// Checks whose finding for the same subject explains this one.
+    #[serde(default)]
+    pub caused_by: Vec<String>,
+    /// Checks whose finding anywhere in the cluster explains this one.
+    #[serde(default)]
+    pub caused_by_any: Vec<String>,
+    #[serde(default)]
+    pub references: Vec<String>,
+    #[serde(skip_deserializing)]
+    pub runbook: String,
+}
+
+impl Remediation {
+    pub fn parse(id: &str, text: &str) -> Result<Self> {
+        let mut lines = text.lines();
+        let is_fence = |line: &&str| line.trim_end() == "---";
+        lines
+            .next()
+            .filter(is_fence)
+            .context("its first line is not the `---` that opens the front matter")?;
+        // The leading newline keeps the parser's line numbers true to the file.
+        let front_matter: String = lines
+            .by_ref()
+            .take_while(|line| !is_fence(line))
+            .flat_map(|line| ["\n", line])
+            .collect();
+        let runbook: String = lines
+            .skip_while(|line| line.is_empty())
+            .flat_map(|line| [line, "\n"])
+            .collect();
+        Ok(Self {
+            id: id.to_owned(),
+            runbook,
+            ..serde_yaml::from_str(&front_matter)?
+        })
+    }
+
+    pub fn causes(&self) -> impl Iterator<Item = &String> {
+        self.caused_by.iter().chain(&self.caused_by_any)
+    }
+}

@@ -1,0 +1,158 @@
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
+
+use super::{
+    options::{OutputArgs, RunArgs, SelectionArgs},
+    sources::SourceArgs,
+    terminal::{self, Terminal},
+};
+use crate::{
+    apply::{Consent, Session},
+    checks::{Catalog, PlanOptions, Selection},
+    facts::Facts,
+    report::{Commands, RunReport, ScanReport, page::Page, text},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Ask before each fix [default on a terminal]
+    #[arg(long, conflicts_with_all = ["yes", "dry_run"])]
+    interactive: bool,
+    /// Apply the safe fixes, and those named in --only, without asking
+    #[arg(short, long, conflicts_with = "dry_run")]
+    yes: bool,
+    /// Show the plans, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Answer a fix's question, such as admission=keep
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_choice)]
+    choose: Vec<(String, String)>,
+    /// After the first node, how many to change at once
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
+    batch: u16,
+    /// Go on although this host cannot be read
+    #[arg(long, value_name = "HOST")]
+    waive: Vec<String>,
+    #[command(flatten)]
+    run: RunArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    sources: SourceArgs,
+    #[command(flatten)]
+    selection: SelectionArgs,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let consent = args.consent()?;
+    let catalog = Catalog::built_in()?;
+    let selection = args.selection.selection();
+    selection.check_ids(&catalog)?;
+    let settings = args.run.settings(args.batch.into())?;
+    // A selection hides nothing from a guard.
+    let (facts, site) = args.sources.read(&catalog.needs(&Selection::default()))?;
+    selection.check_hosts(&facts)?;
+    let options = args.plan_options(&catalog, &facts)?;
+
+    if consent != Consent::DryRun {
+        let mut page = Page::default();
+        text::write_sources(&mut page, &facts);
+        page.tell();
+        settings.stop.catch_signals()?;
+    }
+    let operator = Terminal::new(&catalog, consent == Consent::Ask);
+    let session = Session {
+        site: site.as_ref(),
+        catalog: &catalog,
+        selection: &selection,
+        options,
+        consent,
+        settings: &settings,
+        operator: &operator,
+    };
+    let summary = session.apply(&facts);
+
+    let commands = Commands {
+        sources: args.sources.as_typed(),
+        state_dir: args.run.state.as_typed(),
+    };
+    let scan = ScanReport {
+        catalog: &catalog,
+        facts: &facts,
+        assessment: &summary.assessment,
+        commands: &commands,
+    };
+    Ok(args.output.conclude(&RunReport {
+        summary: &summary,
+        scan: Some(scan),
+        commands: &commands,
+        continues_with: "resume",
+        is_dry_run: args.dry_run,
+    }))
+}
+
+impl Args {
+    fn consent(&self) -> Result<Consent> {
+        if self.dry_run {
+            return Ok(Consent::DryRun);
+        }
+        ensure!(
+            !self.sources.is_snapshot(),
+            "a snapshot cannot be changed; add --dry-run to see the plans"
+        );
+        ensure!(
+            self.yes || terminal::is_attended(),
+            "there is no terminal to ask on; pass --yes or --dry-run"
+        );
+        Ok(if self.yes {
+            Consent::Given
+        } else {
+            Consent::Ask
+        })
+    }
+
+    fn plan_options(&self, catalog: &Catalog, facts: &Facts) -> Result<PlanOptions> {
+        let choices = catalog
+            .entries()
+            .iter()
+            .filter_map(|entry| entry.check)
+            .flat_map(|check| check.choices(facts, &[]))
+            .collect_vec();
+        for (name, value) in &self.choose {
+            let choice = choices
+                .iter()
+                .find(|choice| choice.name == name)
+                .with_context(|| {
+                    format!(
+                        "no fix has a choice {name:?}; there are: {}",
+                        choices.iter().map(|choice| choice.name).unique().join(", ")
+                    )
+                })?;
+            let mut values = choice.values.iter().map(|(value, _)| value);
+            ensure!(
+                values.clone().contains(value),
+                "{name} cannot be {value:?}; it can be: {}",
+                values.join(", ")
+            );
+        }
+        let waived = self.waive.iter().map(|name| {
+            let host = facts.host(name).with_context(|| {
+                format!("--waive {name}: no host of this cluster goes by that name")
+            })?;
+            anyhow::Ok(host.subject().to_owned())
+        });
+        Ok(PlanOptions {
+            choices: self.choose.iter().cloned().collect(),
+            waived: waived.try_collect()?,
+        })
+    }
+}
+
+fn parse_choice(text: &str) -> Result<(String, String)> {
+    let (name, value) = text
+        .split_once('=')
+        .context("write it like admission=keep")?;
+    Ok((name.to_owned(), value.to_owned()))
+}

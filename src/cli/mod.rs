@@ -1,0 +1,98 @@
+//! The command line: one file for each command.
+
+mod apply;
+mod collect;
+mod explain;
+mod inventory;
+mod options;
+mod reopen;
+mod runs;
+mod scan;
+mod sources;
+mod terminal;
+
+use std::{
+    io::{self, ErrorKind, Write},
+    process::ExitCode,
+};
+
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::report::page::{Page, Tone};
+
+const EXIT_FAILURE: u8 = 1;
+const EXIT_USAGE: u8 = 2;
+const EXIT_INCOMPLETE: u8 = 3;
+
+/// Finds known failures in an OpenShift cluster, fixes them, proves it, and can undo it.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Try it without a cluster: ocp-fix apply --dry-run --demo"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Read the cluster and report what is wrong. Never changes anything
+    Scan(scan::Args),
+    /// Scan, then fix
+    Apply(apply::Args),
+    /// List the runs of `apply`
+    Runs(runs::Args),
+    /// Finish a run that failed or was stopped
+    Resume(reopen::Args),
+    /// Take a run back
+    Undo(reopen::Args),
+    /// Write a snapshot, free of secrets, for `scan --from`
+    Collect(collect::Args),
+    /// List the checks, or print one's runbook
+    Explain(explain::Args),
+    /// Show an Ansible inventory as ocp-fix reads it
+    Inventory(inventory::Args),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+/// An error from a command is bad usage. Whatever else goes wrong is part of its report.
+pub fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Scan(args) => scan::run(&args),
+        Command::Apply(args) => apply::run(&args),
+        Command::Runs(args) => runs::run(&args),
+        Command::Resume(args) => reopen::resume(&args),
+        Command::Undo(args) => reopen::undo(&args),
+        Command::Collect(args) => collect::run(&args),
+        Command::Explain(args) => explain::run(&args),
+        Command::Inventory(args) => inventory::run(&args),
+        Command::Completions { shell } => completions(shell),
+    };
+    result.unwrap_or_else(|error| {
+        let mut page = Page::default();
+        page.spans(
+            0,
+            &[(Tone::Bad, "error: "), (Tone::Plain, &format!("{error:#}"))],
+        );
+        page.tell();
+        ExitCode::from(EXIT_USAGE)
+    })
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<ExitCode> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "ocp-fix", &mut script);
+    print(&String::from_utf8_lossy(&script))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A reader that has seen enough, such as `head`, is no error.
+fn print(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write the result"),
+    }
+}

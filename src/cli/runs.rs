@@ -1,0 +1,76 @@
+use std::process::ExitCode;
+
+use anyhow::Result;
+use itertools::Itertools;
+use serde_json::json;
+
+use super::{
+    EXIT_INCOMPLETE,
+    options::{Format, OutputArgs, StateArgs},
+    print,
+};
+use crate::{
+    apply::{History, Journal},
+    report::{
+        json,
+        page::{Page, Tone},
+    },
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    state: StateArgs,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let dir = args.state.dir()?;
+    let read = Journal::list(&dir)?
+        .into_iter()
+        .map(|run| Journal::read(&dir, &run).map_err(|error| format!("{error:#}")));
+    let (runs, unreadable): (Vec<_>, Vec<_>) = read.partition_result();
+    print(&match args.output.output {
+        Format::Text => table(&runs, &unreadable).for_stdout(),
+        Format::Json => json::render(
+            json!({ "runs": runs.iter().map(json::history).collect_vec(), "unreadable": unreadable }),
+        ),
+    })?;
+    Ok(if unreadable.is_empty() {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::from(EXIT_INCOMPLETE)
+    })
+}
+
+fn table(runs: &[History], unreadable: &[String]) -> Page {
+    let mut page = Page::default();
+    if runs.is_empty() && unreadable.is_empty() {
+        page.line(0, Tone::Plain, "No runs.");
+    }
+    for history in runs {
+        let fixes = history.fixes.iter().map(|fix| &fix.chosen.id).join(", ");
+        let rest = format!(
+            "  {:<13}  {}  {fixes}",
+            history.status.name(),
+            history.header.owner
+        );
+        page.spans(
+            0,
+            &[(Tone::Strong, &history.header.run), (Tone::Plain, &rest)],
+        );
+        let loosened = history.loosened();
+        if !loosened.is_empty() {
+            page.prose(
+                2,
+                Tone::Bad,
+                &format!("STILL LOOSENED: {}", loosened.join(", ")),
+            );
+        }
+    }
+    unreadable
+        .iter()
+        .for_each(|error| page.prose(0, Tone::Bad, error));
+    page
+}

@@ -1,0 +1,281 @@
+//! The options that say what to read, and their defaults.
+
+use std::{
+    collections::BTreeSet,
+    env,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
+
+use super::options::parse_duration;
+use crate::{
+    access::{KubeconfigFiles, Network, NetworkOptions},
+    collect::{Site, Sources, snapshot},
+    facts::{Facts, MASTER_CONFIG, Need},
+    inventory,
+    release::Release,
+};
+
+const DEFAULT_INVENTORY: &str = "/etc/ansible/hosts";
+const LIVE_OPTIONS: [&str; 4] = ["kubeconfig", "context", "inventory", "master"];
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Sources")]
+pub struct SourceArgs {
+    /// As in oc [default: $KUBECONFIG, ~/.kube/config, or a master's admin.kubeconfig]
+    #[arg(long, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+    /// The kubeconfig's context
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
+    /// An Ansible inventory [default: /etc/ansible/hosts, if it has an OSEv3 group]
+    #[arg(short, long, value_name = "PATH")]
+    inventory: Vec<PathBuf>,
+    /// A master to start from, with no inventory [default: this host, if it is one]
+    #[arg(long, value_name = "HOST")]
+    master: Vec<String>,
+    /// A snapshot from `ocp-fix collect`
+    #[arg(long, value_name = "PATH", conflicts_with_all = LIVE_OPTIONS)]
+    from: Option<PathBuf>,
+    /// The sample snapshot inside ocp-fix
+    #[arg(long, conflicts_with_all = LIVE_OPTIONS, conflicts_with = "from")]
+    demo: bool,
+    /// Use no network at all
+    #[arg(long)]
+    offline: bool,
+    /// Leave the hosts out
+    #[arg(long)]
+    no_ssh: bool,
+    /// Leave the API out
+    #[arg(long)]
+    no_api: bool,
+    /// The running release, where nothing reveals it
+    #[arg(long, value_name = "X.Y")]
+    release: Option<Release>,
+    /// Also report what this release will break
+    #[arg(long, value_name = "X.Y")]
+    upgrade_to: Option<Release>,
+    #[command(flatten)]
+    ssh: SshArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Connections")]
+struct SshArgs {
+    /// The user for hosts that the inventory gives none
+    #[arg(long, value_name = "USER")]
+    ssh_user: Option<String>,
+    /// The key for hosts that the inventory gives none
+    #[arg(long, value_name = "FILE")]
+    ssh_key: Option<PathBuf>,
+    /// How many hosts to read at once [default: 50]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    forks: Option<u16>,
+    /// How long to wait for a host or the API to answer [default: 10s]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    connect_timeout: Option<Duration>,
+    /// Trust a host key seen for the first time. A changed one is always refused
+    #[arg(long)]
+    accept_new_host_keys: bool,
+}
+
+impl SourceArgs {
+    pub fn is_snapshot(&self) -> bool {
+        self.demo || self.from.is_some()
+    }
+
+    /// The facts, and the cluster behind them if it is live.
+    pub fn read(&self, needs: &BTreeSet<Need>) -> Result<(Facts, Option<Site>)> {
+        let (facts, site) = if self.is_snapshot() {
+            let mut facts = self
+                .from
+                .as_deref()
+                .map_or_else(snapshot::demo, snapshot::load)?;
+            facts.stated_release = self.release.or(facts.stated_release);
+            facts.upgrade_to = self.upgrade_to;
+            (facts, None)
+        } else {
+            let site = connect(self.live_sources()?)?;
+            (site.survey(needs)?, Some(site))
+        };
+        if let Some((running, target)) = facts.release().zip(self.upgrade_to) {
+            ensure!(
+                target >= running,
+                "--upgrade-to {target} is older than the running release, {running}"
+            );
+        }
+        Ok((facts, site))
+    }
+
+    fn live_sources(&self) -> Result<Sources> {
+        let left_out = |flag: bool, name: &str| {
+            (self.offline || flag)
+                .then(|| format!("left out by {}", if flag { name } else { "--offline" }))
+        };
+        let mut sources = Sources {
+            without_api: left_out(self.no_api, "--no-api"),
+            without_hosts: left_out(self.no_ssh, "--no-ssh"),
+            inventories: self
+                .inventory
+                .iter()
+                .map(|path| existing(path, "the inventory"))
+                .try_collect()?,
+            masters: self.master.clone(),
+            ssh_user: self.ssh.ssh_user.clone(),
+            ssh_key: self
+                .ssh
+                .ssh_key
+                .as_deref()
+                .map(|path| existing(path, "the SSH key"))
+                .transpose()?,
+            forks: self.ssh.forks.map_or(50, usize::from),
+            network: NetworkOptions {
+                connect_timeout_seconds: self
+                    .ssh
+                    .connect_timeout
+                    .map_or(10, |timeout| timeout.as_secs().max(1)),
+                accept_new_host_keys: self.ssh.accept_new_host_keys,
+            },
+            release: self.release,
+            upgrade_to: self.upgrade_to,
+            ..Sources::default()
+        };
+        if sources.without_api.is_none() {
+            sources.kubeconfig = self.kubeconfig_files()?;
+        }
+        // The default inventory may be another cluster's than one that is named.
+        if self.inventory.is_empty()
+            && self.master.is_empty()
+            && self.kubeconfig.is_none()
+            && self.context.is_none()
+        {
+            sources.inventories.extend(default_inventory());
+        }
+        if sources.inventories.is_empty()
+            && self.master.is_empty()
+            && Path::new(MASTER_CONFIG).exists()
+        {
+            sources.local_master = Some(
+                rustix::system::uname()
+                    .nodename()
+                    .to_string_lossy()
+                    .into_owned(),
+            );
+        }
+        let has_a_master = sources.without_hosts.is_none()
+            && (!sources.masters.is_empty() || sources.local_master.is_some());
+        ensure!(
+            sources.kubeconfig.is_some() || !sources.inventories.is_empty() || has_a_master,
+            "there is nothing to read; pass -i INVENTORY, --kubeconfig FILE or --master HOST, or try --demo"
+        );
+        Ok(sources)
+    }
+
+    fn kubeconfig_files(&self) -> Result<Option<KubeconfigFiles>> {
+        let paths = match (
+            &self.kubeconfig,
+            env::var_os("KUBECONFIG").filter(|list| !list.is_empty()),
+        ) {
+            (Some(path), _) => vec![existing(path, "the kubeconfig")?],
+            (None, Some(list)) => {
+                // As in oc, a list may name files that are not there.
+                let paths = env::split_paths(&list)
+                    .filter_map(|path| existing(&path, "").ok())
+                    .collect_vec();
+                ensure!(
+                    !paths.is_empty(),
+                    "KUBECONFIG names {}, which does not exist; correct or unset it",
+                    list.display()
+                );
+                paths
+            }
+            (None, None) => env::home_dir()
+                .map(|home| home.join(".kube/config"))
+                .into_iter()
+                .filter(|path| path.exists())
+                .collect(),
+        };
+        if paths.is_empty() {
+            ensure!(
+                self.context.is_none(),
+                "--context needs a kubeconfig; pass --kubeconfig"
+            );
+            return Ok(None);
+        }
+        let mut files = KubeconfigFiles {
+            paths,
+            context: self.context.clone(),
+        };
+        files.pin_context()?;
+        Ok(Some(files))
+    }
+
+    /// These options again, for a suggested command.
+    pub fn as_typed(&self) -> Vec<String> {
+        let path = |path: &PathBuf| path.display().to_string();
+        let values = [
+            ("-i", self.inventory.iter().map(path).collect_vec()),
+            ("--kubeconfig", self.kubeconfig.iter().map(path).collect()),
+            ("--context", self.context.iter().cloned().collect()),
+            ("--master", self.master.clone()),
+            ("--from", self.from.iter().map(path).collect()),
+            (
+                "--release",
+                self.release.iter().map(Release::to_string).collect(),
+            ),
+            (
+                "--upgrade-to",
+                self.upgrade_to.iter().map(Release::to_string).collect(),
+            ),
+            ("--ssh-user", self.ssh.ssh_user.iter().cloned().collect()),
+            ("--ssh-key", self.ssh.ssh_key.iter().map(path).collect()),
+        ];
+        let flags = [
+            ("--demo", self.demo),
+            ("--offline", self.offline),
+            ("--no-ssh", self.no_ssh),
+            ("--no-api", self.no_api),
+        ];
+        let values = values.into_iter().flat_map(|(name, values)| {
+            values
+                .into_iter()
+                .flat_map(move |value| [name.to_owned(), value])
+        });
+        values
+            .chain(
+                flags
+                    .into_iter()
+                    .filter(|(_, is_set)| *is_set)
+                    .map(|(name, _)| name.to_owned()),
+            )
+            .collect()
+    }
+}
+
+pub fn connect(sources: Sources) -> Result<Site> {
+    let network = Network::new(sources.network.clone())?;
+    Ok(Site::new(sources, Arc::new(network)))
+}
+
+fn existing(path: &Path, what: &str) -> Result<PathBuf> {
+    ensure!(
+        path.exists(),
+        "{what} {} does not exist; check the path",
+        path.display()
+    );
+    std::path::absolute(path).context("the working folder is gone")
+}
+
+/// One that does not parse is taken if it mentions the group, so that its error is reported.
+fn default_inventory() -> Option<PathBuf> {
+    let path = PathBuf::from(DEFAULT_INVENTORY);
+    let is_openshift = match inventory::load(std::slice::from_ref(&path)) {
+        Ok(inventory) => inventory.facts(&[]).has_group("OSEv3"),
+        Err(_) => std::fs::read_to_string(&path).is_ok_and(|text| text.contains("[OSEv3:")),
+    };
+    is_openshift.then_some(path)
+}

@@ -1,0 +1,91 @@
+//! Lets straight-line code read a host in a few round trips.
+//!
+//! The code runs against the replies so far. What it asks for and does not get is fetched in one
+//! batch, and it runs again, until it asks for nothing new.
+
+use std::{cell::RefCell, collections::HashMap};
+
+use anyhow::{Result, bail};
+use indexmap::IndexSet;
+
+use crate::{
+    access::{Machine, Reply, Request},
+    facts::Fact,
+    yaml,
+};
+
+const MAX_ROUND_TRIPS: usize = 6;
+
+#[derive(Default)]
+pub struct Reader {
+    replies: HashMap<Request, Reply>,
+    wanted: RefCell<IndexSet<Request>>,
+}
+
+pub fn converse<T>(machine: &dyn Machine, read: impl Fn(&Reader) -> T) -> Result<T> {
+    let mut reader = Reader::default();
+    for _ in 0..=MAX_ROUND_TRIPS {
+        let result = read(&reader);
+        let wanted: Vec<_> = reader.wanted.take().into_iter().collect();
+        if wanted.is_empty() {
+            return Ok(result);
+        }
+        let replies = machine.call(&wanted)?;
+        reader.replies.extend(wanted.into_iter().zip(replies));
+    }
+    bail!("its files refer to each other more than {MAX_ROUND_TRIPS} deep")
+}
+
+impl Reader {
+    pub fn ask(&self, request: Request) -> Fact<String> {
+        match self.replies.get(&request) {
+            Some(Reply::Output(output)) => {
+                Fact::Known(String::from_utf8_lossy(output).into_owned())
+            }
+            Some(Reply::Absent) => Fact::Absent,
+            Some(Reply::Failed(message)) => Fact::Unknown(message.clone()),
+            None => {
+                self.wanted.borrow_mut().insert(request);
+                Fact::NotCollected
+            }
+        }
+    }
+
+    pub fn file(&self, path: &str) -> Fact<String> {
+        match self.ask(Request::File(path.to_owned())) {
+            Fact::Unknown(cause) => Fact::Unknown(format!(
+                "cannot read {path}: {cause}; check the file, and that you log in as root"
+            )),
+            other => other,
+        }
+    }
+
+    pub fn parsed<T>(&self, path: &str, parse: impl FnOnce(&str) -> Result<T>) -> Fact<T> {
+        self.file(path)
+            .try_map(|text| parse(&text).map_err(|cause| malformed(path, &cause)))
+    }
+
+    pub fn yaml(&self, path: &str) -> Fact<yaml::Node> {
+        self.parsed(path, |text| Ok(yaml::parse(text)?))
+    }
+
+    pub fn exists(&self, path: &str) -> Fact<()> {
+        self.ask(Request::Exists(path.to_owned())).map(drop)
+    }
+
+    pub fn list(&self, pattern: &str) -> Vec<String> {
+        let paths = self.ask(Request::List(pattern.to_owned()));
+        let mut paths: Vec<_> = paths
+            .known()
+            .into_iter()
+            .flat_map(|text| text.lines())
+            .map(str::to_owned)
+            .collect();
+        paths.sort();
+        paths
+    }
+}
+
+pub fn malformed(path: &str, cause: &anyhow::Error) -> String {
+    format!("{path} is malformed: {cause:#}; repair it or restore it from a backup")
+}

@@ -1,0 +1,193 @@
+//! What a master, node or etcd host says about itself.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Excerpt, Fact, SourceState};
+use crate::{
+    pki::{Certificate, Fingerprint},
+    release::Release,
+};
+
+pub const NODE_DIR: &str = "/etc/origin/node";
+pub const NODE_CONFIG: &str = "/etc/origin/node/node-config.yaml";
+pub const MASTER_CONFIG: &str = "/etc/origin/master/master-config.yaml";
+pub const ADMIN_KUBECONFIG: &str = "/etc/origin/master/admin.kubeconfig";
+pub const CA_CERTIFICATE: &str = "/etc/origin/master/ca.crt";
+pub const CA_KEY: &str = "/etc/origin/master/ca.key";
+pub const CA_SERIAL: &str = "/etc/origin/master/ca.serial.txt";
+pub const GENERATED_CONFIGS: &str = "/etc/origin/generated-configs";
+
+pub const NODE_RESTRICTION_STANZA: [&str; 3] =
+    ["admissionConfig", "pluginConfig", "NodeRestriction"];
+
+pub const NODE_UNITS: [&str; 2] = ["atomic-openshift-node", "origin-node"];
+/// Split units come first: an upgrade can leave the single one behind.
+pub const API_UNITS: [&str; 4] = [
+    "atomic-openshift-master-api",
+    "origin-master-api",
+    "atomic-openshift-master",
+    "origin-master",
+];
+
+/// The path that `name` means when `file` says it.
+pub fn beside(file: &str, name: &str) -> String {
+    let path: PathBuf = Path::new(file).with_file_name(name).components().collect();
+    path.display().to_string()
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Master,
+    Node,
+    Etcd,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Host {
+    /// The lower-case name under which it is reached. Plans address it by this.
+    pub name: String,
+    /// The name that its kubelet registers, or would.
+    pub node_name: Option<String>,
+    pub aliases: BTreeSet<String>,
+    /// What a person types to get a shell there, such as `ssh -l root node1`.
+    pub login: String,
+    pub roles: BTreeSet<Role>,
+    pub state: SourceState,
+    pub hostname: Option<String>,
+    pub excerpts: BTreeMap<String, Excerpt>,
+    #[serde(skip_serializing_if = "Fact::is_not_collected")]
+    pub release: Fact<Release>,
+    /// The units of interest that are installed.
+    #[serde(skip_serializing_if = "Fact::is_not_collected")]
+    pub units: Fact<BTreeMap<String, Unit>>,
+    #[serde(skip_serializing_if = "Fact::is_not_collected")]
+    pub node_config: Fact<NodeConfig>,
+    /// The kubeconfig that `masterKubeConfig` names.
+    #[serde(skip_serializing_if = "Fact::is_not_collected")]
+    pub credential: Fact<Credential>,
+    /// The other `system:node:*.kubeconfig` files that can be read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub spare_credentials: Vec<Credential>,
+    #[serde(skip_serializing_if = "Fact::is_not_collected")]
+    pub master_config: Fact<MasterConfig>,
+    /// The certificates in a master's `ca.crt`, the signing one first.
+    #[serde(skip_serializing_if = "Fact::is_not_collected")]
+    pub authorities: Fact<Vec<Certificate>>,
+    #[serde(skip_serializing_if = "Fact::is_not_collected")]
+    pub signer: Fact<Signer>,
+}
+
+impl Host {
+    pub fn subject(&self) -> &str {
+        self.node_name.as_deref().unwrap_or(&self.name)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let others = self
+            .node_name
+            .iter()
+            .chain(&self.hostname)
+            .chain(&self.aliases);
+        std::iter::once(&self.name)
+            .chain(others)
+            .map(String::as_str)
+    }
+
+    pub fn is(&self, role: Role) -> bool {
+        self.roles.contains(&role)
+    }
+
+    pub fn was_read(&self) -> bool {
+        matches!(self.state, SourceState::Read(_))
+    }
+
+    /// Of units that do the same job, the one that runs, or else the first that is installed.
+    pub fn unit_among(&self, names: &[&'static str]) -> Option<(&'static str, &Unit)> {
+        let units = self.units.known()?;
+        let installed = names
+            .iter()
+            .filter_map(|name| Some((*name, units.get(*name)?)));
+        installed.min_by_key(|(_, unit)| !unit.running)
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Unit {
+    /// Active, or being started again and again.
+    pub running: bool,
+    pub started_at: Option<Timestamp>,
+}
+
+/// A value and its line in the file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Located<T> {
+    pub value: T,
+    pub line: usize,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct NodeConfig {
+    pub node_name: Option<String>,
+    pub master_kubeconfig: Located<String>,
+    /// Whether the kubelet asks the API for its certificates, as from 3.10.
+    pub bootstraps: bool,
+    pub modified_at: Option<Timestamp>,
+}
+
+/// A kubeconfig without its key.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Credential {
+    pub path: String,
+    pub server: String,
+    pub trusts: Vec<Fingerprint>,
+    /// `None` for a kubeconfig that logs in with a token.
+    pub certificate: Option<Certificate>,
+    /// The one of `trusts` that signed the certificate.
+    pub signed_by: Option<Fingerprint>,
+    pub key_matches: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct MasterConfig {
+    pub node_restriction: NodeRestriction,
+    /// Where the master itself reaches its own API.
+    pub local_address: String,
+    pub master_count: Option<u64>,
+    pub runs_as_static_pod: bool,
+}
+
+/// What `master-config.yaml` says about the NodeRestriction admission plugin.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NodeRestriction {
+    #[default]
+    Enabled,
+    /// By the documented stanza, whose `disable` is on this line.
+    Disabled { line: usize },
+    /// `pluginOrderOverride`, on this line, leaves it out.
+    LeftOutOfOrder { line: usize },
+    /// `admission-control-config-file` makes the master ignore the stanza.
+    ConfiguredElsewhere,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Signer {
+    /// Why `ca.key` cannot sign for `ca.crt`, if it cannot.
+    pub key_problem: Option<String>,
+    pub last_serial: Fact<u64>,
+    /// The installer's cached node folders and archives, and the kubeconfigs in the folders.
+    pub generated_configs: Vec<String>,
+}

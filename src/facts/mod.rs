@@ -1,0 +1,142 @@
+//! What is known about a cluster at one moment: typed, serialisable and free of secrets.
+
+mod cluster;
+mod excerpt;
+mod fact;
+mod host;
+mod identity;
+mod lockout;
+mod names;
+mod need;
+mod object;
+mod source;
+
+use std::sync::OnceLock;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub use self::{
+    cluster::*, excerpt::Excerpt, fact::Fact, host::*, lockout::*, names::*, need::*,
+    object::ObjectRef, source::*,
+};
+use crate::{
+    inventory::{InventoryFacts, SyntaxError},
+    release::{Release, Releases},
+};
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Facts {
+    pub collected_at: Timestamp,
+    pub sources: SourceStates,
+    /// From `--release`.
+    pub stated_release: Option<Release>,
+    /// From `--upgrade-to`: a question about the cluster, so a snapshot does not keep it.
+    #[serde(skip)]
+    pub upgrade_to: Option<Release>,
+    pub cluster: Cluster,
+    hosts: Vec<Host>,
+    pub inventory: Fact<InventoryFacts>,
+    /// Why Ansible would reject the inventory, if it would.
+    pub inventory_error: Option<SyntaxError>,
+    #[serde(skip)]
+    host_index: OnceLock<NameIndex>,
+}
+
+impl Facts {
+    pub fn hosts(&self) -> &[Host] {
+        &self.hosts
+    }
+
+    pub fn hosts_mut(&mut self) -> &mut Vec<Host> {
+        self.host_index.take();
+        &mut self.hosts
+    }
+
+    /// The host that goes by this alias, address or node name, in any letter case.
+    pub fn host(&self, name: &str) -> Option<&Host> {
+        let index = self
+            .host_index
+            .get_or_init(|| NameIndex::new(self.hosts.iter().map(Host::names)));
+        index.find(name).map(|position| &self.hosts[position])
+    }
+
+    /// How findings name the machine that goes by `name`.
+    pub fn subject_for(&self, name: &str) -> String {
+        self.host(name)
+            .map_or_else(|| name.to_lowercase(), |host| host.subject().to_owned())
+    }
+
+    pub fn masters(&self) -> impl Iterator<Item = &Host> {
+        self.hosts.iter().filter(|host| host.is(Role::Master))
+    }
+
+    pub fn node_hosts(&self) -> impl Iterator<Item = &Host> {
+        self.hosts.iter().filter(|host| host.is(Role::Node))
+    }
+
+    /// The Node object of a host: absent if the API knows no such node.
+    pub fn node_of(&self, host: &Host) -> Fact<&Node> {
+        self.cluster
+            .nodes
+            .as_ref()
+            .and_then(|nodes| nodes.get(host.subject()).into())
+    }
+
+    /// What may be shown of a host's file or, with no host, of an inventory file.
+    pub fn excerpt(&self, host: Option<&str>, path: &str) -> Option<Excerpt> {
+        match host {
+            Some(host) => self.host(host)?.excerpts.get(path).cloned(),
+            None => self.inventory.known()?.excerpt(path).map(Excerpt),
+        }
+    }
+
+    /// The running release, from the most direct witness there is.
+    pub fn release(&self) -> Option<Release> {
+        let of_host = |host: &Host| host.release.known().copied();
+        self.stated_release
+            .or_else(|| self.cluster.openshift_release.known().copied())
+            .or_else(|| self.masters().filter_map(of_host).max())
+            .or_else(|| Release::under_kubernetes(self.cluster.kubernetes_version.known()?))
+            .or_else(|| self.hosts.iter().filter_map(of_host).max())
+            .or_else(|| self.inventory_release())
+    }
+
+    /// The running release and those that the intended upgrade passes through.
+    pub fn releases_at_stake(&self) -> Option<Releases> {
+        let first = self.release().or(self.upgrade_to)?;
+        Some(Releases {
+            first,
+            last: self.upgrade_to.unwrap_or(first).max(first),
+        })
+    }
+
+    fn inventory_release(&self) -> Option<Release> {
+        RELEASE_VARIABLES.iter().find_map(|name| {
+            let version = match self.cluster_variable(name)? {
+                serde_json::Value::String(text) => text.clone(),
+                // Unquoted, 3.10 is read as the number 3.1.
+                number if number.as_f64() == Some(3.1) => "3.10".to_owned(),
+                number => number.to_string(),
+            };
+            version.trim_start_matches('-').parse().ok()
+        })
+    }
+
+    /// An inventory variable as the installer's plays on the first master see it.
+    pub fn cluster_variable(&self, name: &str) -> Option<&serde_json::Value> {
+        let inventory = self.inventory.known()?;
+        let variable = match inventory.members("masters").next() {
+            Some(master) => master.variable(name),
+            None => inventory.group_variable("OSEv3", name),
+        };
+        variable?.value.as_ref()
+    }
+}
+
+pub const RELEASE_VARIABLES: [&str; 3] = [
+    "openshift_release",
+    "openshift_image_tag",
+    "openshift_pkg_version",
+];

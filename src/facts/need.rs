@@ -1,0 +1,94 @@
+//! What checks ask for, and what of it is missing.
+
+use super::{Fact, Facts, Host, Role, Source, SourceState};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Need {
+    Nodes,
+    /// Each node's config and the client certificate that it names.
+    NodeCredentials,
+    MasterConfigs,
+    /// What the masters need to sign a certificate.
+    Signers,
+    /// A variable of the inventory. No other variable is collected.
+    Variable(&'static str),
+}
+
+/// Something that a check could not look at.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Gap {
+    pub subject: String,
+    pub reason: String,
+    /// False for what was left out on purpose.
+    pub failed: bool,
+}
+
+impl Gap {
+    fn in_source(subject: &str, state: &SourceState) -> Option<Self> {
+        let (reason, failed) = match state {
+            SourceState::Read(_) => return None,
+            SourceState::LeftOut(reason) => (reason.clone(), false),
+            SourceState::Failed(reason) => (reason.clone(), true),
+        };
+        Some(Self {
+            subject: subject.to_owned(),
+            reason,
+            failed,
+        })
+    }
+
+    fn in_fact(subject: &str, fact: Fact<()>) -> Option<Self> {
+        match fact {
+            Fact::Known(()) | Fact::Absent => None,
+            Fact::Unknown(reason) => Self::in_source(subject, &SourceState::Failed(reason)),
+            Fact::NotCollected => Self::in_source(subject, &SourceState::default()),
+        }
+    }
+}
+
+impl Host {
+    /// Why one of this host's facts is not settled.
+    pub fn gap<T>(&self, fact: &Fact<T>) -> Option<Gap> {
+        Gap::in_source(self.subject(), &self.state)
+            .or_else(|| Gap::in_fact(self.subject(), fact.status()))
+    }
+}
+
+impl Facts {
+    pub fn source_gap(&self, source: Source) -> Option<Gap> {
+        Gap::in_source(source.name(), self.sources.of(source))
+    }
+
+    pub fn gaps(&self, need: Need) -> Vec<Gap> {
+        match need {
+            Need::Nodes => self.api_gaps("nodes", &self.cluster.nodes),
+            Need::NodeCredentials => self.host_gaps(Role::Node, |host| &host.credential),
+            Need::MasterConfigs => self.host_gaps(Role::Master, |host| &host.master_config),
+            Need::Signers => self.host_gaps(Role::Master, |host| &host.signer),
+            Need::Variable(_) => self.source_gap(Source::Inventory).into_iter().collect(),
+        }
+    }
+
+    fn api_gaps<T>(&self, subject: &str, fact: &Fact<T>) -> Vec<Gap> {
+        self.source_gap(Source::Api)
+            .or_else(|| Gap::in_fact(subject, fact.status()))
+            .into_iter()
+            .collect()
+    }
+
+    fn host_gaps<T>(&self, role: Role, fact: impl Fn(&Host) -> &Fact<T>) -> Vec<Gap> {
+        if let Some(gap) = self.source_gap(Source::Hosts) {
+            return vec![gap];
+        }
+        if role == Role::Master && self.masters().next().is_none() {
+            let reason = "no master was read; name one with --master or -i".to_owned();
+            return vec![Gap {
+                subject: "masters".to_owned(),
+                reason,
+                failed: false,
+            }];
+        }
+        let hosts = self.hosts().iter().filter(|host| host.is(role));
+        hosts.filter_map(|host| host.gap(fact(host))).collect()
+    }
+}

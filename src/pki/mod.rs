@@ -1,0 +1,14 @@
+//! Reads and issues certificates and the kubeconfigs that carry them.
+
+mod certificate;
+mod issue;
+mod kubeconfig;
+pub mod serial;
+#[cfg(test)]
+pub mod testing;
+
+pub use self::{
+    certificate::{Bundle, Certificate, Fingerprint},
+    issue::{ClientRequest, Issued, issue_client_certificate},
+    kubeconfig::{Kubeconfig, Material},
+};

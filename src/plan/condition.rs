@@ -1,0 +1,38 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::Endpoint;
+
+/// A sign that a service works.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Condition {
+    ApiHealthy(Endpoint),
+    /// Each node is Ready, by a report newer than the one it had when the wait began.
+    Heartbeats(Vec<String>),
+    /// Gives these nodes a short while to turn Ready, and goes on either way.
+    ChanceToReturn(Vec<String>),
+}
+
+impl Condition {
+    /// Whether it must also be met once the task has been put back.
+    pub fn held_before(&self) -> bool {
+        matches!(self, Self::ApiHealthy(_))
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::ApiHealthy(_) => write!(f, "its API reports healthy"),
+            Self::Heartbeats(nodes) => match &nodes[..] {
+                [node] => write!(f, "{node} reports Ready afresh"),
+                all => write!(f, "{} nodes report Ready afresh", all.len()),
+            },
+            Self::ChanceToReturn(_) => {
+                write!(f, "the locked-out nodes have had a chance to return")
+            }
+        }
+    }
+}

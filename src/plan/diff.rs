@@ -1,0 +1,66 @@
+//! What an edit changes, fit to be shown.
+
+use serde::Serialize;
+use similar::{DiffTag, TextDiff};
+
+use crate::mask;
+
+/// There are no context lines: a config's neighbouring lines may hold a password.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Diff {
+    pub hunks: Vec<Hunk>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Hunk {
+    /// The first line that is removed, or the one before which lines are added.
+    pub line: usize,
+    pub removed: Vec<String>,
+    pub added: Vec<String>,
+}
+
+impl Diff {
+    /// `line_number` turns a zero-based line of `old` into a line of the file.
+    pub fn between(old: &str, new: &str, line_number: impl Fn(usize) -> usize) -> Self {
+        let masked = |text: &str, range: std::ops::Range<usize>| {
+            text.lines()
+                .skip(range.start)
+                .take(range.len())
+                .map(mask::line)
+                .collect()
+        };
+        let diff = TextDiff::from_lines(old, new);
+        let changes = diff
+            .ops()
+            .iter()
+            .filter(|change| change.tag() != DiffTag::Equal);
+        let hunks = changes.map(|change| Hunk {
+            line: line_number(change.old_range().start),
+            removed: masked(old, change.old_range()),
+            added: masked(new, change.new_range()),
+        });
+        Self {
+            hunks: hunks.collect(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shows_changed_lines_only_and_masks_them() {
+        let diff = Diff::between(
+            "bindPassword: s1\nhost password=s2\n",
+            "bindPassword: s1\nhost password=s2 a=b\n",
+            |index| index + 1,
+        );
+        let hunk = Hunk {
+            line: 2,
+            removed: vec!["host password=********".into()],
+            added: vec!["host password=******** a=b".into()],
+        };
+        assert_eq!(diff.hunks, [hunk]);
+    }
+}

@@ -1,0 +1,231 @@
+//! Plans: what a fix intends, as a few shared kinds of step. Nothing here touches a cluster.
+//!
+//! Journals store plans, so their serialised form must stay readable by every later release.
+
+mod certificate;
+mod condition;
+mod diff;
+mod edit;
+mod preview;
+mod safeguard;
+mod service;
+mod step;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+pub use self::{
+    certificate::ClientCertificate,
+    condition::Condition,
+    diff::Diff,
+    edit::{Edit, FileRef},
+    preview::Preview,
+    safeguard::Safeguard,
+    service::{Endpoint, Service},
+    step::{Action, Impact, Step},
+};
+use crate::facts::{Facts, Gap, Need};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Risk {
+    Safe,
+    Disruptive,
+    Irreversible,
+    #[default]
+    Manual,
+}
+
+impl Risk {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Safe => "safe",
+            Self::Disruptive => "disruptive",
+            Self::Irreversible => "irreversible",
+            Self::Manual => "manual",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Plan {
+    pub stages: Vec<Stage>,
+    /// The subjects of the findings that it deals with.
+    pub subjects: BTreeSet<String>,
+    /// It eases the symptom, and the findings stay.
+    pub only_relieves: bool,
+    /// What `undo` breaks again.
+    pub undo_breaks: String,
+    /// Why none of it may run now.
+    #[serde(skip)]
+    pub obstacles: Vec<String>,
+    /// Subjects that a guard keeps out of the plan, and why.
+    #[serde(skip)]
+    pub declined: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stage {
+    pub title: String,
+    pub kind: StageKind,
+    pub tasks: Vec<Task>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StageKind {
+    /// One task at a time, all taken back before the proof, however the run goes, unless the
+    /// safeguard objects.
+    Loosen {
+        until: Safeguard,
+    },
+    OneAtATime,
+    /// One task first, then `--batch` at a time.
+    Batches,
+    /// Comes last, and only waits.
+    Prove,
+}
+
+impl Stage {
+    pub fn put_back_title(&self) -> String {
+        match &self.kind {
+            StageKind::Loosen { until } => format!("Put each back as it was, once {until}"),
+            _ => "Put each back as it was".to_owned(),
+        }
+    }
+}
+
+/// The steps for one host or object, which fail and are put back together.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Task {
+    pub subject: String,
+    pub steps: Vec<Step>,
+    /// What it had did not work either, so a failure is no reason to go back to it.
+    pub was_broken: bool,
+}
+
+impl Task {
+    pub fn new(subject: &str, steps: impl IntoIterator<Item = impl Into<Step>>) -> Self {
+        Self {
+            subject: subject.to_owned(),
+            steps: steps.into_iter().map(Into::into).collect(),
+            was_broken: false,
+        }
+    }
+
+    pub fn broken_before(self, was_broken: bool) -> Self {
+        Self { was_broken, ..self }
+    }
+
+    fn risk(&self) -> Risk {
+        self.steps
+            .iter()
+            .map(Step::risk)
+            .max()
+            .unwrap_or(Risk::Safe)
+    }
+}
+
+impl Plan {
+    pub fn new(undo_breaks: &str) -> Self {
+        Self {
+            undo_breaks: undo_breaks.to_owned(),
+            ..Self::default()
+        }
+    }
+
+    /// Adds a stage that serves the whole plan, unless it has no tasks.
+    pub fn add(&mut self, title: &str, kind: StageKind, tasks: impl IntoIterator<Item = Task>) {
+        let tasks: Vec<_> = tasks
+            .into_iter()
+            .filter(|task| !task.steps.is_empty())
+            .collect();
+        if !tasks.is_empty() {
+            self.stages.push(Stage {
+                title: title.to_owned(),
+                kind,
+                tasks,
+            });
+        }
+    }
+
+    /// Adds a stage whose tasks each repair the finding with the same subject.
+    pub fn repair(&mut self, title: &str, kind: StageKind, tasks: Vec<Task>) {
+        self.subjects
+            .extend(tasks.iter().map(|task| task.subject.clone()));
+        self.add(title, kind, tasks);
+    }
+
+    /// Makes it an obstacle if what the proof of the fix relies on could not be read.
+    pub fn require(&mut self, facts: &Facts, need: Need) {
+        let obstacle = |gap: Gap| {
+            format!(
+                "the fix could not be proven without {}: {}",
+                gap.subject, gap.reason
+            )
+        };
+        self.obstacles
+            .extend(facts.gaps(need).into_iter().map(obstacle));
+    }
+
+    /// The value, or nothing and one more obstacle.
+    pub fn unless_hindered<T>(&mut self, result: anyhow::Result<T>) -> Option<T> {
+        result
+            .map_err(|obstacle| self.obstacles.push(format!("{obstacle:#}")))
+            .ok()
+    }
+
+    /// The value, or nothing and a subject that the plan leaves out.
+    pub fn unless_declined<T>(&mut self, subject: &str, result: anyhow::Result<T>) -> Option<T> {
+        result
+            .map_err(|reason| {
+                self.declined
+                    .push((subject.to_owned(), format!("{reason:#}")))
+            })
+            .ok()
+    }
+
+    pub fn tasks(&self) -> impl Iterator<Item = &Task> {
+        self.stages.iter().flat_map(|stage| &stage.tasks)
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.tasks().flat_map(|task| &task.steps)
+    }
+
+    pub fn loosens(&self) -> bool {
+        self.stages
+            .iter()
+            .any(|stage| matches!(stage.kind, StageKind::Loosen { .. }))
+    }
+
+    pub fn risk(&self) -> Risk {
+        self.tasks().map(Task::risk).max().unwrap_or(Risk::Manual)
+    }
+
+    /// For each subject, the risk of its own tasks and of those that serve the whole plan.
+    pub fn risks(&self) -> BTreeMap<&str, Risk> {
+        let (own, shared): (Vec<_>, Vec<_>) = self
+            .tasks()
+            .partition(|task| self.subjects.contains(&task.subject));
+        let shared = shared
+            .into_iter()
+            .map(Task::risk)
+            .max()
+            .unwrap_or(Risk::Safe);
+        let mut risks: BTreeMap<_, _> = self
+            .subjects
+            .iter()
+            .map(|subject| (subject.as_str(), shared))
+            .collect();
+        for task in own {
+            risks
+                .entry(&task.subject)
+                .and_modify(|risk| *risk = task.risk().max(*risk));
+        }
+        risks
+    }
+}

@@ -1,0 +1,112 @@
+//! A plan as it is shown: in the order in which it runs, with its diffs.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::{Diff, Plan, Risk, Stage, StageKind, Step};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Preview {
+    pub risk: Risk,
+    pub stages: Vec<StageView>,
+    /// Each service, with the hosts on which it restarts.
+    pub restarts: IndexMap<String, BTreeSet<String>>,
+    /// What else follows from the plan, and what `undo` cannot take back.
+    pub cautions: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct StageView {
+    pub title: String,
+    pub tasks: Vec<TaskView>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct TaskView {
+    pub subject: String,
+    pub steps: Vec<StepView>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct StepView {
+    pub description: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<Diff>,
+}
+
+impl Preview {
+    /// `diff_of` is called once for each step, in the plan's order.
+    pub fn of(plan: &Plan, mut diff_of: impl FnMut(&Step) -> Option<Diff>) -> Self {
+        let mut forward = |stage: &Stage| {
+            view(stage.title.clone(), stage.tasks.iter(), |step| {
+                Some(StepView {
+                    description: step.to_string(),
+                    diff: diff_of(step),
+                })
+            })
+        };
+        let (proofs, work): (Vec<_>, Vec<_>) = plan
+            .stages
+            .iter()
+            .partition(|stage| matches!(stage.kind, StageKind::Prove));
+        let mut stages: Vec<_> = work.iter().map(|stage| forward(stage)).collect();
+        let loosenings = work
+            .iter()
+            .rev()
+            .filter(|stage| matches!(stage.kind, StageKind::Loosen { .. }));
+        stages.extend(
+            loosenings
+                .map(|stage| view(stage.put_back_title(), stage.tasks.iter().rev(), backward)),
+        );
+        stages.extend(proofs.into_iter().map(forward));
+
+        let mut restarts: IndexMap<_, BTreeSet<_>> = IndexMap::new();
+        for (host, service) in plan.steps().flat_map(Step::restarts) {
+            restarts.entry(service).or_default().insert(host.to_owned());
+        }
+        let impacts = plan
+            .steps()
+            .flat_map(|step| &step.impacts)
+            .map(ToString::to_string);
+        let lasting = plan
+            .steps()
+            .filter_map(Step::lasting_effect)
+            .map(str::to_owned);
+        Self {
+            risk: plan.risk(),
+            stages,
+            restarts,
+            cautions: impacts.chain(lasting).unique().collect(),
+        }
+    }
+}
+
+fn view<'a>(
+    title: String,
+    tasks: impl Iterator<Item = &'a super::Task>,
+    mut show: impl FnMut(&Step) -> Option<StepView>,
+) -> StageView {
+    let tasks = tasks.map(|task| TaskView {
+        subject: task.subject.clone(),
+        steps: task.steps.iter().filter_map(&mut show).collect(),
+    });
+    StageView {
+        title,
+        tasks: tasks.collect(),
+    }
+}
+
+fn backward(step: &Step) -> Option<StepView> {
+    let description = if step.is_repeated_on_the_way_back() {
+        step.to_string()
+    } else {
+        step.reverse()?
+    };
+    Some(StepView {
+        description,
+        diff: None,
+    })
+}

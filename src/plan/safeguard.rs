@@ -1,0 +1,64 @@
+use std::{collections::BTreeSet, fmt};
+
+use serde::{Deserialize, Serialize};
+
+use crate::facts::{Fact, Facts, Host, NODE_UNITS, Standing};
+
+/// A question put to fresh facts before something is tightened.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Safeguard {
+    /// NodeRestriction would turn no node away. `waived` nodes need not be readable.
+    AllNodesAdmitted { waived: BTreeSet<String> },
+    /// NodeRestriction would turn away no node that works now. `waived` nodes need not be readable.
+    WorkingNodesAdmitted { waived: BTreeSet<String> },
+}
+
+impl Safeguard {
+    /// What speaks against going on, a line for each host.
+    pub fn objections(&self, facts: &Facts) -> Vec<String> {
+        let (Self::AllNodesAdmitted { waived } | Self::WorkingNodesAdmitted { waived }) = self;
+        let covers = |host: &&Host| {
+            matches!(self, Self::AllNodesAdmitted { .. }) || may_be_working(facts, host)
+        };
+        let objection = |host: &Host| match host.standing() {
+            Standing::Admitted => None,
+            Standing::Unreadable(_) if waived.contains(host.subject()) => None,
+            Standing::Rejected(why) => {
+                Some(format!("{} would be locked out: {why}", host.subject()))
+            }
+            Standing::Unreadable(why) => Some(format!(
+                "{0} might be locked out, and could not be read: {why}; --waive {0} accepts that risk",
+                host.subject()
+            )),
+        };
+        let mut objections: Vec<_> = facts
+            .node_hosts()
+            .filter(covers)
+            .filter_map(objection)
+            .collect();
+        if facts.cluster.nodes.known().is_none() && facts.inventory.known().is_none() {
+            objections
+                .push("the nodes cannot be listed without the API or an inventory (-i)".to_owned());
+        }
+        objections
+    }
+}
+
+fn may_be_working(facts: &Facts, host: &Host) -> bool {
+    let is_stopped = host
+        .unit_among(&NODE_UNITS)
+        .is_some_and(|(_, unit)| !unit.running);
+    !is_stopped
+        && match facts.node_of(host) {
+            Fact::Known(node) => node.ready,
+            Fact::Absent => false,
+            Fact::Unknown(_) | Fact::NotCollected => true,
+        }
+}
+
+impl fmt::Display for Safeguard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "no node would be locked out")
+    }
+}

@@ -1,0 +1,139 @@
+//! OpenShift releases, such as 3.11, and spans of them.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Release {
+    major: u16,
+    minor: u16,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0:?} is not an OpenShift release; write it like 3.11")]
+pub struct NotARelease(String);
+
+impl Release {
+    pub const fn new(major: u16, minor: u16) -> Self {
+        Self { major, minor }
+    }
+
+    /// The release built on a Kubernetes `gitVersion`: 1.N lies under 3.N, up to 3.11.
+    pub fn under_kubernetes(version: &str) -> Option<Self> {
+        let (major, minor) = leading_numbers(version)?;
+        (major == 1 && minor <= 11).then_some(Self::new(3, minor))
+    }
+}
+
+fn leading_numbers(version: &str) -> Option<(u16, u16)> {
+    let mut parts = version
+        .trim()
+        .trim_start_matches('v')
+        .split(['.', '+', '-']);
+    Some((parts.next()?.parse().ok()?, parts.next()?.parse().ok()?))
+}
+
+impl FromStr for Release {
+    type Err = NotARelease;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match leading_numbers(text) {
+            Some((major @ 3.., minor)) => Ok(Self::new(major, minor)),
+            _ => Err(NotARelease(text.to_owned())),
+        }
+    }
+}
+
+impl TryFrom<String> for Release {
+    type Error = NotARelease;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
+impl From<Release> for String {
+    fn from(release: Release) -> Self {
+        release.to_string()
+    }
+}
+
+impl fmt::Display for Release {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.major, self.minor)
+    }
+}
+
+/// Every release from `first` to `last`, written `3.7 to 3.11`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Releases {
+    pub first: Release,
+    pub last: Release,
+}
+
+impl Releases {
+    pub fn overlaps(self, other: Self) -> bool {
+        self.first <= other.last && other.first <= self.last
+    }
+}
+
+impl TryFrom<String> for Releases {
+    type Error = NotARelease;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let (first, last) = text.split_once(" to ").unwrap_or((&text, &text));
+        Ok(Self {
+            first: first.parse()?,
+            last: last.parse()?,
+        })
+    }
+}
+
+impl From<Releases> for String {
+    fn from(releases: Releases) -> Self {
+        releases.to_string()
+    }
+}
+
+impl fmt::Display for Releases {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} to {}", self.first, self.last)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_versions_as_clusters_write_them() {
+        for (text, minor) in [
+            ("3.10", 10),
+            ("v3.11.272", 11),
+            ("v3.6.0+c4dd4cf", 6),
+            ("3.6.173.0.103", 6),
+        ] {
+            assert_eq!(text.parse::<Release>().unwrap(), Release::new(3, minor));
+        }
+        for text in ["", "3", "latest", "1.9", "3.x"] {
+            assert!(text.parse::<Release>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn orders_by_number_not_by_text() {
+        assert!(Release::new(3, 9) < Release::new(3, 10));
+    }
+
+    #[test]
+    fn maps_only_the_kubernetes_versions_under_openshift_3() {
+        assert_eq!(
+            Release::under_kubernetes("v1.10.0+b81c8f8"),
+            Some(Release::new(3, 10))
+        );
+        assert_eq!(Release::under_kubernetes("v1.34.3"), None);
+    }
+}

@@ -1,0 +1,60 @@
+//! Programs depend on these fields: add to them, and never rename or remove one.
+
+use serde_json::{Value, json};
+
+use super::{RunReport, ScanReport};
+use crate::apply::History;
+
+const SCHEMA: u32 = 1;
+
+pub fn render(mut document: Value) -> String {
+    if let Some(fields) = document.as_object_mut() {
+        fields.shift_insert(0, "schema".to_owned(), json!(SCHEMA));
+    }
+    format!("{document:#}\n")
+}
+
+pub fn scan(
+    &ScanReport {
+        facts, assessment, ..
+    }: &ScanReport,
+) -> Value {
+    json!({
+        "complete": assessment.is_complete(),
+        "cluster": { "release": facts.release(), "upgrade_to": facts.upgrade_to, "ca": facts.identity().first() },
+        "collected_at": facts.collected_at,
+        "sources": facts.sources,
+        "checked": assessment.checked,
+        "findings": assessment.findings,
+        "not_checked": assessment.not_checked,
+    })
+}
+
+pub fn run(report: &RunReport) -> Value {
+    let summary = report.summary;
+    let mut document = report.scan.as_ref().map_or_else(|| json!({}), scan);
+    document["run"] = json!(summary.run);
+    document["ok"] = json!(summary.is_success());
+    document["dry_run"] = json!(report.is_dry_run);
+    document["changed"] = json!(summary.changed);
+    document["refusal"] = json!(summary.refusal);
+    document["loosened"] = json!(summary.loosened);
+    document["fixes"] = json!(summary.fixes);
+    document
+}
+
+pub fn history(history: &History) -> Value {
+    let fixes = history.fixes.iter().map(|fix| {
+        let chosen = &fix.chosen;
+        json!({ "id": chosen.id, "outcome": fix.outcome, "subjects": chosen.plan.subjects, "choices": chosen.choices, "waived": chosen.waived })
+    });
+    json!({
+        "run": history.header.run,
+        "started_at": history.header.started_at,
+        "owner": history.header.owner.to_string(),
+        "ca": history.header.cluster.first(),
+        "status": history.status,
+        "loosened": history.loosened(),
+        "fixes": fixes.collect::<Vec<_>>(),
+    })
+}

@@ -1,0 +1,26 @@
+//! Reports for a terminal.
+
+mod findings;
+mod plan;
+mod run;
+mod scan;
+
+use itertools::Itertools;
+
+pub use self::{
+    findings::write_findings,
+    plan::write_plan,
+    run::run,
+    scan::{scan, write_not_checked, write_sources},
+};
+
+const MOST_NAMES: usize = 12;
+
+fn name_list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let mut names = names.into_iter();
+    let listed = names.by_ref().take(MOST_NAMES).join(", ");
+    match names.count() {
+        0 => listed,
+        more => format!("{listed} and {more} more"),
+    }
+}

@@ -1,0 +1,133 @@
+use super::{
+    name_list,
+    scan::{write_not_checked, write_sources},
+    write_findings, write_plan,
+};
+use crate::{
+    apply::{FixReport, Outcome},
+    report::{
+        RunReport, ScanReport,
+        page::{Page, Tone},
+    },
+};
+
+pub fn run(report: &RunReport) -> Page {
+    let summary = report.summary;
+    let mut page = Page::default();
+    if let Some(scan) = &report.scan {
+        if report.is_dry_run {
+            write_sources(&mut page, scan.facts);
+            write_proposals(&mut page, scan, &summary.fixes);
+        }
+        write_not_checked(&mut page, scan.assessment);
+    }
+    page.gap();
+    summary
+        .fixes
+        .iter()
+        .for_each(|fix| write_outcome(&mut page, fix));
+    match &summary.refusal {
+        Some(refusal) => page.prose(0, Tone::Bad, &format!("Refused: {refusal}")),
+        None if summary.fixes.is_empty() => page.line(0, Tone::Plain, "Nothing to do."),
+        None => {}
+    }
+    if !summary.loosened.is_empty() {
+        page.gap();
+        page.prose(
+            0,
+            Tone::Bad,
+            &format!(
+                "STILL LOOSENED: {}. What this run turned off there is still off.",
+                summary.loosened.join(", ")
+            ),
+        );
+    }
+    page.gap();
+    write_next(&mut page, report);
+    page
+}
+
+fn write_proposals(page: &mut Page, scan: &ScanReport, fixes: &[FixReport]) {
+    for entry in scan.catalog.entries() {
+        let findings = scan.assessment.findings_of(entry.id());
+        if !findings.is_empty() {
+            write_findings(page, 0, &entry.remediation, &findings);
+        }
+        let plans = fixes
+            .iter()
+            .filter(|fix| fix.id == entry.id())
+            .filter_map(|fix| fix.plan.as_ref());
+        plans
+            .filter(|plan| !plan.stages.is_empty())
+            .for_each(|plan| write_plan(page, plan));
+    }
+}
+
+fn write_outcome(page: &mut Page, fix: &FixReport) {
+    let tone = match fix.outcome {
+        Outcome::Fixed | Outcome::Undone => Tone::Good,
+        outcome if outcome.is_failure() => Tone::Bad,
+        Outcome::Shown => Tone::Plain,
+        _ => Tone::Caution,
+    };
+    let subjects = name_list(fix.subjects.iter().map(String::as_str));
+    page.spans(
+        0,
+        &[
+            (tone, &format!("{:<11}", fix.outcome.name())),
+            (Tone::Strong, &fix.id),
+            (Tone::Plain, &format!(": {subjects}")),
+        ],
+    );
+    fix.reasons
+        .iter()
+        .for_each(|reason| page.prose(11, Tone::Plain, reason));
+    if matches!(fix.outcome, Outcome::Manual | Outcome::Refused) {
+        page.line(
+            11,
+            Tone::Faint,
+            &format!("By hand: ocp-fix explain {}", fix.id),
+        );
+    }
+}
+
+fn write_next(page: &mut Page, report: &RunReport) {
+    let RunReport {
+        summary, commands, ..
+    } = report;
+    let has = |outcomes: &[Outcome]| {
+        summary
+            .fixes
+            .iter()
+            .any(|fix| outcomes.contains(&fix.outcome))
+    };
+    let mut suggest = |label: &str, command: String| {
+        page.spans(0, &[(Tone::Strong, label), (Tone::Plain, &command)])
+    };
+    if let Some(run) = &summary.run {
+        if has(&[Outcome::Failed, Outcome::Unfinished]) || !summary.loosened.is_empty() {
+            suggest("To go on: ", commands.on_run(report.continues_with, run));
+        }
+        if summary.changed && report.continues_with != "undo" {
+            suggest("To take it back: ", commands.on_run("undo", run));
+        }
+    } else if report.is_dry_run {
+        let is_live = report
+            .scan
+            .as_ref()
+            .is_some_and(|scan| scan.facts.sources.snapshot.is_none());
+        let next = if is_live {
+            commands.on_sources("apply --interactive")
+        } else {
+            "ocp-fix apply --interactive, on the live cluster".to_owned()
+        };
+        suggest(
+            "Nothing was changed.",
+            if has(&[Outcome::Shown]) {
+                format!(" Next: {next}")
+            } else {
+                String::new()
+            },
+        );
+    }
+}
