@@ -131,7 +131,7 @@ impl<'a> Session<'a> {
         };
         let chosen = self.sort_out(
             id,
-            &check.plan(facts, findings, &options),
+            &entry.plan(facts, findings, &options),
             findings,
             progress,
         );
@@ -139,7 +139,7 @@ impl<'a> Session<'a> {
             return ControlFlow::Continue(());
         }
 
-        let mut plan = check.plan(facts, &chosen, &options);
+        let mut plan = entry.plan(facts, &chosen, &options);
         check_reach(
             &mut plan,
             facts,

@@ -151,10 +151,7 @@ fn detect(entry: &Entry, facts: &Facts, is_known_to_apply: bool) -> Vec<Finding>
 }
 
 fn rate_fixes(entry: &Entry, facts: &Facts, findings: &mut [Finding]) {
-    let Some(check) = entry.check.filter(|_| !findings.is_empty()) else {
-        return;
-    };
-    let plan = check.plan(
+    let plan = entry.plan(
         facts,
         &findings.iter().collect_vec(),
         &PlanOptions::default(),

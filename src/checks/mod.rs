@@ -12,8 +12,8 @@ mod selection;
 pub mod testing;
 
 pub use self::{
-    assess::{Assessment, NotChecked, assess},
-    finding::{Confidence, Evidence, Finding, FindingRef, Severity},
+    assess::{Assessment, assess},
+    finding::{Confidence, Evidence, Finding, Severity},
     options::{Choice, PlanOptions},
     registry::{Catalog, Entry},
     remediation::Remediation,

@@ -6,8 +6,11 @@ use anyhow::{Context, Result, bail};
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 
-use super::{Check, Remediation, Selection, node_identity};
-use crate::facts::Need;
+use super::{Check, Finding, PlanOptions, Remediation, Selection, node_identity};
+use crate::{
+    facts::{Facts, Need},
+    plan::Plan,
+};
 
 static REMEDIATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/remediations");
 
@@ -28,6 +31,13 @@ pub struct Entry {
 impl Entry {
     pub fn id(&self) -> &str {
         &self.remediation.id
+    }
+
+    pub fn plan(&self, facts: &Facts, findings: &[&Finding], options: &PlanOptions) -> Plan {
+        let check = self.check.filter(|_| !findings.is_empty());
+        check
+            .map(|check| check.plan(facts, findings, options))
+            .unwrap_or_default()
     }
 
     pub fn needs(&self) -> &'static [Need] {

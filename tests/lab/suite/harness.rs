@@ -1,0 +1,141 @@
+use std::{
+    fs,
+    path::PathBuf,
+    process::Command,
+    sync::{Mutex, MutexGuard, PoisonError},
+    thread,
+    time::{Duration, Instant},
+};
+
+use crate::common::{BINARY, Ran};
+
+const LAB: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/lab/lab");
+static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+
+pub const MASTER_CONFIG: &str = "/etc/origin/master/master-config.yaml";
+pub const NODE_CONFIG: &str = "/etc/origin/node/node-config.yaml";
+
+/// A scenario that is up until this is dropped.
+pub struct Lab {
+    _turn: MutexGuard<'static, ()>,
+}
+
+fn lab(arguments: &[&str]) -> Ran {
+    Command::new(LAB).args(arguments).output().unwrap().into()
+}
+
+impl Lab {
+    pub fn up(scenario: &str) -> Self {
+        let turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+        let up = lab(&["up", scenario]);
+        // A lab that somebody else has up is not ours to remove.
+        assert!(!up.stderr.contains("already up"), "{}", up.stderr);
+        let lab = Self { _turn: turn };
+        up.exits(0);
+        lab
+    }
+
+    /// ocp-fix on the bastion, with `arguments` as a shell would split them.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(LAB);
+        command
+            .args(["bastion", BINARY])
+            .args(shlex::split(arguments).unwrap());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Ran {
+        self.command(arguments).output().unwrap().into()
+    }
+
+    /// A script on the bastion, which finds the binary in `$ocp_fix`.
+    pub fn shell(&self, script: &str) -> Ran {
+        lab(&[
+            "bastion",
+            "env",
+            &format!("ocp_fix={BINARY}"),
+            "bash",
+            "-ec",
+            script,
+        ])
+    }
+
+    #[track_caller]
+    pub fn kubectl(&self, arguments: &str) -> String {
+        self.shell(&format!("kubectl {arguments}")).exits(0).stdout
+    }
+
+    /// A script on a host, as root and without SSH.
+    #[track_caller]
+    pub fn on(&self, host: &str, script: &str) -> String {
+        lab(&["on", host, "bash", "-ec", script]).exits(0).stdout
+    }
+
+    pub fn file(&self, host: &str, path: &str) -> String {
+        self.on(host, &format!("cat '{path}'"))
+    }
+
+    /// A file in the bastion's work folder.
+    pub fn path(&self, name: &str) -> PathBuf {
+        PathBuf::from(lab(&["dir"]).stdout.trim()).join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The name, mode, owner and content of all that is under `paths`.
+    pub fn tree(&self, host: &str, paths: &str) -> String {
+        self.on(
+            host,
+            &format!("find {paths} -printf '%p %m %U:%G\\n' -type f -exec sha256sum {{}} + | sort"),
+        )
+    }
+
+    pub fn is_ready(&self, node: &str) -> bool {
+        let ready = r#"{.status.conditions[?(@.type=="Ready")].status}"#;
+        self.shell(&format!(
+            "kubectl get node {node}.example.com -o jsonpath='{ready}'"
+        ))
+        .stdout
+            == "True"
+    }
+
+    /// What the running API server was started with, whatever its config says now.
+    pub fn enforces_node_restriction(&self, master: &str) -> bool {
+        self.on(
+            master,
+            "journalctl -o cat | grep '^admission plugins:' | tail -n 1",
+        )
+        .contains("NodeRestriction")
+    }
+
+    pub fn api_starts(&self, master: &str) -> usize {
+        self.on(master, "journalctl -o cat | grep '^admission plugins:'")
+            .lines()
+            .count()
+    }
+}
+
+impl Drop for Lab {
+    fn drop(&mut self) {
+        let down = lab(&["down"]);
+        assert!(
+            thread::panicking() || down.code == Some(0),
+            "{}",
+            down.stderr
+        );
+    }
+}
+
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !holds() {
+        assert!(
+            started.elapsed() < Duration::from_secs(90),
+            "never true: {what}"
+        );
+        thread::sleep(Duration::from_millis(200));
+    }
+}

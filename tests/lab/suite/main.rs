@@ -1,0 +1,6 @@
+//! The built binary against the lab's real API servers, kubelets, systemd and sshd.
+#![allow(clippy::unwrap_used)]
+
+#[path = "../../common/mod.rs"]
+mod common;
+mod harness;
