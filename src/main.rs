@@ -9,6 +9,7 @@ mod checks;
 mod cli;
 mod collect;
 mod facts;
+mod hosts_file;
 mod inventory;
 mod mask;
 mod pki;

@@ -68,6 +68,13 @@ https_get() {
   printf 'GET %s HTTP/1.0\r\n\r\n' "$2" | timeout 5 openssl s_client -quiet -connect "$1" 2>/dev/null | tr -d '\0'
 }
 
+resolve() { timeout 10 getent ahosts -- "$1" || true; }
+
+connect() {
+  # shellcheck disable=SC2016 # The inner shell expands them.
+  timeout 4 bash -c 'exec 3<>"/dev/tcp/$1/$2" && printf open' connect "$1" "$2" || true
+}
+
 # Changes hold this lock, so one that outlives its connection cannot race the next.
 exclusively() {
   mkdir -p -- "$1"

@@ -40,6 +40,10 @@ pub enum Request {
         address: String,
         path: String,
     },
+    /// The output of `getent ahosts`.
+    Resolve(String),
+    /// `open`, or why a TCP connection from the host failed.
+    Connect { address: String, port: u16 },
     /// Waits until no change is under way.
     Settle {
         state: String,

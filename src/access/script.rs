@@ -54,6 +54,8 @@ fn words(request: &Request) -> Vec<String> {
         Request::PublicKey(path) => call(&["public_key", path]),
         Request::Sign { key, message } => call(&["sign", key, &BASE64_STANDARD.encode(message)]),
         Request::HttpsGet { address, path } => call(&["https_get", address, path]),
+        Request::Resolve(name) => call(&["resolve", name]),
+        Request::Connect { address, port } => call(&["connect", address, &port.to_string()]),
         Request::Settle { state } => call(&["settle", state]),
         Request::Replace {
             state,

@@ -113,8 +113,7 @@ fn preview(
     let preview = Preview::of(plan, |step| {
         let (file, edit) = edit_of(step)?;
         let text = texts.get_mut(file)?;
-        let new = edit
-            .apply(file, text.as_deref())
+        let new = edit.apply_to(file, text.as_deref())
             .map_err(|error| failures.push(format!("{error:#}")))
             .ok()?;
         let diff = Diff::between(text.as_deref().unwrap_or_default(), &new, |index| {
@@ -138,7 +137,7 @@ pub fn check_reach(plan: &mut Plan, facts: &Facts, limit: Option<&BTreeSet<Strin
         .join(", ");
     let widest = plan
         .steps()
-        .map(|step| step.restarts().len())
+        .map(|step| step.restarts().into_iter().unique_by(|(host, _)| facts.subject_for(host)).count())
         .max()
         .unwrap_or_default();
     let touched = plan

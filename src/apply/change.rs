@@ -5,10 +5,11 @@ use std::{fmt, path::Path, sync::Arc};
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::objects::state_of_data;
 use crate::{
     access::{Digest, Machine, Request},
     collect::Site,
-    plan::FileRef,
+    facts::ObjectRef, plan::{FileRef, MetadataEntry},
 };
 
 const HOST_STATE_DIR: &str = "/var/lib/ocp-fix";
@@ -20,6 +21,10 @@ pub enum Place {
     File(FileRef),
     /// Its state is which of the two names exists.
     Name { file: FileRef, to: String },
+    /// Its state is its value.
+    Metadata(MetadataEntry),
+    /// Its state is the digest of its data.
+    ConfigMap(ObjectRef),
 }
 
 /// `None` where there is nothing. A state never holds a file's content.
@@ -72,6 +77,8 @@ impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::File(file) | Self::Name { file, .. } => write!(f, "{file}"),
+            Self::Metadata(entry) => write!(f, "{entry}"),
+            Self::ConfigMap(object) => write!(f, "{object}"),
         }
     }
 }
@@ -108,6 +115,8 @@ impl Places<'_> {
     pub fn observe(&self, place: &Place) -> Result<State> {
         match place {
             Place::File(file) => Ok(state_of(self.read(file)?.as_deref())),
+            Place::Metadata(entry) => self.metadata(entry),
+            Place::ConfigMap(object) => Ok(self.object(object)?.as_ref().and_then(state_of_data)),
             Place::Name { file, to } => {
                 let (machine, state) = self.machine(file.host.as_deref())?;
                 let requests = [
@@ -160,6 +169,8 @@ impl Places<'_> {
                 self.replace(file, &change.before, content, mode, backup)
             }
             Place::Name { file, to } => self.rename(file, &file.sibling(to)),
+            Place::Metadata(entry) => self.set_metadata(entry, &change.before, &change.after),
+            Place::ConfigMap(object) => self.create(object, &serde_json::from_slice(&content)?),
         }
     }
 
@@ -179,6 +190,8 @@ impl Places<'_> {
                 self.remove(file, Digest(change.after.clone().unwrap_or_default()))?
             }
             (Place::Name { file, to }, _) => self.rename(&file.sibling(to), file)?,
+            (Place::Metadata(entry), before) => self.set_metadata(entry, &change.after, before)?,
+            (Place::ConfigMap(object), _) => self.delete(object)?,
         }
         ensure!(
             self.observe(&change.place)? == change.before,

@@ -113,6 +113,8 @@ pub struct ChosenFix {
     pub choices: BTreeMap<String, String>,
     pub waived: BTreeSet<String>,
     pub plan: Plan,
+    /// What the check could not read even before the fix.
+    pub unread: BTreeSet<String>,
     /// The state of each place when the operator agreed.
     pub shown: Vec<(Place, State)>,
 }

@@ -14,7 +14,7 @@ use super::{
     history::Owner,
 };
 use crate::{
-    access::{Digest, Method},
+    access::Digest,
     facts::{Facts, ObjectRef},
     plan::{FileRef, Plan, Step},
 };
@@ -128,12 +128,7 @@ impl<'a> Locks<'a> {
                     json!({ "name": object.name, "annotations": { HOLDER_ANNOTATION: holder } });
                 let body =
                     json!({ "apiVersion": object.api_version, "kind": kind, "metadata": metadata });
-                Ok(self
-                    .places
-                    .site
-                    .api()?
-                    .call(Method::POST, &object.collection_path(), Some(&body))
-                    .map(drop)?)
+                self.places.create(object, &body)
             }
         }
         .with_context(|| format!("cannot take the lock {lock}"))?;
@@ -175,7 +170,7 @@ impl<'a> Locks<'a> {
                 .read(file)?
                 .map(|text| String::from_utf8_lossy(&text).into_owned()),
             Lock::Object(object) => {
-                let object = self.places.site.api()?.get::<Value>(&object.path())?;
+                let object = self.places.object(object)?;
                 object.map(|object| {
                     object["metadata"]["annotations"][HOLDER_ANNOTATION]
                         .as_str()
@@ -193,12 +188,7 @@ impl<'a> Locks<'a> {
         }
         match lock {
             Lock::File(file) => self.places.remove(file, Digest::of(holder.as_bytes())),
-            Lock::Object(object) => Ok(self
-                .places
-                .site
-                .api()?
-                .call(Method::DELETE, &object.path(), None)
-                .map(drop)?),
+            Lock::Object(object) => self.places.delete(object),
         }
     }
 

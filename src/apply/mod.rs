@@ -5,6 +5,7 @@ mod change;
 mod history;
 mod journal;
 mod lock;
+mod objects;
 mod outcome;
 mod put_back;
 mod restart;

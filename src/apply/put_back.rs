@@ -21,13 +21,13 @@ impl Runner<'_> {
             return Ok(());
         }
         self.refuse_later_edits(progress.changes.iter().rev().map(|(_, change)| change))?;
-        let is_restart = |step: &Step| matches!(step.action, Action::Restart { .. });
+        
         let owes_restart = progress.has_changed_something
             && task
                 .steps
                 .iter()
                 .take(progress.steps_done + 1)
-                .any(is_restart);
+                .any(Step::loads_changes);
         let repeated = task
             .steps
             .iter()
@@ -88,12 +88,11 @@ impl Runner<'_> {
 
     fn repeat(&self, step: &Step) -> Result<()> {
         match &step.action {
-            Action::Restart { host, service } => self.places.restart(host, service),
+            
             Action::Await { condition } => {
-                self.places
-                    .wait(condition, self.settings.timeout, &StopRequest::default())
+                self.wait(condition, &StopRequest::default())
             }
-            _ => Ok(()),
+            _ => self.places.load_changes(step),
         }
     }
 }

@@ -30,7 +30,7 @@ impl Places<'_> {
 
     fn guard_restart(&self, host: &str, service: &Service, needed: Peers) -> Result<()> {
         match service {
-            Service::Unit(_) => {}
+            Service::Unit(_) | Service::Pod(_) => {}
             Service::StaticPod(component) => {
                 let units = converse(&*self.site.machine(host)?, read_units)?;
                 let kubelet_runs = units.known().is_some_and(|units| {
@@ -74,7 +74,18 @@ impl Places<'_> {
         Ok(())
     }
 
-    pub fn restart(&self, host: &str, service: &Service) -> Result<()> {
+    /// Does nothing for a step that neither restarts nor reloads.
+    pub fn load_changes(&self, step: &Step) -> Result<()> {
+        match &step.action {
+            Action::Restart { host, service } => self.restart(host, service),
+            Action::Reload { host, unit } => self
+                .perform(Some(host), |state| Request::ReloadUnit { state, unit: unit.clone() })
+                .with_context(|| format!("{unit} did not reload on {host}; see `journalctl -u {unit}` there")),
+            _ => Ok(()),
+        }
+    }
+
+    fn restart(&self, host: &str, service: &Service) -> Result<()> {
         match service {
             Service::Unit(unit) => self
                 .perform(Some(host), |state| Request::RestartUnit {
@@ -90,6 +101,7 @@ impl Places<'_> {
                     component: component.clone(),
                 })
                 .with_context(|| format!("`master-restart {component}` failed on {host}")),
+            Service::Pod(pod) => self.delete(pod),
             Service::Api { runs_as, .. } => self.restart(host, runs_as),
         }
     }

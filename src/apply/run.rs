@@ -133,7 +133,7 @@ impl<'a> Run<'a> {
         let is_source = |subject: &str| Source::ALL.iter().any(|source| source.name() == subject);
         if let Some(gap) = assessment
             .failures_of(&fix.id)
-            .find(|gap| is_ours(&gap.subject) || is_source(&gap.subject))
+            .find(|gap| (is_ours(&gap.subject) || is_source(&gap.subject)) && !fix.unread.contains(&gap.subject))
         {
             bail!(
                 "a fresh scan could not read {}: {}",

@@ -242,13 +242,9 @@ impl Runner<'_> {
             self.places.make(self.journal.run(), staged)?;
         }
         match &step.action {
-            Action::Restart { host, service } => {
-                self.changed.store(true, Ordering::Relaxed);
-                self.places.restart(host, service)?;
-            }
+            _ if step.loads_changes() => { self.changed.store(true, Ordering::Relaxed); self.places.load_changes(step)?; }
             Action::Await { condition } => {
-                self.places
-                    .wait(condition, self.settings.timeout, &self.settings.stop)?
+                self.wait(condition, &self.settings.stop)?
             }
             Action::Require { safeguard } => self.require(safeguard)?,
             _ => {}

@@ -69,8 +69,7 @@ impl<'a> Session<'a> {
                 .map_or((facts, &summary.assessment), |(facts, assessment)| {
                     (facts, assessment)
                 });
-            let findings = assessment.findings_of(entry.id());
-            if is_over {
+            if is_over { let findings = assessment.findings_of(entry.id());
                 progress.report(
                     FixReport::new(entry.id(), Outcome::Skipped, &findings)
                         .because(["the run ended before it".to_owned()]),
@@ -78,8 +77,7 @@ impl<'a> Session<'a> {
                 continue;
             }
             progress.report(self.unreadable_subjects(entry, assessment));
-            is_over = self
-                .take_up(entry, &findings, facts, &mut progress)
+            is_over = self.take_up(entry, assessment, facts, &mut progress)
                 .is_break();
             if let Some(facts) = progress.fresh_facts.take() {
                 let assessment = assess(self.catalog, &facts, self.selection);
@@ -115,12 +113,8 @@ impl<'a> Session<'a> {
 
     fn take_up(
         &self,
-        entry: &Entry,
-        findings: &[&Finding],
-        facts: &Facts,
-        progress: &mut Progress<'a>,
-    ) -> ControlFlow<()> {
-        let id = entry.id();
+        entry: &Entry, assessment: &Assessment, facts: &Facts, progress: &mut Progress<'a>) -> ControlFlow<()> { let id = entry.id();
+let findings = &assessment.findings_of(id);
         let Some(check) = entry.check.filter(|_| !findings.is_empty()) else {
             progress.report(manual(id, findings));
             return ControlFlow::Continue(());
@@ -203,9 +197,7 @@ impl<'a> Session<'a> {
             id: id.to_owned(),
             choices: options.choices,
             waived: options.waived,
-            plan,
-            shown,
-        };
+            plan, unread: assessment.failures_of(id).map(|gap| gap.subject.clone()).collect(), shown };
         let ended = match progress.carry_out(context, fix, facts, decision == Decision::StepByStep)
         {
             Ok(ended) => FixReport {

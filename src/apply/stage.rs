@@ -3,17 +3,19 @@
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::Timestamp;
+use serde_json::json;
 
 use super::{
     change::{Change, Place, Staged, State, state_of},
     history::Event,
+    objects::state_of_data,
     runner::Runner,
 };
 use crate::{
     access::Request,
     facts::{CA_CERTIFICATE, CA_KEY, CA_SERIAL},
     pki::{Bundle, ClientRequest, Kubeconfig, issue_client_certificate, serial},
-    plan::{Action, ClientCertificate, FileRef},
+    plan::{Action, ClientCertificate, ConfigMapCopy, FileRef},
 };
 
 const NEW_FILE_MODE: u32 = 0o644;
@@ -26,11 +28,13 @@ pub fn places_of(action: &Action) -> Vec<Place> {
             .files()
             .map(|(file, _)| Place::File(file))
             .into(),
+        Action::SetMetadata { entry, .. } => vec![Place::Metadata(entry.clone())],
+        Action::CopyConfigMap(copy) => vec![Place::ConfigMap(copy.to.clone())],
         Action::Rename { file, to } => vec![Place::Name {
             file: file.clone(),
             to: to.clone(),
         }],
-        Action::Restart { .. } | Action::Await { .. } | Action::Require { .. } => Vec::new(),
+        Action::Restart { .. } | Action::Reload { .. } | Action::Await { .. } | Action::Require { .. } => Vec::new(),
     }
 }
 
@@ -47,7 +51,7 @@ impl Runner<'_> {
         match action {
             Action::EditFile { file, edit } => {
                 let old = as_text(file, self.places.read(file)?)?;
-                let new = edit.apply(file, old.as_deref())?;
+                let new = edit.apply_to(file, old.as_deref())?;
                 if old.as_ref() == Some(&new) {
                     return Ok(Vec::new());
                 }
@@ -65,27 +69,34 @@ impl Runner<'_> {
             }
             Action::IssueCertificate(certificate) => self.issue(fix, certificate),
             Action::Rename { file, to } => {
-                let place = Place::Name {
-                    file: file.clone(),
-                    to: to.clone(),
-                };
-                let (before, after) = (self.places.observe(&place)?, Some(to.clone()));
-                if before.is_none() || before == after {
-                    return Ok(Vec::new());
-                }
-                Ok(vec![
-                    Change {
-                        before: self.as_shown(fix, &place, before)?,
-                        place,
-                        after,
-                    }
-                    .into(),
-                ])
-            }
-            Action::Restart { .. } | Action::Await { .. } | Action::Require { .. } => {
+                let change = self.change_to(fix, Place::Name { file: file.clone(), to: to.clone() }, Some(to.clone()))?;
+Ok(change.into_iter().map(Staged::from).collect())
+}
+Action::SetMetadata { entry, value } => {
+let change = self.change_to(fix, Place::Metadata(entry.clone()), Some(value.clone()))?;
+Ok(change.into_iter().map(Staged::from).collect())
+}
+Action::CopyConfigMap(copy) => self.copy_config_map(fix, copy),
+            Action::Restart { .. } | Action::Reload { .. } | Action::Await { .. } | Action::Require { .. } => {
                 Ok(Vec::new())
             }
         }
+    }
+
+    /// `None` if the place is in that state already.
+    fn change_to(&self, fix: usize, place: Place, after: State) -> Result<Option<Change>> {
+        let before = self.places.observe(&place)?;
+        (before != after).then(|| Ok(Change { before: self.as_shown(fix, &place, before)?, place, after })).transpose()
+    }
+
+    fn copy_config_map(&self, fix: usize, ConfigMapCopy { from, to, key, edits }: &ConfigMapCopy) -> Result<Vec<Staged>> {
+        let mut data = self.places.existing_object(from)?["data"].take();
+        let text = data[key].as_str().with_context(|| format!("{from} has no key {key}"))?.to_owned();
+        let edited = edits.iter().try_fold(text, |text, edit| edit.apply(key, Some(&text)));
+        data[key] = json!(edited.with_context(|| format!("cannot edit the copy of {from}"))?);
+        let manifest = json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": { "name": to.name }, "data": data });
+        let change = self.change_to(fix, Place::ConfigMap(to.clone()), state_of_data(&manifest))?;
+        Ok(change.into_iter().map(|change| Staged { content: manifest.to_string().into_bytes(), ..change.into() }).collect())
     }
 
     fn as_shown(&self, fix: usize, place: &Place, state: State) -> Result<State> {

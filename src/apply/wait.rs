@@ -10,52 +10,77 @@ use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::{StopRequest, change::Places};
+use super::{News, StopRequest, runner::Runner};
 use crate::{
-    collect::{read_node, read_nodes},
+    access::Request, collect::{NodeGroups, read_node, read_nodes, read_pods},
     facts::Node,
     plan::Condition,
 };
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
+const REPORT_EVERY: Duration = Duration::from_secs(15);
 /// A kubelet retries its registration every 7 s at most, and reports every 10 s.
 const TIME_TO_RETURN: Duration = Duration::from_secs(30);
 
-impl Places<'_> {
-    pub fn wait(&self, condition: &Condition, timeout: Duration, stop: &StopRequest) -> Result<()> {
-        match condition {
-            Condition::ApiHealthy(endpoint) => poll(timeout, stop, || self.probe(endpoint))?
-                .with_context(|| {
-                    format!(
-                        "the API on {} did not become healthy within {} s; see its journal",
-                        endpoint.host,
-                        timeout.as_secs()
-                    )
-                }),
-            Condition::Heartbeats(names) => {
-                let mut watch = HeartbeatWatch::default();
-                poll(timeout, stop, || watch.look(names, self.nodes(names)?))?.with_context(|| {
-                    format!(
-                        "no fresh heartbeat within {} s; see the node service's journal",
-                        timeout.as_secs()
-                    )
-                })
+impl Runner<'_> {
+    pub(super) fn wait(&self, condition: &Condition, stop: &StopRequest) -> Result<()> {
+        let is_optional = matches!(condition, Condition::ChanceToReturn(_));
+        let timeout = if is_optional { self.settings.timeout.min(TIME_TO_RETURN) } else { self.settings.timeout };
+        let started = Instant::now();
+        let mut next_report = REPORT_EVERY;
+        let mut pause = FIRST_PAUSE.min(timeout / 100);
+        let mut heartbeats = HeartbeatWatch::default();
+        while let Err(reason) = self.look(condition, &mut heartbeats) {
+            if started.elapsed() >= timeout {
+                ensure!(is_optional, "gave up after {} s of waiting until {condition}: {reason:#}", timeout.as_secs());
+                break;
             }
+            if started.elapsed() >= next_report {
+                self.operator.hear(News::Step { subject: &format!("  after {} s", next_report.as_secs()), doing: &format!("{reason:#}") });
+                next_report += REPORT_EVERY;
+            }
+            stop.check()?;
+            thread::sleep(pause);
+            pause = LONGEST_PAUSE.min(pause * 2);
+        }
+        Ok(())
+    }
+
+    /// The error says what is still lacking.
+    fn look(&self, condition: &Condition, heartbeats: &mut HeartbeatWatch) -> Result<()> {
+        let site = self.places.site;
+        match condition {
+            Condition::ApiHealthy(endpoint) => self.places.probe(endpoint).with_context(|| format!("see the API's journal on {}", endpoint.host))?,
+            Condition::Heartbeats(names) => heartbeats.look(names, self.nodes(names)?)?,
             Condition::ChanceToReturn(names) => {
-                let are_back = || {
-                    ensure!(
-                        self.nodes(names)?.iter().filter(|node| node.ready).count() == names.len()
-                    );
-                    Ok(())
-                };
-                poll(timeout.min(TIME_TO_RETURN), stop, are_back).map(drop)
+                let back = self.nodes(names)?.iter().filter(|node| node.ready).count();
+                ensure!(back == names.len(), "{back} of {} are Ready", names.len());
+            }
+            Condition::PodReady { namespace, labels, node } => {
+                let pods = read_pods(&*site.api()?, namespace, labels, Some(node))?;
+                let pod = pods.get(node).context("there is no such pod")?;
+                ensure!(pod.is_ready(), "{} {}", pod.name, pod.state);
+            }
+            Condition::ConfigSynced { node, group, name_override } => {
+                let api = site.api()?;
+                let node = read_node(&*api, node)?.context("it is no longer registered")?;
+                ensure!(node.config_hash.is_some(), "it has no md5 annotation; see the sync pod's log");
+                if let Some(group) = group {
+                    let matching = NodeGroups::read(&*api)?.matching(&node, name_override.as_deref());
+                    ensure!(matching.contains(group), "its md5 annotation is not that of {group}; see the sync pod's log");
+                }
+            }
+            Condition::Connects { host, address, port } => {
+                let attempt = site.machine(host)?.ask_one(Request::Connect { address: address.clone(), port: *port })?;
+                ensure!(attempt.text()? == "open", "it cannot connect; check the name in DNS, and the firewall");
             }
         }
+        Ok(())
     }
 
     fn nodes(&self, names: &[String]) -> Result<Vec<Node>> {
-        let api = self.site.api()?;
+        let api = self.places.site.api()?;
         Ok(match names {
             [name] => read_node(&*api, name)?.into_iter().collect(),
             _ => {
@@ -63,25 +88,6 @@ impl Places<'_> {
                 names.iter().filter_map(|name| all.remove(name)).collect()
             }
         })
-    }
-}
-
-/// The outer error is a request to stop. The inner is the last attempt's, once time is up.
-fn poll(
-    timeout: Duration,
-    stop: &StopRequest,
-    mut attempt: impl FnMut() -> Result<()>,
-) -> Result<Result<()>> {
-    let started = Instant::now();
-    let mut pause = FIRST_PAUSE.min(timeout / 100);
-    loop {
-        let result = attempt();
-        if result.is_ok() || started.elapsed() >= timeout {
-            return Ok(result);
-        }
-        stop.check()?;
-        thread::sleep(pause);
-        pause = LONGEST_PAUSE.min(pause * 2);
     }
 }
 

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::PlanOptions;
 use crate::{
-    facts::{API_UNITS, Facts, Host, MASTER_CONFIG},
+    facts::{API_UNITS, CONTROLLER_UNITS, Facts, Host, MASTER_CONFIG},
     plan::{Action, Condition, Edit, Endpoint, FileRef, Plan, Service, Step, Task},
 };
 
@@ -63,8 +63,8 @@ impl<'a> ControlPlane<'a> {
         self.members.iter().map(|(master, _)| *master)
     }
 
-    /// A task that makes `change` to a master, restarts its API and sees it healthy.
-    pub fn reconfigure(&self, master: &Host, change: impl Into<Step>) -> Result<Task> {
+    /// A task that makes `changes` to a master, restarts its API and sees it healthy.
+    pub fn reconfigure(&self, master: &Host, changes: impl IntoIterator<Item = Step>) -> Result<Task> {
         let (own, peers): (Vec<_>, Vec<_>) = self
             .members
             .iter()
@@ -80,7 +80,7 @@ impl<'a> ControlPlane<'a> {
             "{name} is the last of {} masters that is known to work; repair another first",
             self.all
         );
-        let runs_as = api_service(master).with_context(|| {
+        let runs_as = service(master, &API_UNITS, "api").with_context(|| {
             format!("{name} has neither a master unit nor a static pod to restart")
         })?;
         let service = Service::Api {
@@ -94,11 +94,7 @@ impl<'a> ControlPlane<'a> {
         };
         Ok(Task::new(
             name,
-            [
-                change.into(),
-                restart.into(),
-                Condition::ApiHealthy(own).into(),
-            ],
+            changes.into_iter().chain([restart.into(), Condition::ApiHealthy(own).into()]),
         ))
     }
 }
@@ -110,12 +106,14 @@ pub fn edit_master_config(master: &Host, edit: Edit) -> Action {
     }
 }
 
-fn api_service(master: &Host) -> Option<Service> {
+pub fn restart_controllers(master: &Host) -> Option<Action> {
+    Some(Action::Restart { host: master.name.clone(), service: service(master, &CONTROLLER_UNITS, "controllers")? })
+}
+
+fn service(master: &Host, units: &[&'static str], component: &str) -> Option<Service> {
     let is_static_pod = master.master_config.known()?.runs_as_static_pod;
-    match master.unit_among(&API_UNITS) {
-        Some((name, unit)) if unit.running || !is_static_pod => {
-            Some(Service::Unit(name.to_owned()))
-        }
-        _ => is_static_pod.then(|| Service::StaticPod("api".to_owned())),
+    match master.unit_among(units) {
+        Some((name, unit)) if unit.running || !is_static_pod => Some(Service::Unit(name.to_owned())),
+        _ => is_static_pod.then(|| Service::StaticPod(component.to_owned())),
     }
 }

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 
-use super::{master, node, reader::Reader};
+use super::{master, node, node_setup, reader::Reader};
 use crate::{
     access::Request,
-    facts::{API_UNITS, Fact, Host, NODE_UNITS, Need, Unit},
+    facts::{API_UNITS, CONTROLLER_UNITS, DOCKER_UNIT, Fact, Host, LEGACY_CALICO_UNIT, NETWORK_MANAGER_UNIT, NODE_UNITS, Need, Unit},
     release::Release,
 };
 
@@ -21,11 +21,17 @@ pub fn read_host(listed: &Host, needs: &BTreeSet<Need>, reader: &Reader) -> Host
     host.units = read_units(reader);
     node::read(&mut host, reader);
     master::read(&mut host, needs, reader);
+    if needs.contains(&Need::Bootstrap) {
+        node_setup::read_bootstrap(&mut host, reader);
+    }
+    if needs.contains(&Need::CalicoSetup) {
+        host.calico = node_setup::read_calico_setup(reader);
+    }
     host
 }
 
 pub fn read_units(reader: &Reader) -> Fact<BTreeMap<String, Unit>> {
-    let names: Vec<String> = [&NODE_UNITS[..], &API_UNITS]
+    let names: Vec<String> = [&NODE_UNITS[..], &API_UNITS, &CONTROLLER_UNITS, &[NETWORK_MANAGER_UNIT, DOCKER_UNIT, LEGACY_CALICO_UNIT]]
         .concat()
         .into_iter()
         .map(str::to_owned)

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
 
-use super::reader::{Reader, malformed};
+use super::{etcd, reader::{Reader, malformed}};
 use crate::{
     access::Request,
     facts::{
         CA_CERTIFICATE, CA_KEY, CA_SERIAL, Excerpt, Fact, GENERATED_CONFIGS, Host, MASTER_CONFIG,
-        MasterConfig, NODE_RESTRICTION_STANZA, Need, NodeRestriction, Role, Signer,
+        MasterConfig, NODE_RESTRICTION_STANZA, Need, NodeRestriction, Role, Signer, build_setting,
     },
     pki::{Bundle, serial},
     yaml::Node,
@@ -21,10 +21,14 @@ const PLUGIN_ORDER: [&str; 2] = ["admissionConfig", "pluginOrderOverride"];
 pub fn read(host: &mut Host, needs: &BTreeSet<Need>, reader: &Reader) {
     let document = reader.yaml(MASTER_CONFIG);
     if let Some(document) = document.known() {
+        let [kind, selector] = ["kind", "nodeSelector"].map(|key| build_setting("BuildDefaults", key));
         host.excerpts.insert(
             MASTER_CONFIG.to_owned(),
-            Excerpt(document.excerpt(&[&NODE_RESTRICTION_STANZA])),
+            Excerpt(document.excerpt(&[&NODE_RESTRICTION_STANZA, &kind, &selector])),
         );
+    }
+    if needs.contains(&Need::EtcdReach) {
+        host.etcd_members = document.as_ref().and_then(|document| etcd::read(host, document, reader));
     }
     host.master_config = document.try_map(|document| {
         master_config(&document, reader).map_err(|cause| malformed(MASTER_CONFIG, &cause))
@@ -57,7 +61,12 @@ fn master_config(document: &Node, reader: &Reader) -> Result<MasterConfig> {
     } else {
         address
     };
+    let build_selectors = ["BuildDefaults", "BuildOverrides"].into_iter().filter_map(|plugin| document.at(&build_setting(plugin, "nodeSelector")));
+    let label = |(key, value): (&str, &Node)| (key.to_owned(), value.as_str().map_or_else(|| value.to_json().to_string(), str::to_owned));
     Ok(MasterConfig {
+        default_node_selector: document.at(&["projectConfig", "defaultNodeSelector"]).and_then(Node::as_str).unwrap_or_default().to_owned(),
+        has_build_defaults: document.at(&build_setting("BuildDefaults", "kind")).is_some(),
+        build_selector: build_selectors.flat_map(Node::entries).map(label).collect(),
         node_restriction: node_restriction(document),
         local_address: format!("{address}:{port}"),
         master_count: document

@@ -1,9 +1,14 @@
 //! Turns live sources and snapshots into facts.
 
 mod cluster;
+mod daemons;
+mod etcd;
 mod host;
 mod master;
 mod node;
+mod node_groups;
+mod node_setup;
+mod nodes;
 mod reader;
 mod roster;
 mod site;
@@ -11,7 +16,7 @@ pub mod snapshot;
 mod survey;
 
 pub use self::{
-    cluster::{read_node, read_nodes},
+    daemons::read_pods, node_groups::NodeGroups, nodes::{read_node, read_nodes},
     host::read_units,
     reader::converse,
     site::{Site, Sources},

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     access::{ApiLogin, Request, login_command},
     facts::{
-        ADMIN_KUBECONFIG, Cluster, Fact, Facts, Host, Need, RELEASE_VARIABLES, Role, SourceState,
+        ADMIN_KUBECONFIG, Cluster, Fact, Facts, Host, NODE_GROUP_VARIABLE, Need, RELEASE_VARIABLES, Role, SourceState,
     },
     inventory::{self, Connection, LoadError},
 };
@@ -69,7 +69,7 @@ impl Site {
         });
         let variables: Vec<_> = needed
             .chain(RELEASE_VARIABLES)
-            .chain(NAME_VARIABLES)
+            .chain(NAME_VARIABLES).chain([NODE_GROUP_VARIABLE]).unique()
             .collect();
         match inventory::load(paths)
             .and_then(|inventory| Ok((inventory.facts(&variables), inventory.connections()?)))
@@ -163,7 +163,7 @@ impl Site {
             return;
         }
         let read = self.open_api(|| self.api_login(facts)).and_then(|api| {
-            api.map(|(api, description)| Ok((read_cluster(&*api, needs)?, description)))
+            api.map(|(api, description)| Ok((read_cluster(&*api, needs, facts)?, description)))
                 .transpose()
         });
         facts.sources.api = match read {

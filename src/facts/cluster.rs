@@ -1,13 +1,18 @@
 //! What the API says.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fmt};
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Fact;
+use super::{Daemon, DaemonSet, Fact, ObjectRef, Taint};
 use crate::{pki::Fingerprint, release::Release};
 
 pub type Labels = BTreeMap<String, String>;
+
+pub const CONFIG_HASH_ANNOTATION: &str = "node.openshift.io/md5sum";
+pub const NODE_GROUP_KEY: &str = "node-config.yaml";
+pub const ROLE_LABEL_PREFIX: &str = "node-role.kubernetes.io/";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -19,11 +24,22 @@ pub struct Cluster {
     /// The CAs whose client certificates the API accepts.
     pub authorities: Fact<Vec<Fingerprint>>,
     pub nodes: Fact<BTreeMap<String, Node>>,
+    pub daemons: BTreeMap<Daemon, Fact<DaemonSet>>,
+    /// The ConfigMaps of `openshift-node`.
+    pub node_groups: Fact<BTreeMap<String, NodeGroup>>,
 }
 
 impl Cluster {
     pub fn all_nodes(&self) -> impl Iterator<Item = &Node> {
         self.nodes.known().into_iter().flat_map(BTreeMap::values)
+    }
+
+    pub fn node(&self, name: &str) -> Option<&Node> {
+        self.nodes.known()?.get(name)
+    }
+
+    pub fn node_group(&self, name: &str) -> Option<&NodeGroup> {
+        self.node_groups.known()?.get(name)
     }
 }
 
@@ -31,21 +47,68 @@ impl Cluster {
 #[serde(default)]
 pub struct Node {
     pub name: String,
+    pub created_at: Timestamp,
     pub addresses: Vec<String>,
     pub labels: Labels,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub taints: Vec<Taint>,
+    pub unschedulable: bool,
     pub ready: bool,
+    /// Its kubelet has stopped reporting. One that says it is NotReady is not silent.
+    pub silent: bool,
     /// When the kubelet last reported, by its own clock.
-    pub heartbeat: Option<jiff::Timestamp>,
+    pub heartbeat: Option<Timestamp>,
+    pub runtime: Option<Runtime>,
+    /// The md5 annotation.
+    pub config_hash: Option<String>,
+    /// The node groups whose content gives `config_hash`.
+    pub synced_to: Vec<String>,
 }
 
 impl Node {
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(&self.name)
-            .chain(&self.addresses)
-            .map(String::as_str)
+        std::iter::once(&self.name).chain(&self.addresses).map(String::as_str)
     }
 
     pub fn is_master(&self) -> bool {
         self.labels.contains_key("node-role.kubernetes.io/master")
+    }
+
+    pub fn barring_taints(&self) -> impl Iterator<Item = &Taint> {
+        self.taints.iter().filter(|taint| taint.effect != "PreferNoSchedule")
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Runtime {
+    #[default]
+    Docker,
+    Crio,
+}
+
+impl fmt::Display for Runtime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Docker => "Docker",
+            Self::Crio => "CRI-O",
+        })
+    }
+}
+
+/// A ConfigMap with the `node-config.yaml` of a group of nodes.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct NodeGroup {
+    /// Why a kubelet could not start from it. The other fields then say nothing.
+    pub problem: Option<String>,
+    pub runtime: Runtime,
+    pub labels: Labels,
+    pub has_cluster_cidr: bool,
+}
+
+impl NodeGroup {
+    pub fn object(name: &str) -> ObjectRef {
+        ObjectRef::config_map(Daemon::Sync.namespace(), name)
     }
 }

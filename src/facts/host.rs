@@ -8,7 +8,7 @@ use std::{
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Excerpt, Fact, SourceState};
+use super::{EtcdMember, Excerpt, Fact, MasterConfig, Signer, SourceState};
 use crate::{
     pki::{Certificate, Fingerprint},
     release::Release,
@@ -16,16 +16,13 @@ use crate::{
 
 pub const NODE_DIR: &str = "/etc/origin/node";
 pub const NODE_CONFIG: &str = "/etc/origin/node/node-config.yaml";
-pub const MASTER_CONFIG: &str = "/etc/origin/master/master-config.yaml";
-pub const ADMIN_KUBECONFIG: &str = "/etc/origin/master/admin.kubeconfig";
-pub const CA_CERTIFICATE: &str = "/etc/origin/master/ca.crt";
-pub const CA_KEY: &str = "/etc/origin/master/ca.key";
-pub const CA_SERIAL: &str = "/etc/origin/master/ca.serial.txt";
-pub const GENERATED_CONFIGS: &str = "/etc/origin/generated-configs";
+pub const BOOTSTRAP_VARIABLE: &str = "BOOTSTRAP_CONFIG_NAME";
+pub const CALICO_NETWORK_MANAGER_FILE: &str = "/etc/NetworkManager/conf.d/calico.conf";
 
-pub const NODE_RESTRICTION_STANZA: [&str; 3] =
-    ["admissionConfig", "pluginConfig", "NodeRestriction"];
-
+pub const NETWORK_MANAGER_UNIT: &str = "NetworkManager";
+pub const DOCKER_UNIT: &str = "docker";
+pub const LEGACY_CALICO_UNIT: &str = "calico";
+pub const CONTROLLER_UNITS: [&str; 2] = ["atomic-openshift-master-controllers", "origin-master-controllers"];
 pub const NODE_UNITS: [&str; 2] = ["atomic-openshift-node", "origin-node"];
 /// Split units come first: an upgrade can leave the single one behind.
 pub const API_UNITS: [&str; 4] = [
@@ -83,6 +80,12 @@ pub struct Host {
     pub authorities: Fact<Vec<Certificate>>,
     #[serde(skip_serializing_if = "Fact::is_not_collected")]
     pub signer: Fact<Signer>,
+    #[serde(skip_serializing_if = "Fact::is_not_collected")]
+    pub etcd_members: Fact<Vec<EtcdMember>>,
+    #[serde(skip_serializing_if = "Fact::is_not_collected")]
+    pub bootstrap: Fact<Bootstrap>,
+    #[serde(skip_serializing_if = "Fact::is_not_collected")]
+    pub calico: Fact<CalicoSetup>,
 }
 
 impl Host {
@@ -107,6 +110,15 @@ impl Host {
 
     pub fn was_read(&self) -> bool {
         matches!(self.state, SourceState::Read(_))
+    }
+
+    pub fn runs(&self, unit: &'static str) -> bool {
+        self.unit_among(&[unit]).is_some_and(|(_, unit)| unit.running)
+    }
+
+    /// The node group that the sync pod takes from `BOOTSTRAP_CONFIG_NAME`.
+    pub fn bootstrap_group(&self) -> Option<&str> {
+        Some(self.bootstrap.known()?.config_name.as_ref()?.value.as_str()).filter(|name| !name.is_empty())
     }
 
     /// Of units that do the same job, the one that runs, or else the first that is installed.
@@ -158,36 +170,20 @@ pub struct Credential {
     pub key_matches: bool,
 }
 
+/// The node's sysconfig file, as the sync pod reads it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct MasterConfig {
-    pub node_restriction: NodeRestriction,
-    /// Where the master itself reaches its own API.
-    pub local_address: String,
-    pub master_count: Option<u64>,
-    pub runs_as_static_pod: bool,
-}
-
-/// What `master-config.yaml` says about the NodeRestriction admission plugin.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum NodeRestriction {
-    #[default]
-    Enabled,
-    /// By the documented stanza, whose `disable` is on this line.
-    Disabled { line: usize },
-    /// `pluginOrderOverride`, on this line, leaves it out.
-    LeftOutOfOrder { line: usize },
-    /// `admission-control-config-file` makes the master ignore the stanza.
-    ConfiguredElsewhere,
+pub struct Bootstrap {
+    pub path: String,
+    pub config_name: Option<Located<String>>,
+    pub name_override: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Signer {
-    /// Why `ca.key` cannot sign for `ca.crt`, if it cannot.
-    pub key_problem: Option<String>,
-    pub last_serial: Fact<u64>,
-    /// The installer's cached node folders and archives, and the kubeconfigs in the folders.
-    pub generated_configs: Vec<String>,
+pub struct CalicoSetup {
+    /// The file is there, whether or not the unit runs.
+    pub has_legacy_unit: bool,
+    /// NetworkManager is told to leave Calico's interfaces alone.
+    pub spares_interfaces: bool,
 }

@@ -6,10 +6,12 @@ mod fact;
 mod host;
 mod identity;
 mod lockout;
+mod master;
 mod names;
 mod need;
 mod object;
 mod source;
+mod workload;
 
 use std::sync::OnceLock;
 
@@ -18,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     cluster::*, excerpt::Excerpt, fact::Fact, host::*, lockout::*, names::*, need::*,
-    object::ObjectRef, source::*,
+    object::ObjectRef, master::*, source::*, workload::*,
 };
 use crate::{
     inventory::{InventoryFacts, SyntaxError},
@@ -105,11 +107,18 @@ impl Facts {
 
     /// The running release and those that the intended upgrade passes through.
     pub fn releases_at_stake(&self) -> Option<Releases> {
-        let first = self.release().or(self.upgrade_to)?;
+        let Some(first) = self.release().or(self.upgrade_to) else {
+            return self.uses_node_groups().then_some(RELEASES_WITH_NODE_GROUPS);
+        };
         Some(Releases {
             first,
             last: self.upgrade_to.unwrap_or(first).max(first),
         })
+    }
+
+    fn uses_node_groups(&self) -> bool {
+        let mut hosts = self.inventory.known().into_iter().flat_map(InventoryFacts::hosts);
+        hosts.any(|host| host.variable(NODE_GROUP_VARIABLE).is_some())
     }
 
     fn inventory_release(&self) -> Option<Release> {
@@ -140,3 +149,5 @@ pub const RELEASE_VARIABLES: [&str; 3] = [
     "openshift_image_tag",
     "openshift_pkg_version",
 ];
+pub const NODE_GROUP_VARIABLE: &str = "openshift_node_group_name";
+pub const RELEASES_WITH_NODE_GROUPS: Releases = Releases { first: Release::new(3, 10), last: Release::new(3, 11) };

@@ -1,15 +1,24 @@
 //! What checks ask for, and what of it is missing.
 
-use super::{Fact, Facts, Host, Role, Source, SourceState};
+use super::{Daemon, Fact, Facts, Host, Role, Source, SourceState};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
     Nodes,
+    NodeGroups,
+    /// A DaemonSet with its pods and namespace.
+    Daemon(Daemon),
     /// Each node's config and the client certificate that it names.
     NodeCredentials,
     MasterConfigs,
     /// What the masters need to sign a certificate.
     Signers,
+    /// Each master's attempts to reach etcd.
+    EtcdReach,
+    Bootstrap,
+    CalicoSetup,
+    /// The inventory, or the reason why Ansible rejects it.
+    InventoryText,
     /// A variable of the inventory. No other variable is collected.
     Variable(&'static str),
 }
@@ -65,7 +74,13 @@ impl Facts {
             Need::NodeCredentials => self.host_gaps(Role::Node, |host| &host.credential),
             Need::MasterConfigs => self.host_gaps(Role::Master, |host| &host.master_config),
             Need::Signers => self.host_gaps(Role::Master, |host| &host.signer),
-            Need::Variable(_) => self.source_gap(Source::Inventory).into_iter().collect(),
+            Need::NodeGroups => self.api_gaps("node groups", &self.cluster.node_groups),
+            Need::Daemon(daemon) => self.api_gaps(&daemon.object().to_string(), self.cluster.daemons.get(&daemon).unwrap_or(&Fact::NotCollected)),
+            Need::EtcdReach => self.host_gaps(Role::Master, |host| &host.etcd_members),
+            Need::Bootstrap => self.host_gaps(Role::Node, |host| &host.bootstrap),
+            Need::CalicoSetup => self.host_gaps(Role::Node, |host| &host.calico),
+            Need::InventoryText if self.inventory_error.is_some() => Vec::new(),
+            Need::InventoryText | Need::Variable(_) => self.source_gap(Source::Inventory).into_iter().collect(),
         }
     }
 

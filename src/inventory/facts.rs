@@ -148,6 +148,11 @@ impl InventoryFacts {
         self.groups.contains_key(group)
     }
 
+    /// Whether `group` is `ancestor` or one of its descendants.
+    pub fn is_within(&self, group: &str, ancestor: &str) -> bool {
+        self.groups.get(group).is_some_and(|group| group.lineage.iter().any(|name| name == ancestor))
+    }
+
     /// The variable as a host that is only in this group would see it.
     pub fn group_variable(&self, group: &str, name: &str) -> Option<&Variable> {
         let lineage = self.groups.get(group)?.lineage.iter();

@@ -22,8 +22,7 @@ mod vars_files;
 mod words;
 
 pub use connection::Connection;
-pub use edit::{EditError, InventoryEdit};
+pub use edit::{InventoryEdit, append_to_group_variable};
 pub use error::{LoadError, Location, SyntaxError};
 pub use facts::{InventoryFacts, InventoryHost, Listing, Scope, Variable};
 pub use load::load;
-pub use model::Inventory;

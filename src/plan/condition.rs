@@ -3,6 +3,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::Endpoint;
+use crate::facts::Labels;
 
 /// A sign that a service works.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -13,6 +14,11 @@ pub enum Condition {
     Heartbeats(Vec<String>),
     /// Gives these nodes a short while to turn Ready, and goes on either way.
     ChanceToReturn(Vec<String>),
+    PodReady { namespace: String, labels: Labels, node: String },
+    /// The node has the md5 annotation and, where a group is given, it is that group's.
+    ConfigSynced { node: String, group: Option<String>, name_override: Option<String> },
+    /// The host can open a TCP connection.
+    Connects { host: String, address: String, port: u16 },
 }
 
 impl Condition {
@@ -26,6 +32,9 @@ impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::ApiHealthy(_) => write!(f, "its API reports healthy"),
+            Self::PodReady { namespace, node, .. } => write!(f, "the {namespace} pod on {node} is ready"),
+            Self::ConfigSynced { node, .. } => write!(f, "the sync pod has annotated {node}"),
+            Self::Connects { address, port, .. } => write!(f, "it reaches {address}:{port}"),
             Self::Heartbeats(nodes) => match &nodes[..] {
                 [node] => write!(f, "{node} reports Ready afresh"),
                 all => write!(f, "{} nodes report Ready afresh", all.len()),

@@ -6,7 +6,12 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{facts::Host, yaml};
+use crate::{
+    facts::Host,
+    hosts_file,
+    inventory::{self, InventoryEdit},
+    yaml,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FileRef {
@@ -17,17 +22,15 @@ pub struct FileRef {
 
 impl FileRef {
     pub fn on(host: &Host, path: &str) -> Self {
-        Self {
-            host: Some(host.name.clone()),
-            path: path.to_owned(),
-        }
+        Self { host: Some(host.name.clone()), path: path.to_owned() }
+    }
+
+    pub fn own(path: &str) -> Self {
+        Self { host: None, path: path.to_owned() }
     }
 
     pub fn sibling(&self, name: &str) -> Self {
-        Self {
-            host: self.host.clone(),
-            path: crate::facts::beside(&self.path, name),
-        }
+        Self { host: self.host.clone(), path: crate::facts::beside(&self.path, name) }
     }
 
     pub fn name(&self) -> &str {
@@ -49,6 +52,14 @@ impl fmt::Display for FileRef {
 pub enum Edit {
     SetYaml { key: Vec<String>, value: Value },
     RemoveYaml { key: Vec<String> },
+    /// The first `NAME=` line of a sysconfig file, or a new last line.
+    SetVariable { name: String, value: String },
+    /// In `/etc/hosts`.
+    DropLoopbackName { name: String },
+    /// The whole of a file, which need not exist.
+    Write { text: String },
+    Inventory(InventoryEdit),
+    AppendToInventoryList { group: String, name: String, item: Value },
 }
 
 fn owned(key: &[&str]) -> Vec<String> {
@@ -57,10 +68,7 @@ fn owned(key: &[&str]) -> Vec<String> {
 
 impl Edit {
     pub fn set_yaml(key: &[&str], value: Value) -> Self {
-        Self::SetYaml {
-            key: owned(key),
-            value,
-        }
+        Self::SetYaml { key: owned(key), value }
     }
 
     pub fn remove_yaml(key: &[&str]) -> Self {
@@ -68,14 +76,35 @@ impl Edit {
     }
 
     /// `text` is `None` where there is no such file.
-    pub fn apply(&self, file: &FileRef, text: Option<&str>) -> Result<String> {
+    pub fn apply(&self, path: &str, text: Option<&str>) -> Result<String> {
         let existing = || text.context("it does not exist");
-        let edited = || match self {
-            Self::SetYaml { key, value } => Ok(yaml::set(existing()?, key, value)?),
-            Self::RemoveYaml { key } => anyhow::Ok(yaml::remove(existing()?, key)?),
-        };
-        edited().with_context(|| format!("cannot edit {file}"))
+        Ok(match self {
+            Self::SetYaml { key, value } => yaml::set(existing()?, key, value)?,
+            Self::RemoveYaml { key } => yaml::remove(existing()?, key)?,
+            Self::SetVariable { name, value } => set_variable(existing()?, name, value),
+            Self::DropLoopbackName { name } => hosts_file::without_loopback_entries(existing()?, name),
+            Self::Write { text } => text.clone(),
+            Self::Inventory(edit) => edit.apply(path, existing()?)?,
+            Self::AppendToInventoryList { group, name, item } => inventory::append_to_group_variable(path, existing()?, group, name, item)?,
+        })
     }
+
+    pub fn apply_to(&self, file: &FileRef, text: Option<&str>) -> Result<String> {
+        self.apply(&file.path, text).with_context(|| format!("cannot edit {file}"))
+    }
+}
+
+fn set_variable(text: &str, name: &str, value: &str) -> String {
+    let (prefix, setting) = (format!("{name}="), format!("{name}={value}"));
+    let mut lines: Vec<_> = text.split('\n').collect();
+    match lines.iter_mut().find(|line| line.starts_with(&prefix)) {
+        Some(line) => *line = &setting,
+        None => {
+            lines.pop_if(|last| last.is_empty());
+            lines.extend([&setting, ""]);
+        }
+    }
+    lines.join("\n")
 }
 
 impl fmt::Display for Edit {
@@ -83,6 +112,29 @@ impl fmt::Display for Edit {
         match self {
             Self::SetYaml { key, .. } => write!(f, "set {}", key.join(".")),
             Self::RemoveYaml { key } => write!(f, "remove {}", key.join(".")),
+            Self::SetVariable { name, .. } => write!(f, "set {name}"),
+            Self::DropLoopbackName { name } => write!(f, "take {name} off the loopback lines"),
+            Self::Write { .. } => write!(f, "write the settings"),
+            Self::Inventory(edit) => write!(f, "{edit}"),
+            Self::AppendToInventoryList { name, .. } => write!(f, "add to {name}"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_variable_is_set_where_the_sync_pod_reads_it() {
+        let cases = [
+            ("# N=x\nN=\"old\"\r\nN=later", "# N=x\nN=new\nN=later"),
+            ("A=1\n", "A=1\nN=new\n"),
+            ("A=1", "A=1\nN=new\n"),
+            ("", "N=new\n"),
+        ];
+        for (old, new) in cases {
+            assert_eq!(set_variable(old, "N", "new"), new);
         }
     }
 }

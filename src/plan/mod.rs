@@ -4,6 +4,7 @@
 
 mod certificate;
 mod condition;
+mod config_map;
 mod diff;
 mod edit;
 mod preview;
@@ -18,12 +19,13 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     certificate::ClientCertificate,
     condition::Condition,
+    config_map::ConfigMapCopy,
     diff::Diff,
     edit::{Edit, FileRef},
     preview::Preview,
     safeguard::Safeguard,
     service::{Endpoint, Service},
-    step::{Action, Impact, Step},
+    step::{Action, Impact, MetadataEntry, Step},
 };
 use crate::facts::{Facts, Gap, Need};
 

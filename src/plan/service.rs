@@ -2,12 +2,16 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::facts::ObjectRef;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Service {
     Unit(String),
     /// A component that `master-restart` knows. Only a running kubelet starts it again.
     StaticPod(String),
+    /// A DaemonSet's pod, which is deleted and comes back under another name.
+    Pod(ObjectRef),
     /// An API server, which is restarted only while others serve.
     Api {
         runs_as: Box<Service>,
@@ -28,6 +32,7 @@ impl fmt::Display for Service {
         match self {
             Self::Unit(name) => write!(f, "{name}"),
             Self::StaticPod(component) => write!(f, "the {component} static pod"),
+            Self::Pod(pod) => write!(f, "{pod}"),
             Self::Api { runs_as, .. } => write!(f, "{runs_as}"),
         }
     }

@@ -2,7 +2,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ClientCertificate, Condition, Edit, FileRef, Risk, Safeguard, Service};
+use super::{ClientCertificate, Condition, ConfigMapCopy, Edit, FileRef, Risk, Safeguard, Service};
+use crate::facts::ObjectRef;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
@@ -15,27 +16,42 @@ pub struct Step {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "step", rename_all = "snake_case")]
 pub enum Action {
-    EditFile {
-        file: FileRef,
-        edit: Edit,
-    },
+    EditFile { file: FileRef, edit: Edit },
     IssueCertificate(ClientCertificate),
     /// Within one folder, so that it is atomic.
-    Rename {
-        file: FileRef,
-        to: String,
-    },
-    Restart {
-        host: String,
-        service: Service,
-    },
-    Await {
-        condition: Condition,
-    },
+    Rename { file: FileRef, to: String },
+    SetMetadata { entry: MetadataEntry, value: String },
+    CopyConfigMap(ConfigMapCopy),
+    Restart { host: String, service: Service },
+    /// The unit reads its settings again, and keeps running.
+    Reload { host: String, unit: String },
+    Await { condition: Condition },
     /// Looks at the cluster afresh, and fails if the safeguard objects.
-    Require {
-        safeguard: Safeguard,
-    },
+    Require { safeguard: Safeguard },
+}
+
+/// A label or an annotation of an API object.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct MetadataEntry {
+    pub object: ObjectRef,
+    pub kind: MetadataKind,
+    pub key: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MetadataKind {
+    Label,
+    Annotation,
+}
+
+impl MetadataKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Label => "label",
+            Self::Annotation => "annotation",
+        }
+    }
 }
 
 /// What follows from a step, beyond what it does itself.
@@ -43,23 +59,32 @@ pub enum Action {
 #[serde(rename_all = "snake_case")]
 pub enum Impact {
     WeakensPolicy(String),
+    RestartsLater { host: String, service: String },
 }
 
 impl Action {
-    pub fn with(self, impact: Impact) -> Step {
-        Step {
-            action: self,
-            impacts: vec![impact],
-        }
+    pub fn label(object: ObjectRef, key: &str, value: &str) -> Self {
+        Self::SetMetadata { entry: MetadataEntry { object, kind: MetadataKind::Label, key: key.to_owned() }, value: value.to_owned() }
+    }
+
+    pub fn annotate(object: ObjectRef, key: &str, value: &str) -> Self {
+        Self::SetMetadata { entry: MetadataEntry { object, kind: MetadataKind::Annotation, key: key.to_owned() }, value: value.to_owned() }
+    }
+
+    pub fn with(self, impacts: impl IntoIterator<Item = Impact>) -> Step {
+        Step { action: self, impacts: impacts.into_iter().collect() }
+    }
+}
+
+impl Impact {
+    pub fn restarts_kubelet(host: &str) -> Self {
+        Self::RestartsLater { host: host.to_owned(), service: "the kubelet, later".to_owned() }
     }
 }
 
 impl From<Action> for Step {
     fn from(action: Action) -> Self {
-        Self {
-            action,
-            impacts: Vec::new(),
-        }
+        action.with([])
     }
 }
 
@@ -77,45 +102,38 @@ impl From<Condition> for Step {
 
 impl Step {
     pub fn risk(&self) -> Risk {
-        if self.impacts.is_empty() && self.restarts().is_empty() {
-            Risk::Safe
-        } else {
-            Risk::Disruptive
-        }
+        if self.impacts.is_empty() && !matches!(self.action, Action::Restart { .. }) { Risk::Safe } else { Risk::Disruptive }
     }
 
     /// The hosts on which something restarts because of this step, and what.
     pub fn restarts(&self) -> Vec<(&str, String)> {
-        match &self.action {
-            Action::Restart { host, service } => vec![(host, service.to_string())],
-            _ => Vec::new(),
-        }
+        let now = if let Action::Restart { host, service } = &self.action { Some((host.as_str(), service.to_string())) } else { None };
+        let later = self.impacts.iter().filter_map(|impact| match impact {
+            Impact::RestartsLater { host, service } => Some((host.as_str(), service.clone())),
+            Impact::WeakensPolicy(_) => None,
+        });
+        now.into_iter().chain(later).collect()
+    }
+
+    /// What it weakens, in words.
+    pub fn weakenings(&self) -> impl Iterator<Item = &str> {
+        self.impacts.iter().filter_map(|impact| if let Impact::WeakensPolicy(how) = impact { Some(how.as_str()) } else { None })
     }
 
     /// The hosts on which the step changes something.
     pub fn hosts(&self) -> Vec<&str> {
         match &self.action {
-            Action::EditFile { file, .. } | Action::Rename { file, .. } => {
-                file.host.as_deref().into_iter().collect()
-            }
-            Action::IssueCertificate(certificate) => certificate
-                .model
-                .host
-                .iter()
-                .chain([&certificate.signer])
-                .map(String::as_str)
-                .collect(),
-            Action::Restart { host, .. } => vec![host],
-            Action::Await { .. } | Action::Require { .. } => Vec::new(),
+            Action::EditFile { file, .. } | Action::Rename { file, .. } => file.host.as_deref().into_iter().collect(),
+            Action::IssueCertificate(certificate) => certificate.model.host.iter().chain([&certificate.signer]).map(String::as_str).collect(),
+            Action::Restart { host, .. } | Action::Reload { host, .. } => vec![host],
+            Action::SetMetadata { .. } | Action::CopyConfigMap(_) | Action::Await { .. } | Action::Require { .. } => Vec::new(),
         }
     }
 
     /// The file that it changes on ocp-fix's own machine, if that is all it does.
     pub fn own_file(&self) -> Option<&FileRef> {
         match &self.action {
-            Action::EditFile { file, .. } | Action::Rename { file, .. } => {
-                Some(file).filter(|file| file.host.is_none())
-            }
+            Action::EditFile { file, .. } | Action::Rename { file, .. } => Some(file).filter(|file| file.host.is_none()),
             _ => None,
         }
     }
@@ -124,28 +142,26 @@ impl Step {
     pub fn reverse(&self) -> Option<String> {
         match &self.action {
             Action::EditFile { file, .. } => Some(format!("restore {} byte for byte", file.path)),
-            Action::IssueCertificate(certificate) => Some(format!(
-                "remove {}.{{crt,key,kubeconfig}}",
-                certificate.user
-            )),
+            Action::IssueCertificate(certificate) => Some(format!("remove {}.{{crt,key,kubeconfig}}", certificate.user)),
             Action::Rename { file, to } => Some(format!("rename {to} back to {}", file.name())),
-            Action::Restart { .. } | Action::Await { .. } | Action::Require { .. } => None,
+            Action::SetMetadata { entry, .. } => Some(format!("restore {entry}")),
+            Action::CopyConfigMap(copy) => Some(format!("delete {}", copy.to)),
+            Action::Restart { .. } | Action::Reload { .. } | Action::Await { .. } | Action::Require { .. } => None,
         }
     }
 
+    /// Whether it makes a service take up the changes before it.
+    pub fn loads_changes(&self) -> bool {
+        matches!(self.action, Action::Restart { .. } | Action::Reload { .. })
+    }
+
     pub fn is_repeated_on_the_way_back(&self) -> bool {
-        match &self.action {
-            Action::Restart { .. } => true,
-            Action::Await { condition } => condition.held_before(),
-            _ => false,
-        }
+        self.loads_changes() || matches!(&self.action, Action::Await { condition } if condition.held_before())
     }
 
     /// What stays as it is when the step is undone.
     pub fn lasting_effect(&self) -> Option<&'static str> {
-        matches!(self.action, Action::IssueCertificate(_)).then_some(
-            "The CA's serial number does not go back, and OpenShift cannot revoke a certificate.",
-        )
+        matches!(self.action, Action::IssueCertificate(_)).then_some("The CA's serial number does not go back, and OpenShift cannot revoke a certificate.")
     }
 }
 
@@ -155,17 +171,18 @@ impl fmt::Display for Step {
             Action::EditFile { file, edit } => write!(f, "{edit} in {}", file.path),
             Action::IssueCertificate(certificate) => write!(f, "{certificate}"),
             Action::Rename { file, to } => write!(f, "rename {file} to {to}"),
+            Action::SetMetadata { entry, value } => write!(f, "set {entry} to {value:?}"),
+            Action::CopyConfigMap(copy) => write!(f, "{copy}"),
             Action::Restart { service, .. } => write!(f, "restart {service}"),
+            Action::Reload { unit, .. } => write!(f, "reload {unit}"),
             Action::Await { condition } => write!(f, "wait until {condition}"),
             Action::Require { safeguard } => write!(f, "confirm that {safeguard}"),
         }
     }
 }
 
-impl fmt::Display for Impact {
+impl fmt::Display for MetadataEntry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::WeakensPolicy(how) => write!(f, "{how}"),
-        }
+        write!(f, "the {} {} of {}", self.kind.name(), self.key, self.object)
     }
 }

@@ -61,7 +61,7 @@ impl Check for NodeRestrictionDisabled {
         let enable = |master| {
             control_plane.reconfigure(
                 master,
-                edit_master_config(master, Edit::remove_yaml(&NODE_RESTRICTION_STANZA)),
+                [edit_master_config(master, Edit::remove_yaml(&NODE_RESTRICTION_STANZA)).into()],
             )
         };
         let mut tasks: Vec<_> = masters

@@ -12,7 +12,7 @@ use crate::inventory::model::{Inventory, Variables};
 pub struct Meaning {
     /// By host and name.
     pub host_variables: BTreeMap<(String, String), Value>,
-    group_variables: BTreeMap<(String, String), Value>,
+    pub group_variables: BTreeMap<(String, String), Value>,
     /// Each group's own hosts, in order: the installer gives the first master a special role.
     hosts: BTreeMap<String, Vec<String>>,
     children: BTreeMap<String, Vec<String>>,

@@ -1,5 +1,6 @@
 //! Edits to inventory files. Each is checked by reading the result again.
 
+mod append;
 mod ini;
 mod meaning;
 mod target;
@@ -15,6 +16,7 @@ use serde_json::Value;
 use super::error::Flaw;
 use super::{Scope, load, vars_files};
 use crate::{mask, yaml};
+pub use append::append_to_group_variable;
 use meaning::Meaning;
 
 /// Journals store these, so their serialised form must not change.
@@ -61,6 +63,8 @@ pub enum EditError {
     Vaulted,
     #[error("`{0}` may carry a YAML tag, which moving it would lose; make the change by hand")]
     Immovable(String),
+    #[error("{0} is not written as a plain list here; add to it by hand")]
+    NotAList(String),
     #[error("the edit would change more than it is meant to; make it by hand")]
     SideEffects,
 }

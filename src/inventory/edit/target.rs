@@ -105,12 +105,8 @@ impl InventoryFacts {
             .listings
             .iter()
             .partition(|listing| listing.group == group);
-        let is_below = |child: &str| {
-            self.groups
-                .get(child)
-                .is_some_and(|child| child.lineage.iter().any(|name| name == group))
-        };
-        if let Some(listing) = others.iter().find(|listing| is_below(&listing.group)) {
+        
+        if let Some(listing) = others.iter().find(|listing| self.is_within(&listing.group, group)) {
             let (host, child) = (&host.name, &listing.group);
             return Err(format!(
                 "{host} is in {group} through its child group {child}; regroup it by hand"

@@ -143,9 +143,7 @@ fn disable_everywhere(plan: &mut Plan, facts: &Facts, options: &PlanOptions) -> 
         let edit = edit_master_config(master, Edit::set_yaml(&NODE_RESTRICTION_STANZA, stanza));
         control_plane.reconfigure(
             master,
-            edit.with(Impact::WeakensPolicy(
-                "While NodeRestriction is off, any node can change any other.".to_owned(),
-            )),
+            [edit.with([Impact::WeakensPolicy("While NodeRestriction is off, any node can change any other.".to_owned())])],
         )
     };
     let enforcing = control_plane

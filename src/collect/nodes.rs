@@ -1,0 +1,101 @@
+//! Node objects, cut down to what checks use as they are parsed.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use crate::{
+    access::{Api, ApiError},
+    facts::{Labels, Node, ObjectRef, Runtime, Taint},
+};
+
+pub fn read_nodes(api: &dyn Api) -> Result<BTreeMap<String, Node>, ApiError> {
+    let nodes = api.list::<NodeObject, Node>("/api/v1/nodes", &[])?.unwrap_or_default();
+    Ok(nodes.into_iter().map(|node| (node.name.clone(), node)).collect())
+}
+
+pub fn read_node(api: &dyn Api, name: &str) -> Result<Option<Node>, ApiError> {
+    Ok(api.get::<NodeObject>(&ObjectRef::node(name).path())?.map(Node::from))
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct NodeObject {
+    metadata: Metadata,
+    spec: Spec,
+    status: Status,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Metadata {
+    name: String,
+    creation_timestamp: Option<Timestamp>,
+    labels: Labels,
+    annotations: Annotations,
+}
+
+#[derive(Default, Deserialize)]
+struct Annotations {
+    #[serde(rename = "node.openshift.io/md5sum")]
+    config_hash: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Spec {
+    unschedulable: bool,
+    taints: Vec<Taint>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Status {
+    addresses: Vec<Address>,
+    conditions: Vec<Condition>,
+    node_info: NodeInfo,
+}
+
+#[derive(Deserialize)]
+struct Address {
+    address: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Condition {
+    r#type: String,
+    status: String,
+    last_heartbeat_time: Option<Timestamp>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct NodeInfo {
+    container_runtime_version: String,
+}
+
+impl From<NodeObject> for Node {
+    fn from(NodeObject { metadata, spec, status }: NodeObject) -> Self {
+        let ready = status.conditions.iter().find(|condition| condition.r#type == "Ready");
+        Self {
+            name: metadata.name,
+            created_at: metadata.creation_timestamp.unwrap_or_default(),
+            labels: metadata.labels,
+            taints: spec.taints,
+            unschedulable: spec.unschedulable,
+            ready: ready.is_some_and(|condition| condition.status == "True"),
+            silent: ready.is_none_or(|condition| condition.status == "Unknown"),
+            heartbeat: ready.and_then(|condition| condition.last_heartbeat_time),
+            runtime: match status.node_info.container_runtime_version.split_once("://") {
+                Some(("docker", _)) => Some(Runtime::Docker),
+                Some(("cri-o", _)) => Some(Runtime::Crio),
+                _ => None,
+            },
+            config_hash: metadata.annotations.config_hash,
+            synced_to: Vec::new(),
+            addresses: status.addresses.into_iter().map(|entry| entry.address).collect(),
+        }
+    }
+}
