@@ -69,10 +69,10 @@ impl Catalog {
             let is_placed = |id: &String| entries.iter().any(|entry| entry.id() == id);
             let Some(next) = waiting
                 .iter()
-                .position(|remediation| remediation.causes().all(is_placed))
+                .position(|remediation| remediation.predecessors().all(is_placed))
             else {
                 bail!(
-                    "the causes of {} are unknown checks, or form a cycle",
+                    "the checks that come before {} are unknown, or form a cycle",
                     waiting.iter().map(|remediation| &remediation.id).join(", ")
                 );
             };
@@ -154,7 +154,7 @@ mod tests {
             .unwrap();
         assert_eq!(
             error.to_string(),
-            "the causes of a, b are unknown checks, or form a cycle"
+            "the checks that come before a, b are unknown, or form a cycle"
         );
     }
 }

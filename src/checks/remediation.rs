@@ -24,6 +24,9 @@ pub struct Remediation {
     /// Checks whose finding anywhere in the cluster explains this one.
     #[serde(default)]
     pub caused_by_any: Vec<String>,
+    /// Checks that are reported and fixed before this one, though they do not explain it.
+    #[serde(default)]
+    pub after: Vec<String>,
     #[serde(default)]
     pub references: Vec<String>,
     #[serde(skip_deserializing)]
@@ -55,7 +58,9 @@ impl Remediation {
         })
     }
 
-    pub fn causes(&self) -> impl Iterator<Item = &String> {
-        self.caused_by.iter().chain(&self.caused_by_any)
+    /// The checks that come before this one.
+    pub fn predecessors(&self) -> impl Iterator<Item = &String> {
+        let causes = self.caused_by.iter().chain(&self.caused_by_any);
+        causes.chain(&self.after)
     }
 }
