@@ -10,6 +10,7 @@ mod cli;
 mod collect;
 mod facts;
 mod inventory;
+mod logs;
 mod mask;
 mod pki;
 mod plan;

@@ -11,9 +11,7 @@ use super::{
     run::{Context, Run, refuse_foreign_api},
 };
 use crate::{
-    checks::{
-        Assessment, Catalog, Check, Confidence, Entry, Finding, PlanOptions, Selection, assess,
-    },
+    checks::{Assessment, Catalog, Confidence, Entry, Finding, PlanOptions, Selection, assess},
     collect::Site,
     facts::Facts,
     plan::{Plan, Risk},
@@ -81,9 +79,10 @@ impl<'a> Session<'a> {
             is_over = self
                 .take_up(entry, &findings, facts, &mut progress)
                 .is_break();
-            if let Some(facts) = progress.fresh_facts.take() {
-                let assessment = assess(self.catalog, &facts, self.selection);
-                latest = Some((facts, assessment));
+            if let Some(mut fresh) = progress.fresh_facts.take() {
+                fresh.add_logs(facts.logs.clone());
+                let assessment = assess(self.catalog, &fresh, self.selection);
+                latest = Some((fresh, assessment));
             }
         }
         summary.fixes = progress.reports;
@@ -121,11 +120,11 @@ impl<'a> Session<'a> {
         progress: &mut Progress<'a>,
     ) -> ControlFlow<()> {
         let id = entry.id();
-        let Some(check) = entry.check.filter(|_| !findings.is_empty()) else {
+        if entry.check.is_none() || findings.is_empty() {
             progress.report(manual(id, findings));
             return ControlFlow::Continue(());
-        };
-        let Some(options) = self.ask_choices(check, facts, findings) else {
+        }
+        let Some(options) = self.ask_choices(entry, facts, findings) else {
             progress.report(FixReport::new(id, Outcome::Skipped, findings));
             return ControlFlow::Break(());
         };
@@ -226,12 +225,12 @@ impl<'a> Session<'a> {
     /// `None` if the operator quits.
     fn ask_choices(
         &self,
-        check: &dyn Check,
+        entry: &Entry,
         facts: &Facts,
         findings: &[&Finding],
     ) -> Option<PlanOptions> {
         let mut options = self.options.clone();
-        for choice in check.choices(facts, findings) {
+        for choice in entry.choices(facts, findings) {
             if self.consent == Consent::Ask
                 && choice.matters
                 && options.chosen(choice.name).is_none()

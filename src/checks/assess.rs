@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Catalog, Entry, Finding, PlanOptions, Remediation, Selection, Severity};
+use super::{
+    Catalog, Entry, Finding, PlanOptions, Remediation, Selection, Severity, logged::Sightings,
+};
 use crate::facts::{Facts, Gap, Source, SourceState};
 
 #[derive(Debug, Serialize)]
@@ -49,6 +51,7 @@ impl Assessment {
 pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assessment {
     let limit = selection.limit(facts);
     let is_in_limit = |subject: &str| limit.as_ref().is_none_or(|limit| limit.contains(subject));
+    let sightings = Sightings::new(catalog, facts);
     let mut assessment = Assessment::default();
     let mut gaps: BTreeMap<Gap, BTreeSet<&str>> = unread_sources(facts)
         .map(|gap| (gap, BTreeSet::new()))
@@ -60,7 +63,7 @@ pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assess
         .filter(|entry| selection.includes_check(entry.id()))
     {
         let id = entry.id();
-        let applies = applies(&entry.remediation, facts);
+        let applies = entry.applies(facts);
         if applies == Some(false) {
             continue;
         }
@@ -77,14 +80,16 @@ pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assess
         for gap in missing.filter(|gap| !selection.skips(facts, id, &gap.subject)) {
             gaps.entry(gap).or_default().insert(id);
         }
-        let mut findings = detect(entry, facts, applies.is_some());
+        let mut findings = detect(entry, facts, &sightings, applies.is_some());
         findings.retain(|finding| {
             is_in_limit(&finding.subject) && !selection.skips(facts, id, &finding.subject)
         });
         rate_fixes(entry, facts, &mut findings);
         link_causes(&entry.remediation, &assessment.findings, &mut findings);
         assessment.findings.extend(findings);
-        assessment.checked.push(id.to_owned());
+        if entry.check.is_some() || !facts.logs.is_empty() {
+            assessment.checked.push(id.to_owned());
+        }
     }
 
     let is_host = |subject: &str| {
@@ -122,18 +127,17 @@ fn unread_sources(facts: &Facts) -> impl Iterator<Item = Gap> {
         .filter(|host| matches!(host.state, SourceState::Failed(_)));
     let sources = Source::ALL
         .into_iter()
+        .filter(|source| *source != Source::Logs || !facts.logs.is_empty())
         .filter_map(|source| facts.source_gap(source));
     sources.chain(unreachable.filter_map(|host| host.gap(&host.units)))
 }
 
-/// `None` if that depends on the release, and the release is not known.
-fn applies(remediation: &Remediation, facts: &Facts) -> Option<bool> {
-    remediation.releases.map_or(Some(true), |releases| {
-        Some(releases.overlaps(facts.releases_at_stake()?))
-    })
-}
-
-fn detect(entry: &Entry, facts: &Facts, is_known_to_apply: bool) -> Vec<Finding> {
+fn detect(
+    entry: &Entry,
+    facts: &Facts,
+    sightings: &Sightings,
+    is_known_to_apply: bool,
+) -> Vec<Finding> {
     let remediation = &entry.remediation;
     let mut findings = entry
         .check
@@ -142,6 +146,7 @@ fn detect(entry: &Entry, facts: &Facts, is_known_to_apply: bool) -> Vec<Finding>
         .unwrap_or_default();
     let mut subjects = HashSet::new();
     findings.retain(|finding| subjects.insert(finding.subject.clone()));
+    sightings.add_to(&mut findings, entry, facts);
     for finding in &mut findings {
         finding.id.clone_from(&remediation.id);
         finding.severity = finding.severity.min(remediation.severity);
@@ -162,7 +167,7 @@ fn rate_fixes(entry: &Entry, facts: &Facts, findings: &mut [Finding]) {
         .iter()
         .map(|(subject, reason)| (subject, reason))
         .collect();
-    for finding in findings {
+    for finding in findings.iter_mut().filter(|finding| !finding.log_only) {
         finding.fix = risks
             .get(finding.subject.as_str())
             .copied()
@@ -174,12 +179,15 @@ fn rate_fixes(entry: &Entry, facts: &Facts, findings: &mut [Finding]) {
 }
 
 fn link_causes(remediation: &Remediation, earlier: &[Finding], findings: &mut [Finding]) {
-    let anywhere = earlier
+    // What only a log shows, and the state denies, explains nothing.
+    let earlier = earlier
         .iter()
+        .filter(|cause| !cause.log_only || cause.severity > Severity::Info);
+    let anywhere = earlier
+        .clone()
         .filter(|cause| remediation.caused_by_any.contains(&cause.id))
         .collect_vec();
     let by_subject = earlier
-        .iter()
         .filter(|cause| remediation.caused_by.contains(&cause.id))
         .into_group_map_by(|cause| &cause.subject);
     for finding in findings {

@@ -78,6 +78,9 @@ pub struct Finding {
     pub caused_by: Vec<FindingRef>,
     pub evidence: Vec<Evidence>,
     pub fix: Risk,
+    /// Only a log shows it, so there is no state to plan a fix from.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub log_only: bool,
     /// What to do, where ocp-fix cannot do it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advice: Option<String>,
@@ -95,6 +98,7 @@ impl Finding {
             caused_by: Vec::new(),
             evidence: Vec::new(),
             fix: Risk::Manual,
+            log_only: false,
             advice: None,
         }
     }

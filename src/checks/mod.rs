@@ -3,21 +3,25 @@
 mod assess;
 mod control_plane;
 mod finding;
+mod logged;
 mod node_identity;
 mod options;
 mod registry;
 mod remediation;
 mod selection;
+mod signature;
 #[cfg(test)]
 pub mod testing;
 
 pub use self::{
     assess::{Assessment, assess},
     finding::{Confidence, Evidence, Finding, Severity},
+    logged::UNRECOGNISED,
     options::{Choice, PlanOptions},
     registry::{Catalog, Entry},
     remediation::Remediation,
     selection::{Selection, Skip},
+    signature::{About, Pattern, Signature},
 };
 use crate::{
     facts::{Facts, Need},

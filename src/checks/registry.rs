@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 
-use super::{Check, Finding, PlanOptions, Remediation, Selection, node_identity};
+use super::{Check, Choice, Finding, PlanOptions, Remediation, Selection, node_identity};
 use crate::{
     facts::{Facts, Need},
     plan::Plan,
@@ -33,11 +33,33 @@ impl Entry {
         &self.remediation.id
     }
 
-    pub fn plan(&self, facts: &Facts, findings: &[&Finding], options: &PlanOptions) -> Plan {
-        let check = self.check.filter(|_| !findings.is_empty());
-        check
-            .map(|check| check.plan(facts, findings, options))
+    /// `None` if that depends on the release, and the release is not known.
+    pub fn applies(&self, facts: &Facts) -> Option<bool> {
+        self.remediation.releases.map_or(Some(true), |releases| {
+            Some(releases.overlaps(facts.releases_at_stake()?))
+        })
+    }
+
+    pub fn choices(&self, facts: &Facts, findings: &[&Finding]) -> Vec<Choice> {
+        self.fixable(findings)
+            .map(|(check, findings)| check.choices(facts, &findings))
             .unwrap_or_default()
+    }
+
+    pub fn plan(&self, facts: &Facts, findings: &[&Finding], options: &PlanOptions) -> Plan {
+        self.fixable(findings)
+            .map(|(check, findings)| check.plan(facts, &findings, options))
+            .unwrap_or_default()
+    }
+
+    /// A check gets back only the findings that it made itself.
+    fn fixable<'a>(&self, findings: &[&'a Finding]) -> Option<(&dyn Check, Vec<&'a Finding>)> {
+        let own = findings
+            .iter()
+            .filter(|it| !it.log_only)
+            .copied()
+            .collect_vec();
+        (!own.is_empty()).then_some((self.check?, own))
     }
 
     pub fn needs(&self) -> &'static [Need] {

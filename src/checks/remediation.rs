@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::Severity;
+use super::{Severity, Signature};
 use crate::release::Releases;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -29,6 +29,8 @@ pub struct Remediation {
     pub after: Vec<String>,
     #[serde(default)]
     pub references: Vec<String>,
+    #[serde(default)]
+    pub signatures: Vec<Signature>,
     #[serde(skip_deserializing)]
     pub runbook: String,
 }
@@ -51,11 +53,17 @@ impl Remediation {
             .skip_while(|line| line.is_empty())
             .flat_map(|line| [line, "\n"])
             .collect();
-        Ok(Self {
+        let remediation = Self {
             id: id.to_owned(),
             runbook,
             ..serde_yaml::from_str(&front_matter)?
-        })
+        };
+        for (number, signature) in (1..).zip(&remediation.signatures) {
+            signature
+                .validate()
+                .with_context(|| format!("signature {number}"))?;
+        }
+        Ok(remediation)
     }
 
     /// The checks that come before this one.

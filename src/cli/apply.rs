@@ -52,7 +52,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     selection.check_ids(&catalog)?;
     let settings = args.run.settings(args.batch.into())?;
     // A selection hides nothing from a guard.
-    let (facts, site) = args.sources.read(&catalog.needs(&Selection::default()))?;
+    let (facts, site) = args
+        .sources
+        .read(&catalog, &catalog.needs(&Selection::default()))?;
     selection.check_hosts(&facts)?;
     let options = args.plan_options(&catalog, &facts)?;
 

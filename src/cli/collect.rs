@@ -23,7 +23,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let (catalog, everything) = (Catalog::built_in()?, Selection::default());
-    let (facts, _) = args.sources.read(&catalog.needs(&everything))?;
+    let (facts, _) = args.sources.read(&catalog, &catalog.needs(&everything))?;
     snapshot::save(&facts, &args.file)?;
 
     let assessment = assess(&catalog, &facts, &everything);

@@ -51,7 +51,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let catalog = Catalog::built_in()?;
     let selection = args.selection.selection();
     selection.check_ids(&catalog)?;
-    let (facts, _) = args.sources.read(&catalog.needs(&selection))?;
+    let (facts, _) = args.sources.read(&catalog, &catalog.needs(&selection))?;
     selection.check_hosts(&facts)?;
 
     let assessment = assess(&catalog, &facts, &selection);

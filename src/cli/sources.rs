@@ -14,9 +14,10 @@ use itertools::Itertools;
 use super::options::parse_duration;
 use crate::{
     access::{KubeconfigFiles, Network, NetworkOptions},
+    checks::Catalog,
     collect::{Site, Sources, snapshot},
     facts::{Facts, MASTER_CONFIG, Need},
-    inventory,
+    inventory, logs,
     release::Release,
 };
 
@@ -38,6 +39,9 @@ pub struct SourceArgs {
     /// A master to start from, with no inventory [default: this host, if it is one]
     #[arg(long, value_name = "HOST")]
     master: Vec<String>,
+    /// Installer output or a journal; - is standard input. Alone, it implies --offline
+    #[arg(long, value_name = "FILE")]
+    log: Vec<PathBuf>,
     /// A snapshot from `ocp-fix collect`
     #[arg(long, value_name = "PATH", conflicts_with_all = LIVE_OPTIONS)]
     from: Option<PathBuf>,
@@ -89,8 +93,9 @@ impl SourceArgs {
     }
 
     /// The facts, and the cluster behind them if it is live.
-    pub fn read(&self, needs: &BTreeSet<Need>) -> Result<(Facts, Option<Site>)> {
-        let (facts, site) = if self.is_snapshot() {
+    pub fn read(&self, catalog: &Catalog, needs: &BTreeSet<Need>) -> Result<(Facts, Option<Site>)> {
+        let logs = logs::read_all(&self.log, catalog)?;
+        let (mut facts, site) = if self.is_snapshot() {
             let mut facts = self
                 .from
                 .as_deref()
@@ -102,6 +107,7 @@ impl SourceArgs {
             let site = connect(self.live_sources()?)?;
             (site.survey(needs)?, Some(site))
         };
+        facts.add_logs(logs);
         if let Some((running, target)) = facts.release().zip(self.upgrade_to) {
             ensure!(
                 target >= running,
@@ -111,7 +117,25 @@ impl SourceArgs {
         Ok((facts, site))
     }
 
+    fn names_a_cluster(&self) -> bool {
+        !self.inventory.is_empty()
+            || !self.master.is_empty()
+            || self.kubeconfig.is_some()
+            || self.context.is_some()
+    }
+
     fn live_sources(&self) -> Result<Sources> {
+        // A log may well come from another cluster than the default one.
+        if !self.log.is_empty() && !self.names_a_cluster() {
+            let reason = "only a log was given; add -i, --kubeconfig or --master";
+            return Ok(Sources {
+                without_api: Some(reason.to_owned()),
+                without_hosts: Some(reason.to_owned()),
+                release: self.release,
+                upgrade_to: self.upgrade_to,
+                ..Sources::default()
+            });
+        }
         let left_out = |flag: bool, name: &str| {
             (self.offline || flag)
                 .then(|| format!("left out by {}", if flag { name } else { "--offline" }))
@@ -148,11 +172,7 @@ impl SourceArgs {
             sources.kubeconfig = self.kubeconfig_files()?;
         }
         // The default inventory may be another cluster's than one that is named.
-        if self.inventory.is_empty()
-            && self.master.is_empty()
-            && self.kubeconfig.is_none()
-            && self.context.is_none()
-        {
+        if !self.names_a_cluster() {
             sources.inventories.extend(default_inventory());
         }
         if sources.inventories.is_empty()
@@ -169,8 +189,11 @@ impl SourceArgs {
         let has_a_master = sources.without_hosts.is_none()
             && (!sources.masters.is_empty() || sources.local_master.is_some());
         ensure!(
-            sources.kubeconfig.is_some() || !sources.inventories.is_empty() || has_a_master,
-            "there is nothing to read; pass -i INVENTORY, --kubeconfig FILE or --master HOST, or try --demo"
+            sources.kubeconfig.is_some()
+                || !sources.inventories.is_empty()
+                || has_a_master
+                || !self.log.is_empty(),
+            "there is nothing to read; pass -i INVENTORY, --kubeconfig FILE, --master HOST or --log FILE, or try --demo"
         );
         Ok(sources)
     }
@@ -222,6 +245,14 @@ impl SourceArgs {
             ("--kubeconfig", self.kubeconfig.iter().map(path).collect()),
             ("--context", self.context.iter().cloned().collect()),
             ("--master", self.master.clone()),
+            (
+                "--log",
+                self.log
+                    .iter()
+                    .map(path)
+                    .filter(|path| path != logs::STDIN)
+                    .collect(),
+            ),
             ("--from", self.from.iter().map(path).collect()),
             (
                 "--release",

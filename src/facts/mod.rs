@@ -6,6 +6,7 @@ mod fact;
 mod host;
 mod identity;
 mod lockout;
+mod log;
 mod names;
 mod need;
 mod object;
@@ -17,7 +18,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    cluster::*, excerpt::Excerpt, fact::Fact, host::*, lockout::*, names::*, need::*,
+    cluster::*, excerpt::Excerpt, fact::Fact, host::*, lockout::*, log::*, names::*, need::*,
     object::ObjectRef, source::*,
 };
 use crate::{
@@ -40,6 +41,8 @@ pub struct Facts {
     pub inventory: Fact<InventoryFacts>,
     /// Why Ansible would reject the inventory, if it would.
     pub inventory_error: Option<SyntaxError>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub logs: Vec<LogFacts>,
     #[serde(skip)]
     host_index: OnceLock<NameIndex>,
 }

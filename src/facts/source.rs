@@ -12,6 +12,12 @@ pub enum SourceState {
     Failed(String),
 }
 
+impl SourceState {
+    pub fn is_left_out(&self) -> bool {
+        matches!(self, Self::LeftOut(_))
+    }
+}
+
 impl Default for SourceState {
     fn default() -> Self {
         Self::LeftOut("not collected".to_owned())
@@ -24,16 +30,18 @@ pub enum Source {
     Api,
     Hosts,
     Inventory,
+    Logs,
 }
 
 impl Source {
-    pub const ALL: [Self; 3] = [Self::Api, Self::Hosts, Self::Inventory];
+    pub const ALL: [Self; 4] = [Self::Api, Self::Hosts, Self::Inventory, Self::Logs];
 
     pub fn label(self) -> &'static str {
         match self {
             Self::Api => "API",
             Self::Hosts => "Hosts",
             Self::Inventory => "Inventory",
+            Self::Logs => "Logs",
         }
     }
 
@@ -43,6 +51,7 @@ impl Source {
             Self::Api => "api",
             Self::Hosts => "hosts",
             Self::Inventory => "inventory",
+            Self::Logs => "logs",
         }
     }
 }
@@ -53,6 +62,8 @@ pub struct SourceStates {
     pub api: SourceState,
     pub hosts: SourceState,
     pub inventory: SourceState,
+    #[serde(skip_serializing_if = "SourceState::is_left_out")]
+    pub logs: SourceState,
     /// The file that these facts were loaded from.
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub snapshot: Option<String>,
@@ -64,6 +75,7 @@ impl SourceStates {
             Source::Api => &self.api,
             Source::Hosts => &self.hosts,
             Source::Inventory => &self.inventory,
+            Source::Logs => &self.logs,
         }
     }
 }

@@ -1,0 +1,86 @@
+//! Numbered lines from a stream, skipping those without a cue at the speed of a literal search.
+
+use std::io::{self, Read};
+
+use aho_corasick::AhoCorasick;
+use memchr::{memchr, memchr_iter, memrchr};
+
+/// How much of a file's start is searched for the NUL that gives away a binary format.
+const SNIFFED: usize = 512;
+
+pub struct Lines<R> {
+    source: R,
+    buffer: Vec<u8>,
+    capacity: usize,
+    /// `buffer[start..end]` is unread whole lines, or a piece of one that overfills the buffer.
+    start: usize,
+    end: usize,
+    newlines: usize,
+    ends_mid_line: bool,
+}
+
+impl<R: Read> Lines<R> {
+    pub fn new(source: R, capacity: usize) -> io::Result<Self> {
+        let mut lines = Self {
+            source,
+            buffer: Vec::with_capacity(capacity),
+            capacity,
+            start: 0,
+            end: 0,
+            newlines: 0,
+            ends_mid_line: false,
+        };
+        lines.refill()?;
+        // A log that was truncated under its writer starts with NULs, and is text.
+        let head = lines.buffer.iter().skip_while(|byte| **byte == 0);
+        if head.take(SNIFFED).any(|byte| *byte == 0) {
+            return Err(io::Error::other(
+                "it is binary; pipe it through zcat, `journalctl --file` or iconv into `--log -`",
+            ));
+        }
+        Ok(lines)
+    }
+
+    /// The next line that holds one of `cues`, or with no cues simply the next.
+    pub fn next(&mut self, cues: Option<&AhoCorasick>) -> io::Result<Option<(usize, &[u8])>> {
+        while self.start < self.end || self.refill()? {
+            let unread = &self.buffer[self.start..self.end];
+            let Some(at) = cues.map_or(Some(0), |cues| Some(cues.find(unread)?.start())) else {
+                self.advance(unread.len());
+                continue;
+            };
+            let first = memrchr(b'\n', &unread[..at]).map_or(0, |newline| newline + 1);
+            let last = memchr(b'\n', &unread[at..]).map_or(unread.len(), |it| at + it + 1);
+            self.advance(first);
+            let (number, start) = (self.newlines + 1, self.start);
+            self.advance(last - first);
+            return Ok(Some((number, &self.buffer[start..self.start])));
+        }
+        Ok(None)
+    }
+
+    /// How many lines there were, once all are read.
+    pub fn count(&self) -> usize {
+        self.newlines + usize::from(self.ends_mid_line)
+    }
+
+    fn advance(&mut self, length: usize) {
+        let passed = &self.buffer[self.start..][..length];
+        self.newlines += memchr_iter(b'\n', passed).count();
+        self.start += length;
+    }
+
+    /// Fills the buffer whole, so that the result cannot depend on the size of each read.
+    fn refill(&mut self) -> io::Result<bool> {
+        self.buffer.drain(..self.end);
+        let room = self.capacity - self.buffer.len();
+        let mut source = self.source.by_ref().take(room as u64);
+        source.read_to_end(&mut self.buffer)?;
+        self.start = 0;
+        self.end = memrchr(b'\n', &self.buffer).map_or(self.buffer.len(), |newline| newline + 1);
+        if let Some(last) = self.buffer.last() {
+            self.ends_mid_line = *last != b'\n';
+        }
+        Ok(self.end > 0)
+    }
+}
