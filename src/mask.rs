@@ -53,6 +53,11 @@ static SECRET_FORMS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&forms.join("|")).expect("a valid pattern")
 });
 
+/// Whether something in the text has been hidden, so that it must not be written anywhere.
+pub fn is_masked(text: &str) -> bool {
+    text.contains(MASK)
+}
+
 /// Whether a variable or key of this name holds a secret, rather than naming or locating one.
 pub fn is_secret_name(name: &str) -> bool {
     let spaced = space_words(name);

@@ -79,8 +79,13 @@ impl Places<'_> {
         match &step.action {
             Action::Restart { host, service } => self.restart(host, service),
             Action::Reload { host, unit } => self
-                .perform(Some(host), |state| Request::ReloadUnit { state, unit: unit.clone() })
-                .with_context(|| format!("{unit} did not reload on {host}; see `journalctl -u {unit}` there")),
+                .perform(Some(host), |state| Request::ReloadUnit {
+                    state,
+                    unit: unit.clone(),
+                })
+                .with_context(|| {
+                    format!("{unit} did not reload on {host}; see `journalctl -u {unit}` there")
+                }),
             _ => Ok(()),
         }
     }

@@ -11,9 +11,7 @@ use super::{
     run::{Context, Run, refuse_foreign_api},
 };
 use crate::{
-    checks::{
-        Assessment, Catalog, Check, Confidence, Entry, Finding, PlanOptions, Selection, assess,
-    },
+    checks::{Assessment, Catalog, Confidence, Entry, Finding, PlanOptions, Selection, assess},
     collect::Site,
     facts::Facts,
     plan::{Plan, Risk},
@@ -69,7 +67,8 @@ impl<'a> Session<'a> {
                 .map_or((facts, &summary.assessment), |(facts, assessment)| {
                     (facts, assessment)
                 });
-            if is_over { let findings = assessment.findings_of(entry.id());
+            if is_over {
+                let findings = assessment.findings_of(entry.id());
                 progress.report(
                     FixReport::new(entry.id(), Outcome::Skipped, &findings)
                         .because(["the run ended before it".to_owned()]),
@@ -77,11 +76,13 @@ impl<'a> Session<'a> {
                 continue;
             }
             progress.report(self.unreadable_subjects(entry, assessment));
-            is_over = self.take_up(entry, assessment, facts, &mut progress)
+            is_over = self
+                .take_up(entry, assessment, facts, &mut progress)
                 .is_break();
-            if let Some(facts) = progress.fresh_facts.take() {
-                let assessment = assess(self.catalog, &facts, self.selection);
-                latest = Some((facts, assessment));
+            if let Some(mut fresh) = progress.fresh_facts.take() {
+                fresh.add_logs(facts.logs.clone());
+                let assessment = assess(self.catalog, &fresh, self.selection);
+                latest = Some((fresh, assessment));
             }
         }
         summary.fixes = progress.reports;
@@ -113,13 +114,18 @@ impl<'a> Session<'a> {
 
     fn take_up(
         &self,
-        entry: &Entry, assessment: &Assessment, facts: &Facts, progress: &mut Progress<'a>) -> ControlFlow<()> { let id = entry.id();
-let findings = &assessment.findings_of(id);
-        let Some(check) = entry.check.filter(|_| !findings.is_empty()) else {
+        entry: &Entry,
+        assessment: &Assessment,
+        facts: &Facts,
+        progress: &mut Progress<'a>,
+    ) -> ControlFlow<()> {
+        let id = entry.id();
+        let findings = &assessment.findings_of(id);
+        if entry.check.is_none() || findings.is_empty() {
             progress.report(manual(id, findings));
             return ControlFlow::Continue(());
-        };
-        let Some(options) = self.ask_choices(check, facts, findings) else {
+        }
+        let Some(options) = self.ask_choices(entry, facts, findings) else {
             progress.report(FixReport::new(id, Outcome::Skipped, findings));
             return ControlFlow::Break(());
         };
@@ -197,7 +203,13 @@ let findings = &assessment.findings_of(id);
             id: id.to_owned(),
             choices: options.choices,
             waived: options.waived,
-            plan, unread: assessment.failures_of(id).map(|gap| gap.subject.clone()).collect(), shown };
+            plan,
+            unread: assessment
+                .failures_of(id)
+                .map(|gap| gap.subject.clone())
+                .collect(),
+            shown,
+        };
         let ended = match progress.carry_out(context, fix, facts, decision == Decision::StepByStep)
         {
             Ok(ended) => FixReport {
@@ -218,12 +230,12 @@ let findings = &assessment.findings_of(id);
     /// `None` if the operator quits.
     fn ask_choices(
         &self,
-        check: &dyn Check,
+        entry: &Entry,
         facts: &Facts,
         findings: &[&Finding],
     ) -> Option<PlanOptions> {
         let mut options = self.options.clone();
-        for choice in check.choices(facts, findings) {
+        for choice in entry.choices(facts, findings) {
             if self.consent == Consent::Ask
                 && choice.matters
                 && options.chosen(choice.name).is_none()

@@ -12,7 +12,8 @@ use jiff::Timestamp;
 
 use super::{News, StopRequest, runner::Runner};
 use crate::{
-    access::Request, collect::{NodeGroups, read_node, read_nodes, read_pods},
+    access::Request,
+    collect::{NodeGroups, read_node, read_nodes, read_pods},
     facts::Node,
     plan::Condition,
 };
@@ -26,18 +27,29 @@ const TIME_TO_RETURN: Duration = Duration::from_secs(30);
 impl Runner<'_> {
     pub(super) fn wait(&self, condition: &Condition, stop: &StopRequest) -> Result<()> {
         let is_optional = matches!(condition, Condition::ChanceToReturn(_));
-        let timeout = if is_optional { self.settings.timeout.min(TIME_TO_RETURN) } else { self.settings.timeout };
+        let timeout = if is_optional {
+            self.settings.timeout.min(TIME_TO_RETURN)
+        } else {
+            self.settings.timeout
+        };
         let started = Instant::now();
         let mut next_report = REPORT_EVERY;
         let mut pause = FIRST_PAUSE.min(timeout / 100);
         let mut heartbeats = HeartbeatWatch::default();
         while let Err(reason) = self.look(condition, &mut heartbeats) {
             if started.elapsed() >= timeout {
-                ensure!(is_optional, "gave up after {} s of waiting until {condition}: {reason:#}", timeout.as_secs());
+                ensure!(
+                    is_optional,
+                    "gave up after {} s of waiting until {condition}: {reason:#}",
+                    timeout.as_secs()
+                );
                 break;
             }
             if started.elapsed() >= next_report {
-                self.operator.hear(News::Step { subject: &format!("  after {} s", next_report.as_secs()), doing: &format!("{reason:#}") });
+                self.operator.hear(News::Step {
+                    subject: &format!("  after {} s", next_report.as_secs()),
+                    doing: &format!("{reason:#}"),
+                });
                 next_report += REPORT_EVERY;
             }
             stop.check()?;
@@ -51,29 +63,61 @@ impl Runner<'_> {
     fn look(&self, condition: &Condition, heartbeats: &mut HeartbeatWatch) -> Result<()> {
         let site = self.places.site;
         match condition {
-            Condition::ApiHealthy(endpoint) => self.places.probe(endpoint).with_context(|| format!("see the API's journal on {}", endpoint.host))?,
+            Condition::ApiHealthy(endpoint) => self
+                .places
+                .probe(endpoint)
+                .with_context(|| format!("see the API's journal on {}", endpoint.host))?,
             Condition::Heartbeats(names) => heartbeats.look(names, self.nodes(names)?)?,
             Condition::ChanceToReturn(names) => {
                 let back = self.nodes(names)?.iter().filter(|node| node.ready).count();
                 ensure!(back == names.len(), "{back} of {} are Ready", names.len());
             }
-            Condition::PodReady { namespace, labels, node } => {
+            Condition::PodReady {
+                namespace,
+                labels,
+                node,
+            } => {
                 let pods = read_pods(&*site.api()?, namespace, labels, Some(node))?;
                 let pod = pods.get(node).context("there is no such pod")?;
                 ensure!(pod.is_ready(), "{} {}", pod.name, pod.state);
             }
-            Condition::ConfigSynced { node, group, name_override } => {
+            Condition::ConfigSynced {
+                node,
+                is_predictable,
+                group,
+                name_override,
+            } => {
                 let api = site.api()?;
                 let node = read_node(&*api, node)?.context("it is no longer registered")?;
-                ensure!(node.config_hash.is_some(), "it has no md5 annotation; see the sync pod's log");
-                if let Some(group) = group {
-                    let matching = NodeGroups::read(&*api)?.matching(&node, name_override.as_deref());
-                    ensure!(matching.contains(group), "its md5 annotation is not that of {group}; see the sync pod's log");
+                ensure!(
+                    node.config_hash.is_some(),
+                    "it has no md5 annotation; see the sync pod's log"
+                );
+                if *is_predictable {
+                    let matching =
+                        NodeGroups::read(&*api)?.matching(&node, name_override.as_deref());
+                    let is_expected = matching
+                        .iter()
+                        .any(|name| group.as_ref().is_none_or(|group| group == name));
+                    ensure!(
+                        is_expected,
+                        "its md5 annotation is not that of its group; see the sync pod's log"
+                    );
                 }
             }
-            Condition::Connects { host, address, port } => {
-                let attempt = site.machine(host)?.ask_one(Request::Connect { address: address.clone(), port: *port })?;
-                ensure!(attempt.text()? == "open", "it cannot connect; check the name in DNS, and the firewall");
+            Condition::Connects {
+                host,
+                address,
+                port,
+            } => {
+                let attempt = site.machine(host)?.ask_one(Request::Connect {
+                    address: address.clone(),
+                    port: *port,
+                })?;
+                ensure!(
+                    attempt.text()? == "open",
+                    "it cannot connect; check the name in DNS, and the firewall"
+                );
             }
         }
         Ok(())

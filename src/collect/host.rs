@@ -7,7 +7,10 @@ use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 use super::{master, node, node_setup, reader::Reader};
 use crate::{
     access::Request,
-    facts::{API_UNITS, CONTROLLER_UNITS, DOCKER_UNIT, Fact, Host, LEGACY_CALICO_UNIT, NETWORK_MANAGER_UNIT, NODE_UNITS, Need, Unit},
+    facts::{
+        API_UNITS, CONTROLLER_UNITS, DOCKER_UNIT, Fact, Host, LEGACY_CALICO_UNIT,
+        NETWORK_MANAGER_UNIT, NODE_UNITS, Need, Unit,
+    },
     release::Release,
 };
 
@@ -31,11 +34,16 @@ pub fn read_host(listed: &Host, needs: &BTreeSet<Need>, reader: &Reader) -> Host
 }
 
 pub fn read_units(reader: &Reader) -> Fact<BTreeMap<String, Unit>> {
-    let names: Vec<String> = [&NODE_UNITS[..], &API_UNITS, &CONTROLLER_UNITS, &[NETWORK_MANAGER_UNIT, DOCKER_UNIT, LEGACY_CALICO_UNIT]]
-        .concat()
-        .into_iter()
-        .map(str::to_owned)
-        .collect();
+    let names: Vec<String> = [
+        &NODE_UNITS[..],
+        &API_UNITS,
+        &CONTROLLER_UNITS,
+        &[NETWORK_MANAGER_UNIT, DOCKER_UNIT, LEGACY_CALICO_UNIT],
+    ]
+    .concat()
+    .into_iter()
+    .map(str::to_owned)
+    .collect();
     let request = Request::Units(names.iter().map(|name| format!("{name}.service")).collect());
     reader.ask(request).map(|output| {
         let units = names.into_iter().zip(output.split("\n\n"));

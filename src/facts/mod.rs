@@ -6,6 +6,7 @@ mod fact;
 mod host;
 mod identity;
 mod lockout;
+mod log;
 mod master;
 mod names;
 mod need;
@@ -19,11 +20,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    cluster::*, excerpt::Excerpt, fact::Fact, host::*, lockout::*, names::*, need::*,
-    object::ObjectRef, master::*, source::*, workload::*,
+    cluster::*, excerpt::Excerpt, fact::Fact, host::*, lockout::*, log::*, master::*, names::*,
+    need::*, object::ObjectRef, source::*, workload::*,
 };
 use crate::{
-    inventory::{InventoryFacts, SyntaxError},
+    inventory::{InventoryFacts, InventoryHost, SyntaxError, Variable},
     release::{Release, Releases},
 };
 
@@ -42,6 +43,8 @@ pub struct Facts {
     pub inventory: Fact<InventoryFacts>,
     /// Why Ansible would reject the inventory, if it would.
     pub inventory_error: Option<SyntaxError>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub logs: Vec<LogFacts>,
     #[serde(skip)]
     host_index: OnceLock<NameIndex>,
 }
@@ -117,7 +120,11 @@ impl Facts {
     }
 
     fn uses_node_groups(&self) -> bool {
-        let mut hosts = self.inventory.known().into_iter().flat_map(InventoryFacts::hosts);
+        let mut hosts = self
+            .inventory
+            .known()
+            .into_iter()
+            .flat_map(InventoryFacts::hosts);
         hosts.any(|host| host.variable(NODE_GROUP_VARIABLE).is_some())
     }
 
@@ -134,13 +141,24 @@ impl Facts {
     }
 
     /// An inventory variable as the installer's plays on the first master see it.
-    pub fn cluster_variable(&self, name: &str) -> Option<&serde_json::Value> {
+    pub fn cluster_definition(&self, name: &str) -> Option<&Variable> {
         let inventory = self.inventory.known()?;
-        let variable = match inventory.members("masters").next() {
-            Some(master) => master.variable(name),
+        match inventory
+            .members("masters")
+            .chain(inventory.members("nodes"))
+            .next()
+        {
+            Some(first) => first.variable(name),
             None => inventory.group_variable("OSEv3", name),
-        };
-        variable?.value.as_ref()
+        }
+    }
+
+    pub fn cluster_variable(&self, name: &str) -> Option<&serde_json::Value> {
+        self.cluster_definition(name)?.value.as_ref()
+    }
+
+    pub fn listing_of(&self, host: &Host) -> Option<&InventoryHost> {
+        self.inventory.known()?.host(host.inventory_name.as_ref()?)
     }
 }
 
@@ -150,4 +168,7 @@ pub const RELEASE_VARIABLES: [&str; 3] = [
     "openshift_pkg_version",
 ];
 pub const NODE_GROUP_VARIABLE: &str = "openshift_node_group_name";
-pub const RELEASES_WITH_NODE_GROUPS: Releases = Releases { first: Release::new(3, 10), last: Release::new(3, 11) };
+pub const RELEASES_WITH_NODE_GROUPS: Releases = Releases {
+    first: Release::new(3, 10),
+    last: Release::new(3, 11),
+};

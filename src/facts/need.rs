@@ -75,12 +75,20 @@ impl Facts {
             Need::MasterConfigs => self.host_gaps(Role::Master, |host| &host.master_config),
             Need::Signers => self.host_gaps(Role::Master, |host| &host.signer),
             Need::NodeGroups => self.api_gaps("node groups", &self.cluster.node_groups),
-            Need::Daemon(daemon) => self.api_gaps(&daemon.object().to_string(), self.cluster.daemons.get(&daemon).unwrap_or(&Fact::NotCollected)),
+            Need::Daemon(daemon) => self.api_gaps(
+                &daemon.object().to_string(),
+                self.cluster
+                    .daemons
+                    .get(&daemon)
+                    .unwrap_or(&Fact::NotCollected),
+            ),
             Need::EtcdReach => self.host_gaps(Role::Master, |host| &host.etcd_members),
             Need::Bootstrap => self.host_gaps(Role::Node, |host| &host.bootstrap),
             Need::CalicoSetup => self.host_gaps(Role::Node, |host| &host.calico),
             Need::InventoryText if self.inventory_error.is_some() => Vec::new(),
-            Need::InventoryText | Need::Variable(_) => self.source_gap(Source::Inventory).into_iter().collect(),
+            Need::InventoryText | Need::Variable(_) => {
+                self.source_gap(Source::Inventory).into_iter().collect()
+            }
         }
     }
 

@@ -150,7 +150,9 @@ impl InventoryFacts {
 
     /// Whether `group` is `ancestor` or one of its descendants.
     pub fn is_within(&self, group: &str, ancestor: &str) -> bool {
-        self.groups.get(group).is_some_and(|group| group.lineage.iter().any(|name| name == ancestor))
+        self.groups
+            .get(group)
+            .is_some_and(|group| group.lineage.iter().any(|name| name == ancestor))
     }
 
     /// The variable as a host that is only in this group would see it.

@@ -105,8 +105,11 @@ impl InventoryFacts {
             .listings
             .iter()
             .partition(|listing| listing.group == group);
-        
-        if let Some(listing) = others.iter().find(|listing| self.is_within(&listing.group, group)) {
+
+        if let Some(listing) = others
+            .iter()
+            .find(|listing| self.is_within(&listing.group, group))
+        {
             let (host, child) = (&host.name, &listing.group);
             return Err(format!(
                 "{host} is in {group} through its child group {child}; regroup it by hand"

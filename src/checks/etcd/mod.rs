@@ -1,0 +1,9 @@
+//! etcd on hosts of its own.
+
+mod host_in_nodes;
+mod unreachable;
+
+pub use self::{
+    host_in_nodes::{EtcdHostInNodes, is_misplaced_etcd_host},
+    unreachable::EtcdUnreachable,
+};
