@@ -59,6 +59,9 @@ impl<'a> Sightings<'a> {
             let subject = sighting.subject.as_deref();
             by_subject.entry(subject).or_default().push(sighting);
         }
+        if by_subject.is_empty() {
+            return;
+        }
         let unplaced = by_subject.shift_remove(&None).unwrap_or_default();
         let gaps = state_gaps(entry, facts);
         let finding = |subject: &str, sightings: &[&Sighting]| {
@@ -174,4 +177,57 @@ fn evidence(sightings: &[&Sighting]) -> impl Iterator<Item = Evidence> {
         Evidence::new(&log.name, text).at(hit.line)
     };
     sightings.iter().map(quote).unique().take(MOST_EVIDENCE)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::facts::Meaning;
+
+    #[test]
+    fn a_message_adds_evidence_to_the_findings_that_the_state_gave() {
+        let id = "uppercase-node-cn";
+        let hit = |line, hosts: &[&str]| LogHit {
+            line,
+            text: String::new(),
+            times: 1,
+            meaning: Meaning {
+                task: None,
+                reporters: Vec::new(),
+                candidates: vec![Candidate {
+                    id: id.to_owned(),
+                    hosts: hosts.iter().copied().map_into().collect(),
+                    confirmed: false,
+                    summary: None,
+                    advice: None,
+                    when: None,
+                }],
+            },
+        };
+        let mut facts = Facts::default();
+        facts.logs.push(LogFacts {
+            hits: vec![hit(1, &["A"]), hit(2, &["b"]), hit(3, &[])],
+            ..LogFacts::default()
+        });
+        let catalog = Catalog::built_in().unwrap();
+        let mut findings = vec![Finding::new("a", "from the state")];
+        Sightings::new(&catalog, &facts).add_to(&mut findings, catalog.get(id).unwrap(), &facts);
+
+        let described = findings.iter().map(|finding| {
+            let lines = finding.evidence.iter().filter_map(|it| it.line);
+            (
+                &*finding.subject,
+                finding.confidence,
+                finding.log_only,
+                lines.collect_vec(),
+            )
+        });
+        assert_eq!(
+            described.collect_vec(),
+            [
+                ("a", Confidence::Confirmed, false, vec![1, 3]),
+                ("b", Confidence::Suspected, true, vec![2, 3]),
+            ]
+        );
+    }
 }
