@@ -11,7 +11,7 @@ use super::config::Config;
 use super::*;
 
 /// Writes the files to a new folder, and loads the first.
-pub fn load_files(files: &[(&str, &str)]) -> Result<Inventory, LoadError> {
+pub fn load_files(files: &[(&str, &str)]) -> Result<model::Inventory, LoadError> {
     let folder = TempDir::new().unwrap();
     for (name, text) in files {
         let path = folder.path().join(name);
