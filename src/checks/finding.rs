@@ -68,6 +68,19 @@ impl Evidence {
         Some(Self::in_inventory(&listing.at, &listing.text))
     }
 
+    /// Takes in another extract of its own line, such as a second variable of a host.
+    fn absorb(&mut self, extract: &str) {
+        let shared = extract
+            .split_inclusive(' ')
+            .next()
+            .filter(|first| self.text.starts_with(first.trim_end()))
+            .unwrap_or_default();
+        let rest = &extract[shared.len()..];
+        if !self.text.contains(rest) {
+            self.text = format!("{} {rest}", self.text);
+        }
+    }
+
     pub fn at(self, line: usize) -> Self {
         Self {
             line: Some(line),
@@ -130,10 +143,11 @@ impl Finding {
     /// A line is shown once, however many of its settings are at fault.
     pub fn with(mut self, evidence: impl IntoIterator<Item = Evidence>) -> Self {
         for new in evidence {
-            if !self.evidence.iter().any(|old| {
-                (&old.source, old.line) == (&new.source, new.line) && old.text.contains(&new.text)
+            match self.evidence.iter_mut().find(|old| {
+                new.line.is_some() && (&old.source, old.line) == (&new.source, new.line)
             }) {
-                self.evidence.push(new);
+                Some(old) => old.absorb(&new.text),
+                None => self.evidence.push(new),
             }
         }
         self

@@ -1,1 +1,329 @@
+//! A healthy cluster as facts, for tests to break in one way at a time.
 
+use std::collections::BTreeMap;
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::{Catalog, Finding, PlanOptions, Selection, assess};
+use crate::{facts::*, inventory, pki::Certificate, plan::Plan};
+
+pub const NOW: Timestamp = Timestamp::constant(1_600_000_000, 0);
+const NAMES: [&str; 3] = ["master1", "node1", "node2"];
+
+pub fn minutes_ago(minutes: i64) -> Timestamp {
+    NOW - SignedDuration::from_mins(minutes)
+}
+
+pub struct Case {
+    pub facts: Facts,
+    pub options: PlanOptions,
+    id: &'static str,
+}
+
+impl Case {
+    /// `master1`, `node1` and `node2`, with Calico, all synced, on Docker.
+    pub fn healthy(id: &'static str, release: &str) -> Self {
+        let mut facts = Facts::default();
+        facts.collected_at = NOW;
+        facts.stated_release = release.parse().ok();
+        (facts.sources.api, facts.sources.hosts) = (
+            SourceState::Read(String::new()),
+            SourceState::Read(String::new()),
+        );
+        facts.hosts_mut().extend(NAMES.map(host));
+        let group = |role| NodeGroup {
+            has_cluster_cidr: true,
+            labels: role_label(role),
+            ..NodeGroup::default()
+        };
+        facts.cluster = Cluster {
+            nodes: Fact::Known(NAMES.map(|name| (name.to_owned(), node(name))).into()),
+            node_groups: Fact::Known(
+                ["master", "compute"]
+                    .map(|role| (format!("node-config-{role}"), group(role)))
+                    .into(),
+            ),
+            daemons: BTreeMap::from([
+                (
+                    Daemon::Calico,
+                    Fact::Known(DaemonSet {
+                        node_selector: parse_labels("projectcalico.org/ds-ready=true"),
+                        ..daemon_set()
+                    }),
+                ),
+                (Daemon::ProxyAndDns, Fact::Known(daemon_set())),
+                (
+                    Daemon::Sync,
+                    Fact::Known(DaemonSet {
+                        config_hash: ConfigHash::OfNodeConfig,
+                        ..daemon_set()
+                    }),
+                ),
+                (Daemon::DockerGc, Fact::Absent),
+            ]),
+            ..Cluster::default()
+        };
+        let all = assess(&Catalog::built_in().unwrap(), &facts, &Selection::default());
+        assert!(all.findings.is_empty() && all.is_complete(), "{all:?}");
+        Self {
+            facts,
+            options: PlanOptions::default(),
+            id,
+        }
+    }
+
+    /// `variables` go into `[OSEv3:vars]`, and `node2` onto that host's line.
+    pub fn with_inventory(&mut self, variables: &str, node2: &str) {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let nodes = format!(
+            "master1 {NODE_GROUP_VARIABLE}=node-config-master\nnode1\nnode2 {node2}\n[nodes:vars]\n{NODE_GROUP_VARIABLE}=node-config-compute"
+        );
+        std::fs::write(&file, format!("[OSEv3:children]\nmasters\nnodes\n[OSEv3:vars]\n{variables}\n[masters]\nmaster1\n[nodes]\n{nodes}\n")).unwrap();
+        let needs = Catalog::built_in().unwrap().needs(&Selection::default());
+        self.facts.inventory = Fact::Known(
+            inventory::load(&[file.path().to_owned()])
+                .unwrap()
+                .facts(&crate::collect::wanted_variables(&needs)),
+        );
+        self.facts.sources.inventory = SourceState::Read(String::new());
+    }
+
+    pub fn host(&mut self, name: &str) -> &mut Host {
+        self.facts
+            .hosts_mut()
+            .iter_mut()
+            .find(|host| host.name == name)
+            .unwrap()
+    }
+
+    pub fn make_unreachable(&mut self, name: &str) {
+        let host = self.host(name);
+        *host = Host {
+            name: name.into(),
+            inventory_name: Some(name.into()),
+            roles: host.roles.clone(),
+            state: SourceState::Failed("down".into()),
+            ..Host::default()
+        };
+    }
+
+    pub fn node(&mut self, name: &str) -> &mut Node {
+        known(&mut self.facts.cluster.nodes).get_mut(name).unwrap()
+    }
+
+    pub fn daemon(&mut self, daemon: Daemon) -> &mut DaemonSet {
+        known(self.facts.cluster.daemons.get_mut(&daemon).unwrap())
+    }
+
+    pub fn group(&mut self, name: &str) -> &mut NodeGroup {
+        known(&mut self.facts.cluster.node_groups)
+            .entry(name.to_owned())
+            .or_default()
+    }
+
+    pub fn master_config(&mut self) -> &mut MasterConfig {
+        known(&mut self.host("master1").master_config)
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        let selection = Selection {
+            only: vec![self.id.to_owned()],
+            ..Selection::default()
+        };
+        assess(&Catalog::built_in().unwrap(), &self.facts, &selection).findings
+    }
+
+    #[track_caller]
+    pub fn is_silent(&self) {
+        assert!(self.findings().is_empty(), "{:#?}", self.findings());
+    }
+
+    /// The only finding, as `subject severity confidence fix`, whose summary must have `words` in it.
+    #[track_caller]
+    pub fn finds(&self, words: &str) -> String {
+        let [finding] = &self.findings()[..] else {
+            panic!("{:#?}", self.findings())
+        };
+        assert!(finding.summary.contains(words), "{}", finding.summary);
+        format!(
+            "{} {:?} {:?} {:?}",
+            finding.subject, finding.severity, finding.confidence, finding.fix
+        )
+        .to_lowercase()
+    }
+
+    pub fn plan(&self) -> Plan {
+        let findings = self.findings();
+        Catalog::built_in().unwrap().get(self.id).unwrap().plan(
+            &self.facts,
+            &findings.iter().collect::<Vec<_>>(),
+            &self.options,
+        )
+    }
+
+    /// Each step as `subject: description`.
+    pub fn steps(&self) -> Vec<String> {
+        self.plan()
+            .tasks()
+            .flat_map(|task| {
+                task.steps
+                    .iter()
+                    .map(|step| format!("{}: {step}", task.subject))
+            })
+            .collect()
+    }
+
+    #[track_caller]
+    pub fn is_hindered_by(&self, words: &str) {
+        let obstacles = self.plan().obstacles;
+        assert!(
+            obstacles.iter().any(|obstacle| obstacle.contains(words)),
+            "{obstacles:?}"
+        );
+    }
+}
+
+pub fn known<T>(fact: &mut Fact<T>) -> &mut T {
+    let Fact::Known(value) = fact else {
+        panic!("not known")
+    };
+    value
+}
+
+pub fn running() -> Unit {
+    Unit {
+        running: true,
+        started_at: Some(minutes_ago(60)),
+    }
+}
+
+fn certificate(common_name: String) -> Certificate {
+    Certificate {
+        common_name,
+        groups: vec![NODES_GROUP.into()],
+        not_before: minutes_ago(600),
+        not_after: minutes_ago(-600_000),
+        ..Certificate::default()
+    }
+}
+
+pub fn credential(certified: &str) -> Credential {
+    let certificate = certificate(format!("{NODE_USER_PREFIX}{certified}"));
+    Credential {
+        path: format!("{NODE_DIR}/{}.kubeconfig", certificate.common_name),
+        signed_by: Some(certificate.fingerprint.clone()),
+        certificate: Some(certificate),
+        key_matches: true,
+        ..Credential::default()
+    }
+}
+
+fn role_of(name: &str) -> &'static str {
+    if name.starts_with("master") {
+        "master"
+    } else {
+        "compute"
+    }
+}
+
+fn role_label(role: &str) -> Labels {
+    parse_labels(&format!("{ROLE_LABEL_PREFIX}{role}=true"))
+}
+
+pub fn host(name: &str) -> Host {
+    let config_name = Some(Located {
+        value: format!("node-config-{}", role_of(name)),
+        line: 4,
+    });
+    let units = [
+        "origin-node",
+        "origin-master-api",
+        "origin-master-controllers",
+        DOCKER_UNIT,
+        NETWORK_MANAGER_UNIT,
+    ];
+    let node = Host {
+        name: name.into(),
+        inventory_name: Some(name.into()),
+        roles: [Role::Node].into(),
+        state: SourceState::Read(name.into()),
+        units: Fact::Known(units.map(|unit| (unit.to_owned(), running())).into()),
+        node_config: Fact::Known(NodeConfig {
+            node_name: Some(name.into()),
+            modified_at: Some(minutes_ago(90)),
+            ..NodeConfig::default()
+        }),
+        credential: Fact::Known(credential(name)),
+        bootstrap: Fact::Known(Bootstrap {
+            path: "/etc/sysconfig/origin-node".into(),
+            config_name,
+            name_override: None,
+        }),
+        calico: Fact::Known(CalicoSetup {
+            has_legacy_unit: false,
+            spares_interfaces: true,
+        }),
+        ..Host::default()
+    };
+    if role_of(name) != "master" {
+        return node;
+    }
+    let etcd = EtcdMember {
+        name: "etcd1".into(),
+        port: 2379,
+        line: 1,
+        addresses: vec![[192, 0, 2, 31].into()],
+        reach: Reach::Open,
+        loopback_entries: Vec::new(),
+    };
+    Host {
+        roles: [Role::Master, Role::Node].into(),
+        master_config: Fact::Known(MasterConfig {
+            default_node_selector: format_labels(&role_label("compute")),
+            has_build_defaults: true,
+            ..MasterConfig::default()
+        }),
+        authorities: Fact::Known(vec![certificate("signer".into())]),
+        signer: Fact::Known(Signer {
+            last_serial: if name == "master1" {
+                Fact::Known(9)
+            } else {
+                Fact::Absent
+            },
+            ..Signer::default()
+        }),
+        etcd_members: Fact::Known(vec![etcd]),
+        ..node
+    }
+}
+
+fn node(name: &str) -> Node {
+    let mut labels = role_label(role_of(name));
+    labels.insert("projectcalico.org/ds-ready".into(), "true".into());
+    Node {
+        name: name.into(),
+        created_at: minutes_ago(600),
+        labels,
+        ready: true,
+        runtime: Some(Runtime::Docker),
+        config_hash: Some("0123".into()),
+        synced_to: vec![format!("node-config-{}", role_of(name))],
+        ..Node::default()
+    }
+}
+
+fn daemon_set() -> DaemonSet {
+    let pod = |name| Pod {
+        name: format!("on-{name}"),
+        created_at: minutes_ago(60),
+        state: PodState::Running {
+            since: minutes_ago(60),
+            ready: true,
+        },
+    };
+    DaemonSet {
+        namespace_selector: Some(String::new()),
+        pods: NAMES.map(|name| (name.to_owned(), pod(name))).into(),
+        ..DaemonSet::default()
+    }
+}

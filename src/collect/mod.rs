@@ -23,3 +23,5 @@ pub use self::{
     reader::converse,
     site::{Site, Sources},
 };
+#[cfg(test)]
+pub use survey::wanted_variables;

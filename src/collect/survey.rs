@@ -61,19 +61,7 @@ impl Site {
             facts.sources.inventory = SourceState::LeftOut("none was given (-i)".to_owned());
             return Ok(Vec::new());
         }
-        let needed = needs.iter().filter_map(|need| {
-            if let Need::Variable(name) = need {
-                Some(*name)
-            } else {
-                None
-            }
-        });
-        let variables: Vec<_> = needed
-            .chain(RELEASE_VARIABLES)
-            .chain(NAME_VARIABLES)
-            .chain([NODE_GROUP_VARIABLE])
-            .unique()
-            .collect();
+        let variables = wanted_variables(needs);
         match inventory::load(paths)
             .and_then(|inventory| Ok((inventory.facts(&variables), inventory.connections()?)))
         {
@@ -211,4 +199,21 @@ impl Site {
             .with_context(|| format!("pass --kubeconfig, since {origin} cannot be read"))?;
         Ok(Some(ApiLogin::Text { origin, kubeconfig }))
     }
+}
+
+/// The allow-list for an inventory: what checks ask for, and what tells the release and the hosts' names.
+pub fn wanted_variables(needs: &BTreeSet<Need>) -> Vec<&'static str> {
+    let needed = needs.iter().filter_map(|need| {
+        if let Need::Variable(name) = need {
+            Some(*name)
+        } else {
+            None
+        }
+    });
+    needed
+        .chain(RELEASE_VARIABLES)
+        .chain(NAME_VARIABLES)
+        .chain([NODE_GROUP_VARIABLE])
+        .unique()
+        .collect()
 }

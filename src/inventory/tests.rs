@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::config::Config;
-use super::model::Inventory;
 use super::*;
 
 /// Writes the files to a new folder, and loads the first.

@@ -116,7 +116,7 @@ impl Impact {
     pub fn restarts_kubelet(host: &str) -> Self {
         Self::RestartsLater {
             host: host.to_owned(),
-            service: "the kubelet, later".to_owned(),
+            service: "the kubelet (indirectly)".to_owned(),
         }
     }
 }

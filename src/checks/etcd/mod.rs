@@ -1,6 +1,8 @@
 //! etcd on hosts of its own.
 
 mod host_in_nodes;
+#[cfg(test)]
+mod tests;
 mod unreachable;
 
 pub use self::{

@@ -1,6 +1,8 @@
 //! Whether the API takes each node for who it is.
 
 mod node_restriction_disabled;
+#[cfg(test)]
+mod tests;
 mod uppercase_node_cn;
 
 pub use self::{

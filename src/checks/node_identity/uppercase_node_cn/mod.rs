@@ -1,7 +1,5 @@
 mod admission;
 mod reissue;
-#[cfg(test)]
-mod tests;
 
 use self::{admission::Admission, reissue::Reissue};
 use crate::{
