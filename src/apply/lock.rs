@@ -1,7 +1,7 @@
 //! One run at a time: a file on each reachable master, an API object where there is no SSH, and a
 //! hidden file beside an inventory.
 
-use std::fmt;
+use std::{fmt, path::Path};
 
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
@@ -59,12 +59,18 @@ impl<'a> Locks<'a> {
         break_lock: bool,
         operator: &dyn Operator,
     ) -> Result<()> {
-        let mut locks: Vec<_> = plan
-            .steps()
-            .filter_map(Step::own_file)
-            .map(|file| Lock::File(file.sibling(".ocp-fix.lock")))
-            .collect();
-        if plan.steps().any(|step| step.own_file().is_none()) {
+        let mut locks = Vec::new();
+        if plan.steps().any(Step::is_local) {
+            locks.extend(
+                self.places
+                    .site
+                    .sources()
+                    .inventories
+                    .iter()
+                    .map(|path| inventory_lock(path)),
+            );
+        }
+        if plan.steps().any(|step| !step.is_local()) {
             let masters: Vec<_> = facts
                 .masters()
                 .filter(|master| master.was_read())
@@ -213,6 +219,17 @@ impl<'a> Locks<'a> {
             "ocp-fix-lock",
         )))
     }
+}
+
+/// Ansible passes over hidden files.
+fn inventory_lock(inventory: &Path) -> Lock {
+    let name = ".ocp-fix.lock";
+    let path = if inventory.is_dir() {
+        inventory.join(name)
+    } else {
+        inventory.with_file_name(name)
+    };
+    Lock::File(FileRef::own(&path.to_string_lossy()))
 }
 
 impl fmt::Display for Lock {

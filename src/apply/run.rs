@@ -205,7 +205,7 @@ impl<'a> Run<'a> {
         let changes_the_cluster = plans
             .iter()
             .flat_map(Plan::steps)
-            .any(|step| step.own_file().is_none());
+            .any(|step| !step.is_local());
         ensure!(
             cluster.is_empty() || !changes_the_cluster || !facts.identity().is_empty(),
             "neither a master nor the API can be read, so this may be another cluster; `ocp-fix scan` says why"

@@ -77,6 +77,9 @@ impl Runner<'_> {
         };
 
         let mut errors: Vec<_> = worked.err().into_iter().flatten().collect();
+        if !errors.is_empty() {
+            self.let_things_settle(fix, plan);
+        }
         errors.extend(
             plan.stages
                 .iter()
@@ -94,6 +97,26 @@ impl Runner<'_> {
             );
         }
         errors
+    }
+
+    /// A host that was just put back needs a moment to show the safeguard that it works again.
+    fn let_things_settle(&self, fix: usize, plan: &Plan) {
+        let tasks = plan
+            .stages
+            .iter()
+            .enumerate()
+            .flat_map(|(index, stage)| tasks_of(fix, index, stage));
+        for step in tasks
+            .filter(|(at, task)| self.is_done(*at, task))
+            .flat_map(|(_, task)| &task.steps)
+        {
+            if let Action::Await { condition } = &step.action
+                && condition.is_optional()
+            {
+                // It can only be cut short by a request to stop, which has been reported already.
+                let _ = self.wait(condition, &self.settings.stop);
+            }
+        }
     }
 
     fn is_done(&self, at: TaskId, task: &Task) -> bool {

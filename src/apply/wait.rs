@@ -26,7 +26,7 @@ const TIME_TO_RETURN: Duration = Duration::from_secs(30);
 
 impl Runner<'_> {
     pub(super) fn wait(&self, condition: &Condition, stop: &StopRequest) -> Result<()> {
-        let is_optional = matches!(condition, Condition::ChanceToReturn(_));
+        let is_optional = condition.is_optional();
         let timeout = if is_optional {
             self.settings.timeout.min(TIME_TO_RETURN)
         } else {

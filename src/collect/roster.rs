@@ -142,7 +142,17 @@ pub fn match_nodes(facts: &mut Facts) -> Vec<Listed> {
         .filter(|node| !taken.contains(&node.name))
         .map(|node| stranger(node))
         .collect();
-    for (host, name) in facts.hosts_mut().iter_mut().zip(names) {
+    let addresses: Vec<_> = names
+        .iter()
+        .map(|name| Some(facts.cluster.node(name.as_ref()?)?.addresses.clone()))
+        .collect();
+    for ((host, name), addresses) in facts.hosts_mut().iter_mut().zip(names).zip(addresses) {
+        host.aliases.extend(
+            addresses
+                .into_iter()
+                .flatten()
+                .filter(|address| Some(address) != name.as_ref()),
+        );
         host.node_name = name;
     }
     strangers

@@ -35,6 +35,10 @@ pub enum Condition {
 }
 
 impl Condition {
+    pub fn is_optional(&self) -> bool {
+        matches!(self, Self::ChanceToReturn(_))
+    }
+
     /// Whether it must also be met once the task has been put back.
     pub fn held_before(&self) -> bool {
         matches!(self, Self::ApiHealthy(_))

@@ -194,14 +194,9 @@ impl Step {
         }
     }
 
-    /// The file that it changes on ocp-fix's own machine, if that is all it does.
-    pub fn own_file(&self) -> Option<&FileRef> {
-        match &self.action {
-            Action::EditFile { file, .. } | Action::Rename { file, .. } => {
-                Some(file).filter(|file| file.host.is_none())
-            }
-            _ => None,
-        }
+    /// Whether all that it changes is a file on ocp-fix's own machine.
+    pub fn is_local(&self) -> bool {
+        matches!(&self.action, Action::EditFile { file, .. } | Action::Rename { file, .. } if file.host.is_none())
     }
 
     /// How a step that changes something is taken back.

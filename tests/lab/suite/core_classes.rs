@@ -37,7 +37,7 @@ fn round_trip(
 }
 
 fn labels(lab: &Lab) -> String {
-    lab.kubectl("get nodes -o go-template='{{range .items}}{{.metadata.labels}}{{end}}'")
+    lab.kubectl("get nodes --show-labels | awk '{print $1, $NF}'")
 }
 
 fn annotations(lab: &Lab, namespace: &str) -> String {

@@ -119,7 +119,7 @@ impl Lab {
             each("{{.metadata.name}} {{.metadata.resourceVersion}} ")
         )) + &self.kubectl(&format!(
             "get nodes {}",
-            each("{{.metadata.labels}}{{.metadata.annotations}}{{.spec}}")
+            each("{{range $k, $v := .metadata.labels}}{{$k}}={{$v}} {{end}}{{range .metadata.annotations}}{{.}} {{end}}{{.spec.unschedulable}}")
         ))
     }
 

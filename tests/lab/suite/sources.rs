@@ -62,8 +62,8 @@ fn each_kind_of_bad_input_is_named_and_changes_nothing() {
         .exits(2)
         .says("the kubeconfig nowhere does not exist");
     lab.shell(
-        "openssl req -new -newkey rsa:2048 -nodes -keyout old.key -subj /CN=admin 2>/dev/null |
-            openssl x509 -req -signkey old.key -days -1 -out old.crt 2>/dev/null
+        "openssl req -new -newkey rsa:2048 -nodes -keyout old.key -subj /CN=admin -out old.csr
+        openssl x509 -req -in old.csr -signkey old.key -days -1 -out old.crt 2>/dev/null
         sed -E 's/client-certificate-data:.*/client-certificate: old.crt/; s/client-key-data:.*/client-key: old.key/' admin.kubeconfig >expired
         sed -E 's/client-certificate-data:.*/token: stale/; /client-key-data/d' admin.kubeconfig >logged-out",
     )
