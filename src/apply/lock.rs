@@ -88,8 +88,7 @@ impl<'a> Locks<'a> {
         }
         for lock in locks {
             if !self.held.iter().any(|(held, _)| *held == lock) {
-                let holder = self.acquire(&lock, break_lock, operator)?;
-                self.held.push((lock, holder));
+                self.acquire(lock, break_lock, operator)?;
             }
         }
         Ok(())
@@ -105,10 +104,13 @@ impl<'a> Locks<'a> {
         }
     }
 
-    fn acquire(&self, lock: &Lock, break_lock: bool, operator: &dyn Operator) -> Result<String> {
-        match self.holder_of(lock)? {
-            Some(holder) if self.is_own(&holder) => return Ok(holder),
-            Some(holder) => self.clear_or_refuse(lock, &holder, break_lock, operator)?,
+    fn acquire(&mut self, lock: Lock, break_lock: bool, operator: &dyn Operator) -> Result<()> {
+        match self.holder_of(&lock)? {
+            Some(holder) if self.is_own(&holder) => {
+                self.held.push((lock, holder));
+                return Ok(());
+            }
+            Some(holder) => self.clear_or_refuse(&lock, &holder, break_lock, operator)?,
             None => {}
         }
         let holder = serde_json::to_string(&Holder {
@@ -116,14 +118,20 @@ impl<'a> Locks<'a> {
             owner: Owner::of_this_process(),
             since: Timestamp::now(),
         })?;
+        let created = self
+            .create(&lock, &holder)
+            .with_context(|| format!("cannot take the lock {lock}"));
+        // It may be ours even after an error, if only the reply was lost.
+        self.held.push((lock, holder));
+        created
+    }
+
+    fn create(&self, lock: &Lock, holder: &str) -> Result<()> {
         match lock {
-            Lock::File(file) => self.places.replace(
-                file,
-                &state_of(None),
-                holder.clone().into_bytes(),
-                0o644,
-                None,
-            ),
+            Lock::File(file) => {
+                self.places
+                    .replace(file, &state_of(None), holder.into(), 0o644, None)
+            }
             Lock::Object(object) => {
                 let kind = if object.kind == "lease" {
                     "Lease"
@@ -132,13 +140,9 @@ impl<'a> Locks<'a> {
                 };
                 let metadata =
                     json!({ "name": object.name, "annotations": { HOLDER_ANNOTATION: holder } });
-                let body =
-                    json!({ "apiVersion": object.api_version, "kind": kind, "metadata": metadata });
-                self.places.create(object, &body)
+                self.places.create(object, &json!({ "apiVersion": object.api_version, "kind": kind, "metadata": metadata }))
             }
         }
-        .with_context(|| format!("cannot take the lock {lock}"))?;
-        Ok(holder)
     }
 
     fn is_own(&self, holder: &str) -> bool {

@@ -14,6 +14,8 @@ mod runner;
 mod session;
 mod signals;
 mod stage;
+#[cfg(test)]
+mod tests;
 mod wait;
 
 use std::{path::PathBuf, time::Duration};

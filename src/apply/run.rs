@@ -64,11 +64,22 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Locks, and journals the fix as chosen. Returns its number in the run.
+    /// Journals the fix as chosen, so that `resume` knows which locks may be its own, then locks.
+    /// Returns its number in the run.
     pub fn choose(&mut self, fix: ChosenFix, facts: &Facts) -> Result<usize> {
-        self.lock(&fix.plan, facts)?;
+        let (number, plan) = (
+            self.journal.with(|history| history.fixes.len()),
+            fix.plan.clone(),
+        );
         self.journal.record(Event::FixChosen(fix))?;
-        Ok(self.journal.with(|history| history.fixes.len() - 1))
+        self.lock(&plan, facts).inspect_err(|refusal| {
+            self.journal.note(Event::FixEnded {
+                fix: number,
+                outcome: Outcome::Refused,
+                message: format!("{refusal:#}"),
+            });
+        })?;
+        Ok(number)
     }
 
     /// Carries a fix out and proves it. The facts are those of the proof, if it got that far.
@@ -145,7 +156,12 @@ impl<'a> Run<'a> {
 
     pub fn close(mut self, summary: &mut Summary) {
         self.locks.release(self.context.operator);
-        if self.journal.with(|history| history.fixes.is_empty()) {
+        if self.journal.with(|history| {
+            history
+                .fixes
+                .iter()
+                .all(|fix| fix.outcome == Some(Outcome::Refused))
+        }) {
             return self.journal.discard();
         }
         let status = self.journal.with(|history| match history.status {
@@ -226,9 +242,7 @@ impl<'a> Run<'a> {
             status != RunStatus::PartlyUndone,
             "run {run} is partly undone; `ocp-fix undo {run}` finishes that"
         );
-        if status == RunStatus::Done {
-            return Ok(Vec::new());
-        }
+        // Even a finished run may have a lock left to release.
         self.reopen()?;
         let Some(fix) = unfinished else {
             return Ok(Vec::new());
@@ -247,13 +261,13 @@ impl<'a> Run<'a> {
     }
 
     fn undo(&mut self) -> Result<Vec<FixReport>> {
+        self.reopen()?;
         if self
             .journal
             .with(|history| history.status == RunStatus::Undone)
         {
             return Ok(Vec::new());
         }
-        self.reopen()?;
         let runner = self.runner(false);
         let (tasks, fixes) = self.journal.with(|history| {
             let tasks = history

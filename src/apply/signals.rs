@@ -8,7 +8,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 /// Set once the run is asked to stop, which it does between steps.
 #[derive(Clone, Default)]
-pub struct StopRequest(Arc<AtomicBool>);
+pub struct StopRequest(pub(super) Arc<AtomicBool>);
 
 #[derive(Debug, thiserror::Error)]
 #[error("stopped on request")]

@@ -18,7 +18,7 @@ use crate::{
     plan::Condition,
 };
 
-const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const FIRST_PAUSE: Duration = Duration::from_millis(5);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 const REPORT_EVERY: Duration = Duration::from_secs(15);
 /// A kubelet retries its registration every 7 s at most, and reports every 10 s.
@@ -34,7 +34,7 @@ impl Runner<'_> {
         };
         let started = Instant::now();
         let mut next_report = REPORT_EVERY;
-        let mut pause = FIRST_PAUSE.min(timeout / 100);
+        let mut pause = FIRST_PAUSE;
         let mut heartbeats = HeartbeatWatch::default();
         while let Err(reason) = self.look(condition, &mut heartbeats) {
             if started.elapsed() >= timeout {
@@ -54,7 +54,7 @@ impl Runner<'_> {
             }
             stop.check()?;
             thread::sleep(pause);
-            pause = LONGEST_PAUSE.min(pause * 2);
+            pause = LONGEST_PAUSE.min(pause * 4);
         }
         Ok(())
     }

@@ -51,7 +51,8 @@ fn may_be_working(facts: &Facts, host: &Host) -> bool {
         .is_some_and(|(_, unit)| !unit.running);
     !is_stopped
         && match facts.node_of(host) {
-            Fact::Known(node) => node.ready,
+            // A kubelet that has just started reports NotReady for a moment.
+            Fact::Known(node) => !node.silent,
             Fact::Absent => false,
             Fact::Unknown(_) | Fact::NotCollected => true,
         }

@@ -1,0 +1,301 @@
+//! Runs the engine against a [`World`], and decides what goes wrong when.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+    sync::{Arc, LazyLock, Mutex, MutexGuard},
+    time::Duration,
+};
+
+use anyhow::{Result, anyhow};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::world::World;
+use crate::{
+    access::{
+        Api, ApiError, ApiLogin, Connector, KubeconfigFiles, Machine, Method, Network,
+        NetworkOptions, Reply, Request,
+    },
+    apply::{
+        Consent, Context, Decision, Journal, News, Operator, Session, Settings, StopRequest,
+        Summary,
+    },
+    checks::{Catalog, Choice, Finding, PlanOptions, Remediation, Selection, assess},
+    collect::{Site, Sources},
+    inventory::Connection,
+    plan::{Preview, Step},
+};
+
+static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Catalog::built_in().unwrap());
+
+/// The cluster and the bastion's files, which is all that outlives a killed process.
+#[derive(Clone)]
+pub struct Moment {
+    pub world: World,
+    pub files: BTreeMap<PathBuf, String>,
+}
+
+/// The numbers count the requests that change something, or the steps.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Fault {
+    #[default]
+    None,
+    /// Nothing fails, and each boundary is kept as a moment at which the process might have died.
+    KeepMoments,
+    RequestLost(usize),
+    ReplyLost(usize),
+    Signal(usize),
+}
+
+#[derive(Default)]
+pub struct State {
+    world: World,
+    fault: Fault,
+    stop: StopRequest,
+    pub changes: usize,
+    pub steps: usize,
+    pub moments: Vec<Moment>,
+}
+
+#[derive(Clone)]
+pub struct Bench {
+    state: Arc<Mutex<State>>,
+    folder: Arc<TempDir>,
+}
+
+impl Bench {
+    pub fn new() -> Self {
+        Self {
+            state: Arc::default(),
+            folder: Arc::new(TempDir::new().unwrap()),
+        }
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap()
+    }
+
+    pub fn now(&self) -> Moment {
+        let mut files = BTreeMap::new();
+        self.read_files(self.folder.path(), &mut files);
+        Moment {
+            world: self.state().world.clone(),
+            files,
+        }
+    }
+
+    fn read_files(&self, folder: &Path, files: &mut BTreeMap<PathBuf, String>) {
+        for path in fs::read_dir(folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+        {
+            if path.is_dir() {
+                self.read_files(&path, files);
+            } else {
+                files.insert(
+                    path.strip_prefix(self.folder.path()).unwrap().to_owned(),
+                    fs::read_to_string(&path).unwrap(),
+                );
+            }
+        }
+    }
+
+    pub fn go_to(&self, moment: &Moment, fault: Fault) {
+        *self.state() = State {
+            world: moment.world.clone(),
+            fault,
+            ..State::default()
+        };
+        fs::remove_dir_all(self.folder.path()).unwrap();
+        for (name, text) in &moment.files {
+            let path = self.folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+    }
+
+    fn site(&self) -> Site {
+        let sources = Sources {
+            kubeconfig: Some(KubeconfigFiles::default()),
+            inventories: vec![self.folder.path().join("hosts")],
+            forks: 1,
+            ..Sources::default()
+        };
+        Site::new(sources, Arc::new(self.clone()))
+    }
+
+    fn settings(&self) -> Settings {
+        let stop = self.state().stop.clone();
+        Settings {
+            state_dir: self.folder.path().join("state"),
+            batch: 2,
+            timeout: Duration::from_secs(10),
+            break_lock: false,
+            stop,
+        }
+    }
+
+    pub fn findings(&self, id: &str) -> Vec<Finding> {
+        let selection = only(id);
+        assess(
+            &CATALOG,
+            &self.site().survey(&CATALOG.needs(&selection)).unwrap(),
+            &selection,
+        )
+        .findings
+    }
+
+    pub fn apply(&self, id: &str, options: PlanOptions) -> Summary {
+        let (site, settings, selection) = (self.site(), self.settings(), only(id));
+        let facts = site.survey(&CATALOG.needs(&Selection::default())).unwrap();
+        Session {
+            site: Some(&site),
+            catalog: &CATALOG,
+            selection: &selection,
+            options,
+            consent: Consent::Given,
+            settings: &settings,
+            operator: self,
+        }
+        .apply(&facts)
+    }
+
+    /// `None` if there is no journal.
+    pub fn take_up(&self, command: fn(Context, Journal) -> Summary) -> Option<Summary> {
+        let (site, settings) = (self.site(), self.settings());
+        let run = Journal::list(&settings.state_dir).unwrap().pop()?;
+        let journal = Journal::open(&settings.state_dir, Some(&run)).unwrap();
+        Some(command(
+            Context {
+                site: &site,
+                catalog: &CATALOG,
+                settings: &settings,
+                operator: self,
+            },
+            journal,
+        ))
+    }
+
+    fn mark_boundary(&self) {
+        if self.state().fault == Fault::KeepMoments {
+            let moment = self.now();
+            self.state().moments.push(moment);
+        }
+    }
+
+    /// `None` if the connection is cut.
+    fn change<T>(&self, act: impl FnOnce() -> T) -> Option<T> {
+        self.state().changes += 1;
+        let (fault, number) = {
+            let state = self.state();
+            (state.fault, state.changes)
+        };
+        self.mark_boundary();
+        let result = (fault != Fault::RequestLost(number)).then(act);
+        self.mark_boundary();
+        result.filter(|_| fault != Fault::ReplyLost(number))
+    }
+}
+
+fn only(id: &str) -> Selection {
+    Selection {
+        only: vec![id.to_owned()],
+        ..Selection::default()
+    }
+}
+
+impl Connector for Bench {
+    fn machine(&self, route: &Connection) -> Arc<dyn Machine> {
+        // The inventory is real, and so is the shell that edits it.
+        let real = route.local.then(|| {
+            Network::new(NetworkOptions::default())
+                .unwrap()
+                .machine(route)
+        });
+        Arc::new(Line {
+            bench: self.clone(),
+            name: route.address.to_lowercase(),
+            real,
+        })
+    }
+
+    fn api(&self, _login: &ApiLogin) -> Result<(Arc<dyn Api>, String)> {
+        Ok((Arc::new(self.clone()), "in memory".to_owned()))
+    }
+}
+
+struct Line {
+    bench: Bench,
+    name: String,
+    real: Option<Arc<dyn Machine>>,
+}
+
+impl Machine for Line {
+    fn call(&self, requests: &[Request]) -> Result<Vec<Reply>> {
+        let answer = || match &self.real {
+            Some(real) => real.call(requests),
+            None => Ok(requests
+                .iter()
+                .map(|request| self.bench.state().world.answer(&self.name, request))
+                .collect()),
+        };
+        match requests {
+            [request] if request.may_wait() => self
+                .bench
+                .change(answer)
+                .unwrap_or_else(|| Err(anyhow!("the connection was cut"))),
+            _ => answer(),
+        }
+    }
+}
+
+impl Api for Bench {
+    fn call(&self, method: Method, path: &str, body: Option<&Value>) -> Result<String, ApiError> {
+        let serve = || {
+            self.state()
+                .world
+                .serve(&method, path, body)
+                .map(|object| object.to_string())
+        };
+        if method == Method::GET {
+            serve()
+        } else {
+            self.change(serve)
+                .unwrap_or_else(|| Err(ApiError::Unreachable("the connection was cut".into())))
+        }
+    }
+}
+
+impl Operator for Bench {
+    fn choose(&self, _: &[&Finding], _: &Choice) -> Option<String> {
+        panic!("consent was given")
+    }
+
+    fn decide(&self, _: &Remediation, _: &[&Finding], _: &Preview) -> Decision {
+        panic!("consent was given")
+    }
+
+    fn allows_step(&self, _: &str, _: &Step) -> bool {
+        panic!("consent was given")
+    }
+
+    fn agrees(&self, _: &[String], _: &str) -> bool {
+        true
+    }
+
+    fn hear(&self, news: News) {
+        if let News::Step { .. } = news {
+            self.mark_boundary();
+            let mut state = self.state();
+            state.steps += 1;
+            if state.fault == Fault::Signal(state.steps) {
+                state
+                    .stop
+                    .0
+                    .store(true, std::sync::atomic::Ordering::Relaxed);
+            }
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! What `host.sh` does, in memory.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use itertools::Itertools;
+
+use super::world::{API_UNIT, CA, World};
+use crate::{
+    access::{Digest, Reply, Request},
+    facts::HOSTS_FILE,
+};
+
+fn output(text: impl Into<String>) -> Reply {
+    Reply::Output(text.into().into_bytes())
+}
+
+fn is_at_or_below(path: &str, folder: &str) -> bool {
+    std::path::Path::new(path).starts_with(folder)
+}
+
+impl World {
+    pub fn answer(&mut self, name: &str, request: &Request) -> Reply {
+        let others_down = self
+            .hosts
+            .iter()
+            .filter(|(other, host)| *other != name && host.is_starting)
+            .count();
+        let host = self.host(name);
+        let digest = |path: &String| host.files.get(path).map(|text| Digest::of(text.as_bytes()));
+        let is_misdirected = host
+            .files
+            .get(HOSTS_FILE)
+            .is_some_and(|text| text.contains("e1"));
+        match request {
+            Request::File(path) => return host.files.get(path).map_or(Reply::Absent, output),
+            Request::Exists(path) if host.files.keys().any(|file| is_at_or_below(file, path)) => {}
+            Request::Exists(_) | Request::Modified(_) | Request::OpenshiftVersion => {
+                return Reply::Absent;
+            }
+            Request::List(pattern) => {
+                let pattern = regex::Regex::new(&format!(
+                    "^{}",
+                    regex::escape(pattern).replace(r"\*", "[^/]*")
+                ))
+                .unwrap();
+                return output(
+                    host.files
+                        .keys()
+                        .filter_map(|path| Some(pattern.find(path)?.as_str()))
+                        .unique()
+                        .join("\n"),
+                );
+            }
+            Request::Clock => return output(jiff::Timestamp::now().as_second().to_string()),
+            Request::Hostname => return output(name),
+            Request::Units(units) => {
+                let state = |unit: &String| {
+                    if host.units.contains_key(unit.trim_end_matches(".service")) {
+                        "loaded"
+                    } else {
+                        "not-found"
+                    }
+                };
+                return output(
+                    units
+                        .iter()
+                        .map(|unit| format!("LoadState={}\nActiveState=active", state(unit)))
+                        .join("\n\n"),
+                );
+            }
+            Request::PublicKey(_) => return output(CA.key.public_key_pem()),
+            Request::Sign { message, .. } => {
+                return output(BASE64_STANDARD.encode(CA.sign(message).unwrap()));
+            }
+            Request::HttpsGet { .. } => {
+                return output(if std::mem::take(&mut host.is_starting) {
+                    ""
+                } else {
+                    "HTTP/1.0 200 OK"
+                });
+            }
+            Request::Resolve(_) => {
+                return output(if is_misdirected {
+                    "127.0.0.1"
+                } else {
+                    "192.0.2.31"
+                });
+            }
+            Request::Connect { .. } => {
+                return output(if is_misdirected {
+                    "Connection refused"
+                } else {
+                    "open"
+                });
+            }
+            Request::Settle { .. } => {}
+            Request::Replace {
+                path,
+                before,
+                backup,
+                content,
+                ..
+            } if digest(path) == *before => {
+                let old = host
+                    .files
+                    .insert(path.clone(), String::from_utf8(content.clone()).unwrap());
+                host.files.extend(backup.clone().zip(old));
+            }
+            Request::Remove { path, before, .. } if digest(path).as_ref() == Some(before) => {
+                drop(host.files.remove(path))
+            }
+            Request::Replace { .. } | Request::Remove { .. } => {
+                return Reply::Failed("it was changed by someone else".into());
+            }
+            Request::Rename { from, to, .. } => {
+                let rename = |(path, text): (String, _)| {
+                    (
+                        if is_at_or_below(&path, from) {
+                            path.replacen(from, to, 1)
+                        } else {
+                            path
+                        },
+                        text,
+                    )
+                };
+                host.files = std::mem::take(&mut host.files)
+                    .into_iter()
+                    .map(rename)
+                    .collect();
+            }
+            Request::RestartUnit { unit, .. } | Request::ReloadUnit { unit, .. } => {
+                assert!(
+                    unit != API_UNIT || others_down == 0,
+                    "{name} was restarted while another master was down"
+                );
+                host.is_starting |= unit == API_UNIT;
+                host.start(unit);
+            }
+            Request::RestartStaticPod { .. } => panic!("these masters have units"),
+        }
+        output("")
+    }
+}

@@ -1,0 +1,8 @@
+//! Every fix, interrupted at every boundary, on the real engine with a cluster in memory.
+
+mod api;
+mod bench;
+mod hosts;
+mod matrix;
+mod scenarios;
+mod world;

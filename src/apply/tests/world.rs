@@ -1,0 +1,270 @@
+//! A cluster in memory. Like a real one, a service knows only the config that it was started with.
+
+use std::{collections::BTreeMap, sync::LazyLock};
+
+use serde_json::{Value, json};
+
+use crate::{
+    facts::{
+        CA_CERTIFICATE, CA_SERIAL, CALICO_NETWORK_MANAGER_FILE, Daemon, MASTER_CONFIG, NODE_CONFIG,
+        NODE_DIR, NodeGroup, ObjectRef, beside,
+    },
+    pki::{
+        Bundle, ClientRequest, Kubeconfig, Material, issue_client_certificate,
+        testing::TestAuthority,
+    },
+    yaml,
+};
+
+pub const MASTERS: [&str; 3] = ["m1", "m2", "m3"];
+pub const NODES: [&str; 3] = ["n1", "n2", "n3"];
+pub const API_UNIT: &str = "origin-master-api";
+pub const SYSCONFIG: &str = "/etc/sysconfig/origin-node";
+
+pub static CA: LazyLock<TestAuthority> = LazyLock::new(TestAuthority::new);
+
+/// Keys are slow to make, so all tests share these.
+static KUBECONFIGS: LazyLock<BTreeMap<&str, String>> = LazyLock::new(|| {
+    let authority = Some(Material::Embedded(CA.certificate.clone().into()));
+    let model = Kubeconfig {
+        server: "https://api:8443".into(),
+        authority,
+        certificate: None,
+        key: None,
+    };
+    let kubeconfig = |name| {
+        let user = format!("system:node:{name}");
+        let request = ClientRequest {
+            user: &user,
+            group: "system:nodes",
+            serial: 2,
+            now: jiff::Timestamp::now(),
+            days: 730,
+        };
+        model
+            .with_login(
+                &user,
+                &issue_client_certificate(&request, &CA.bundle(), &|message| CA.sign(message))
+                    .unwrap(),
+            )
+            .unwrap()
+    };
+    ["n1", "n2", "n3", "N2", "N3"]
+        .map(|name| (name, kubeconfig(name)))
+        .into()
+});
+
+const MASTER_CONFIG_TEXT: &str = "admissionConfig:
+  pluginConfig:
+    BuildOverrides: {}
+etcdClientInfo:
+  urls: ['https://e1:2379']
+oauthConfig: {bindPassword: planted-secret}
+projectConfig:
+  defaultNodeSelector: role=app
+servingInfo:
+  bindAddress: 0.0.0.0:8443
+";
+const GROUP_CONFIG: &str = "kind: NodeConfig\nkubeletArguments:\n  node-labels: [role=app]\nproxyArguments: {cluster-cidr: [10.128.0.0/14]}\n";
+
+#[derive(Clone, Default)]
+pub struct Host {
+    pub files: BTreeMap<String, String>,
+    /// Each unit, with what it read when it last started.
+    pub units: BTreeMap<String, String>,
+    /// Its API was restarted, and is down until a probe has found it so.
+    pub is_starting: bool,
+    pub sync_pod_is_stuck: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct World {
+    pub hosts: BTreeMap<String, Host>,
+    /// By path.
+    pub objects: BTreeMap<String, Value>,
+    pub seconds: i64,
+    pub patches: usize,
+}
+
+pub fn certified_name(kubeconfig: &str) -> String {
+    let Some(Material::Embedded(pem)) = Kubeconfig::parse(kubeconfig).unwrap().certificate else {
+        panic!("no certificate")
+    };
+    Bundle::parse(&pem)
+        .unwrap()
+        .first()
+        .node_name()
+        .unwrap()
+        .to_owned()
+}
+
+impl Host {
+    pub fn write(&mut self, path: &str, text: &str) {
+        self.files.insert(path.to_owned(), text.to_owned());
+    }
+
+    pub fn add_kubeconfig(&mut self, certified: &str) {
+        self.write(
+            &format!("{NODE_DIR}/system:node:{certified}.kubeconfig"),
+            &KUBECONFIGS[certified],
+        );
+    }
+
+    pub fn log_in_as(&mut self, certified: &str) {
+        self.files.retain(|path, _| !path.starts_with(NODE_DIR));
+        self.add_kubeconfig(certified);
+        self.write(
+            NODE_CONFIG,
+            &format!(
+                "nodeName: {}\nmasterKubeConfig: system:node:{certified}.kubeconfig\n",
+                certified.to_lowercase()
+            ),
+        );
+        self.start("origin-node");
+    }
+
+    pub fn start(&mut self, unit: &str) {
+        let loaded = match unit {
+            "origin-node" => {
+                let config = yaml::parse(&self.files[NODE_CONFIG]).unwrap();
+                certified_name(
+                    &self.files[&beside(
+                        NODE_CONFIG,
+                        config.at(&["masterKubeConfig"]).unwrap().as_str().unwrap(),
+                    )],
+                )
+            }
+            "NetworkManager" => self
+                .files
+                .get(CALICO_NETWORK_MANAGER_FILE)
+                .cloned()
+                .unwrap_or_default(),
+            _ => self.files[MASTER_CONFIG].clone(),
+        };
+        self.units.insert(unit.to_owned(), loaded);
+    }
+
+    pub fn has_admission_off(&self) -> bool {
+        self.units
+            .get(API_UNIT)
+            .is_some_and(|config| config.contains("disable: true"))
+    }
+}
+
+impl World {
+    pub fn healthy() -> Self {
+        let mut world = Self::default();
+        for name in MASTERS {
+            let master = world.host(name);
+            master.write(MASTER_CONFIG, MASTER_CONFIG_TEXT);
+            master.write(CA_CERTIFICATE, &CA.certificate);
+            master.start(API_UNIT);
+            master.start("origin-master-controllers");
+        }
+        world.host("m1").write(CA_SERIAL, "0A");
+        for name in NODES {
+            let node = world.host(name);
+            node.log_in_as(name);
+            node.write(SYSCONFIG, "BOOTSTRAP_CONFIG_NAME=node-config-compute\n");
+            node.write(
+                CALICO_NETWORK_MANAGER_FILE,
+                "[keyfile]\nunmanaged-devices=interface-name:cali*;interface-name:tunl0\n",
+            );
+            node.start("NetworkManager");
+            let metadata =
+                json!({ "labels": { "role": "app", "projectcalico.org/ds-ready": "true" } });
+            world.add(&ObjectRef::node(name), json!({ "metadata": metadata, "status": { "nodeInfo": { "containerRuntimeVersion": "docker://1.13.1" } } }));
+        }
+        let selectors = [
+            (
+                Daemon::Calico,
+                json!({ "projectcalico.org/ds-ready": "true" }),
+            ),
+            (Daemon::ProxyAndDns, json!({})),
+            (Daemon::Sync, json!({})),
+        ];
+        for (daemon, selector) in selectors {
+            let container = json!({ "image": "image", "command": ["annotate node.openshift.io/md5sum --token=planted-secret"] });
+            world.add(&daemon.object(), json!({ "spec": { "template": { "spec": { "nodeSelector": selector, "containers": [container] } } } }));
+            world.add(
+                &daemon.namespace_object(),
+                json!({ "metadata": { "annotations": { "openshift.io/node-selector": "" } } }),
+            );
+        }
+        world.add(
+            &NodeGroup::object("node-config-compute"),
+            json!({ "data": { "node-config.yaml": GROUP_CONFIG } }),
+        );
+        let authentication =
+            ObjectRef::config_map("kube-system", "extension-apiserver-authentication");
+        world.add(
+            &authentication,
+            json!({ "data": { "client-ca-file": CA.certificate } }),
+        );
+        world
+    }
+
+    pub fn host(&mut self, name: &str) -> &mut Host {
+        self.hosts.entry(name.to_owned()).or_default()
+    }
+
+    pub fn object(&mut self, object: &ObjectRef) -> &mut Value {
+        self.objects.get_mut(&object.path()).unwrap()
+    }
+
+    fn add(&mut self, object: &ObjectRef, mut content: Value) {
+        content["metadata"]["name"] = json!(object.name);
+        self.objects.insert(object.path(), content);
+    }
+
+    /// All that a run may change and must be able to change back, with new keys reduced to whether they fit.
+    pub fn description(&self) -> BTreeMap<String, String> {
+        let mut description = BTreeMap::new();
+        for (name, host) in &self.hosts {
+            for (path, text) in host
+                .files
+                .iter()
+                .filter(|(path, _)| *path != CA_SERIAL && !path.contains("/backups/"))
+            {
+                let fits = |certificate: &String| {
+                    Bundle::parse(certificate.as_bytes())
+                        .unwrap()
+                        .has_private_key(text.as_bytes())
+                };
+                let content = match path.rsplit_once('.') {
+                    Some((_, "kubeconfig")) => certified_name(text),
+                    Some((stem, "key")) => {
+                        format!("{:?}", host.files.get(&format!("{stem}.crt")).map(fits))
+                    }
+                    Some((_, "crt")) => Bundle::parse(text.as_bytes())
+                        .unwrap()
+                        .first()
+                        .common_name
+                        .clone(),
+                    _ => text.clone(),
+                };
+                let timeless = if path.contains("retired-") {
+                    path.replace(char::is_numeric, "")
+                } else {
+                    path.clone()
+                };
+                description.insert(format!("{name}:{timeless}"), content);
+            }
+            description.extend(
+                host.units
+                    .iter()
+                    .map(|(unit, loaded)| (format!("{name}:{unit}"), loaded.clone())),
+            );
+        }
+        for (path, object) in &self.objects {
+            let mut settings = json!([
+                object["metadata"]["labels"],
+                object["metadata"]["annotations"]["openshift.io/node-selector"],
+                object["data"]
+            ]);
+            settings.sort_all_objects();
+            description.insert(path.clone(), settings.to_string());
+        }
+        description
+    }
+}
