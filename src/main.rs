@@ -13,6 +13,7 @@ mod inventory;
 mod mask;
 mod pki;
 mod plan;
+mod program;
 mod release;
 mod report;
 mod shell;

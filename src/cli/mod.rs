@@ -4,10 +4,12 @@ mod apply;
 mod collect;
 mod explain;
 mod inventory;
+mod man;
 mod options;
 mod reopen;
 mod runs;
 mod scan;
+mod shims;
 mod sources;
 mod terminal;
 
@@ -19,7 +21,10 @@ use std::{
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::report::page::{Page, Tone};
+use crate::{
+    program::Program,
+    report::page::{Page, Tone},
+};
 
 const EXIT_FAILURE: u8 = 1;
 const EXIT_USAGE: u8 = 2;
@@ -29,7 +34,8 @@ const EXIT_INCOMPLETE: u8 = 3;
 #[derive(Parser)]
 #[command(
     version,
-    after_help = "Try it without a cluster: ocp-fix apply --dry-run --demo"
+    bin_name = Program.to_string(),
+    after_help = format!("Try it without a cluster: {Program} apply --dry-run --demo")
 )]
 struct Cli {
     #[command(subcommand)]
@@ -54,6 +60,11 @@ enum Command {
     Explain(explain::Args),
     /// Show an Ansible inventory as ocp-fix reads it
     Inventory(inventory::Args),
+    /// Write the Ansible playbooks that put ocp-fix around openshift-ansible
+    Shims(shims::Args),
+    /// Write the man pages
+    #[command(hide = true)]
+    Man(man::Args),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -69,6 +80,8 @@ pub fn main() -> ExitCode {
         Command::Collect(args) => collect::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Inventory(args) => inventory::run(&args),
+        Command::Shims(args) => shims::run(&args),
+        Command::Man(args) => man::run(&args),
         Command::Completions { shell } => completions(shell),
     };
     result.unwrap_or_else(|error| {

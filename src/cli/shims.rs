@@ -1,0 +1,91 @@
+use std::{
+    fs,
+    io::{self, ErrorKind},
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use anyhow::{Context, Result, ensure};
+use include_dir::{Dir, File, include_dir};
+use itertools::Itertools;
+
+use super::print;
+use crate::{
+    report::{
+        count,
+        page::{Page, Tone},
+    },
+    shell,
+};
+
+static SHIMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/playbook-shims");
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder to write to, which is made if need be
+    dir: PathBuf,
+    /// Overwrite files that differ, and lose any edits to them
+    #[arg(long)]
+    force: bool,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let mut due = Vec::new();
+    let mut differing = Vec::new();
+    for file in files(&SHIMS) {
+        let path = args.dir.join(file.path());
+        match fs::read(&path) {
+            Ok(content) if content == file.contents() => continue,
+            Ok(_) => differing.push(file.path().display()),
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            Err(error) => return Err(error).with_context(|| cannot_use(&path)),
+        }
+        due.push((path, file.contents()));
+    }
+    ensure!(
+        args.force || differing.is_empty(),
+        "nothing was written, because these were edited or come from another version: {}; \
+         choose another folder, or overwrite them with --force",
+        differing.iter().join(", ")
+    );
+    for (path, content) in &due {
+        write(path, content).with_context(|| cannot_use(path))?;
+    }
+
+    let mut page = Page::default();
+    let (written, dir) = (count(due.len(), "file"), args.dir.display());
+    let outcome = if due.is_empty() {
+        format!("{dir} is up to date.")
+    } else {
+        format!("Wrote {written} to {dir}.")
+    };
+    page.line(0, Tone::Plain, &outcome);
+    let preflight = shell::quote(&args.dir.join("preflight.yml").to_string_lossy());
+    let next = format!("Next: ansible-playbook -i INVENTORY {preflight}");
+    page.line(0, Tone::Plain, &next);
+    print(&page.for_stdout())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn files<'a>(dir: &'a Dir<'a>) -> Vec<&'a File<'a>> {
+    dir.files().chain(dir.dirs().flat_map(files)).collect()
+}
+
+fn write(path: &Path, content: &[u8]) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    fs::write(path, content)?;
+    // Embedding loses modes. Whoever may read a script may run it.
+    if content.starts_with(b"#!") {
+        let mode = fs::metadata(path)?.permissions().mode();
+        fs::set_permissions(path, fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))?;
+    }
+    Ok(())
+}
+
+fn cannot_use(path: &Path) -> String {
+    format!(
+        "choose another folder, since {} cannot be written",
+        path.display()
+    )
+}
