@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::history::{Event, Header, History, Owner, Record, RunStatus};
-use crate::{collect::Sources, pki::Fingerprint};
+use crate::{collect::Sources, pki::Fingerprint, program::Program};
 
 const FORMAT: u32 = 1;
 
@@ -145,7 +145,7 @@ impl Journal {
         let is_listed = Self::list(state_dir)?.iter().any(|listed| listed == run);
         ensure!(
             is_listed,
-            "there is no run {run:?} in {}; `ocp-fix runs` lists them",
+            "there is no run {run:?} in {}; `{Program} runs` lists them",
             state_dir.display()
         );
         let path = path_of(state_dir, run);

@@ -24,6 +24,7 @@ use crate::{
     collect::Site,
     facts::{Facts, Need, Source},
     plan::{Plan, Step},
+    program::Program,
 };
 
 /// What a run works with.
@@ -209,7 +210,7 @@ impl<'a> Run<'a> {
             .any(|step| step.own_file().is_none());
         ensure!(
             cluster.is_empty() || !changes_the_cluster || !facts.identity().is_empty(),
-            "neither a master nor the API can be read, so this may be another cluster; `ocp-fix scan` says why"
+            "neither a master nor the API can be read, so this may be another cluster; `{Program} scan` says why"
         );
         plans.iter().try_for_each(|plan| self.lock(plan, &facts))
     }
@@ -221,11 +222,11 @@ impl<'a> Run<'a> {
         let run = self.journal.run().to_owned();
         ensure!(
             status != RunStatus::Undone,
-            "run {run} is undone; `ocp-fix apply` starts a new one"
+            "run {run} is undone; `{Program} apply` starts a new one"
         );
         ensure!(
             status != RunStatus::PartlyUndone,
-            "run {run} is partly undone; `ocp-fix undo {run}` finishes that"
+            "run {run} is partly undone; `{Program} undo {run}` finishes that"
         );
         if status == RunStatus::Done {
             return Ok(Vec::new());

@@ -16,6 +16,7 @@ use crate::{
     facts::{CA_CERTIFICATE, CA_KEY, CA_SERIAL},
     pki::{Bundle, ClientRequest, Kubeconfig, issue_client_certificate, serial},
     plan::{Action, ClientCertificate, ConfigMapCopy, FileRef},
+    program::Program,
 };
 
 const NEW_FILE_MODE: u32 = 0o644;
@@ -103,7 +104,7 @@ Action::CopyConfigMap(copy) => self.copy_config_map(fix, copy),
         let expected = self.journal.with(|history| history.expected(fix, place));
         ensure!(
             expected.as_ref() == Some(&state),
-            "{place} has changed since the plan was shown; run `ocp-fix apply` again to see a new plan"
+            "{place} has changed since the plan was shown; run `{Program} apply` again to see a new plan"
         );
         Ok(state)
     }

@@ -10,6 +10,7 @@ use super::{Check, Finding, PlanOptions, Remediation, Selection, node_identity};
 use crate::{
     facts::{Facts, Need},
     plan::Plan,
+    program::Program,
 };
 
 static REMEDIATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/remediations");
@@ -92,7 +93,7 @@ impl Catalog {
 
     pub fn get(&self, id: &str) -> Result<&Entry> {
         let entry = self.0.iter().find(|entry| entry.id() == id);
-        entry.with_context(|| format!("there is no check {id:?}; `ocp-fix explain` lists them"))
+        entry.with_context(|| format!("there is no check {id:?}; `{Program} explain` lists them"))
     }
 
     pub fn needs(&self, selection: &Selection) -> BTreeSet<Need> {

@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::facts::Facts;
+use crate::{facts::Facts, program::Program};
 
 const FORMAT: u32 = 1;
 const DEMO: &str = include_str!("../../demo/snapshot.json");
@@ -50,7 +50,7 @@ pub fn demo() -> Result<Facts> {
 fn parse(text: &str, name: String) -> Result<Facts> {
     let damaged = |error: serde_json::Error| {
         anyhow::anyhow!(
-            "{name} is not a snapshot, or is damaged at line {}; make one with `ocp-fix collect --file FILE`",
+            "{name} is not a snapshot, or is damaged at line {}; make one with `{Program} collect --file FILE`",
             error.line()
         )
     };

@@ -8,6 +8,7 @@ use crate::{
     apply::Summary,
     checks::{Assessment, Catalog},
     facts::Facts,
+    program::Program,
 };
 
 pub struct ScanReport<'a> {
@@ -37,7 +38,7 @@ pub struct Commands {
 
 impl Commands {
     pub fn on_sources(&self, command: &str) -> String {
-        format!("ocp-fix {command} {}", crate::shell::join(&self.sources))
+        format!("{Program} {command} {}", crate::shell::join(&self.sources))
             .trim_end()
             .to_owned()
     }
@@ -45,7 +46,7 @@ impl Commands {
     pub fn on_run(&self, command: &str, run: &str) -> String {
         let state_dir = self.state_dir.iter().flat_map(|dir| ["--state-dir", dir]);
         format!(
-            "ocp-fix {}",
+            "{Program} {}",
             crate::shell::join([command, run].into_iter().chain(state_dir))
         )
     }

@@ -5,6 +5,7 @@ use super::name_list;
 use crate::{
     checks::{Confidence, Evidence, Finding, Remediation, Severity},
     plan::Risk,
+    program::Program,
     report::{
         count,
         page::{Page, Tone},
@@ -126,7 +127,7 @@ fn footer(id: &str, findings: &[&Finding]) -> String {
                 .map(Risk::name)
                 .join(" or ")
         )),
-        Some(format!("Runbook: ocp-fix explain {id}")),
+        Some(format!("Runbook: {Program} explain {id}")),
     ];
     notes.into_iter().flatten().join(" ")
 }

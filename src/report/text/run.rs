@@ -5,6 +5,7 @@ use super::{
 };
 use crate::{
     apply::{FixReport, Outcome},
+    program::Program,
     report::{
         RunReport, ScanReport,
         page::{Page, Tone},
@@ -86,7 +87,7 @@ fn write_outcome(page: &mut Page, fix: &FixReport) {
         page.line(
             11,
             Tone::Faint,
-            &format!("By hand: ocp-fix explain {}", fix.id),
+            &format!("By hand: {Program} explain {}", fix.id),
         );
     }
 }
@@ -119,7 +120,7 @@ fn write_next(page: &mut Page, report: &RunReport) {
         let next = if is_live {
             commands.on_sources("apply --interactive")
         } else {
-            "ocp-fix apply --interactive, on the live cluster".to_owned()
+            format!("{Program} apply --interactive, on the live cluster")
         };
         suggest(
             "Nothing was changed.",

@@ -6,6 +6,7 @@ use crate::{
     checks::{Assessment, Finding, Severity},
     facts::{Facts, Source, SourceState},
     plan::Risk,
+    program::Program,
     report::{
         ScanReport, count,
         page::{Page, Tone},
@@ -154,7 +155,7 @@ fn next_command(
     let is_fixable = |finding: &Finding| finding.fix != Risk::Manual;
     match assessment.findings.first() {
         Some(first) if !assessment.findings.iter().any(is_fixable) => {
-            Some(format!("ocp-fix explain {}", first.id))
+            Some(format!("{Program} explain {}", first.id))
         }
         Some(_) if facts.sources.snapshot.is_some() => Some(commands.on_sources("apply --dry-run")),
         Some(_) => Some(commands.on_sources("apply --interactive")),
