@@ -11,6 +11,7 @@ mod collect;
 mod facts;
 mod hosts_file;
 mod inventory;
+mod logs;
 mod mask;
 mod pki;
 mod plan;

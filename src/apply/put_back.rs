@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{
     News, StopRequest,
-    change::Change,
+    change::{Change, Place},
     history::{Event, TaskId},
     restart::Peers,
     runner::Runner,
@@ -21,7 +21,7 @@ impl Runner<'_> {
             return Ok(());
         }
         self.refuse_later_edits(progress.changes.iter().rev().map(|(_, change)| change))?;
-        
+
         let owes_restart = progress.has_changed_something
             && task
                 .steps
@@ -67,9 +67,21 @@ impl Runner<'_> {
         newest_first: impl Iterator<Item = &'c Change>,
     ) -> Result<()> {
         let mut seen = HashSet::new();
-        let newest: Vec<_> = newest_first
+        let mut newest: Vec<&Change> = newest_first
             .filter(|change| seen.insert(&change.place))
             .collect();
+        // A file that was renamed afterwards can be looked at only once it has its name back.
+        let renamed: Vec<_> = seen
+            .into_iter()
+            .filter_map(|place| {
+                if let Place::Name { file, .. } = place {
+                    Some(file)
+                } else {
+                    None
+                }
+            })
+            .collect();
+        newest.retain(|change| !matches!(&change.place, Place::File(file) if renamed.iter().any(|old| file.is_within(old))));
         self.places
             .site
             .in_parallel(newest, |change| self.places.has_happened(change).map(drop))
@@ -88,10 +100,7 @@ impl Runner<'_> {
 
     fn repeat(&self, step: &Step) -> Result<()> {
         match &step.action {
-            
-            Action::Await { condition } => {
-                self.wait(condition, &StopRequest::default())
-            }
+            Action::Await { condition } => self.wait(condition, &StopRequest::default()),
             _ => self.places.load_changes(step),
         }
     }

@@ -132,10 +132,9 @@ impl<'a> Run<'a> {
             );
         }
         let is_source = |subject: &str| Source::ALL.iter().any(|source| source.name() == subject);
-        if let Some(gap) = assessment
-            .failures_of(&fix.id)
-            .find(|gap| (is_ours(&gap.subject) || is_source(&gap.subject)) && !fix.unread.contains(&gap.subject))
-        {
+        if let Some(gap) = assessment.failures_of(&fix.id).find(|gap| {
+            (is_ours(&gap.subject) || is_source(&gap.subject)) && !fix.unread.contains(&gap.subject)
+        }) {
             bail!(
                 "a fresh scan could not read {}: {}",
                 gap.subject,

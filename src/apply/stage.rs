@@ -35,7 +35,10 @@ pub fn places_of(action: &Action) -> Vec<Place> {
             file: file.clone(),
             to: to.clone(),
         }],
-        Action::Restart { .. } | Action::Reload { .. } | Action::Await { .. } | Action::Require { .. } => Vec::new(),
+        Action::Restart { .. }
+        | Action::Reload { .. }
+        | Action::Await { .. }
+        | Action::Require { .. } => Vec::new(),
     }
 }
 
@@ -70,34 +73,71 @@ impl Runner<'_> {
             }
             Action::IssueCertificate(certificate) => self.issue(fix, certificate),
             Action::Rename { file, to } => {
-                let change = self.change_to(fix, Place::Name { file: file.clone(), to: to.clone() }, Some(to.clone()))?;
-Ok(change.into_iter().map(Staged::from).collect())
-}
-Action::SetMetadata { entry, value } => {
-let change = self.change_to(fix, Place::Metadata(entry.clone()), Some(value.clone()))?;
-Ok(change.into_iter().map(Staged::from).collect())
-}
-Action::CopyConfigMap(copy) => self.copy_config_map(fix, copy),
-            Action::Restart { .. } | Action::Reload { .. } | Action::Await { .. } | Action::Require { .. } => {
-                Ok(Vec::new())
+                let change = self.change_to(
+                    fix,
+                    Place::Name {
+                        file: file.clone(),
+                        to: to.clone(),
+                    },
+                    Some(to.clone()),
+                )?;
+                Ok(change.into_iter().map(Staged::from).collect())
             }
+            Action::SetMetadata { entry, value } => {
+                let change =
+                    self.change_to(fix, Place::Metadata(entry.clone()), Some(value.clone()))?;
+                Ok(change.into_iter().map(Staged::from).collect())
+            }
+            Action::CopyConfigMap(copy) => self.copy_config_map(fix, copy),
+            Action::Restart { .. }
+            | Action::Reload { .. }
+            | Action::Await { .. }
+            | Action::Require { .. } => Ok(Vec::new()),
         }
     }
 
     /// `None` if the place is in that state already.
     fn change_to(&self, fix: usize, place: Place, after: State) -> Result<Option<Change>> {
         let before = self.places.observe(&place)?;
-        (before != after).then(|| Ok(Change { before: self.as_shown(fix, &place, before)?, place, after })).transpose()
+        (before != after)
+            .then(|| {
+                Ok(Change {
+                    before: self.as_shown(fix, &place, before)?,
+                    place,
+                    after,
+                })
+            })
+            .transpose()
     }
 
-    fn copy_config_map(&self, fix: usize, ConfigMapCopy { from, to, key, edits }: &ConfigMapCopy) -> Result<Vec<Staged>> {
+    fn copy_config_map(
+        &self,
+        fix: usize,
+        ConfigMapCopy {
+            from,
+            to,
+            key,
+            edits,
+        }: &ConfigMapCopy,
+    ) -> Result<Vec<Staged>> {
         let mut data = self.places.existing_object(from)?["data"].take();
-        let text = data[key].as_str().with_context(|| format!("{from} has no key {key}"))?.to_owned();
-        let edited = edits.iter().try_fold(text, |text, edit| edit.apply(key, Some(&text)));
+        let text = data[key]
+            .as_str()
+            .with_context(|| format!("{from} has no key {key}"))?
+            .to_owned();
+        let edited = edits
+            .iter()
+            .try_fold(text, |text, edit| edit.apply(key, Some(&text)));
         data[key] = json!(edited.with_context(|| format!("cannot edit the copy of {from}"))?);
         let manifest = json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": { "name": to.name }, "data": data });
         let change = self.change_to(fix, Place::ConfigMap(to.clone()), state_of_data(&manifest))?;
-        Ok(change.into_iter().map(|change| Staged { content: manifest.to_string().into_bytes(), ..change.into() }).collect())
+        Ok(change
+            .into_iter()
+            .map(|change| Staged {
+                content: manifest.to_string().into_bytes(),
+                ..change.into()
+            })
+            .collect())
     }
 
     fn as_shown(&self, fix: usize, place: &Place, state: State) -> Result<State> {

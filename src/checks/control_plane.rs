@@ -64,7 +64,11 @@ impl<'a> ControlPlane<'a> {
     }
 
     /// A task that makes `changes` to a master, restarts its API and sees it healthy.
-    pub fn reconfigure(&self, master: &Host, changes: impl IntoIterator<Item = Step>) -> Result<Task> {
+    pub fn reconfigure(
+        &self,
+        master: &Host,
+        changes: impl IntoIterator<Item = Step>,
+    ) -> Result<Task> {
         let (own, peers): (Vec<_>, Vec<_>) = self
             .members
             .iter()
@@ -94,7 +98,9 @@ impl<'a> ControlPlane<'a> {
         };
         Ok(Task::new(
             name,
-            changes.into_iter().chain([restart.into(), Condition::ApiHealthy(own).into()]),
+            changes
+                .into_iter()
+                .chain([restart.into(), Condition::ApiHealthy(own).into()]),
         ))
     }
 }
@@ -107,13 +113,18 @@ pub fn edit_master_config(master: &Host, edit: Edit) -> Action {
 }
 
 pub fn restart_controllers(master: &Host) -> Option<Action> {
-    Some(Action::Restart { host: master.name.clone(), service: service(master, &CONTROLLER_UNITS, "controllers")? })
+    Some(Action::Restart {
+        host: master.name.clone(),
+        service: service(master, &CONTROLLER_UNITS, "controllers")?,
+    })
 }
 
 fn service(master: &Host, units: &[&'static str], component: &str) -> Option<Service> {
     let is_static_pod = master.master_config.known()?.runs_as_static_pod;
     match master.unit_among(units) {
-        Some((name, unit)) if unit.running || !is_static_pod => Some(Service::Unit(name.to_owned())),
+        Some((name, unit)) if unit.running || !is_static_pod => {
+            Some(Service::Unit(name.to_owned()))
+        }
         _ => is_static_pod.then(|| Service::StaticPod(component.to_owned())),
     }
 }

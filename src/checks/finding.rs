@@ -1,8 +1,13 @@
 use std::fmt::Display;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::{facts::Host, plan::Risk};
+use crate::{
+    facts::Host,
+    inventory::{InventoryHost, Location, Variable},
+    plan::Risk,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -50,11 +55,30 @@ impl Evidence {
         Self::new(format!("{}:{path}", host.subject()), text)
     }
 
+    pub fn in_inventory(at: &Location, text: &str) -> Self {
+        Self::new(&at.file, text).at(at.line)
+    }
+
+    /// Where the inventory lists the host: in this group if it does so directly, or else anywhere.
+    pub fn listing(host: &InventoryHost, group: &str) -> Option<Self> {
+        let listing = host
+            .listings()
+            .iter()
+            .find_or_first(|listing| listing.group == group)?;
+        Some(Self::in_inventory(&listing.at, &listing.text))
+    }
+
     pub fn at(self, line: usize) -> Self {
         Self {
             line: Some(line),
             ..self
         }
+    }
+}
+
+impl From<&Variable> for Evidence {
+    fn from(variable: &Variable) -> Self {
+        Self::in_inventory(&variable.at, &variable.text)
     }
 }
 
@@ -78,6 +102,9 @@ pub struct Finding {
     pub caused_by: Vec<FindingRef>,
     pub evidence: Vec<Evidence>,
     pub fix: Risk,
+    /// Only a log shows it, so there is no state to plan a fix from.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub log_only: bool,
     /// What to do, where ocp-fix cannot do it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advice: Option<String>,
@@ -95,13 +122,35 @@ impl Finding {
             caused_by: Vec::new(),
             evidence: Vec::new(),
             fix: Risk::Manual,
+            log_only: false,
             advice: None,
         }
     }
 
+    /// A line is shown once, however many of its settings are at fault.
     pub fn with(mut self, evidence: impl IntoIterator<Item = Evidence>) -> Self {
-        self.evidence.extend(evidence);
+        for new in evidence {
+            if !self.evidence.iter().any(|old| {
+                (&old.source, old.line) == (&new.source, new.line) && old.text.contains(&new.text)
+            }) {
+                self.evidence.push(new);
+            }
+        }
         self
+    }
+
+    pub fn suspected(self) -> Self {
+        Self {
+            confidence: Confidence::Suspected,
+            ..self
+        }
+    }
+
+    pub fn at_most(self, severity: Severity) -> Self {
+        Self {
+            severity: self.severity.min(severity),
+            ..self
+        }
     }
 
     pub fn advising(self, advice: impl Into<String>) -> Self {

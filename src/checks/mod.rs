@@ -1,23 +1,35 @@
 //! The failure classes: how to detect each, and the plan that fixes it. All of it is pure.
 
 mod assess;
+mod calico;
 mod control_plane;
+mod etcd;
 mod finding;
+mod inventory;
+mod logged;
 mod node_identity;
 mod options;
 mod registry;
 mod remediation;
+mod runtime;
 mod selection;
+mod signature;
+mod sync;
 #[cfg(test)]
 pub mod testing;
+
+use std::collections::HashSet;
 
 pub use self::{
     assess::{Assessment, assess},
     finding::{Confidence, Evidence, Finding, Severity},
+    logged::UNRECOGNISED,
     options::{Choice, PlanOptions},
     registry::{Catalog, Entry},
     remediation::Remediation,
     selection::{Selection, Skip},
+    signature::{About, Pattern, Signature},
+    sync::NODE_CONFIG_UNSYNCED,
 };
 use crate::{
     facts::{Facts, Need},
@@ -45,4 +57,11 @@ pub trait Check: Sync {
     fn plan(&self, _facts: &Facts, _findings: &[&Finding], _options: &PlanOptions) -> Plan {
         Plan::default()
     }
+}
+
+fn subjects<'a>(findings: &[&'a Finding]) -> HashSet<&'a str> {
+    findings
+        .iter()
+        .map(|finding| finding.subject.as_str())
+        .collect()
 }

@@ -6,7 +6,10 @@ use anyhow::{Context, Result, bail};
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 
-use super::{Check, Finding, PlanOptions, Remediation, Selection, node_identity};
+use super::{
+    Check, Choice, Finding, PlanOptions, Remediation, Selection, calico, etcd, inventory,
+    node_identity, runtime, sync,
+};
 use crate::{
     facts::{Facts, Need},
     plan::Plan,
@@ -16,10 +19,23 @@ use crate::{
 static REMEDIATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/remediations");
 
 const CHECKS: &[(&str, &dyn Check)] = &[
+    ("builds-without-docker", &runtime::BuildsWithoutDocker),
+    ("calico-ds-ready-missing", &calico::CalicoDsReadyMissing),
+    (
+        "calico-prerequisite-missing",
+        &calico::CalicoPrerequisiteMissing,
+    ),
+    ("control-plane-etcd-unreachable", &etcd::EtcdUnreachable),
+    ("crio-node-group-mismatch", &runtime::CrioNodeGroupMismatch),
+    ("etcd-host-in-nodes", &etcd::EtcdHostInNodes),
+    ("inventory-syntax", &inventory::InventorySyntax),
+    (sync::NODE_CONFIG_UNSYNCED, &sync::NodeConfigUnsynced),
+    ("node-group-missing", &inventory::NodeGroupMissing),
     (
         "node-restriction-disabled",
         &node_identity::NodeRestrictionDisabled,
     ),
+    ("uppercase-hostname", &inventory::UppercaseHostname),
     ("uppercase-node-cn", &node_identity::UppercaseNodeCn),
 ];
 
@@ -34,11 +50,33 @@ impl Entry {
         &self.remediation.id
     }
 
-    pub fn plan(&self, facts: &Facts, findings: &[&Finding], options: &PlanOptions) -> Plan {
-        let check = self.check.filter(|_| !findings.is_empty());
-        check
-            .map(|check| check.plan(facts, findings, options))
+    /// `None` if that depends on the release, and the release is not known.
+    pub fn applies(&self, facts: &Facts) -> Option<bool> {
+        self.remediation.releases.map_or(Some(true), |releases| {
+            Some(releases.overlaps(facts.releases_at_stake()?))
+        })
+    }
+
+    pub fn choices(&self, facts: &Facts, findings: &[&Finding]) -> Vec<Choice> {
+        self.fixable(findings)
+            .map(|(check, findings)| check.choices(facts, &findings))
             .unwrap_or_default()
+    }
+
+    pub fn plan(&self, facts: &Facts, findings: &[&Finding], options: &PlanOptions) -> Plan {
+        self.fixable(findings)
+            .map(|(check, findings)| check.plan(facts, &findings, options))
+            .unwrap_or_default()
+    }
+
+    /// A check gets back only the findings that it made itself.
+    fn fixable<'a>(&self, findings: &[&'a Finding]) -> Option<(&dyn Check, Vec<&'a Finding>)> {
+        let own = findings
+            .iter()
+            .filter(|it| !it.log_only)
+            .copied()
+            .collect_vec();
+        (!own.is_empty()).then_some((self.check?, own))
     }
 
     pub fn needs(&self) -> &'static [Need] {
@@ -70,10 +108,10 @@ impl Catalog {
             let is_placed = |id: &String| entries.iter().any(|entry| entry.id() == id);
             let Some(next) = waiting
                 .iter()
-                .position(|remediation| remediation.causes().all(is_placed))
+                .position(|remediation| remediation.predecessors().all(is_placed))
             else {
                 bail!(
-                    "the causes of {} are unknown checks, or form a cycle",
+                    "the checks that come before {} are unknown, or form a cycle",
                     waiting.iter().map(|remediation| &remediation.id).join(", ")
                 );
             };
@@ -155,7 +193,7 @@ mod tests {
             .unwrap();
         assert_eq!(
             error.to_string(),
-            "the causes of a, b are unknown checks, or form a cycle"
+            "the checks that come before a, b are unknown, or form a cycle"
         );
     }
 }

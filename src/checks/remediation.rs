@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::Severity;
+use super::{Severity, Signature};
 use crate::release::Releases;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -24,8 +24,13 @@ pub struct Remediation {
     /// Checks whose finding anywhere in the cluster explains this one.
     #[serde(default)]
     pub caused_by_any: Vec<String>,
+    /// Checks that are reported and fixed before this one, though they do not explain it.
+    #[serde(default)]
+    pub after: Vec<String>,
     #[serde(default)]
     pub references: Vec<String>,
+    #[serde(default)]
+    pub signatures: Vec<Signature>,
     #[serde(skip_deserializing)]
     pub runbook: String,
 }
@@ -48,14 +53,22 @@ impl Remediation {
             .skip_while(|line| line.is_empty())
             .flat_map(|line| [line, "\n"])
             .collect();
-        Ok(Self {
+        let remediation = Self {
             id: id.to_owned(),
             runbook,
             ..serde_yaml::from_str(&front_matter)?
-        })
+        };
+        for (number, signature) in (1..).zip(&remediation.signatures) {
+            signature
+                .validate()
+                .with_context(|| format!("signature {number}"))?;
+        }
+        Ok(remediation)
     }
 
-    pub fn causes(&self) -> impl Iterator<Item = &String> {
-        self.caused_by.iter().chain(&self.caused_by_any)
+    /// The checks that come before this one.
+    pub fn predecessors(&self) -> impl Iterator<Item = &String> {
+        let causes = self.caused_by.iter().chain(&self.caused_by_any);
+        causes.chain(&self.after)
     }
 }

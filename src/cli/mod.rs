@@ -12,6 +12,7 @@ mod scan;
 mod shims;
 mod sources;
 mod terminal;
+mod wait;
 
 use std::{
     io::{self, ErrorKind, Write},
@@ -54,6 +55,8 @@ enum Command {
     Resume(reopen::Args),
     /// Take a run back
     Undo(reopen::Args),
+    /// Wait while the cluster makes progress, and fail early when it cannot
+    Wait(wait::Args),
     /// Write a snapshot, free of secrets, for `scan --from`
     Collect(collect::Args),
     /// List the checks, or print one's runbook
@@ -77,6 +80,7 @@ pub fn main() -> ExitCode {
         Command::Runs(args) => runs::run(&args),
         Command::Resume(args) => reopen::resume(&args),
         Command::Undo(args) => reopen::undo(&args),
+        Command::Wait(args) => wait::run(&args),
         Command::Collect(args) => collect::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Inventory(args) => inventory::run(&args),

@@ -22,10 +22,20 @@ struct Version {
 }
 
 /// An error means that the API cannot be used at all. `hosts` are those that were read before.
-pub fn read_cluster(api: &dyn Api, needs: &BTreeSet<Need>, hosts: &Facts) -> Result<Cluster, ApiError> {
-    let kubernetes = api.get::<Version>("/version")?.ok_or_else(|| ApiError::Other("it has no /version; check the server's URL".to_owned()))?;
+pub fn read_cluster(
+    api: &dyn Api,
+    needs: &BTreeSet<Need>,
+    hosts: &Facts,
+) -> Result<Cluster, ApiError> {
+    let kubernetes = api
+        .get::<Version>("/version")?
+        .ok_or_else(|| ApiError::Other("it has no /version; check the server's URL".to_owned()))?;
     // Groups before nodes, so that an annotation is never older than the content it is compared with.
-    let groups: Fact<NodeGroups> = if needs.contains(&Need::NodeGroups) { NodeGroups::read(api).map(Some).into() } else { Fact::NotCollected };
+    let groups: Fact<NodeGroups> = if needs.contains(&Need::NodeGroups) {
+        NodeGroups::read(api).map(Some).into()
+    } else {
+        Fact::NotCollected
+    };
     let mut nodes = match read_nodes(api) {
         // The version may be open to anyone, so this is where bad credentials can show.
         Err(error @ ApiError::Unauthorized) => return Err(error),
@@ -33,20 +43,37 @@ pub fn read_cluster(api: &dyn Api, needs: &BTreeSet<Need>, hosts: &Facts) -> Res
     };
     if let (Fact::Known(nodes), Some(groups)) = (&mut nodes, groups.known()) {
         for node in nodes.values_mut() {
-            let bootstrap = hosts.host(&node.name).and_then(|host| host.bootstrap.known());
-            node.synced_to = groups.matching(node, bootstrap.and_then(|bootstrap| bootstrap.name_override.as_deref()));
+            let bootstrap = hosts
+                .host(&node.name)
+                .and_then(|host| host.bootstrap.known());
+            node.synced_to = groups.matching(
+                node,
+                bootstrap.and_then(|bootstrap| bootstrap.name_override.as_deref()),
+            );
         }
     }
-    let daemons = needs.iter().filter_map(|need| if let Need::Daemon(daemon) = need { Some(*daemon) } else { None });
+    let daemons = needs.iter().filter_map(|need| {
+        if let Need::Daemon(daemon) = need {
+            Some(*daemon)
+        } else {
+            None
+        }
+    });
     let authentication = ObjectRef::config_map("kube-system", "extension-apiserver-authentication");
-    let client_ca = Fact::from(api.get::<ConfigMap>(&authentication.path())).and_then(|mut map| map.data.remove("client-ca-file").into());
+    let client_ca = Fact::from(api.get::<ConfigMap>(&authentication.path()))
+        .and_then(|mut map| map.data.remove("client-ca-file").into());
     Ok(Cluster {
         is_foreign: false,
-        openshift_release: Fact::from(api.get::<Version>("/version/openshift")).try_map(|version| version.git_version.parse()),
+        openshift_release: Fact::from(api.get::<Version>("/version/openshift"))
+            .try_map(|version| version.git_version.parse()),
         kubernetes_version: Fact::Known(kubernetes.git_version),
-        authorities: client_ca.try_map(|pem| Bundle::parse(pem.as_bytes())).map(|bundle| bundle.fingerprints()),
+        authorities: client_ca
+            .try_map(|pem| Bundle::parse(pem.as_bytes()))
+            .map(|bundle| bundle.fingerprints()),
         nodes,
-        daemons: daemons.map(|daemon| (daemon, read_daemon(api, daemon).into())).collect(),
+        daemons: daemons
+            .map(|daemon| (daemon, read_daemon(api, daemon).into()))
+            .collect(),
         node_groups: groups.map(|groups| groups.summaries),
     })
 }

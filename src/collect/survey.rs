@@ -18,7 +18,8 @@ use super::{
 use crate::{
     access::{ApiLogin, Request, login_command},
     facts::{
-        ADMIN_KUBECONFIG, Cluster, Fact, Facts, Host, NODE_GROUP_VARIABLE, Need, RELEASE_VARIABLES, Role, SourceState,
+        ADMIN_KUBECONFIG, Cluster, Fact, Facts, Host, NODE_GROUP_VARIABLE, Need, RELEASE_VARIABLES,
+        Role, SourceState,
     },
     inventory::{self, Connection, LoadError},
 };
@@ -69,7 +70,9 @@ impl Site {
         });
         let variables: Vec<_> = needed
             .chain(RELEASE_VARIABLES)
-            .chain(NAME_VARIABLES).chain([NODE_GROUP_VARIABLE]).unique()
+            .chain(NAME_VARIABLES)
+            .chain([NODE_GROUP_VARIABLE])
+            .unique()
             .collect();
         match inventory::load(paths)
             .and_then(|inventory| Ok((inventory.facts(&variables), inventory.connections()?)))

@@ -35,7 +35,12 @@ impl Daemon {
             Self::Sync => "sync",
             Self::DockerGc => "dockergc",
         };
-        ObjectRef::new("extensions/v1beta1", "daemonset", Some(self.namespace()), name)
+        ObjectRef::new(
+            "extensions/v1beta1",
+            "daemonset",
+            Some(self.namespace()),
+            name,
+        )
     }
 
     pub fn namespace_object(self) -> ObjectRef {
@@ -86,7 +91,10 @@ pub enum PodState {
     Starting,
     CannotPull,
     Crashing,
-    Running { since: Timestamp, ready: bool },
+    Running {
+        since: Timestamp,
+        ready: bool,
+    },
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -135,23 +143,41 @@ impl Pod {
 impl DaemonSet {
     /// A taint that keeps its pod off the node. The controller itself tolerates the node's conditions.
     pub fn barring_taint<'a>(&self, node: &'a Node) -> Option<&'a Taint> {
-        let is_condition = |taint: &Taint| ["node.kubernetes.io/", "node.alpha.kubernetes.io/"].iter().any(|prefix| taint.key.starts_with(prefix));
-        node.barring_taints().find(|taint| !is_condition(taint) && !self.tolerations.iter().any(|toleration| toleration.tolerates(taint)))
+        let is_condition = |taint: &Taint| {
+            ["node.kubernetes.io/", "node.alpha.kubernetes.io/"]
+                .iter()
+                .any(|prefix| taint.key.starts_with(prefix))
+        };
+        node.barring_taints().find(|taint| {
+            !is_condition(taint)
+                && !self
+                    .tolerations
+                    .iter()
+                    .any(|toleration| toleration.tolerates(taint))
+        })
     }
 }
 
 /// Reads `a=b,c=d`, as project selectors and `node-labels` are written.
 pub fn parse_labels(text: &str) -> Labels {
     let pairs = text.split(',').filter_map(|pair| pair.split_once('='));
-    pairs.map(|(key, value)| (key.trim().to_owned(), value.trim().to_owned())).collect()
+    pairs
+        .map(|(key, value)| (key.trim().to_owned(), value.trim().to_owned()))
+        .collect()
 }
 
 pub fn format_labels(labels: &Labels) -> String {
-    labels.iter().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(",")
+    labels
+        .iter()
+        .map(|(key, value)| format!("{key}={value}"))
+        .collect::<Vec<_>>()
+        .join(",")
 }
 
 pub fn selects(selector: &Labels, labels: &Labels) -> bool {
-    selector.iter().all(|(key, value)| labels.get(key) == Some(value))
+    selector
+        .iter()
+        .all(|(key, value)| labels.get(key) == Some(value))
 }
 
 /// The node selector that a namespace adds to all of its pods.
@@ -168,13 +194,25 @@ impl Facts {
     }
 
     pub fn project_selector(&self, set: &DaemonSet) -> ProjectSelector {
-        let default = self.masters().find_map(|master| Some(master.master_config.known()?.default_node_selector.as_str()));
+        let default = self
+            .masters()
+            .find_map(|master| Some(master.master_config.known()?.default_node_selector.as_str()));
         let (text, origin) = match (set.namespace_selector.as_deref(), default) {
             (Some(own), _) => (own, format!("{NAMESPACE_SELECTOR} is")),
-            (None, Some(default)) => (default, format!("no {NAMESPACE_SELECTOR}, and the masters' default is")),
-            (None, None) => ("node-role.kubernetes.io/compute=true", format!("no {NAMESPACE_SELECTOR}, and the installer's default is")),
+            (None, Some(default)) => (
+                default,
+                format!("no {NAMESPACE_SELECTOR}, and the masters' default is"),
+            ),
+            (None, None) => (
+                "node-role.kubernetes.io/compute=true",
+                format!("no {NAMESPACE_SELECTOR}, and the installer's default is"),
+            ),
         };
-        ProjectSelector { labels: parse_labels(text), is_assumed: set.namespace_selector.is_none() && default.is_none(), description: format!("{origin} {text}") }
+        ProjectSelector {
+            labels: parse_labels(text),
+            is_assumed: set.namespace_selector.is_none() && default.is_none(),
+            description: format!("{origin} {text}"),
+        }
     }
 }
 
@@ -184,19 +222,42 @@ mod tests {
 
     #[test]
     fn a_taint_bars_a_pod_unless_it_is_tolerated_or_only_a_preference() {
-        let node = |key: &str, effect: &str| Node { taints: vec![Taint { key: key.into(), value: "v".into(), effect: effect.into() }], ..Node::default() };
+        let node = |key: &str, effect: &str| Node {
+            taints: vec![Taint {
+                key: key.into(),
+                value: "v".into(),
+                effect: effect.into(),
+            }],
+            ..Node::default()
+        };
         let set = |key: &str, operator: &str, value: &str| DaemonSet {
-            tolerations: vec![Toleration { key: key.into(), operator: operator.into(), value: value.into(), effect: String::new() }],
+            tolerations: vec![Toleration {
+                key: key.into(),
+                operator: operator.into(),
+                value: value.into(),
+                effect: String::new(),
+            }],
             ..DaemonSet::default()
         };
         let tainted = node("k", "NoSchedule");
-        for barred in [DaemonSet::default(), set("other", "Exists", ""), set("k", "Equal", "w")] {
+        for barred in [
+            DaemonSet::default(),
+            set("other", "Exists", ""),
+            set("k", "Equal", "w"),
+        ] {
             assert!(barred.barring_taint(&tainted).is_some());
         }
-        for tolerant in [set("", "Exists", ""), set("k", "Exists", ""), set("k", "", "v")] {
+        for tolerant in [
+            set("", "Exists", ""),
+            set("k", "Exists", ""),
+            set("k", "", "v"),
+        ] {
             assert!(tolerant.barring_taint(&tainted).is_none());
         }
-        for harmless in [node("k", "PreferNoSchedule"), node("node.kubernetes.io/not-ready", "NoExecute")] {
+        for harmless in [
+            node("k", "PreferNoSchedule"),
+            node("node.kubernetes.io/not-ready", "NoExecute"),
+        ] {
             assert!(DaemonSet::default().barring_taint(&harmless).is_none());
         }
     }

@@ -17,6 +17,13 @@ pub struct ConfigMapCopy {
 
 impl fmt::Display for ConfigMapCopy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "create {} from {}, and in its {} {}", self.to, self.from.name, self.key, self.edits.iter().join(", "))
+        write!(
+            f,
+            "create {} from {}, and in its {} {}",
+            self.to,
+            self.from.name,
+            self.key,
+            self.edits.iter().join(", ")
+        )
     }
 }

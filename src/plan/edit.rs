@@ -22,15 +22,28 @@ pub struct FileRef {
 
 impl FileRef {
     pub fn on(host: &Host, path: &str) -> Self {
-        Self { host: Some(host.name.clone()), path: path.to_owned() }
+        Self {
+            host: Some(host.name.clone()),
+            path: path.to_owned(),
+        }
     }
 
     pub fn own(path: &str) -> Self {
-        Self { host: None, path: path.to_owned() }
+        Self {
+            host: None,
+            path: path.to_owned(),
+        }
     }
 
     pub fn sibling(&self, name: &str) -> Self {
-        Self { host: self.host.clone(), path: crate::facts::beside(&self.path, name) }
+        Self {
+            host: self.host.clone(),
+            path: crate::facts::beside(&self.path, name),
+        }
+    }
+
+    pub fn is_within(&self, other: &Self) -> bool {
+        self.host == other.host && std::path::Path::new(&self.path).starts_with(&other.path)
     }
 
     pub fn name(&self) -> &str {
@@ -50,16 +63,32 @@ impl fmt::Display for FileRef {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Edit {
-    SetYaml { key: Vec<String>, value: Value },
-    RemoveYaml { key: Vec<String> },
+    SetYaml {
+        key: Vec<String>,
+        value: Value,
+    },
+    RemoveYaml {
+        key: Vec<String>,
+    },
     /// The first `NAME=` line of a sysconfig file, or a new last line.
-    SetVariable { name: String, value: String },
+    SetVariable {
+        name: String,
+        value: String,
+    },
     /// In `/etc/hosts`.
-    DropLoopbackName { name: String },
+    DropLoopbackName {
+        name: String,
+    },
     /// The whole of a file, which need not exist.
-    Write { text: String },
+    Write {
+        text: String,
+    },
     Inventory(InventoryEdit),
-    AppendToInventoryList { group: String, name: String, item: Value },
+    AppendToInventoryList {
+        group: String,
+        name: String,
+        item: Value,
+    },
 }
 
 fn owned(key: &[&str]) -> Vec<String> {
@@ -68,7 +97,10 @@ fn owned(key: &[&str]) -> Vec<String> {
 
 impl Edit {
     pub fn set_yaml(key: &[&str], value: Value) -> Self {
-        Self::SetYaml { key: owned(key), value }
+        Self::SetYaml {
+            key: owned(key),
+            value,
+        }
     }
 
     pub fn remove_yaml(key: &[&str]) -> Self {
@@ -82,15 +114,20 @@ impl Edit {
             Self::SetYaml { key, value } => yaml::set(existing()?, key, value)?,
             Self::RemoveYaml { key } => yaml::remove(existing()?, key)?,
             Self::SetVariable { name, value } => set_variable(existing()?, name, value),
-            Self::DropLoopbackName { name } => hosts_file::without_loopback_entries(existing()?, name),
+            Self::DropLoopbackName { name } => {
+                hosts_file::without_loopback_entries(existing()?, name)
+            }
             Self::Write { text } => text.clone(),
             Self::Inventory(edit) => edit.apply(path, existing()?)?,
-            Self::AppendToInventoryList { group, name, item } => inventory::append_to_group_variable(path, existing()?, group, name, item)?,
+            Self::AppendToInventoryList { group, name, item } => {
+                inventory::append_to_group_variable(path, existing()?, group, name, item)?
+            }
         })
     }
 
     pub fn apply_to(&self, file: &FileRef, text: Option<&str>) -> Result<String> {
-        self.apply(&file.path, text).with_context(|| format!("cannot edit {file}"))
+        self.apply(&file.path, text)
+            .with_context(|| format!("cannot edit {file}"))
     }
 }
 

@@ -56,6 +56,19 @@ impl Ran {
         self
     }
 
+    /// No planted password, and no private key as PEM or as base64 of PEM.
+    #[track_caller]
+    pub fn holds_no_secret(self) -> Self {
+        let traces = [
+            "planted-secret",
+            "PRIVATE KEY",
+            "LS0tLS1CRUdJTiBSU0Eg",
+            "LS0tLS1CRUdJTiBQUklW",
+            "MIIE",
+        ];
+        traces.into_iter().fold(self, Self::never_says)
+    }
+
     fn unwrapped(&self) -> String {
         self.stdout
             .split_whitespace()

@@ -3,5 +3,9 @@
 
 #[path = "../../common/mod.rs"]
 mod common;
+mod core_classes;
 mod harness;
 mod shims;
+mod sources;
+mod terminal;
+mod uppercase_cn;

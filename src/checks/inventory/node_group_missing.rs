@@ -1,0 +1,206 @@
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{
+    GROUPS_VARIABLE, GroupDefinitions, USE_CRIO, flag, group_name, node_members, set_host_variable,
+};
+use crate::{
+    checks::{
+        Check, Choice, Evidence, Finding, PlanOptions, etcd::is_misplaced_etcd_host, subjects,
+    },
+    facts::{Facts, Host, NODE_GROUP_VARIABLE, Need, ROLE_LABEL_PREFIX, Runtime},
+    inventory::{InventoryFacts, InventoryHost},
+    plan::{Plan, StageKind, Task},
+};
+
+const CHOICE: &str = "node-group";
+const LEAVE: &str = "none";
+const OLD_LABELS: &str = "openshift_node_labels";
+
+pub struct NodeGroupMissing;
+
+impl Check for NodeGroupMissing {
+    fn needs(&self) -> &'static [Need] {
+        &[Need::Variable(GROUPS_VARIABLE)]
+    }
+
+    fn also_uses(&self) -> &'static [Need] {
+        &[
+            Need::Variable(USE_CRIO),
+            Need::Variable(OLD_LABELS),
+            Need::Nodes,
+            Need::NodeGroups,
+            Need::Bootstrap,
+        ]
+    }
+
+    fn detect(&self, facts: &Facts) -> Vec<Finding> {
+        let finding = |node: Ungrouped| {
+            let summary = match node.group.as_str() {
+                "" => format!("has no {NODE_GROUP_VARIABLE}"),
+                name => format!(
+                    "names the node group {name:?}, which is not among the {GROUPS_VARIABLE}"
+                ),
+            };
+            let evidence = node
+                .host
+                .variable(NODE_GROUP_VARIABLE)
+                .map(Evidence::from)
+                .or_else(|| Evidence::listing(node.host, "nodes"));
+            Finding::new(node.subject, summary).with(evidence)
+        };
+        ungrouped(facts, GroupDefinitions::of(facts).as_ref())
+            .into_iter()
+            .map(finding)
+            .collect()
+    }
+
+    fn choices(&self, facts: &Facts, findings: &[&Finding]) -> Vec<Choice> {
+        let definitions = GroupDefinitions::of(facts);
+        let groups = definitions
+            .iter()
+            .flat_map(|definitions| &definitions.groups);
+        let values = groups.map(|group| {
+            (
+                group.name.clone(),
+                crate::facts::format_labels(&group.labels()),
+            )
+        });
+        let subjects = subjects(findings);
+        let is_unclear = |definitions: &GroupDefinitions| {
+            ungrouped(facts, Some(definitions)).iter().any(|node| {
+                subjects.contains(node.subject.as_str())
+                    && node.plain_group(facts, definitions).is_none()
+            })
+        };
+        vec![Choice {
+            name: CHOICE,
+            question: "Which group shall the nodes get whose role is not plain?",
+            values: std::iter::once((LEAVE.to_owned(), "leave them as they are".to_owned()))
+                .chain(values)
+                .collect(),
+            matters: definitions.as_ref().is_some_and(is_unclear),
+        }]
+    }
+
+    fn plan(&self, facts: &Facts, findings: &[&Finding], options: &PlanOptions) -> Plan {
+        let mut plan = Plan::new("The installer refuses the inventory again.");
+        let (definitions, subjects) = (GroupDefinitions::of(facts), subjects(findings));
+        let nodes = ungrouped(facts, definitions.as_ref())
+            .into_iter()
+            .filter(|node| subjects.contains(node.subject.as_str()));
+        let tasks = nodes
+            .filter_map(|node| {
+                plan.unless_declined(
+                    &node.subject,
+                    node.assignment(facts, definitions.as_ref(), options),
+                )
+            })
+            .collect();
+        plan.repair("Assign the node groups", StageKind::OneAtATime, tasks);
+        plan
+    }
+}
+
+struct Ungrouped<'a> {
+    inventory: &'a InventoryFacts,
+    host: &'a InventoryHost,
+    subject: String,
+    /// Empty, or a name that is not defined.
+    group: String,
+}
+
+fn ungrouped<'a>(facts: &'a Facts, definitions: Option<&GroupDefinitions>) -> Vec<Ungrouped<'a>> {
+    let Some(inventory) = facts.inventory.known() else {
+        return Vec::new();
+    };
+    let node = |host: &'a InventoryHost| {
+        let group = group_name(inventory, host)?;
+        let is_unusable = group.is_empty()
+            || definitions.is_some_and(|definitions| definitions.get(&group).is_none());
+        let is_ours = is_unusable && !is_misplaced_etcd_host(inventory, definitions, host);
+        is_ours.then(|| Ungrouped {
+            inventory,
+            host,
+            subject: facts.subject_for(&host.name),
+            group,
+        })
+    };
+    node_members(inventory).filter_map(node).collect()
+}
+
+impl Ungrouped<'_> {
+    fn assignment(
+        &self,
+        facts: &Facts,
+        definitions: Option<&GroupDefinitions>,
+        options: &PlanOptions,
+    ) -> Result<Task> {
+        let definitions = definitions.with_context(|| {
+            format!("{GROUPS_VARIABLE} cannot be read, so set {NODE_GROUP_VARIABLE} by hand")
+        })?;
+        ensure!(
+            facts.cluster.node_group(&self.group).is_none(),
+            "the cluster has a ConfigMap {}, so add that group's definition to {GROUPS_VARIABLE}",
+            self.group
+        );
+        let group = self
+            .plain_group(facts, definitions)
+            .or(options.chosen(CHOICE).filter(|name| *name != LEAVE));
+        let group = group.with_context(|| format!("its role is not plain; say which group with `apply --choose {CHOICE}=NAME`, and --limit where they differ"))?;
+        Ok(Task::new(
+            &self.subject,
+            set_host_variable(self.inventory, self.host, NODE_GROUP_VARIABLE, group)?,
+        ))
+    }
+
+    /// The group that the node already runs with, or the only one that fits its roles and runtime.
+    fn plain_group<'d>(&self, facts: &Facts, definitions: &'d GroupDefinitions) -> Option<&'d str> {
+        if let Some(running) = facts
+            .host(&self.subject)
+            .and_then(Host::bootstrap_group)
+            .and_then(|name| definitions.get(name))
+        {
+            return Some(&running.name);
+        }
+        let roles = self.roles(facts);
+        let runtime = if flag(self.inventory, self.host, USE_CRIO)? {
+            Runtime::Crio
+        } else {
+            Runtime::Docker
+        };
+        let mut fitting = definitions.groups.iter().filter(|group| {
+            !roles.is_empty() && group.roles() == roles && group.runtime() == runtime
+        });
+        fitting
+            .next()
+            .filter(|_| fitting.next().is_none())
+            .map(|group| group.name.as_str())
+    }
+
+    fn roles(&self, facts: &Facts) -> BTreeSet<&'static str> {
+        let old_labels = self
+            .host
+            .variable(OLD_LABELS)
+            .and_then(|labels| labels.value.as_ref());
+        let old_label = |key: &str| old_labels.and_then(|labels| labels.get(key));
+        let is_master = self.host.is_in("masters") || self.host.is_in("new_masters");
+        let is_whole_cluster = is_master && node_members(self.inventory).nth(1).is_none();
+        let has = |role: &&str| {
+            let label = format!("{ROLE_LABEL_PREFIX}{role}");
+            is_whole_cluster
+                || (*role == "master" && is_master)
+                || (*role == "infra" && old_label("region").is_some_and(|region| region == "infra"))
+                || old_label(&label).is_some_and(|value| *value == true || value == "true")
+                || self.host.is_in(&format!("openstack_{role}_nodes"))
+                || facts.cluster.node(&self.subject).is_some_and(|node| {
+                    node.labels.get(&label).is_some_and(|value| value == "true")
+                })
+        };
+        ["master", "infra", "compute"]
+            .into_iter()
+            .filter(has)
+            .collect()
+    }
+}
