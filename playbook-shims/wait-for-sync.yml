@@ -1,6 +1,6 @@
 ---
 # Waits until every node has its group's configuration, and stops early with the cause if one never will.
-#   ansible-playbook -i hosts wait-for-sync.yml -e ocp_fix_timeout=1h
+#   ansible-playbook -i hosts wait-for-sync.yml -e ocp_fix_timeout=2h
 - name: Wait for the sync pods
   hosts: OSEv3:all:localhost
   gather_facts: false

@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use serde_json::json;
+
 use crate::{
     common::Ran,
     harness::{Lab, NODE_CONFIG},
@@ -15,15 +17,12 @@ fn play(lab: &Lab, arguments: &str) -> Ran {
     ))
 }
 
-/// Like the real playbook, it delivers a lower-case kubeconfig and leaves the node's config alone.
-fn stand_in_for_redeploy(lab: &Lab) {
-    lab.on("node3", &format!("mv /etc/origin/node/{LOWER_CASE} /root/"));
-    let folder = lab.path("upstream/playbooks/byo/openshift-cluster");
-    fs::create_dir_all(&folder).unwrap();
-    let playbook = format!(
-        "- hosts: nodes\n  gather_facts: false\n  tasks:\n    - raw: cp -p /root/{LOWER_CASE} /etc/origin/node/\n"
-    );
-    fs::write(folder.join("redeploy-node-certificates.yml"), playbook).unwrap();
+/// Gives the stand-in a playbook that runs `command` on the nodes.
+fn upstream(lab: &Lab, playbook: &str, command: &str) {
+    let path = lab.path("upstream/playbooks").join(playbook);
+    let plays = json!([{ "hosts": "nodes", "gather_facts": false, "tasks": [{ "raw": command }] }]);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, plays.to_string()).unwrap();
 }
 
 #[test]
@@ -31,7 +30,13 @@ fn stand_in_for_redeploy(lab: &Lab) {
 fn preflight_fails_until_the_playbooks_have_fixed_the_cluster() {
     let lab = Lab::up("uppercase-ha");
     lab.run("shims shims").exits(0);
-    stand_in_for_redeploy(&lab);
+    // Like the real playbook, it delivers a lower-case kubeconfig and leaves the node's config alone.
+    lab.on("node3", &format!("mv /etc/origin/node/{LOWER_CASE} /root/"));
+    upstream(
+        &lab,
+        "byo/openshift-cluster/redeploy-node-certificates.yml",
+        &format!("cp -p /root/{LOWER_CASE} /etc/origin/node/"),
+    );
     let preflight = "preflight.yml -e ocp_fix_upgrade_to=3.9";
     let remediate =
         "remediate.yml -e ocp_fix_only=uppercase-node-cn -e ocp_fix_choose=admission=keep";
@@ -73,4 +78,30 @@ fn preflight_fails_until_the_playbooks_have_fixed_the_cluster() {
     play(&lab, preflight)
         .exits(2)
         .says("cannot vouch for node1.example.com");
+}
+
+#[test]
+#[ignore = "needs the lab; tests/run runs it"]
+fn a_healthy_cluster_upgrades_and_a_late_node_is_named() {
+    let lab = Lab::up("healthy-3.11");
+    lab.run("shims shims").exits(0);
+    upstream(
+        &lab,
+        "byo/openshift-cluster/upgrades/v3_11/upgrade.yml",
+        "touch /root/upgraded",
+    );
+    play(
+        &lab,
+        "upgrade.yml -e openshift_ansible_dir=upstream -e ocp_fix_upgrade_to=3.11",
+    )
+    .exits(0);
+    lab.on("node1", "test -e /root/upgraded");
+    play(&lab, "wait-for-sync.yml").exits(0);
+
+    lab.on("node2", "systemctl stop lab-sync");
+    lab.kubectl("annotate node node2.example.com node.openshift.io/md5sum-");
+    play(&lab, "wait-for-sync.yml -e ocp_fix_timeout=1s")
+        .exits(2)
+        .says("node2.example.com")
+        .says("Not every node is synced");
 }
