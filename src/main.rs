@@ -15,6 +15,7 @@ mod logs;
 mod mask;
 mod pki;
 mod plan;
+mod program;
 mod release;
 mod report;
 mod shell;
