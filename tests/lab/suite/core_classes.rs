@@ -1,6 +1,6 @@
 //! Calico, sync, CRI-O and etcd: each is broken, fixed, fixed again to no effect, and undone.
 
-use crate::harness::{Lab, MASTER_CONFIG, eventually};
+use crate::{harness::{Lab, MASTER_CONFIG, eventually}, races};
 
 const CALICO_FILE: &str = "/etc/NetworkManager/conf.d/calico.conf";
 const SYSCONFIG: &str = "/etc/sysconfig/origin-node";
@@ -58,6 +58,8 @@ fn calico_etcd_and_builds() {
         .never_says("Not checked");
     lab.run("wait node-config-sync -i hosts").exits(0);
     calico_label(&lab);
+    races::a_label_set_between_plan_and_apply_is_left_alone(&lab);
+    races::a_conflict_is_retried(&lab);
     calico_namespace(&lab);
     missing_crio_config_map(&lab);
     builds(&lab);
@@ -124,7 +126,7 @@ fn calico_namespace(lab: &Lab) {
     // With no SSH, the lock is an API object.
     lab.kubectl("annotate namespace kube-proxy-and-dns openshift.io/node-selector=a=b");
     lab.kubectl("-n kube-system create configmap ocp-fix-lock");
-    let apply = "apply --no-ssh --yes --only calico-prerequisite-missing";
+    let apply = "apply --no-ssh --release 3.11 --yes --only calico-prerequisite-missing";
     lab.run(apply)
         .exits(1)
         .says("configmap/kube-system/ocp-fix-lock is held");

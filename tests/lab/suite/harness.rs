@@ -4,22 +4,24 @@ use std::{
     os::unix::process::CommandExt,
     path::PathBuf,
     process::{Child, ChildStderr, Command, Stdio},
-    sync::{Mutex, MutexGuard, PoisonError},
+    
     thread,
     time::{Duration, Instant},
 };
 
+use rustix::process::{Pid, Signal, kill_process_group};
+
 use crate::common::{BINARY, Ran};
 
 const LAB: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/lab/lab");
-static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+
 
 pub const MASTER_CONFIG: &str = "/etc/origin/master/master-config.yaml";
 pub const NODE_CONFIG: &str = "/etc/origin/node/node-config.yaml";
 
-/// A scenario that is up until this is dropped.
+/// A scenario that is up until this is dropped. There is room for one, hence `--test-threads=1`.
 pub struct Lab {
-    _turn: MutexGuard<'static, ()>,
+    _private: (),
 }
 
 fn lab(arguments: &[&str]) -> Ran {
@@ -28,11 +30,11 @@ fn lab(arguments: &[&str]) -> Ran {
 
 impl Lab {
     pub fn up(scenario: &str) -> Self {
-        let turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+        
         let up = lab(&["up", scenario]);
         // A lab that somebody else has up is not ours to remove.
         assert!(!up.stderr.contains("already up"), "{}", up.stderr);
-        let lab = Self { _turn: turn };
+        let lab = Self { _private: () };
         up.exits(0);
         lab
     }
@@ -51,8 +53,11 @@ impl Lab {
     }
 
     pub fn start(&self, arguments: &str) -> Running {
-        let mut command = self.command(arguments);
-        let mut child = command
+        Self::watch(&mut self.command(arguments))
+}
+
+pub fn watch(command: &mut Command) -> Running {
+let mut child = command
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .process_group(0)
@@ -193,6 +198,11 @@ impl Running {
                 return self;
             }
         }
+    }
+
+    /// To the whole process group, as a terminal sends it.
+    pub fn signal(&self, signal: Signal) {
+        kill_process_group(Pid::from_child(&self.child), signal).unwrap();
     }
 
     pub fn finish(mut self) -> Ran {

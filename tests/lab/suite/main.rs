@@ -9,3 +9,5 @@ mod shims;
 mod sources;
 mod terminal;
 mod uppercase_cn;
+mod faults;
+mod races;
