@@ -2,4 +2,5 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=remediations");
+    println!("cargo::rerun-if-changed=src/report/templates");
 }

@@ -107,6 +107,19 @@ pub enum Event {
     },
 }
 
+impl Event {
+    pub fn task(&self) -> Option<TaskId> {
+        match self {
+            Self::StepBegun { at, .. }
+            | Self::StepDone { at, .. }
+            | Self::PutBackBegun { at }
+            | Self::ChangeReverted { at }
+            | Self::PutBackDone { at } => Some(*at),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ChosenFix {
     pub id: String,

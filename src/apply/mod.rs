@@ -18,7 +18,8 @@ mod wait;
 use std::{path::PathBuf, time::Duration};
 
 pub use self::{
-    history::{History, RunStatus},
+    bind::bind_to_excerpts,
+    history::{ChosenFix, Event, History, RunStatus, TaskId},
     journal::{Journal, StillRunning},
     outcome::{FixReport, Outcome, Summary},
     run::{Context, resume, undo},

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Catalog, Entry, Finding, PlanOptions, Remediation, Selection, Severity};
+use super::{
+    Accepted, Catalog, Entry, Finding, PlanOptions, Remediation, Selection, Severity, acceptance,
+};
 use crate::facts::{Facts, Gap, Source, SourceState};
 
 #[derive(Debug, Serialize)]
@@ -21,6 +23,8 @@ pub struct NotChecked {
 pub struct Assessment {
     /// Causes first.
     pub findings: Vec<Finding>,
+    /// These fail nothing, and `apply` leaves them alone.
+    pub accepted: Vec<Accepted>,
     pub not_checked: Vec<NotChecked>,
     /// The selected checks that apply to this release.
     pub checked: Vec<String>,
@@ -83,18 +87,15 @@ pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assess
         });
         rate_fixes(entry, facts, &mut findings);
         link_causes(&entry.remediation, &assessment.findings, &mut findings);
+        let accepted = acceptance::set_aside(&mut findings, &selection.accepted, facts);
+        assessment.accepted.extend(accepted);
         assessment.findings.extend(findings);
         assessment.checked.push(id.to_owned());
     }
 
-    let is_host = |subject: &str| {
-        facts
-            .host(subject)
-            .is_some_and(|host| host.subject() == subject)
-    };
     assessment.not_checked = gaps
         .into_iter()
-        .filter(|(gap, _)| is_in_limit(&gap.subject) || !is_host(&gap.subject))
+        .filter(|(gap, _)| is_in_limit(&gap.subject) || facts.host_called(&gap.subject).is_none())
         .map(
             |(
                 Gap {

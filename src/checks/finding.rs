@@ -2,6 +2,7 @@ use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 
+use super::Terms;
 use crate::{facts::Host, plan::Risk};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -50,6 +51,14 @@ impl Evidence {
         Self::new(format!("{}:{path}", host.subject()), text)
     }
 
+    /// The source, with the line if there is one.
+    pub fn place(&self) -> String {
+        match self.line {
+            Some(line) => format!("{}:{line}", self.source),
+            None => self.source.clone(),
+        }
+    }
+
     pub fn at(self, line: usize) -> Self {
         Self {
             line: Some(line),
@@ -81,6 +90,8 @@ pub struct Finding {
     /// What to do, where ocp-fix cannot do it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advice: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expired_acceptance: Option<Terms>,
 }
 
 impl Finding {
@@ -96,6 +107,7 @@ impl Finding {
             evidence: Vec::new(),
             fix: Risk::Manual,
             advice: None,
+            expired_acceptance: None,
         }
     }
 
@@ -109,6 +121,12 @@ impl Finding {
             advice: Some(advice.into()),
             ..self
         }
+    }
+
+    /// What a reader must know besides the summary.
+    pub fn cautions(&self) -> Vec<String> {
+        let lapsed = self.expired_acceptance.iter().map(Terms::lapsed);
+        self.advice.iter().cloned().chain(lapsed).collect()
     }
 
     pub fn reference(&self) -> FindingRef {

@@ -1,18 +1,23 @@
 //! The failure classes: how to detect each, and the plan that fixes it. All of it is pure.
 
+mod acceptance;
 mod assess;
 mod control_plane;
+mod coverage;
 mod finding;
 mod node_identity;
 mod options;
 mod registry;
 mod remediation;
 mod selection;
+mod team;
 #[cfg(test)]
 pub mod testing;
 
 pub use self::{
-    assess::{Assessment, assess},
+    acceptance::{Acceptance, Accepted, Terms},
+    assess::{Assessment, NotChecked, assess},
+    coverage::{Verdict, verdicts},
     finding::{Confidence, Evidence, Finding, Severity},
     options::{Choice, PlanOptions},
     registry::{Catalog, Entry},
@@ -20,7 +25,7 @@ pub use self::{
     selection::{Selection, Skip},
 };
 use crate::{
-    facts::{Facts, Need},
+    facts::{Facts, Host, Need},
     plan::Plan,
 };
 
@@ -35,6 +40,12 @@ pub trait Check: Sync {
     /// What makes the findings or the plan better, though detection does without it.
     fn also_uses(&self) -> &'static [Need] {
         &[]
+    }
+
+    /// Whether this host could be the subject of a finding. Only such a host is shown as passed.
+    fn judges(&self, facts: &Facts, host: &Host) -> bool {
+        let first = self.needs().first();
+        first.is_some_and(|need| facts.covers(*need, host))
     }
 
     fn choices(&self, _facts: &Facts, _findings: &[&Finding]) -> Vec<Choice> {

@@ -1,14 +1,14 @@
 //! Every check, with its runbook.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, path::PathBuf};
 
 use anyhow::{Context, Result, bail};
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 
-use super::{Check, Finding, PlanOptions, Remediation, Selection, node_identity};
+use super::{Check, Finding, PlanOptions, Remediation, Selection, node_identity, team};
 use crate::{
-    facts::{Facts, Need},
+    facts::{Facts, Host, Need},
     plan::Plan,
 };
 
@@ -40,6 +40,10 @@ impl Entry {
             .unwrap_or_default()
     }
 
+    pub fn judges(&self, facts: &Facts, host: &Host) -> bool {
+        self.check.is_some_and(|check| check.judges(facts, host))
+    }
+
     pub fn needs(&self) -> &'static [Need] {
         self.check.map_or(&[], Check::needs)
     }
@@ -50,6 +54,11 @@ pub struct Catalog(Vec<Entry>);
 
 impl Catalog {
     pub fn built_in() -> Result<Self> {
+        Self::with_folders(&[])
+    }
+
+    /// The built-in checks, and a team's own from `folders`.
+    pub fn with_folders(folders: &[PathBuf]) -> Result<Self> {
         let remediations = REMEDIATIONS.files().map(|file| {
             let id = file
                 .path()
@@ -59,7 +68,9 @@ impl Catalog {
             Remediation::parse(&id, &String::from_utf8_lossy(file.contents()))
                 .with_context(|| format!("in {}", file.path().display()))
         });
-        Self::ordered(remediations.try_collect()?)
+        let mut remediations = remediations.try_collect()?;
+        team::add(&mut remediations, folders)?;
+        Self::ordered(remediations)
     }
 
     fn ordered(mut waiting: Vec<Remediation>) -> Result<Self> {
@@ -73,7 +84,7 @@ impl Catalog {
             else {
                 bail!(
                     "the causes of {} are unknown checks, or form a cycle",
-                    waiting.iter().map(|remediation| &remediation.id).join(", ")
+                    waiting.iter().map(Remediation::origin).join(", ")
                 );
             };
             let remediation = waiting.remove(next);

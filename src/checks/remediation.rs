@@ -1,5 +1,7 @@
 //! `remediations/ID.md`: front matter, then a runbook.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
@@ -28,6 +30,9 @@ pub struct Remediation {
     pub references: Vec<String>,
     #[serde(skip_deserializing)]
     pub runbook: String,
+    /// `None` for one that is built in.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub file: Option<PathBuf>,
 }
 
 impl Remediation {
@@ -53,6 +58,18 @@ impl Remediation {
             runbook,
             ..serde_yaml::from_str(&front_matter)?
         })
+    }
+
+    /// What to name in an error: the file, where there is one to correct.
+    pub fn origin(&self) -> String {
+        let file = self.file.as_ref();
+        file.map_or_else(|| self.id.clone(), |file| file.display().to_string())
+    }
+
+    pub fn explain_command(&self) -> String {
+        let folder = self.file.as_ref().and_then(|file| file.parent()?.to_str());
+        let option = folder.into_iter().flat_map(|it| ["--remediations", it]);
+        crate::shell::join(["ocp-fix", "explain", &self.id].into_iter().chain(option))
     }
 
     pub fn causes(&self) -> impl Iterator<Item = &String> {

@@ -1,10 +1,10 @@
-//! `--only`, `--skip` and `--limit`.
+//! `--only`, `--skip`, `--limit` and the accepted findings.
 
 use std::{collections::BTreeSet, convert::Infallible, str::FromStr};
 
 use anyhow::{Result, ensure};
 
-use super::Catalog;
+use super::{Acceptance, Catalog};
 use crate::facts::Facts;
 
 #[derive(Clone, Debug)]
@@ -32,6 +32,7 @@ pub struct Selection {
     pub only: Vec<String>,
     pub skip: Vec<Skip>,
     pub limit: Vec<String>,
+    pub accepted: Vec<Acceptance>,
 }
 
 impl Selection {
@@ -74,7 +75,7 @@ impl Selection {
             .filter_map(|skip| skip.subject.as_ref());
         skipped
             .into_iter()
-            .any(|name| name == subject || facts.subject_for(name) == subject)
+            .any(|name| facts.is_name_of(name, subject))
     }
 
     /// The subjects of the hosts in `--limit`, if one was given.

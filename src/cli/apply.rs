@@ -4,7 +4,8 @@ use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
 use super::{
-    options::{OutputArgs, RunArgs, SelectionArgs},
+    config::Config,
+    options::{CatalogArgs, OutputArgs, RunArgs, SelectionArgs, TicketFormat},
     sources::SourceArgs,
     terminal::{self, Terminal},
 };
@@ -38,21 +39,24 @@ pub struct Args {
     #[command(flatten)]
     run: RunArgs,
     #[command(flatten)]
-    output: OutputArgs,
+    output: OutputArgs<TicketFormat>,
+    #[command(flatten)]
+    catalog: CatalogArgs,
     #[command(flatten)]
     sources: SourceArgs,
     #[command(flatten)]
     selection: SelectionArgs,
 }
 
-pub fn run(args: &Args) -> Result<ExitCode> {
+pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
     let consent = args.consent()?;
-    let catalog = Catalog::built_in()?;
-    let selection = args.selection.selection();
-    selection.check_ids(&catalog)?;
+    let catalog = args.catalog.catalog()?;
+    let selection = args.selection.selection(&catalog, config)?;
     let settings = args.run.settings(args.batch.into())?;
     // A selection hides nothing from a guard.
-    let (facts, site) = args.sources.read(&catalog.needs(&Selection::default()))?;
+    let (facts, site) = args
+        .sources
+        .read(&catalog.needs(&Selection::default()), config)?;
     selection.check_hosts(&facts)?;
     let options = args.plan_options(&catalog, &facts)?;
 
@@ -75,12 +79,18 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let summary = session.apply(&facts);
 
     let commands = Commands {
-        sources: args.sources.as_typed(),
+        sources: [
+            args.sources.as_typed(),
+            args.catalog.as_typed(),
+            config.as_typed(),
+        ]
+        .concat(),
         state_dir: args.run.state.as_typed(),
     };
     let scan = ScanReport {
         catalog: &catalog,
         facts: &facts,
+        selection: &selection,
         assessment: &summary.assessment,
         commands: &commands,
     };

@@ -2,9 +2,9 @@ use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 
-use super::{EXIT_INCOMPLETE, sources::SourceArgs};
+use super::{EXIT_INCOMPLETE, config::Config, options::CatalogArgs, sources::SourceArgs};
 use crate::{
-    checks::{Catalog, Selection, assess},
+    checks::{Selection, assess},
     collect::snapshot,
     report::{
         page::{Page, Tone},
@@ -18,12 +18,14 @@ pub struct Args {
     #[arg(long)]
     file: PathBuf,
     #[command(flatten)]
+    catalog: CatalogArgs,
+    #[command(flatten)]
     sources: SourceArgs,
 }
 
-pub fn run(args: &Args) -> Result<ExitCode> {
-    let (catalog, everything) = (Catalog::built_in()?, Selection::default());
-    let (facts, _) = args.sources.read(&catalog.needs(&everything))?;
+pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
+    let (catalog, everything) = (args.catalog.catalog()?, Selection::default());
+    let (facts, _) = args.sources.read(&catalog.needs(&everything), config)?;
     snapshot::save(&facts, &args.file)?;
 
     let assessment = assess(&catalog, &facts, &everything);

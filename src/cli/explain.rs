@@ -5,11 +5,11 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::{
-    options::{Format, OutputArgs},
+    options::{CatalogArgs, Format, OutputArgs},
     print,
 };
 use crate::{
-    checks::{Catalog, Remediation},
+    checks::Remediation,
     report::{
         json,
         page::{Page, Tone},
@@ -22,10 +22,12 @@ pub struct Args {
     id: Option<String>,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    catalog: CatalogArgs,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let catalog = Catalog::built_in()?;
+    let catalog = args.catalog.catalog()?;
     let all = catalog
         .entries()
         .iter()

@@ -2,6 +2,7 @@
 
 mod apply;
 mod collect;
+mod config;
 mod explain;
 mod inventory;
 mod options;
@@ -12,13 +13,16 @@ mod sources;
 mod terminal;
 
 use std::{
+    env,
     io::{self, ErrorKind, Write},
+    path::PathBuf,
     process::ExitCode,
 };
 
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 
+use self::config::Config;
 use crate::report::page::{Page, Tone};
 
 const EXIT_FAILURE: u8 = 1;
@@ -34,6 +38,9 @@ const EXIT_INCOMPLETE: u8 = 3;
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Defaults and accepted findings [default: ./ocp-fix.toml, or that in $XDG_CONFIG_HOME/ocp-fix]
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -42,7 +49,7 @@ enum Command {
     Scan(scan::Args),
     /// Scan, then fix
     Apply(apply::Args),
-    /// List the runs of `apply`
+    /// List the runs of `apply`, or show what one did
     Runs(runs::Args),
     /// Finish a run that failed or was stopped
     Resume(reopen::Args),
@@ -58,20 +65,29 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// An error from a command is bad usage. Whatever else goes wrong is part of its report.
-pub fn main() -> ExitCode {
-    let result = match Cli::parse().command {
-        Command::Scan(args) => scan::run(&args),
-        Command::Apply(args) => apply::run(&args),
+fn run() -> Result<ExitCode> {
+    let typed = Cli::command().get_matches();
+    let config = match typed.subcommand_name() {
+        // A shell runs this as it starts, in whatever folder.
+        Some("completions") => Config::default(),
+        _ => Config::load(typed.get_one("config").map(PathBuf::as_path))?,
+    };
+    match Cli::parse_from(config.complete(env::args_os().collect(), &typed)).command {
+        Command::Scan(args) => scan::run(&args, &config),
+        Command::Apply(args) => apply::run(&args, &config),
         Command::Runs(args) => runs::run(&args),
         Command::Resume(args) => reopen::resume(&args),
         Command::Undo(args) => reopen::undo(&args),
-        Command::Collect(args) => collect::run(&args),
+        Command::Collect(args) => collect::run(&args, &config),
         Command::Explain(args) => explain::run(&args),
         Command::Inventory(args) => inventory::run(&args),
         Command::Completions { shell } => completions(shell),
-    };
-    result.unwrap_or_else(|error| {
+    }
+}
+
+/// An error from a command is bad usage. Whatever else goes wrong is part of its report.
+pub fn main() -> ExitCode {
+    run().unwrap_or_else(|error| {
         let mut page = Page::default();
         page.spans(
             0,

@@ -6,35 +6,54 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use etcetera::BaseStrategy;
 
-use super::{EXIT_FAILURE, print};
+use super::{EXIT_FAILURE, config::Config, print};
 use crate::{
     apply::{Settings, StopRequest},
-    checks::{Selection, Skip},
-    report::{RunReport, json, text},
+    checks::{Catalog, Selection, Skip},
+    report::{RunReport, json, runbook, text},
 };
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+/// The formats that every command has.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {
-    #[default]
     Text,
     Json,
 }
 
-#[derive(clap::Args)]
-pub struct OutputArgs {
-    /// The format of the result
-    #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
-    pub output: Format,
+/// The formats of a command whose result may go into a ticket.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum TicketFormat {
+    Text,
+    Json,
+    Markdown,
 }
 
-impl OutputArgs {
+impl From<Format> for TicketFormat {
+    fn from(format: Format) -> Self {
+        match format {
+            Format::Text => Self::Text,
+            Format::Json => Self::Json,
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct OutputArgs<F: ValueEnum + Send + Sync + 'static = Format> {
+    /// The format of the result
+    #[arg(short, long, value_enum, default_value = "text", value_name = "FORMAT")]
+    pub output: F,
+}
+
+impl<F: ValueEnum + Send + Sync + Into<TicketFormat>> OutputArgs<F> {
     /// The exit code tells how the run went even if nobody is left to read the report.
     pub fn conclude(&self, report: &RunReport) -> ExitCode {
-        let printed = print(&match self.output {
-            Format::Text => text::run(report).for_stdout(),
-            Format::Json => json::render(json::run(report)),
-        });
-        if printed.is_err() || (self.output != Format::Text && !report.summary.loosened.is_empty())
+        let format = self.output.clone().into();
+        let printed = match format {
+            TicketFormat::Text => print(&text::run(report).for_stdout()),
+            TicketFormat::Json => print(&json::render(json::run(report))),
+            TicketFormat::Markdown => runbook::render(report).and_then(|text| print(&text)),
+        };
+        if printed.is_err() || (format != TicketFormat::Text && !report.summary.loosened.is_empty())
         {
             text::run(report).tell();
         }
@@ -43,6 +62,24 @@ impl OutputArgs {
         } else {
             ExitCode::from(EXIT_FAILURE)
         }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct CatalogArgs {
+    /// A folder of your own checks, as ID.md files with log signatures
+    #[arg(long, value_name = "DIR")]
+    remediations: Vec<PathBuf>,
+}
+
+impl CatalogArgs {
+    pub fn catalog(&self) -> Result<Catalog> {
+        Catalog::with_folders(&self.remediations)
+    }
+
+    pub fn as_typed(&self) -> Vec<String> {
+        let option = |dir: &PathBuf| ["--remediations".to_owned(), dir.display().to_string()];
+        self.remediations.iter().flat_map(option).collect()
     }
 }
 
@@ -61,12 +98,15 @@ pub struct SelectionArgs {
 }
 
 impl SelectionArgs {
-    pub fn selection(&self) -> Selection {
-        Selection {
+    pub fn selection(&self, catalog: &Catalog, config: &Config) -> Result<Selection> {
+        let selection = Selection {
             only: self.only.clone(),
             skip: self.skip.clone(),
             limit: self.limit.clone(),
-        }
+            accepted: config.acceptances(catalog)?,
+        };
+        selection.check_ids(catalog)?;
+        Ok(selection)
     }
 }
 

@@ -5,26 +5,39 @@ use clap::ValueEnum;
 
 use super::{
     EXIT_FAILURE, EXIT_INCOMPLETE,
-    options::{Format, OutputArgs, SelectionArgs},
+    config::Config,
+    options::{CatalogArgs, OutputArgs, SelectionArgs},
     print,
     sources::SourceArgs,
 };
 use crate::{
-    checks::{Catalog, Severity, assess},
-    report::{Commands, ScanReport, json, text},
+    checks::{Severity, assess},
+    report::{Commands, ScanReport, html, json, junit, markdown, sarif, text},
 };
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    output: OutputArgs,
+    output: OutputArgs<Format>,
     /// The least severity that makes the exit code 1
     #[arg(long, value_enum, default_value_t, value_name = "SEVERITY")]
     fail_on: Threshold,
     #[command(flatten)]
+    catalog: CatalogArgs,
+    #[command(flatten)]
     sources: SourceArgs,
     #[command(flatten)]
     selection: SelectionArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Markdown,
+    Html,
+    Junit,
+    Sarif,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -37,37 +50,51 @@ enum Threshold {
 }
 
 impl Threshold {
-    fn is_reached_by(self, severity: Severity) -> bool {
+    fn least(self) -> Option<Severity> {
         match self {
-            Self::Info => true,
-            Self::Warning => severity >= Severity::Warning,
-            Self::Critical => severity >= Severity::Critical,
-            Self::Never => false,
+            Self::Info => Some(Severity::Info),
+            Self::Warning => Some(Severity::Warning),
+            Self::Critical => Some(Severity::Critical),
+            Self::Never => None,
         }
+    }
+
+    fn is_reached_by(self, severity: Severity) -> bool {
+        self.least().is_some_and(|least| severity >= least)
     }
 }
 
-pub fn run(args: &Args) -> Result<ExitCode> {
-    let catalog = Catalog::built_in()?;
-    let selection = args.selection.selection();
-    selection.check_ids(&catalog)?;
-    let (facts, _) = args.sources.read(&catalog.needs(&selection))?;
+pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
+    let catalog = args.catalog.catalog()?;
+    let selection = args.selection.selection(&catalog, config)?;
+    let (facts, _) = args.sources.read(&catalog.needs(&selection), config)?;
     selection.check_hosts(&facts)?;
 
     let assessment = assess(&catalog, &facts, &selection);
     let commands = Commands {
-        sources: args.sources.as_typed(),
+        sources: [
+            args.sources.as_typed(),
+            args.catalog.as_typed(),
+            config.as_typed(),
+        ]
+        .concat(),
         state_dir: None,
     };
     let report = ScanReport {
         catalog: &catalog,
         facts: &facts,
+        selection: &selection,
         assessment: &assessment,
         commands: &commands,
     };
     print(&match args.output.output {
         Format::Text => text::scan(&report).for_stdout(),
         Format::Json => json::render(json::scan(&report)),
+        Format::Markdown => markdown::scan(&report)?,
+        Format::Html => html::scan(&report)?,
+        // With `never`, a pipeline leaves the judging to whatever reads the report.
+        Format::Junit => junit::scan(&report, args.fail_on.least().unwrap_or(Severity::Warning))?,
+        Format::Sarif => sarif::scan(&report),
     })?;
 
     Ok(

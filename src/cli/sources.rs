@@ -11,7 +11,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
-use super::options::parse_duration;
+use super::{config::Config, options::parse_duration};
 use crate::{
     access::{KubeconfigFiles, Network, NetworkOptions},
     collect::{Site, Sources, snapshot},
@@ -89,8 +89,8 @@ impl SourceArgs {
     }
 
     /// The facts, and the cluster behind them if it is live.
-    pub fn read(&self, needs: &BTreeSet<Need>) -> Result<(Facts, Option<Site>)> {
-        let (facts, site) = if self.is_snapshot() {
+    pub fn read(&self, needs: &BTreeSet<Need>, config: &Config) -> Result<(Facts, Option<Site>)> {
+        let (mut facts, site) = if self.is_snapshot() {
             let mut facts = self
                 .from
                 .as_deref()
@@ -108,6 +108,7 @@ impl SourceArgs {
                 "--upgrade-to {target} is older than the running release, {running}"
             );
         }
+        facts.sources.config = config.name();
         Ok((facts, site))
     }
 

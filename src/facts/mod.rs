@@ -68,6 +68,16 @@ impl Facts {
             .map_or_else(|| name.to_lowercase(), |host| host.subject().to_owned())
     }
 
+    /// Whether a person who writes `name` means this subject of a finding.
+    pub fn is_name_of(&self, name: &str, subject: &str) -> bool {
+        name == subject || self.subject_for(name) == subject
+    }
+
+    /// The host that is this subject of a finding, unlike one that merely has it as a short name.
+    pub fn host_called(&self, subject: &str) -> Option<&Host> {
+        self.host(subject).filter(|host| host.subject() == subject)
+    }
+
     pub fn masters(&self) -> impl Iterator<Item = &Host> {
         self.hosts.iter().filter(|host| host.is(Role::Master))
     }

@@ -69,6 +69,18 @@ impl Facts {
         }
     }
 
+    /// Whether the need covers this host. One that turned out to have no such thing is not covered.
+    pub fn covers(&self, need: Need, host: &Host) -> bool {
+        let (role, status) = match need {
+            Need::Nodes => (Role::Node, self.node_of(host).status()),
+            Need::NodeCredentials => (Role::Node, host.credential.status()),
+            Need::MasterConfigs => (Role::Master, host.master_config.status()),
+            Need::Signers => (Role::Master, host.signer.status()),
+            Need::Variable(_) => return false,
+        };
+        host.is(role) && !status.is_absent()
+    }
+
     fn api_gaps<T>(&self, subject: &str, fact: &Fact<T>) -> Vec<Gap> {
         self.source_gap(Source::Api)
             .or_else(|| Gap::in_fact(subject, fact.status()))

@@ -56,6 +56,9 @@ pub struct SourceStates {
     /// The file that these facts were loaded from.
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub snapshot: Option<String>,
+    /// The `ocp-fix.toml` that is in effect.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub config: Option<String>,
 }
 
 impl SourceStates {

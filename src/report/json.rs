@@ -26,6 +26,7 @@ pub fn scan(
         "sources": facts.sources,
         "checked": assessment.checked,
         "findings": assessment.findings,
+        "accepted": assessment.accepted,
         "not_checked": assessment.not_checked,
     })
 }

@@ -1,20 +1,37 @@
 //! Results, one file for each format.
 
+mod digest;
+pub mod html;
 pub mod json;
+pub mod junit;
+pub mod markdown;
 pub mod page;
+pub mod record;
+pub mod runbook;
+pub mod sarif;
+mod template;
 pub mod text;
+
+use std::collections::BTreeMap;
 
 use crate::{
     apply::Summary,
-    checks::{Assessment, Catalog},
+    checks::{self, Assessment, Catalog, Entry, Selection, Verdict},
     facts::Facts,
 };
 
 pub struct ScanReport<'a> {
     pub catalog: &'a Catalog,
     pub facts: &'a Facts,
+    pub selection: &'a Selection,
     pub assessment: &'a Assessment,
     pub commands: &'a Commands,
+}
+
+impl<'a> ScanReport<'a> {
+    fn verdicts(&self, entry: &Entry) -> BTreeMap<&'a str, Verdict<'a>> {
+        checks::verdicts(entry, self.facts, self.selection, self.assessment)
+    }
 }
 
 pub struct RunReport<'a> {

@@ -96,11 +96,11 @@ impl Page {
     }
 }
 
-/// Spells out control characters, and those that reverse the direction of text.
+/// Spells out control characters, those that reverse the direction of text, and those XML forbids.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| {
         (c.is_control() && c != '\t')
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
     };
     if !text.contains(is_unsafe) {
         return Cow::Borrowed(text);

@@ -2,6 +2,7 @@
 
 mod findings;
 mod plan;
+mod record;
 mod run;
 mod scan;
 
@@ -10,6 +11,7 @@ use itertools::Itertools;
 pub use self::{
     findings::write_findings,
     plan::write_plan,
+    record::record,
     run::run,
     scan::{scan, write_not_checked, write_sources},
 };

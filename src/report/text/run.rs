@@ -1,6 +1,6 @@
 use super::{
     name_list,
-    scan::{write_not_checked, write_sources},
+    scan::{write_accepted, write_not_checked, write_sources},
     write_findings, write_plan,
 };
 use crate::{
@@ -19,6 +19,7 @@ pub fn run(report: &RunReport) -> Page {
             write_sources(&mut page, scan.facts);
             write_proposals(&mut page, scan, &summary.fixes);
         }
+        write_accepted(&mut page, scan.assessment);
         write_not_checked(&mut page, scan.assessment);
     }
     page.gap();

@@ -1,0 +1,241 @@
+//! A scan as people read it, whatever the format: sources, grouped findings, gaps and the verdict.
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::{ScanReport, count};
+use crate::{
+    checks::{Assessment, Confidence, Evidence, Finding, Remediation, Severity},
+    facts::{Facts, Source, SourceState},
+    plan::Risk,
+};
+
+#[derive(Serialize)]
+pub struct SourceRow {
+    pub label: &'static str,
+    pub text: String,
+    pub failed: bool,
+}
+
+pub fn sources(facts: &Facts) -> Vec<SourceRow> {
+    let row = |label, text: &str| SourceRow {
+        label,
+        text: text.to_owned(),
+        failed: false,
+    };
+    let cluster = [
+        Some(facts.release().map_or_else(
+            || "release unknown".to_owned(),
+            |release| format!("OpenShift {release}"),
+        )),
+        facts
+            .upgrade_to
+            .map(|target| format!("to be upgraded to {target}")),
+        facts.identity().first().map(|ca| format!("CA {ca}")),
+    ];
+    let mut rows = vec![row("Cluster", &cluster.into_iter().flatten().join(", "))];
+    if let Some(snapshot) = &facts.sources.snapshot {
+        let time = facts.collected_at.strftime("%F %R UTC");
+        rows.push(row("Snapshot", &format!("{snapshot}, {time}")));
+    }
+    for source in Source::ALL {
+        match facts.sources.of(source) {
+            SourceState::Read(what) => rows.push(row(source.label(), what)),
+            SourceState::Failed(_) => rows.push(SourceRow {
+                failed: true,
+                ..row(source.label(), "could not be read")
+            }),
+            SourceState::LeftOut(_) => {}
+        }
+    }
+    rows.extend(facts.sources.config.iter().map(|path| row("Config", path)));
+    rows
+}
+
+/// The findings of one check.
+#[derive(Serialize)]
+pub struct Section<'a> {
+    pub id: &'a str,
+    pub title: &'a str,
+    pub severity: Severity,
+    pub groups: Vec<Group<'a>>,
+    /// What it follows from, whether it blocks an upgrade, and how it is fixed.
+    pub notes: String,
+    /// The command that prints its runbook.
+    pub explain: String,
+}
+
+/// Findings that differ only in their subject and evidence.
+#[derive(Serialize)]
+pub struct Group<'a> {
+    pub summary: &'a str,
+    pub suspected: bool,
+    pub cautions: Vec<String>,
+    pub subjects: Vec<&'a str>,
+    /// For each subject in turn.
+    pub evidence: Vec<&'a [Evidence]>,
+}
+
+impl<'a> Section<'a> {
+    pub fn new(remediation: &'a Remediation, findings: &[&'a Finding]) -> Self {
+        let groups = grouped(findings.iter().copied(), |it| {
+            (&it.summary, it.confidence, it.cautions())
+        });
+        let groups = groups.map(|((summary, confidence, cautions), group)| Group {
+            summary,
+            suspected: confidence == Confidence::Suspected,
+            cautions,
+            subjects: group.iter().map(|it| it.subject.as_str()).collect(),
+            evidence: group.iter().map(|it| it.evidence.as_slice()).collect(),
+        });
+        let severities = findings.iter().map(|finding| finding.severity);
+        Self {
+            id: &remediation.id,
+            title: &remediation.title,
+            severity: severities.max().unwrap_or(remediation.severity),
+            groups: groups.collect(),
+            notes: notes(findings),
+            explain: remediation.explain_command(),
+        }
+    }
+}
+
+fn notes(findings: &[&Finding]) -> String {
+    let causes = findings.iter().flat_map(|finding| &finding.caused_by);
+    let causes = causes.map(|cause| &cause.id).unique().join(", ");
+    let risks = findings.iter().map(|finding| finding.fix).sorted().dedup();
+    let notes = [
+        (!causes.is_empty()).then(|| format!("Follows from {causes}.")),
+        findings
+            .iter()
+            .any(|finding| finding.blocks_upgrade)
+            .then(|| "Blocks an upgrade.".to_owned()),
+        Some(format!("Fix: {}.", risks.map(Risk::name).join(" or "))),
+    ];
+    notes.into_iter().flatten().join(" ")
+}
+
+#[derive(Serialize)]
+pub struct AcceptedGroup<'a> {
+    pub id: &'a str,
+    pub subjects: Vec<&'a str>,
+    pub summary: &'a str,
+    pub reason: String,
+}
+
+pub fn accepted(assessment: &Assessment) -> Vec<AcceptedGroup<'_>> {
+    grouped(&assessment.accepted, |it| {
+        (&it.finding.id, &it.finding.summary, &it.terms)
+    })
+    .map(|((id, summary, terms), group)| AcceptedGroup {
+        id,
+        subjects: group.iter().map(|it| it.finding.subject.as_str()).collect(),
+        summary,
+        reason: terms.in_force(),
+    })
+    .collect()
+}
+
+#[derive(Serialize)]
+pub struct GapGroup<'a> {
+    pub subjects: Vec<&'a str>,
+    pub reason: &'a str,
+    pub ids: &'a [String],
+    pub failed: bool,
+}
+
+/// Failures first. A source that was left out shows only if a check misses it.
+pub fn gaps(assessment: &Assessment) -> Vec<GapGroup<'_>> {
+    let gaps = assessment.not_checked.iter();
+    let gaps = gaps.filter(|gap| gap.failed || !gap.ids.is_empty());
+    grouped(gaps.sorted_by_key(|gap| !gap.failed), |gap| {
+        (gap.failed, &gap.reason, &gap.ids)
+    })
+    .map(|((failed, reason, ids), group)| GapGroup {
+        subjects: group.iter().map(|gap| gap.subject.as_str()).collect(),
+        reason,
+        ids,
+        failed,
+    })
+    .collect()
+}
+
+/// In the order in which the keys first appear.
+pub fn grouped<T, K: std::hash::Hash + Eq>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> impl Iterator<Item = (K, Vec<T>)> {
+    let mut groups: IndexMap<K, Vec<T>> = IndexMap::new();
+    for item in items {
+        groups.entry(key(&item)).or_default().push(item);
+    }
+    groups.into_iter()
+}
+
+pub fn verdict(assessment: &Assessment) -> String {
+    let findings = &assessment.findings;
+    let severities = findings.iter().map(|finding| finding.severity);
+    let counts = (severities.sorted().rev().dedup_with_count())
+        .map(|(number, severity)| format!("{number} {}", severity.name()))
+        .join(", ");
+    let found = match findings.len() {
+        0 => "No findings".to_owned(),
+        number => format!("{} ({counts})", count(number, "finding")),
+    };
+    let accepted = match assessment.accepted.len() {
+        0 => String::new(),
+        number => format!(" besides {number} accepted"),
+    };
+    let doubt = if assessment.is_complete() {
+        ""
+    } else {
+        ", but the scan is not complete"
+    };
+    format!("{found}{accepted}{doubt}.")
+}
+
+impl ScanReport<'_> {
+    /// Causes first.
+    pub fn sections(&self) -> Vec<Section<'_>> {
+        let sections = self.catalog.entries().iter().filter_map(|entry| {
+            let findings = self.assessment.findings_of(entry.id());
+            (!findings.is_empty()).then(|| Section::new(&entry.remediation, &findings))
+        });
+        sections.collect()
+    }
+
+    pub fn next_command(&self) -> Option<String> {
+        let (findings, commands) = (&self.assessment.findings, self.commands);
+        let is_snapshot = self.facts.sources.snapshot.is_some();
+        match findings.first() {
+            Some(first) if findings.iter().all(|it| it.fix == Risk::Manual) => Some(
+                self.catalog
+                    .get(&first.id)
+                    .ok()?
+                    .remediation
+                    .explain_command(),
+            ),
+            Some(_) if is_snapshot => Some(commands.on_sources("apply --dry-run")),
+            Some(_) => Some(commands.on_sources("apply --interactive")),
+            None if self.assessment.is_complete() || is_snapshot => None,
+            None => Some(format!(
+                "deal with what was not checked, then {}",
+                commands.on_sources("scan")
+            )),
+        }
+    }
+
+    /// What the templates for people share.
+    pub fn digest(&self) -> serde_json::Value {
+        serde_json::json!({
+            "verdict": verdict(self.assessment),
+            "collected_at": self.facts.collected_at.strftime("%F %R UTC").to_string(),
+            "sources": sources(self.facts),
+            "sections": self.sections(),
+            "accepted": accepted(self.assessment),
+            "gaps": gaps(self.assessment),
+            "next": self.next_command(),
+        })
+    }
+}

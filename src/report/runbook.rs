@@ -1,0 +1,3 @@
+pub fn render(_: &super::RunReport) -> anyhow::Result<String> {
+    Ok(String::new())
+}
