@@ -13,8 +13,8 @@ pub enum Verdict<'a> {
     Failed(&'a Finding),
     Accepted(&'a Accepted),
     NotChecked(&'a NotChecked),
-    /// By `--only`, `--skip` or `--limit`.
-    LeftOut,
+    /// Nobody asked for it, for this reason.
+    LeftOut(&'static str),
     Passed,
 }
 
@@ -26,8 +26,7 @@ pub fn verdicts<'a>(
     assessment: &'a Assessment,
 ) -> BTreeMap<&'a str, Verdict<'a>> {
     let id = entry.id();
-    let is_selected = selection.includes_check(id);
-    if is_selected && !assessment.checked.iter().any(|checked| checked == id) {
+    if entry.applies(facts) == Some(false) {
         return BTreeMap::new();
     }
     let gaps = assessment.not_checked.iter();
@@ -39,14 +38,16 @@ pub fn verdicts<'a>(
         .filter(|gap| facts.host_called(&gap.subject).filter(is_judged).is_none())
         .max_by_key(|gap| gap.failed);
 
+    let has_run = assessment.checked.iter().any(|checked| checked == id);
     let limit = selection.limit(facts);
     let is_left_out = |subject: &str| {
-        !is_selected
+        !selection.includes_check(id)
             || selection.skips(facts, id, subject)
             || limit.as_ref().is_some_and(|limit| !limit.contains(subject))
     };
     let without_finding = |subject| match shared_gap {
-        _ if is_left_out(subject) => (subject, Verdict::LeftOut),
+        _ if is_left_out(subject) => (subject, Verdict::LeftOut("left out by --only, --skip or --limit")),
+        _ if !has_run => (subject, Verdict::LeftOut("it shows only in logs; pass --log")),
         Some(gap) => (subject, Verdict::NotChecked(gap)),
         None => (subject, Verdict::Passed),
     };

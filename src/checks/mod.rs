@@ -5,11 +5,13 @@ mod assess;
 mod control_plane;
 mod coverage;
 mod finding;
+mod logged;
 mod node_identity;
 mod options;
 mod registry;
 mod remediation;
 mod selection;
+mod signature;
 mod team;
 #[cfg(test)]
 pub mod testing;
@@ -19,10 +21,12 @@ pub use self::{
     assess::{Assessment, NotChecked, assess},
     coverage::{Verdict, verdicts},
     finding::{Confidence, Evidence, Finding, Severity},
+    logged::UNRECOGNISED,
     options::{Choice, PlanOptions},
     registry::{Catalog, Entry},
     remediation::Remediation,
     selection::{Selection, Skip},
+    signature::{About, Pattern, Signature},
 };
 use crate::{
     facts::{Facts, Host, Need},

@@ -19,9 +19,9 @@ pub fn add(all: &mut Vec<Remediation>, folders: &[PathBuf]) -> Result<()> {
     }
     for remediation in all.iter() {
         let is_unknown = |cause: &&String| !all.iter().any(|other| other.id == **cause);
-        if let Some(cause) = remediation.causes().find(is_unknown) {
+        if let Some(cause) = remediation.predecessors().find(is_unknown) {
             bail!(
-                "{}: its cause {cause:?} is no check; `ocp-fix explain` lists them",
+                "{}: there is no check {cause:?}; `ocp-fix explain` lists them",
                 remediation.origin()
             );
         }
@@ -64,7 +64,10 @@ fn read(file: &Path, others: &[Remediation]) -> Result<Remediation> {
     let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(!is_garbled, "it is not UTF-8; save it as that");
     let remediation = Remediation::parse(&id, &text)?;
-    //SIGNATURES
+    ensure!(
+        !remediation.signatures.is_empty(),
+        "it has no signature, so it could never be found; add one, such as `signatures: [{{contains: TEXT}}]`"
+    );
     Ok(Remediation {
         file: Some(file.to_owned()),
         ..remediation

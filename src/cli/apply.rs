@@ -56,7 +56,7 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
     // A selection hides nothing from a guard.
     let (facts, site) = args
         .sources
-        .read(&catalog.needs(&Selection::default()), config)?;
+        .read(&catalog, &catalog.needs(&Selection::default()), config)?;
     selection.check_hosts(&facts)?;
     let options = args.plan_options(&catalog, &facts)?;
 

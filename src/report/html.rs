@@ -32,7 +32,7 @@ impl From<Option<&Verdict<'_>>> for Mark {
     fn from(verdict: Option<&Verdict>) -> Self {
         match verdict {
             Some(Verdict::Failed(_)) => Self::Failed,
-            Some(Verdict::NotChecked(_) | Verdict::LeftOut) => Self::NotChecked,
+            Some(Verdict::NotChecked(_) | Verdict::LeftOut(_)) => Self::NotChecked,
             Some(Verdict::Accepted(_)) => Self::Accepted,
             Some(Verdict::Passed) => Self::Passed,
             None => Self::NotApplicable,

@@ -72,7 +72,7 @@ fn case<'a>(name: &'a str, verdict: Verdict, failing: Severity) -> Case<'a> {
                 &format!("not checked: {reason}"),
             )
         }
-        Verdict::LeftOut => plain(Some("skipped"), "", "left out by --only, --skip or --limit"),
+        Verdict::LeftOut(reason) => plain(Some("skipped"), "", reason),
         Verdict::Passed => plain(None, "", ""),
     }
 }

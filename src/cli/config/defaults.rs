@@ -41,6 +41,10 @@ const CONSENT: &[&str] = &[
     "yes",
 ];
 
+/// These describe one cluster, and are all set aside if the command line names one.
+const CLUSTER: &[&str] = &["context", "inventory", "kubeconfig", "master", "release"];
+const SOURCES: &[&str] = &["demo", "from", "inventory", "kubeconfig", "log", "master"];
+
 pub struct Setting {
     option: String,
     /// `--option=value`, once for each value.
@@ -53,9 +57,12 @@ impl Config {
         let mut cli = Cli::command();
         let end = words.iter().position(|word| word == "--");
         let end = end.unwrap_or(words.len());
+        let names_a_source = SOURCES.iter().any(|it| is_typed(&cli, typed, it));
         for setting in &self.settings {
+            let option = setting.option.as_str();
+            let is_overridden = is_typed(&cli, typed, option) || (names_a_source && CLUSTER.contains(&option));
             let longer = [&words[..end], &setting.words, &words[end..]].concat();
-            if !is_typed(&cli, typed, &setting.option)
+            if !is_overridden
                 && cli.try_get_matches_from_mut(&longer).is_ok()
             {
                 words = longer;
