@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-const MASK: &str = "********";
+pub const MASK: &str = "********";
 
 /// A name with a word that ends in one of these is a secret's.
 const SECRET_ENDINGS: &[&str] = &[
@@ -52,6 +52,11 @@ static SECRET_FORMS: LazyLock<Regex> = LazyLock::new(|| {
     ];
     Regex::new(&forms.join("|")).expect("a valid pattern")
 });
+
+/// Whether something in the text has been hidden, so that it must not be written anywhere.
+pub fn is_masked(text: &str) -> bool {
+    text.contains(MASK)
+}
 
 /// Whether a variable or key of this name holds a secret, rather than naming or locating one.
 pub fn is_secret_name(name: &str) -> bool {

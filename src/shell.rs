@@ -2,11 +2,17 @@
 
 use itertools::Itertools;
 
-/// One shell word. A NUL, which no word can hold, is dropped.
+/// One shell word, on one line and safe to paste. A NUL, which no word can hold, is dropped.
 pub fn quote(word: &str) -> String {
-    shlex::try_quote(&word.replace('\0', ""))
-        .map(String::from)
-        .unwrap_or_default()
+    let word = word.replace('\0', "");
+    let is_legible = |c: char| c == ' ' || c.is_ascii_graphic() || c.is_alphanumeric();
+    if word.chars().all(is_legible) {
+        shlex::try_quote(&word)
+            .map(String::from)
+            .unwrap_or_default()
+    } else {
+        format!("$'{}'", word.as_bytes().escape_ascii())
+    }
 }
 
 pub fn join(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {

@@ -9,7 +9,8 @@ use super::objects::state_of_data;
 use crate::{
     access::{Digest, Machine, Request},
     collect::Site,
-    facts::ObjectRef, plan::{FileRef, MetadataEntry},
+    facts::ObjectRef,
+    plan::{FileRef, MetadataEntry},
 };
 
 const HOST_STATE_DIR: &str = "/var/lib/ocp-fix";

@@ -242,10 +242,11 @@ impl Runner<'_> {
             self.places.make(self.journal.run(), staged)?;
         }
         match &step.action {
-            _ if step.loads_changes() => { self.changed.store(true, Ordering::Relaxed); self.places.load_changes(step)?; }
-            Action::Await { condition } => {
-                self.wait(condition, &self.settings.stop)?
+            _ if step.loads_changes() => {
+                self.changed.store(true, Ordering::Relaxed);
+                self.places.load_changes(step)?;
             }
+            Action::Await { condition } => self.wait(condition, &self.settings.stop)?,
             Action::Require { safeguard } => self.require(safeguard)?,
             _ => {}
         }

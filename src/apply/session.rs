@@ -67,7 +67,8 @@ impl<'a> Session<'a> {
                 .map_or((facts, &summary.assessment), |(facts, assessment)| {
                     (facts, assessment)
                 });
-            if is_over { let findings = assessment.findings_of(entry.id());
+            if is_over {
+                let findings = assessment.findings_of(entry.id());
                 progress.report(
                     FixReport::new(entry.id(), Outcome::Skipped, &findings)
                         .because(["the run ended before it".to_owned()]),
@@ -75,7 +76,8 @@ impl<'a> Session<'a> {
                 continue;
             }
             progress.report(self.unreadable_subjects(entry, assessment));
-            is_over = self.take_up(entry, assessment, facts, &mut progress)
+            is_over = self
+                .take_up(entry, assessment, facts, &mut progress)
                 .is_break();
             if let Some(mut fresh) = progress.fresh_facts.take() {
                 fresh.add_logs(facts.logs.clone());
@@ -112,8 +114,13 @@ impl<'a> Session<'a> {
 
     fn take_up(
         &self,
-        entry: &Entry, assessment: &Assessment, facts: &Facts, progress: &mut Progress<'a>) -> ControlFlow<()> { let id = entry.id();
-let findings = &assessment.findings_of(id);
+        entry: &Entry,
+        assessment: &Assessment,
+        facts: &Facts,
+        progress: &mut Progress<'a>,
+    ) -> ControlFlow<()> {
+        let id = entry.id();
+        let findings = &assessment.findings_of(id);
         if entry.check.is_none() || findings.is_empty() {
             progress.report(manual(id, findings));
             return ControlFlow::Continue(());
@@ -196,7 +203,13 @@ let findings = &assessment.findings_of(id);
             id: id.to_owned(),
             choices: options.choices,
             waived: options.waived,
-            plan, unread: assessment.failures_of(id).map(|gap| gap.subject.clone()).collect(), shown };
+            plan,
+            unread: assessment
+                .failures_of(id)
+                .map(|gap| gap.subject.clone())
+                .collect(),
+            shown,
+        };
         let ended = match progress.carry_out(context, fix, facts, decision == Decision::StepByStep)
         {
             Ok(ended) => FixReport {

@@ -6,7 +6,8 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::{
-Accepted, Catalog, Entry, Finding, PlanOptions, Remediation, Selection, Severity, acceptance, logged::Sightings,
+    Accepted, Catalog, Entry, Finding, PlanOptions, Remediation, Selection, Severity, acceptance,
+    logged::Sightings,
 };
 use crate::facts::{Facts, Gap, Source, SourceState};
 

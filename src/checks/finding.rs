@@ -1,9 +1,14 @@
 use std::fmt::Display;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Terms;
-use crate::{facts::Host, plan::Risk};
+use crate::{
+    facts::Host,
+    inventory::{InventoryHost, Location, Variable},
+    plan::Risk,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -59,11 +64,30 @@ impl Evidence {
         }
     }
 
+    pub fn in_inventory(at: &Location, text: &str) -> Self {
+        Self::new(&at.file, text).at(at.line)
+    }
+
+    /// Where the inventory lists the host: in this group if it does so directly, or else anywhere.
+    pub fn listing(host: &InventoryHost, group: &str) -> Option<Self> {
+        let listing = host
+            .listings()
+            .iter()
+            .find_or_first(|listing| listing.group == group)?;
+        Some(Self::in_inventory(&listing.at, &listing.text))
+    }
+
     pub fn at(self, line: usize) -> Self {
         Self {
             line: Some(line),
             ..self
         }
+    }
+}
+
+impl From<&Variable> for Evidence {
+    fn from(variable: &Variable) -> Self {
+        Self::in_inventory(&variable.at, &variable.text)
     }
 }
 
@@ -115,9 +139,30 @@ impl Finding {
         }
     }
 
+    /// A line is shown once, however many of its settings are at fault.
     pub fn with(mut self, evidence: impl IntoIterator<Item = Evidence>) -> Self {
-        self.evidence.extend(evidence);
+        for new in evidence {
+            if !self.evidence.iter().any(|old| {
+                (&old.source, old.line) == (&new.source, new.line) && old.text.contains(&new.text)
+            }) {
+                self.evidence.push(new);
+            }
+        }
         self
+    }
+
+    pub fn suspected(self) -> Self {
+        Self {
+            confidence: Confidence::Suspected,
+            ..self
+        }
+    }
+
+    pub fn at_most(self, severity: Severity) -> Self {
+        Self {
+            severity: self.severity.min(severity),
+            ..self
+        }
     }
 
     pub fn advising(self, advice: impl Into<String>) -> Self {

@@ -2,19 +2,26 @@
 
 mod acceptance;
 mod assess;
+mod calico;
 mod control_plane;
 mod coverage;
+mod etcd;
 mod finding;
+mod inventory;
 mod logged;
 mod node_identity;
 mod options;
 mod registry;
 mod remediation;
+mod runtime;
 mod selection;
 mod signature;
+mod sync;
 mod team;
 #[cfg(test)]
 pub mod testing;
+
+use std::collections::HashSet;
 
 pub use self::{
     acceptance::{Acceptance, Accepted, Terms},
@@ -27,6 +34,7 @@ pub use self::{
     remediation::Remediation,
     selection::{Selection, Skip},
     signature::{About, Pattern, Signature},
+    sync::NODE_CONFIG_UNSYNCED,
 };
 use crate::{
     facts::{Facts, Host, Need},
@@ -60,4 +68,11 @@ pub trait Check: Sync {
     fn plan(&self, _facts: &Facts, _findings: &[&Finding], _options: &PlanOptions) -> Plan {
         Plan::default()
     }
+}
+
+fn subjects<'a>(findings: &[&'a Finding]) -> HashSet<&'a str> {
+    findings
+        .iter()
+        .map(|finding| finding.subject.as_str())
+        .collect()
 }

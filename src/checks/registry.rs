@@ -6,7 +6,10 @@ use anyhow::{Context, Result, bail};
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 
-use super::{Check, Choice, Finding, PlanOptions, Remediation, Selection, node_identity, team};
+use super::{
+    Check, Choice, Finding, PlanOptions, Remediation, Selection, calico, etcd, inventory,
+    node_identity, runtime, sync, team,
+};
 use crate::{
     facts::{Facts, Host, Need},
     plan::Plan,
@@ -15,10 +18,23 @@ use crate::{
 static REMEDIATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/remediations");
 
 const CHECKS: &[(&str, &dyn Check)] = &[
+    ("builds-without-docker", &runtime::BuildsWithoutDocker),
+    ("calico-ds-ready-missing", &calico::CalicoDsReadyMissing),
+    (
+        "calico-prerequisite-missing",
+        &calico::CalicoPrerequisiteMissing,
+    ),
+    ("control-plane-etcd-unreachable", &etcd::EtcdUnreachable),
+    ("crio-node-group-mismatch", &runtime::CrioNodeGroupMismatch),
+    ("etcd-host-in-nodes", &etcd::EtcdHostInNodes),
+    ("inventory-syntax", &inventory::InventorySyntax),
+    (sync::NODE_CONFIG_UNSYNCED, &sync::NodeConfigUnsynced),
+    ("node-group-missing", &inventory::NodeGroupMissing),
     (
         "node-restriction-disabled",
         &node_identity::NodeRestrictionDisabled,
     ),
+    ("uppercase-hostname", &inventory::UppercaseHostname),
     ("uppercase-node-cn", &node_identity::UppercaseNodeCn),
 ];
 

@@ -1,6 +1,6 @@
 //! `--only`, `--skip`, `--limit` and the accepted findings.
 
-use std::{collections::BTreeSet, convert::Infallible, str::FromStr};
+use std::{collections::BTreeSet, convert::Infallible, fmt, str::FromStr};
 
 use anyhow::{Result, ensure};
 
@@ -24,6 +24,15 @@ impl FromStr for Skip {
             id: id.to_owned(),
             subject,
         })
+    }
+}
+
+impl fmt::Display for Skip {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.subject {
+            Some(subject) => write!(f, "{}:{subject}", self.id),
+            None => write!(f, "{}", self.id),
+        }
     }
 }
 

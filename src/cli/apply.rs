@@ -54,9 +54,9 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
     let selection = args.selection.selection(&catalog, config)?;
     let settings = args.run.settings(args.batch.into())?;
     // A selection hides nothing from a guard.
-    let (facts, site) = args
-        .sources
-        .read(&catalog, &catalog.needs(&Selection::default()), config)?;
+    let (facts, site) =
+        args.sources
+            .read(&catalog, &catalog.needs(&Selection::default()), config)?;
     selection.check_hosts(&facts)?;
     let options = args.plan_options(&catalog, &facts)?;
 
@@ -85,6 +85,7 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
             config.as_typed(),
         ]
         .concat(),
+        planning: args.planning_as_typed(),
         state_dir: args.run.state.as_typed(),
     };
     let scan = ScanReport {
@@ -121,6 +122,18 @@ impl Args {
         } else {
             Consent::Ask
         })
+    }
+
+    fn planning_as_typed(&self) -> Vec<String> {
+        let choices = self
+            .choose
+            .iter()
+            .map(|(name, value)| format!("--choose={name}={value}"));
+        let waivers = self.waive.iter().map(|host| format!("--waive={host}"));
+        let batch = (self.batch > 1).then(|| format!("--batch={}", self.batch));
+        (choices.chain(waivers).chain(batch))
+            .chain(self.selection.subjects_as_typed())
+            .collect()
     }
 
     fn plan_options(&self, catalog: &Catalog, facts: &Facts) -> Result<PlanOptions> {

@@ -25,7 +25,9 @@ pub struct Args {
 
 pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
     let (catalog, everything) = (args.catalog.catalog()?, Selection::default());
-    let (facts, _) = args.sources.read(&catalog, &catalog.needs(&everything), config)?;
+    let (facts, _) = args
+        .sources
+        .read(&catalog, &catalog.needs(&everything), config)?;
     snapshot::save(&facts, &args.file)?;
 
     let assessment = assess(&catalog, &facts, &everything);

@@ -11,6 +11,7 @@ mod runs;
 mod scan;
 mod sources;
 mod terminal;
+mod wait;
 
 use std::{
     env,
@@ -55,6 +56,8 @@ enum Command {
     Resume(reopen::Args),
     /// Take a run back
     Undo(reopen::Args),
+    /// Wait while the cluster makes progress, and fail early when it cannot
+    Wait(wait::Args),
     /// Write a snapshot, free of secrets, for `scan --from`
     Collect(collect::Args),
     /// List the checks, or print one's runbook
@@ -78,6 +81,7 @@ fn run() -> Result<ExitCode> {
         Command::Runs(args) => runs::run(&args),
         Command::Resume(args) => reopen::resume(&args),
         Command::Undo(args) => reopen::undo(&args),
+        Command::Wait(args) => wait::run(&args, &config),
         Command::Collect(args) => collect::run(&args, &config),
         Command::Explain(args) => explain::run(&args),
         Command::Inventory(args) => inventory::run(&args),

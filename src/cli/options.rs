@@ -108,6 +108,12 @@ impl SelectionArgs {
         selection.check_ids(catalog)?;
         Ok(selection)
     }
+
+    /// `--skip` and `--limit` again, for a suggested command.
+    pub fn subjects_as_typed(&self) -> impl Iterator<Item = String> {
+        let skips = self.skip.iter().map(|skip| format!("--skip={skip}"));
+        skips.chain(self.limit.iter().map(|host| format!("--limit={host}")))
+    }
 }
 
 #[derive(clap::Args)]

@@ -74,8 +74,8 @@ fn take_up(
         }
     };
     let commands = Commands {
-        sources: Vec::new(),
         state_dir: args.run.state.as_typed(),
+        ..Commands::default()
     };
     Ok(args.output.conclude(&RunReport {
         summary: &summary,

@@ -67,7 +67,9 @@ impl Threshold {
 pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
     let catalog = args.catalog.catalog()?;
     let selection = args.selection.selection(&catalog, config)?;
-    let (facts, _) = args.sources.read(&catalog, &catalog.needs(&selection), config)?;
+    let (facts, _) = args
+        .sources
+        .read(&catalog, &catalog.needs(&selection), config)?;
     selection.check_hosts(&facts)?;
 
     let assessment = assess(&catalog, &facts, &selection);
@@ -78,7 +80,7 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
             config.as_typed(),
         ]
         .concat(),
-        state_dir: None,
+        ..Commands::default()
     };
     let report = ScanReport {
         catalog: &catalog,

@@ -93,7 +93,12 @@ impl SourceArgs {
     }
 
     /// The facts, and the cluster behind them if it is live.
-    pub fn read(&self, catalog: &Catalog, needs: &BTreeSet<Need>, config: &Config) -> Result<(Facts, Option<Site>)> {
+    pub fn read(
+        &self,
+        catalog: &Catalog,
+        needs: &BTreeSet<Need>,
+        config: &Config,
+    ) -> Result<(Facts, Option<Site>)> {
         let logs = logs::read_all(&self.log, catalog)?;
         let (mut facts, site) = if self.is_snapshot() {
             let mut facts = self

@@ -16,8 +16,10 @@ pub mod snapshot;
 mod survey;
 
 pub use self::{
-    daemons::read_pods, node_groups::NodeGroups, nodes::{read_node, read_nodes},
+    daemons::read_pods,
     host::read_units,
+    node_groups::NodeGroups,
+    nodes::{read_node, read_nodes},
     reader::converse,
     site::{Site, Sources},
 };

@@ -11,12 +11,19 @@ use crate::{
 };
 
 pub fn read_nodes(api: &dyn Api) -> Result<BTreeMap<String, Node>, ApiError> {
-    let nodes = api.list::<NodeObject, Node>("/api/v1/nodes", &[])?.unwrap_or_default();
-    Ok(nodes.into_iter().map(|node| (node.name.clone(), node)).collect())
+    let nodes = api
+        .list::<NodeObject, Node>("/api/v1/nodes", &[])?
+        .unwrap_or_default();
+    Ok(nodes
+        .into_iter()
+        .map(|node| (node.name.clone(), node))
+        .collect())
 }
 
 pub fn read_node(api: &dyn Api, name: &str) -> Result<Option<Node>, ApiError> {
-    Ok(api.get::<NodeObject>(&ObjectRef::node(name).path())?.map(Node::from))
+    Ok(api
+        .get::<NodeObject>(&ObjectRef::node(name).path())?
+        .map(Node::from))
 }
 
 #[derive(Default, Deserialize)]
@@ -77,8 +84,17 @@ struct NodeInfo {
 }
 
 impl From<NodeObject> for Node {
-    fn from(NodeObject { metadata, spec, status }: NodeObject) -> Self {
-        let ready = status.conditions.iter().find(|condition| condition.r#type == "Ready");
+    fn from(
+        NodeObject {
+            metadata,
+            spec,
+            status,
+        }: NodeObject,
+    ) -> Self {
+        let ready = status
+            .conditions
+            .iter()
+            .find(|condition| condition.r#type == "Ready");
         Self {
             name: metadata.name,
             created_at: metadata.creation_timestamp.unwrap_or_default(),
@@ -95,7 +111,11 @@ impl From<NodeObject> for Node {
             },
             config_hash: metadata.annotations.config_hash,
             synced_to: Vec::new(),
-            addresses: status.addresses.into_iter().map(|entry| entry.address).collect(),
+            addresses: status
+                .addresses
+                .into_iter()
+                .map(|entry| entry.address)
+                .collect(),
         }
     }
 }

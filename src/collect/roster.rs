@@ -75,6 +75,9 @@ pub fn named_hosts(
                 )
             });
             listed.host.roles.insert(role);
+            if role == Role::Node || listed.host.inventory_name.is_none() {
+                listed.host.inventory_name = Some(member.name.clone());
+            }
             let names = NAME_VARIABLES
                 .iter()
                 .filter_map(|name| member.variable(name)?.as_str());

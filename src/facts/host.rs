@@ -22,7 +22,10 @@ pub const CALICO_NETWORK_MANAGER_FILE: &str = "/etc/NetworkManager/conf.d/calico
 pub const NETWORK_MANAGER_UNIT: &str = "NetworkManager";
 pub const DOCKER_UNIT: &str = "docker";
 pub const LEGACY_CALICO_UNIT: &str = "calico";
-pub const CONTROLLER_UNITS: [&str; 2] = ["atomic-openshift-master-controllers", "origin-master-controllers"];
+pub const CONTROLLER_UNITS: [&str; 2] = [
+    "atomic-openshift-master-controllers",
+    "origin-master-controllers",
+];
 pub const NODE_UNITS: [&str; 2] = ["atomic-openshift-node", "origin-node"];
 /// Split units come first: an upgrade can leave the single one behind.
 pub const API_UNITS: [&str; 4] = [
@@ -53,6 +56,8 @@ pub struct Host {
     pub name: String,
     /// The name that its kubelet registers, or would.
     pub node_name: Option<String>,
+    /// As the inventory spells it. Where it is listed under several spellings, that of `nodes`.
+    pub inventory_name: Option<String>,
     pub aliases: BTreeSet<String>,
     /// What a person types to get a shell there, such as `ssh -l root node1`.
     pub login: String,
@@ -113,12 +118,14 @@ impl Host {
     }
 
     pub fn runs(&self, unit: &'static str) -> bool {
-        self.unit_among(&[unit]).is_some_and(|(_, unit)| unit.running)
+        self.unit_among(&[unit])
+            .is_some_and(|(_, unit)| unit.running)
     }
 
     /// The node group that the sync pod takes from `BOOTSTRAP_CONFIG_NAME`.
     pub fn bootstrap_group(&self) -> Option<&str> {
-        Some(self.bootstrap.known()?.config_name.as_ref()?.value.as_str()).filter(|name| !name.is_empty())
+        Some(self.bootstrap.known()?.config_name.as_ref()?.value.as_str())
+            .filter(|name| !name.is_empty())
     }
 
     /// Of units that do the same job, the one that runs, or else the first that is installed.

@@ -14,11 +14,18 @@ pub const CA_SERIAL: &str = "/etc/origin/master/ca.serial.txt";
 pub const GENERATED_CONFIGS: &str = "/etc/origin/generated-configs";
 pub const HOSTS_FILE: &str = "/etc/hosts";
 
-pub const NODE_RESTRICTION_STANZA: [&str; 3] = ["admissionConfig", "pluginConfig", "NodeRestriction"];
+pub const NODE_RESTRICTION_STANZA: [&str; 3] =
+    ["admissionConfig", "pluginConfig", "NodeRestriction"];
 
 /// The path to a key of the BuildDefaults or BuildOverrides plugin.
 pub const fn build_setting(plugin: &'static str, key: &'static str) -> [&'static str; 5] {
-    ["admissionConfig", "pluginConfig", plugin, "configuration", key]
+    [
+        "admissionConfig",
+        "pluginConfig",
+        plugin,
+        "configuration",
+        key,
+    ]
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -75,25 +75,46 @@ impl Facts {
             Need::MasterConfigs => self.host_gaps(Role::Master, |host| &host.master_config),
             Need::Signers => self.host_gaps(Role::Master, |host| &host.signer),
             Need::NodeGroups => self.api_gaps("node groups", &self.cluster.node_groups),
-            Need::Daemon(daemon) => self.api_gaps(&daemon.object().to_string(), self.cluster.daemons.get(&daemon).unwrap_or(&Fact::NotCollected)),
+            Need::Daemon(daemon) => self.api_gaps(
+                &daemon.object().to_string(),
+                self.cluster
+                    .daemons
+                    .get(&daemon)
+                    .unwrap_or(&Fact::NotCollected),
+            ),
             Need::EtcdReach => self.host_gaps(Role::Master, |host| &host.etcd_members),
             Need::Bootstrap => self.host_gaps(Role::Node, |host| &host.bootstrap),
             Need::CalicoSetup => self.host_gaps(Role::Node, |host| &host.calico),
             Need::InventoryText if self.inventory_error.is_some() => Vec::new(),
-            Need::InventoryText | Need::Variable(_) => self.source_gap(Source::Inventory).into_iter().collect(),
+            Need::InventoryText | Need::Variable(_) => {
+                self.source_gap(Source::Inventory).into_iter().collect()
+            }
         }
     }
 
-    /// Whether the need covers this host. One that turned out to have no such thing is not covered.
+    /// Whether the need has something to say about this host, or would if it could be read.
     pub fn covers(&self, need: Need, host: &Host) -> bool {
         let (role, status) = match need {
             Need::Nodes => (Role::Node, self.node_of(host).status()),
+            Need::Daemon(daemon) => {
+                let daemon_set = self.cluster.daemons.get(&daemon);
+                return !daemon_set.is_some_and(Fact::is_absent) && self.covers(Need::Nodes, host);
+            }
             Need::NodeCredentials => (Role::Node, host.credential.status()),
+            Need::Bootstrap => (Role::Node, host.bootstrap.status()),
+            Need::CalicoSetup => (Role::Node, host.calico.status()),
             Need::MasterConfigs => (Role::Master, host.master_config.status()),
             Need::Signers => (Role::Master, host.signer.status()),
-            Need::Variable(_) => return false,
+            Need::EtcdReach => (Role::Master, host.etcd_members.status()),
+            Need::Variable(_) => return host.is(Role::Node) && self.may_list(host),
+            Need::NodeGroups | Need::InventoryText => return false,
         };
         host.is(role) && !status.is_absent()
+    }
+
+    /// False only if the inventory was read, and lacks the host.
+    pub fn may_list(&self, host: &Host) -> bool {
+        self.inventory.known().is_none() || self.listing_of(host).is_some()
     }
 
     fn api_gaps<T>(&self, subject: &str, fact: &Fact<T>) -> Vec<Gap> {

@@ -1,5 +1,6 @@
 use std::fmt;
 
+use anyhow::Result;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -15,8 +16,22 @@ pub struct ConfigMapCopy {
     pub edits: Vec<Edit>,
 }
 
+impl ConfigMapCopy {
+    pub fn edited(&self, text: &str) -> Result<String> {
+        let edit = |text: String, edit: &Edit| edit.apply(&self.key, Some(&text));
+        self.edits.iter().try_fold(text.to_owned(), edit)
+    }
+}
+
 impl fmt::Display for ConfigMapCopy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "create {} from {}, and in its {} {}", self.to, self.from.name, self.key, self.edits.iter().join(", "))
+        write!(
+            f,
+            "create {} from {}, and in its {} {}",
+            self.to,
+            self.from.name,
+            self.key,
+            self.edits.iter().join(", ")
+        )
     }
 }

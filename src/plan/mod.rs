@@ -2,6 +2,7 @@
 //!
 //! Journals store plans, so their serialised form must stay readable by every later release.
 
+pub mod by_hand;
 mod certificate;
 mod condition;
 mod config_map;
@@ -88,6 +89,13 @@ pub enum StageKind {
     Batches,
     /// Comes last, and only waits.
     Prove,
+}
+
+/// A turn of one stage.
+#[derive(Clone, Copy)]
+pub enum Pass<'a> {
+    Do(&'a Stage),
+    PutBack(&'a Stage),
 }
 
 impl Stage {
@@ -188,6 +196,16 @@ impl Plan {
                     .push((subject.to_owned(), format!("{reason:#}")))
             })
             .ok()
+    }
+
+    /// In the order in which it runs: the work, the loosenings in reverse, and the proof.
+    pub fn passes(&self) -> impl Iterator<Item = Pass<'_>> {
+        let is_proof = |stage: &&Stage| matches!(stage.kind, StageKind::Prove);
+        let loosens = |stage: &&Stage| matches!(stage.kind, StageKind::Loosen { .. });
+        let stages = || self.stages.iter();
+        (stages().filter(move |stage| !is_proof(stage)).map(Pass::Do))
+            .chain(stages().rev().filter(loosens).map(Pass::PutBack))
+            .chain(stages().filter(is_proof).map(Pass::Do))
     }
 
     pub fn tasks(&self) -> impl Iterator<Item = &Task> {

@@ -43,6 +43,16 @@ impl Safeguard {
         }
         objections
     }
+
+    /// For a person to look at later, when more nodes may be working than now.
+    pub fn hosts_to_ask<'a>(&self, facts: &'a Facts) -> impl Iterator<Item = &'a Host> {
+        let (Self::AllNodesAdmitted { waived } | Self::WorkingNodesAdmitted { waived }) = self;
+        facts.node_hosts().filter(move |host| {
+            let matters =
+                matches!(self, Self::AllNodesAdmitted { .. }) || may_be_working(facts, host);
+            host.was_read() || (matters && !waived.contains(host.subject()))
+        })
+    }
 }
 
 fn may_be_working(facts: &Facts, host: &Host) -> bool {

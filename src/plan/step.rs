@@ -16,18 +16,37 @@ pub struct Step {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "step", rename_all = "snake_case")]
 pub enum Action {
-    EditFile { file: FileRef, edit: Edit },
+    EditFile {
+        file: FileRef,
+        edit: Edit,
+    },
     IssueCertificate(ClientCertificate),
     /// Within one folder, so that it is atomic.
-    Rename { file: FileRef, to: String },
-    SetMetadata { entry: MetadataEntry, value: String },
+    Rename {
+        file: FileRef,
+        to: String,
+    },
+    SetMetadata {
+        entry: MetadataEntry,
+        value: String,
+    },
     CopyConfigMap(ConfigMapCopy),
-    Restart { host: String, service: Service },
+    Restart {
+        host: String,
+        service: Service,
+    },
     /// The unit reads its settings again, and keeps running.
-    Reload { host: String, unit: String },
-    Await { condition: Condition },
+    Reload {
+        host: String,
+        unit: String,
+    },
+    Await {
+        condition: Condition,
+    },
     /// Looks at the cluster afresh, and fails if the safeguard objects.
-    Require { safeguard: Safeguard },
+    Require {
+        safeguard: Safeguard,
+    },
 }
 
 /// A label or an annotation of an API object.
@@ -64,21 +83,41 @@ pub enum Impact {
 
 impl Action {
     pub fn label(object: ObjectRef, key: &str, value: &str) -> Self {
-        Self::SetMetadata { entry: MetadataEntry { object, kind: MetadataKind::Label, key: key.to_owned() }, value: value.to_owned() }
+        Self::SetMetadata {
+            entry: MetadataEntry {
+                object,
+                kind: MetadataKind::Label,
+                key: key.to_owned(),
+            },
+            value: value.to_owned(),
+        }
     }
 
     pub fn annotate(object: ObjectRef, key: &str, value: &str) -> Self {
-        Self::SetMetadata { entry: MetadataEntry { object, kind: MetadataKind::Annotation, key: key.to_owned() }, value: value.to_owned() }
+        Self::SetMetadata {
+            entry: MetadataEntry {
+                object,
+                kind: MetadataKind::Annotation,
+                key: key.to_owned(),
+            },
+            value: value.to_owned(),
+        }
     }
 
     pub fn with(self, impacts: impl IntoIterator<Item = Impact>) -> Step {
-        Step { action: self, impacts: impacts.into_iter().collect() }
+        Step {
+            action: self,
+            impacts: impacts.into_iter().collect(),
+        }
     }
 }
 
 impl Impact {
     pub fn restarts_kubelet(host: &str) -> Self {
-        Self::RestartsLater { host: host.to_owned(), service: "the kubelet, later".to_owned() }
+        Self::RestartsLater {
+            host: host.to_owned(),
+            service: "the kubelet, later".to_owned(),
+        }
     }
 }
 
@@ -102,12 +141,20 @@ impl From<Condition> for Step {
 
 impl Step {
     pub fn risk(&self) -> Risk {
-        if self.impacts.is_empty() && !matches!(self.action, Action::Restart { .. }) { Risk::Safe } else { Risk::Disruptive }
+        if self.impacts.is_empty() && !matches!(self.action, Action::Restart { .. }) {
+            Risk::Safe
+        } else {
+            Risk::Disruptive
+        }
     }
 
     /// The hosts on which something restarts because of this step, and what.
     pub fn restarts(&self) -> Vec<(&str, String)> {
-        let now = if let Action::Restart { host, service } = &self.action { Some((host.as_str(), service.to_string())) } else { None };
+        let now = if let Action::Restart { host, service } = &self.action {
+            Some((host.as_str(), service.to_string()))
+        } else {
+            None
+        };
         let later = self.impacts.iter().filter_map(|impact| match impact {
             Impact::RestartsLater { host, service } => Some((host.as_str(), service.clone())),
             Impact::WeakensPolicy(_) => None,
@@ -117,23 +164,42 @@ impl Step {
 
     /// What it weakens, in words.
     pub fn weakenings(&self) -> impl Iterator<Item = &str> {
-        self.impacts.iter().filter_map(|impact| if let Impact::WeakensPolicy(how) = impact { Some(how.as_str()) } else { None })
+        self.impacts.iter().filter_map(|impact| {
+            if let Impact::WeakensPolicy(how) = impact {
+                Some(how.as_str())
+            } else {
+                None
+            }
+        })
     }
 
     /// The hosts on which the step changes something.
     pub fn hosts(&self) -> Vec<&str> {
         match &self.action {
-            Action::EditFile { file, .. } | Action::Rename { file, .. } => file.host.as_deref().into_iter().collect(),
-            Action::IssueCertificate(certificate) => certificate.model.host.iter().chain([&certificate.signer]).map(String::as_str).collect(),
+            Action::EditFile { file, .. } | Action::Rename { file, .. } => {
+                file.host.as_deref().into_iter().collect()
+            }
+            Action::IssueCertificate(certificate) => certificate
+                .model
+                .host
+                .iter()
+                .chain([&certificate.signer])
+                .map(String::as_str)
+                .collect(),
             Action::Restart { host, .. } | Action::Reload { host, .. } => vec![host],
-            Action::SetMetadata { .. } | Action::CopyConfigMap(_) | Action::Await { .. } | Action::Require { .. } => Vec::new(),
+            Action::SetMetadata { .. }
+            | Action::CopyConfigMap(_)
+            | Action::Await { .. }
+            | Action::Require { .. } => Vec::new(),
         }
     }
 
     /// The file that it changes on ocp-fix's own machine, if that is all it does.
     pub fn own_file(&self) -> Option<&FileRef> {
         match &self.action {
-            Action::EditFile { file, .. } | Action::Rename { file, .. } => Some(file).filter(|file| file.host.is_none()),
+            Action::EditFile { file, .. } | Action::Rename { file, .. } => {
+                Some(file).filter(|file| file.host.is_none())
+            }
             _ => None,
         }
     }
@@ -142,11 +208,17 @@ impl Step {
     pub fn reverse(&self) -> Option<String> {
         match &self.action {
             Action::EditFile { file, .. } => Some(format!("restore {} byte for byte", file.path)),
-            Action::IssueCertificate(certificate) => Some(format!("remove {}.{{crt,key,kubeconfig}}", certificate.user)),
+            Action::IssueCertificate(certificate) => Some(format!(
+                "remove {}.{{crt,key,kubeconfig}}",
+                certificate.user
+            )),
             Action::Rename { file, to } => Some(format!("rename {to} back to {}", file.name())),
             Action::SetMetadata { entry, .. } => Some(format!("restore {entry}")),
             Action::CopyConfigMap(copy) => Some(format!("delete {}", copy.to)),
-            Action::Restart { .. } | Action::Reload { .. } | Action::Await { .. } | Action::Require { .. } => None,
+            Action::Restart { .. }
+            | Action::Reload { .. }
+            | Action::Await { .. }
+            | Action::Require { .. } => None,
         }
     }
 
@@ -156,12 +228,15 @@ impl Step {
     }
 
     pub fn is_repeated_on_the_way_back(&self) -> bool {
-        self.loads_changes() || matches!(&self.action, Action::Await { condition } if condition.held_before())
+        self.loads_changes()
+            || matches!(&self.action, Action::Await { condition } if condition.held_before())
     }
 
     /// What stays as it is when the step is undone.
     pub fn lasting_effect(&self) -> Option<&'static str> {
-        matches!(self.action, Action::IssueCertificate(_)).then_some("The CA's serial number does not go back, and OpenShift cannot revoke a certificate.")
+        matches!(self.action, Action::IssueCertificate(_)).then_some(
+            "The CA's serial number does not go back, and OpenShift cannot revoke a certificate.",
+        )
     }
 }
 
@@ -183,6 +258,12 @@ impl fmt::Display for Step {
 
 impl fmt::Display for MetadataEntry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the {} {} of {}", self.kind.name(), self.key, self.object)
+        write!(
+            f,
+            "the {} {} of {}",
+            self.kind.name(),
+            self.key,
+            self.object
+        )
     }
 }

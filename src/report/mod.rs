@@ -15,7 +15,7 @@ pub mod text;
 use std::collections::BTreeMap;
 
 use crate::{
-    apply::Summary,
+    apply::{FixReport, Summary},
     checks::{self, Assessment, Catalog, Entry, Selection, Verdict},
     facts::Facts,
 };
@@ -44,11 +44,32 @@ pub struct RunReport<'a> {
     pub is_dry_run: bool,
 }
 
+impl RunReport<'_> {
+    /// The command that tells how to make a fix without ocp-fix.
+    fn by_hand(&self, fix: &FixReport) -> String {
+        let has_steps = fix
+            .plan
+            .as_ref()
+            .is_some_and(|plan| !plan.stages.is_empty());
+        let entry = self
+            .scan
+            .as_ref()
+            .and_then(|it| it.catalog.get(&fix.id).ok());
+        match entry {
+            Some(_) if has_steps => self.commands.runbook(&fix.id),
+            Some(entry) => entry.remediation.explain_command(),
+            None => format!("ocp-fix explain {}", fix.id),
+        }
+    }
+}
+
 /// Suggests commands that work on the same cluster as this one.
 #[derive(Default)]
 pub struct Commands {
     /// The options that named the sources, ready for a shell.
     pub sources: Vec<String>,
+    /// The other options that shaped the plans.
+    pub planning: Vec<String>,
     pub state_dir: Option<String>,
 }
 
@@ -57,6 +78,21 @@ impl Commands {
         format!("ocp-fix {command} {}", crate::shell::join(&self.sources))
             .trim_end()
             .to_owned()
+    }
+
+    /// Prints the commands that make this fix by hand.
+    pub fn runbook(&self, id: &str) -> String {
+        let words = [
+            "ocp-fix",
+            "apply",
+            "--dry-run",
+            "-o",
+            "markdown",
+            "--only",
+            id,
+        ];
+        let options = self.sources.iter().chain(&self.planning);
+        crate::shell::join(words.into_iter().chain(options.map(String::as_str)))
     }
 
     pub fn on_run(&self, command: &str, run: &str) -> String {

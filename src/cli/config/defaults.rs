@@ -60,11 +60,10 @@ impl Config {
         let names_a_source = SOURCES.iter().any(|it| is_typed(&cli, typed, it));
         for setting in &self.settings {
             let option = setting.option.as_str();
-            let is_overridden = is_typed(&cli, typed, option) || (names_a_source && CLUSTER.contains(&option));
+            let is_overridden =
+                is_typed(&cli, typed, option) || (names_a_source && CLUSTER.contains(&option));
             let longer = [&words[..end], &setting.words, &words[end..]].concat();
-            if !is_overridden
-                && cli.try_get_matches_from_mut(&longer).is_ok()
-            {
+            if !is_overridden && cli.try_get_matches_from_mut(&longer).is_ok() {
                 words = longer;
             }
         }

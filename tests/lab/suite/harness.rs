@@ -1,7 +1,9 @@
 use std::{
     fs,
+    io::{BufRead, BufReader, Read},
+    os::unix::process::CommandExt,
     path::PathBuf,
-    process::Command,
+    process::{Child, ChildStderr, Command, Stdio},
     sync::{Mutex, MutexGuard, PoisonError},
     thread,
     time::{Duration, Instant},
@@ -48,6 +50,21 @@ impl Lab {
         self.command(arguments).output().unwrap().into()
     }
 
+    pub fn start(&self, arguments: &str) -> Running {
+        let mut command = self.command(arguments);
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .process_group(0)
+            .spawn()
+            .unwrap();
+        Running {
+            progress: BufReader::new(child.stderr.take().unwrap()),
+            child,
+            seen: String::new(),
+        }
+    }
+
     /// A script on the bastion, which finds the binary in `$ocp_fix`.
     pub fn shell(&self, script: &str) -> Ran {
         lab(&[
@@ -92,6 +109,42 @@ impl Lab {
         )
     }
 
+    /// The versions of the API's objects. A node's changes with each heartbeat, so it gives its settings.
+    pub fn objects(&self) -> String {
+        let each = |fields: &str| {
+            format!("--all-namespaces -o go-template='{{{{range .items}}}}{fields}{{{{end}}}}'")
+        };
+        self.kubectl(&format!(
+            "get namespaces,configmaps,secrets,daemonsets,csr {}",
+            each("{{.metadata.name}} {{.metadata.resourceVersion}} ")
+        )) + &self.kubectl(&format!(
+            "get nodes {}",
+            each("{{.metadata.labels}}{{.metadata.annotations}}{{.spec}}")
+        ))
+    }
+
+    /// Runs `look` while the script `change` has altered `$file`.
+    pub fn while_changed<T>(&self, host: &str, path: &str, change: &str, look: impl FnOnce() -> T) {
+        self.on(
+            host,
+            &format!("file='{path}'; cp -a $file /root/kept; {change}"),
+        );
+        look();
+        self.on(host, &format!("cp -a /root/kept '{path}'"));
+    }
+
+    pub fn add_to_unit(&self, host: &str, unit: &str, setting: &str) {
+        let folder = format!("/run/systemd/system/{unit}.service.d");
+        self.on(host, &format!("mkdir -p {folder}; printf '[Service]\\n%s\\n' '{setting}' >{folder}/test.conf; systemctl daemon-reload"));
+    }
+
+    pub fn restore_unit(&self, host: &str, unit: &str) {
+        self.on(
+            host,
+            &format!("rm -r /run/systemd/system/{unit}.service.d; systemctl daemon-reload"),
+        );
+    }
+
     pub fn is_ready(&self, node: &str) -> bool {
         let ready = r#"{.status.conditions[?(@.type=="Ready")].status}"#;
         self.shell(&format!(
@@ -114,6 +167,40 @@ impl Lab {
         self.on(master, "journalctl -o cat | grep '^admission plugins:'")
             .lines()
             .count()
+    }
+}
+
+/// ocp-fix at work, in a process group of its own as a shell would start it.
+pub struct Running {
+    child: Child,
+    progress: BufReader<ChildStderr>,
+    seen: String,
+}
+
+impl Running {
+    /// Returns once a further line of progress has `text` in it.
+    #[track_caller]
+    pub fn until(mut self, text: &str) -> Self {
+        loop {
+            let start = self.seen.len();
+            assert!(
+                self.progress.read_line(&mut self.seen).unwrap() > 0,
+                "no {text:?} in:\n{}{}",
+                self.seen.clone(),
+                self.finish().stdout
+            );
+            if self.seen[start..].contains(text) {
+                return self;
+            }
+        }
+    }
+
+    pub fn finish(mut self) -> Ran {
+        self.progress.read_to_string(&mut self.seen).unwrap();
+        Ran {
+            stderr: self.seen,
+            ..self.child.wait_with_output().unwrap().into()
+        }
     }
 }
 

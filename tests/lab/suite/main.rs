@@ -3,4 +3,8 @@
 
 #[path = "../../common/mod.rs"]
 mod common;
+mod core_classes;
 mod harness;
+mod sources;
+mod terminal;
+mod uppercase_cn;
