@@ -17,6 +17,7 @@ use std::collections::HashMap;
 
 use secrecy::SecretString;
 use serde::Serialize;
+use sha2::{Digest, Sha256};
 
 use self::script::{Script, Shell};
 use super::{Action, FileRef, Pass, Preview, Stage, StageKind, Step, Task};
@@ -75,6 +76,8 @@ pub struct Author<'a> {
     texts: Originals,
     /// The number of the step in hand.
     number: usize,
+    /// Tells it from a step with that number in another runbook from the same snapshot.
+    tag: String,
 }
 
 /// A task's instructions, each beside its step.
@@ -86,6 +89,7 @@ impl<'a> Author<'a> {
             facts,
             texts: Originals::default(),
             number: 0,
+            tag: String::new(),
         }
     }
 
@@ -135,6 +139,7 @@ impl<'a> Author<'a> {
 
     fn step(&mut self, step: &Step, subject: &str) -> Instruction {
         self.number += 1;
+        self.tag = hex::encode(&Sha256::digest(format!("{step:?}"))[..3]);
         let mut commands = match &step.action {
             Action::EditFile { file, edit } => self.edit(file, edit),
             Action::Rename { file, to } => self.rename(file, to),
@@ -202,10 +207,8 @@ impl<'a> Author<'a> {
             None => "${XDG_STATE_HOME:-$HOME/.local/state}",
         };
         let runbook = self.facts.collected_at.strftime("%Y%m%d-%H%M%S");
-        let step = self.number;
-        Script::new().then(&format!(
-            "backup={state}/ocp-fix/by-hand/{runbook}/step-{step}"
-        ))
+        let step = format!("step-{}-{}", self.number, self.tag);
+        Script::new().then(&format!("backup={state}/ocp-fix/by-hand/{runbook}/{step}"))
     }
 }
 

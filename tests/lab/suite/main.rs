@@ -5,6 +5,7 @@
 mod common;
 mod core_classes;
 mod harness;
+mod runbook;
 mod sources;
 mod terminal;
 mod uppercase_cn;

@@ -1,0 +1,209 @@
+//! Repairs with nothing but the commands of a generated runbook.
+
+use std::{collections::BTreeMap, fs};
+
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+
+use crate::{
+    common::Ran,
+    harness::{Lab, MASTER_CONFIG, NODE_CONFIG, eventually},
+};
+
+const SERIAL: &str = "/etc/origin/master/ca.serial.txt";
+
+/// A step's blocks by their label: `Run:`, `Check:` and `Way back:`.
+type Step = BTreeMap<String, String>;
+
+struct Runbook<'a> {
+    lab: &'a Lab,
+    steps: Vec<Step>,
+    /// The numbers of the steps whose ways back undo it all, in order.
+    way_back: Vec<usize>,
+}
+
+impl<'a> Runbook<'a> {
+    fn generate(lab: &'a Lab) -> Self {
+        let text = lab
+            .run("apply --dry-run -o markdown -i hosts")
+            .exits(0)
+            .holds_no_secret()
+            .stdout;
+        lab.shell(
+            r#"mkdir -p bin; printf '#!/bin/sh\nexec kubectl "$@"\n' >bin/oc; chmod +x bin/oc"#,
+        )
+        .exits(0);
+        let orders = text
+            .lines()
+            .filter_map(|line| line.split_once("in this order: "));
+        let numbers = orders
+            .rev()
+            .flat_map(|(_, order)| order.trim_end_matches('.').split(", "));
+        Self {
+            lab,
+            steps: text.split("\n#### Step ").skip(1).map(blocks).collect(),
+            way_back: numbers.map(|number| number.parse().unwrap()).collect(),
+        }
+    }
+
+    /// Into a shell's standard input, where a command that read on would swallow what follows.
+    fn paste(&self, block: &str) -> Ran {
+        fs::write(
+            self.lab.path("pasted"),
+            format!("{block}echo \"status $?\"\n"),
+        )
+        .unwrap();
+        self.lab.shell("PATH=$PWD/bin:$PATH bash <pasted").exits(0)
+    }
+
+    #[track_caller]
+    fn succeeds(&self, block: &str) {
+        let ran = self.paste(block).holds_no_secret();
+        assert!(
+            ran.stdout.ends_with("status 0\n"),
+            "{block}\n{}\n{}",
+            ran.stdout,
+            ran.stderr
+        );
+    }
+
+    fn follow(&self) {
+        for step in &self.steps {
+            self.succeeds(&step["Run:"]);
+            step.get("Check:")
+                .iter()
+                .for_each(|check| self.succeeds(check));
+        }
+    }
+
+    fn take_back(&self) {
+        for number in &self.way_back {
+            self.succeeds(&self.steps[number - 1]["Way back:"]);
+        }
+    }
+}
+
+fn blocks(markdown: &str) -> Step {
+    let (mut blocks, mut label) = (Step::new(), String::new());
+    let mut events = Parser::new(markdown);
+    while let Some(event) = events.next() {
+        let mut text = || match events.next() {
+            Some(Event::Text(text)) => text.into_string(),
+            other => panic!("{other:?} in {markdown}"),
+        };
+        match event {
+            Event::Start(Tag::Strong) => label = text(),
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(kind))) if &*kind == "bash" => {
+                blocks.insert(label.clone(), text());
+            }
+            _ => {}
+        }
+    }
+    blocks
+}
+
+/// The serial number never goes back.
+fn files(lab: &Lab, hosts: &[&str], paths: &str) -> Vec<String> {
+    let trees = hosts.iter().map(|host| lab.tree(host, paths));
+    let lines = trees.flat_map(|tree| tree.lines().map(str::to_owned).collect::<Vec<_>>());
+    lines.filter(|line| !line.contains(SERIAL)).collect()
+}
+
+#[test]
+#[ignore = "needs the lab; tests/run runs it"]
+fn the_runbook_repairs_the_lockout_and_takes_the_repair_back() {
+    let lab = Lab::up("uppercase");
+    let state = || {
+        let hosts = ["master1", "node2", "node3"];
+        (files(&lab, &hosts, "/etc/origin"), lab.read("hosts"))
+    };
+    let before = state();
+    let found = lab.run("scan -i hosts -o json").exits(1).findings();
+    let master_config = lab.file("master1", MASTER_CONFIG);
+    // The serial file is about to grow a digit.
+    lab.on("master1", &format!("printf FF >{SERIAL}"));
+    let runbook = Runbook::generate(&lab);
+
+    lab.on("master1", &format!("echo '# later' >>{MASTER_CONFIG}"));
+    runbook
+        .paste(&runbook.steps[0]["Run:"])
+        .says("is not as shown")
+        .says("status 1");
+    lab.on("master1", &format!("sed -i '$d' {MASTER_CONFIG}"));
+    runbook.paste(&runbook.steps[0]["Check:"]).says("status 1");
+
+    runbook.follow();
+    assert!(lab.is_ready("node2") && lab.is_ready("node3"));
+    assert!(lab.enforces_node_restriction("master1"));
+    assert_eq!(lab.file("master1", MASTER_CONFIG), master_config);
+    assert_eq!(lab.file("master1", SERIAL), "0101");
+    assert!(
+        lab.file("node2", NODE_CONFIG)
+            .contains("system:node:node2.example.com.kubeconfig")
+    );
+    assert_eq!(lab.on("node2", "find /var/lib/ocp-fix -perm /077"), "");
+    assert_eq!(
+        lab.run("scan -i hosts -o json").exits(0).findings(),
+        [""; 0]
+    );
+
+    runbook.take_back();
+    assert_eq!(state(), before);
+    assert_eq!(lab.run("scan -i hosts -o json").exits(1).findings(), found);
+}
+
+#[test]
+#[ignore = "needs the lab; tests/run runs it"]
+fn the_runbook_repairs_objects_and_inventories_as_a_user_with_sudo() {
+    let lab = Lab::up("healthy-3.11");
+    lab.shell(
+        "sed -i s/^ansible_user=root/ansible_user=cloud/ hosts
+        echo 'node3.example.com ansible_become_pass=lab-planted-secret openshift_use_crio=true openshift_node_group_name=node-config-compute' >>hosts
+        kubectl label node node1.example.com projectcalico.org/ds-ready-
+        kubectl annotate namespace kube-proxy-and-dns --overwrite openshift.io/node-selector=a=b",
+    )
+    .exits(0);
+    lab.on("node1", "rm /etc/NetworkManager/conf.d/calico.conf");
+    lab.on("master1", "echo 'multi off' >/etc/host.conf; sed -i '1i 127.0.0.1 master1.example.com lab-localhost' /etc/hosts");
+    lab.on(
+        "node2",
+        r#"sed -i -E 's/^(BOOTSTRAP_CONFIG_NAME=)(.*)/\1"\2"/' /etc/sysconfig/origin-node"#,
+    );
+    eventually("the sync pod has seen the quotes", || {
+        lab.on("node2", "journalctl -u lab-sync")
+            .contains("Unable to retrieve")
+    });
+    lab.kubectl("annotate node node2.example.com node.openshift.io/md5sum-");
+    let state = || {
+        let objects = lab.kubectl(
+            "get node node1.example.com -o jsonpath='{.metadata.labels.projectcalico\\.org/ds-ready}'
+            kubectl get namespace kube-proxy-and-dns -o jsonpath='{.metadata.annotations.openshift\\.io/node-selector}'
+            kubectl -n openshift-node get configmaps -o name",
+        );
+        let paths = "/etc/NetworkManager /etc/sysconfig /etc/hosts";
+        (
+            objects,
+            files(&lab, &["master1", "node1", "node2"], paths),
+            lab.read("hosts"),
+        )
+    };
+    let before = state();
+    let scan = || lab.run("scan -i hosts -o json").findings();
+    assert_eq!(
+        scan(),
+        [
+            "calico-ds-ready-missing node1.example.com",
+            "calico-prerequisite-missing namespace/kube-proxy-and-dns",
+            "control-plane-etcd-unreachable master1.example.com",
+            "crio-node-group-mismatch node3.example.com",
+            "node-config-unsynced node2.example.com",
+        ]
+    );
+
+    let runbook = Runbook::generate(&lab);
+    runbook.follow();
+    assert_eq!(scan(), [""; 0]);
+    assert!(lab.read("hosts").ends_with("=lab-planted-secret openshift_use_crio=true openshift_node_group_name=node-config-compute-crio\n"));
+
+    runbook.take_back();
+    assert_eq!(state(), before);
+}

@@ -1,0 +1,128 @@
+//! The HTML report as Chromium shows it.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use crate::{MARKUP_AS_TEXT, common::Sandbox, scan, with_markup, with_unreadable_host};
+
+fn open(snapshot: &Value) -> Value {
+    let folder = Sandbox::new();
+    folder.write("report.html", scan(snapshot, "-o html"));
+    folder.write("measure.html", include_str!("measure.html"));
+    let shown = assert_cmd::Command::new("chromium")
+        .args([
+            "--headless",
+            "--disable-gpu",
+            "--disable-quic",
+            "--no-first-run",
+        ])
+        .args([
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-sync",
+        ])
+        .args([
+            "--host-resolver-rules=MAP * ~NOTFOUND",
+            "--allow-file-access-from-files",
+        ])
+        .args(
+            rustix::process::geteuid()
+                .is_root()
+                .then_some("--no-sandbox"),
+        )
+        .arg(format!(
+            "--user-data-dir={}",
+            folder.path("profile").display()
+        ))
+        .arg("--dump-dom")
+        .arg(folder.path("measure.html"))
+        .timeout(Duration::from_secs(120))
+        .assert()
+        .success();
+    let page = String::from_utf8_lossy(&shown.get_output().stdout);
+    let (_, rest) = page.split_once(r#"<pre id="seen">"#).unwrap();
+    let encoded = percent_encoding::percent_decode_str(rest.split_once('<').unwrap().0);
+    let seen: Value = serde_json::from_slice(&encoded.collect_vec()).unwrap();
+    for count in ["dead_links", "foreign_elements", "requests"] {
+        assert_eq!(seen[count], 0, "{count}");
+    }
+    assert_eq!(seen["is_too_wide"], false);
+    seen
+}
+
+fn shows(text: &Value, words: &str) -> bool {
+    text.as_str().unwrap().contains(words)
+}
+
+#[test]
+#[ignore = "needs chromium; tests/run runs it"]
+fn three_hosts_show_four_marks_that_differ_without_colour() {
+    let mut snapshot = with_unreadable_host("it timed out");
+    let hosts = &mut snapshot["facts"]["hosts"];
+    *hosts = json!([hosts[0], hosts[1], hosts[3]]);
+    let seen = open(&snapshot);
+    assert!(shows(&seen["verdict"], "but the scan is not complete"));
+    assert_eq!(seen["rows"], 3);
+    for (host, id, mark) in [
+        ("node3", "uppercase-node-cn", "failed"),
+        ("master1", "uppercase-node-cn", "passed"),
+        ("node1", "uppercase-node-cn", "not checked"),
+        ("node3", "node-restriction-disabled", "not applicable"),
+    ] {
+        assert_eq!(seen["grid"][format!("{host}.example.com")][id], mark);
+    }
+    assert_eq!(
+        seen["signs"].as_object().unwrap().values().unique().count(),
+        4
+    );
+    assert!(shows(
+        &seen["folded_text"],
+        "CN=system:node:NODE3.Example.com"
+    ));
+    assert!(shows(
+        &seen["text"],
+        "+masterKubeConfig: system:node:node3.example.com"
+    ));
+}
+
+#[test]
+#[ignore = "needs chromium; tests/run runs it"]
+fn five_hundred_hosts_fit_a_few_screens_and_none_is_lost() {
+    let mut snapshot = with_unreadable_host("it timed out");
+    let hosts = snapshot["facts"]["hosts"].as_array_mut().unwrap();
+    for number in hosts.len()..500 {
+        let model = if number % 10 == 0 { 3 } else { 2 };
+        let copy = (hosts[model].to_string())
+            .replace(&format!("node{model}"), &format!("worker{number}"))
+            .replace(&format!("NODE{model}"), &format!("WORKER{number}"));
+        hosts.push(serde_json::from_str(&copy).unwrap());
+    }
+    let seen = open(&snapshot);
+    let grid = seen["grid"].as_object().unwrap();
+    assert_eq!(grid.len(), 500);
+    let marks = grid
+        .values()
+        .map(|row| row["uppercase-node-cn"].as_str().unwrap())
+        .counts();
+    assert_eq!(
+        (marks["failed"], marks["passed"], marks["not checked"]),
+        (50, 448, 1)
+    );
+    assert!(seen["rows"].as_u64().unwrap() < 12);
+    assert!(
+        seen["height"].as_u64().unwrap() < 6000,
+        "{}",
+        seen["height"]
+    );
+    assert!(shows(&seen["text"], "CN=system:node:WORKER490.Example.com"));
+}
+
+#[test]
+#[ignore = "needs chromium; tests/run runs it"]
+fn a_clusters_markup_stays_text() {
+    let seen = open(&with_markup());
+    assert_eq!(seen["grid"][MARKUP_AS_TEXT]["uppercase-node-cn"], "passed");
+    assert!(shows(&seen["text"], &format!("/{MARKUP_AS_TEXT}/hosts:27")));
+}
