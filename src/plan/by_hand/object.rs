@@ -3,10 +3,10 @@
 use secrecy::ExposeSecret;
 use serde_json::json;
 
-use super::{Author, Commands, Script, Shell, file, rewrite};
+use super::{Author, Commands, Shell, file, rewrite};
 use crate::{
     facts::ObjectRef,
-    plan::{ConfigMapCopy, Diff, MetadataEntry},
+    plan::{ConfigMapCopy, Diff, MetadataEntry, step::MetadataKind},
 };
 
 const CURRENT: &str = r#"current=$(oc get "${object[@]}" -o "go-template=$template")"#;
@@ -48,21 +48,22 @@ const IS_AS_CREATED: &str = r#"
 
 impl Author<'_> {
     pub(super) fn set_metadata(&self, entry: &MetadataEntry, value: &str) -> Commands {
-        let kind = entry.kind.name();
+        let verb = match entry.kind {
+            MetadataKind::Label => "label",
+            MetadataKind::Annotation => "annotate",
+        };
         let start = (self
             .with_backup(None)
             .set_list("object", arguments(&entry.object)))
         .set("key", &entry.key)
         .set("value", value)
-        .set("template", &entry_template(kind, &entry.key))
+        .set("template", &entry_template(entry.kind, &entry.key))
         .then(CURRENT);
-        let verb = if kind == "label" { "label" } else { "annotate" };
-        let [set, reset] = [SET, RESET].map(|code| code.replace(r#""$verb""#, verb));
         let check = start.clone().then(IS_SET);
         Commands {
-            run: start.then(&set).on(&Shell::Bastion),
+            run: start.set("verb", verb).then(SET).on(&Shell::Bastion),
             check: Some(check.on(&Shell::Bastion)),
-            way_back: Some(check.then(&reset).on(&Shell::Bastion)),
+            way_back: Some(check.set("verb", verb).then(RESET).on(&Shell::Bastion)),
             ..Commands::default()
         }
     }
@@ -121,9 +122,9 @@ pub fn arguments(object: &ObjectRef) -> Vec<String> {
 }
 
 /// Prints `=value` for a label or annotation, so that an empty one differs from none.
-pub fn entry_template(kind: &str, key: &str) -> String {
+pub fn entry_template(kind: MetadataKind, key: &str) -> String {
     "{{range $key, $value := .metadata.KINDs}}{{if eq $key KEY}}={{$value}}{{end}}{{end}}"
-        .replace("KIND", kind)
+        .replace("KIND", kind.name())
         .replace("KEY", &json!(key).to_string())
 }
 

@@ -3,7 +3,7 @@
 use super::{Author, Commands, Script, Shell, object};
 use crate::{
     facts::{CONFIG_HASH_ANNOTATION, Daemon, NODE_GROUP_KEY, format_labels},
-    plan::{Condition, Endpoint},
+    plan::{Condition, Endpoint, step::MetadataKind},
 };
 
 // OpenShift answers `/healthz` before it is ready to serve; plain Kubernetes has no second path.
@@ -101,7 +101,8 @@ impl Author<'_> {
                 name_override,
             } => {
                 let name_line = format!("nodeName: {}\n", name_override.as_ref().unwrap_or(node));
-                let template = object::entry_template("annotation", CONFIG_HASH_ANNOTATION);
+                let template =
+                    object::entry_template(MetadataKind::Annotation, CONFIG_HASH_ANNOTATION);
                 let start = Script::new()
                     .set("node", node)
                     .set("template", &template)
