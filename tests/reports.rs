@@ -285,3 +285,15 @@ fn a_runbook_from_a_snapshot_is_valid_shell_and_says_what_is_not_exact() {
         }
     }
 }
+
+#[test]
+fn the_runbooks_safeguard_asks_each_node_that_has_a_certificate() {
+    let runbook = Sandbox::new()
+        .run("apply --dry-run --demo -o markdown")
+        .stdout;
+    let asked = runbook
+        .lines()
+        .filter_map(|line| line.strip_prefix("admitted ssh -l root "));
+    let asked: Vec<_> = asked.filter_map(|rest| rest.split('.').next()).collect();
+    assert_eq!(asked, ["master1", "node1", "node2", "NODE3"]);
+}

@@ -50,7 +50,9 @@ impl Safeguard {
         facts.node_hosts().filter(move |host| {
             let matters =
                 matches!(self, Self::AllNodesAdmitted { .. }) || may_be_working(facts, host);
-            host.was_read() || (matters && !waived.contains(host.subject()))
+            let is_due = host.was_read() || (matters && !waived.contains(host.subject()));
+            // A host that is only listed as a node has no certificate to ask about.
+            is_due && !host.credential.is_absent()
         })
     }
 }
