@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-const MASK: &str = "********";
+pub const MASK: &str = "********";
 
 /// A name with a word that ends in one of these is a secret's.
 const SECRET_ENDINGS: &[&str] = &[
@@ -44,6 +44,7 @@ static SECRET_FORMS: LazyLock<Regex> = LazyLock::new(|| {
         r"-----BEGIN [A-Z ]*PRIVATE KEY-----((?s:.)*?)(?:-----END |\z)",
         r#"://[^ \t\n/:'"]*:([^ \t\n/'"]+)@"#,
         r"[Bb]earer +([A-Za-z0-9._~+/=-]{8,})",
+        r#"sshpass +-p *('[^']*'|"[^"]*"|[^ \t\n'"]+)"#,
         r"Authorization: Basic +([A-Za-z0-9+/=]+)",
         r"(\$(?:apr1|2[abxy]?|[156])\$[A-Za-z0-9./$=]{8,}|\{S?SHA\}[A-Za-z0-9+/=]+)",
         r"(eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]+\.[A-Za-z0-9_-]*)",

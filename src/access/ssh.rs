@@ -2,7 +2,6 @@
 
 use std::{
     fs::{self, File},
-    os::unix::process::CommandExt,
     process::{Command, Stdio},
     sync::{Arc, LazyLock, Mutex, PoisonError},
     time::Duration,
@@ -65,7 +64,10 @@ impl SshHost {
             .tempdir()
             .context("cannot make a folder for the SSH socket")?;
         let (socket, log) = (folder.path().join("socket"), folder.path().join("log"));
-        let mut ssh = Command::new("ssh");
+        // Away from the terminal, Ctrl-C cannot cut the connection that puts things back, and a jump
+        // host that wants to ask something fails instead of waiting for ever.
+        let mut ssh = Command::new("setsid");
+        ssh.arg("ssh").env_remove("DISPLAY");
         // The first value of an option wins, so the inventory cannot override these.
         ssh.arg("-S").arg(&socket).args(["-M", "-f", "-N"]);
         for option in self.fixed_options() {
@@ -78,10 +80,8 @@ impl SshHost {
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(File::create(&log)?)
-            // Ctrl-C must not cut the connection that puts things back.
-            .process_group(0)
             .status()
-            .context("cannot start ssh; install the OpenSSH client")?;
+            .context("cannot start setsid; install util-linux")?;
         let (session, log) = (Session::resume_mux(socket.into(), None), fs::read(&log)?);
         if !status.success() || ssh_failure::host_key_changed(&log) {
             let _ = self.runtime.block_on(session.close());

@@ -5,7 +5,11 @@ use crate::inventory::Connection;
 
 const KEY_CHANGED: &str = "REMOTE HOST IDENTIFICATION HAS CHANGED";
 
-const ADVICE: [(&str, &str); 8] = [
+const ADVICE: [(&str, &str); 9] = [
+    (
+        "failed to execute ssh",
+        "there is no ssh here; install the OpenSSH client",
+    ),
     (
         KEY_CHANGED,
         "its SSH host key has changed; if it was reinstalled, remove the old key with `ssh-keygen -R`",

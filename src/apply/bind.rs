@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     facts::{Excerpt, Facts},
-    plan::{Action, Diff, Edit, FileRef, Plan, Preview, Step},
+    plan::{Action, Diff, Edit, FileRef, Plan, Preview, Step, by_hand::Originals},
 };
 
 pub struct Bound {
@@ -61,9 +61,33 @@ pub fn bind_live(plan: &mut Plan, places: Places) -> Bound {
         )
     }));
     plan.unless_hindered(guards.into_iter().collect::<Result<()>>());
+    let originals = originals(plan, &texts, places);
     let (preview, failures) = preview(plan, texts, |_, index| index + 1);
+    let preview = Preview {
+        originals,
+        ..preview
+    };
     plan.obstacles.extend(failures);
     Bound { preview, shown }
+}
+
+fn originals(plan: &Plan, texts: &HashMap<FileRef, Option<String>>, places: Places) -> Originals {
+    let file =
+        |(file, text): (&FileRef, &Option<String>)| (file.clone(), text.as_deref().map(Into::into));
+    let config_map = |step: &Step| {
+        let Action::CopyConfigMap(copy) = &step.action else {
+            return None;
+        };
+        let object = places.existing_object(&copy.from).ok()?;
+        Some((
+            copy.from.clone(),
+            object["data"][&copy.key].as_str()?.into(),
+        ))
+    };
+    Originals {
+        files: texts.iter().map(file).collect(),
+        config_maps: plan.steps().filter_map(config_map).collect(),
+    }
 }
 
 /// A snapshot has excerpts only. An edit that cannot be shown on one is listed without its diff.

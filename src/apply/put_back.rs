@@ -16,18 +16,34 @@ use crate::plan::{Action, Step, Task};
 impl Runner<'_> {
     /// Reverts the changes in reverse, then repeats the restarts that had loaded them.
     pub fn put_back(&self, at: TaskId, task: &Task) -> Result<()> {
+        // A restart that was due may since have been made by someone else.
+        let steps_due = self.journal.with(|history| history.progress(at).steps_done) + 1;
+        self.take_back(
+            at,
+            task,
+            task.steps.iter().take(steps_due).any(Step::loads_changes),
+        )
+    }
+
+    /// A run that stops before a restart must not leave a file that says what its service does not do.
+    pub(super) fn take_back_unloaded_changes(&self, at: TaskId, task: &Task) -> Result<()> {
+        let steps_begun = self
+            .journal
+            .with(|history| history.progress(at).steps_begun);
+        match task.steps.iter().position(Step::loads_changes) {
+            Some(first) if first >= steps_begun => self.take_back(at, task, false),
+            _ => Ok(()),
+        }
+    }
+
+    fn take_back(&self, at: TaskId, task: &Task, may_be_loaded: bool) -> Result<()> {
         let progress = self.journal.with(|history| history.progress(at));
         if !progress.needs_putting_back() {
             return Ok(());
         }
         self.refuse_later_edits(progress.changes.iter().rev().map(|(_, change)| change))?;
 
-        let owes_restart = progress.has_changed_something
-            && task
-                .steps
-                .iter()
-                .take(progress.steps_done + 1)
-                .any(Step::loads_changes);
+        let owes_restart = progress.has_changed_something && may_be_loaded;
         let repeated = task
             .steps
             .iter()

@@ -36,7 +36,7 @@ impl Places<'_> {
                 let kubelet_runs = units.known().is_some_and(|units| {
                     NODE_UNITS
                         .iter()
-                        .any(|name| units.get(*name).is_some_and(|unit| unit.running))
+                        .any(|name| units.get(*name).is_some_and(|unit| unit.active))
                 });
                 ensure!(
                     kubelet_runs,

@@ -110,24 +110,14 @@ impl Runner<'_> {
             .transpose()
     }
 
-    fn copy_config_map(
-        &self,
-        fix: usize,
-        ConfigMapCopy {
-            from,
-            to,
-            key,
-            edits,
-        }: &ConfigMapCopy,
-    ) -> Result<Vec<Staged>> {
+    fn copy_config_map(&self, fix: usize, copy: &ConfigMapCopy) -> Result<Vec<Staged>> {
+        let ConfigMapCopy { from, to, key, .. } = copy;
         let mut data = self.places.existing_object(from)?["data"].take();
         let text = data[key]
             .as_str()
             .with_context(|| format!("{from} has no key {key}"))?
             .to_owned();
-        let edited = edits
-            .iter()
-            .try_fold(text, |text, edit| edit.apply(key, Some(&text)));
+        let edited = copy.edited(&text);
         data[key] = json!(edited.with_context(|| format!("cannot edit the copy of {from}"))?);
         let manifest = json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": { "name": to.name }, "data": data });
         let change = self.change_to(fix, Place::ConfigMap(to.clone()), state_of_data(&manifest))?;

@@ -6,7 +6,8 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::{
-    Catalog, Entry, Finding, PlanOptions, Remediation, Selection, Severity, logged::Sightings,
+    Accepted, Catalog, Entry, Finding, PlanOptions, Remediation, Selection, Severity, acceptance,
+    logged::Sightings,
 };
 use crate::facts::{Facts, Gap, Source, SourceState};
 
@@ -23,6 +24,8 @@ pub struct NotChecked {
 pub struct Assessment {
     /// Causes first.
     pub findings: Vec<Finding>,
+    /// These fail nothing, and `apply` leaves them alone.
+    pub accepted: Vec<Accepted>,
     pub not_checked: Vec<NotChecked>,
     /// The selected checks that apply to this release.
     pub checked: Vec<String>,
@@ -86,20 +89,17 @@ pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assess
         });
         rate_fixes(entry, facts, &mut findings);
         link_causes(&entry.remediation, &assessment.findings, &mut findings);
+        let accepted = acceptance::set_aside(&mut findings, &selection.accepted, facts);
+        assessment.accepted.extend(accepted);
         assessment.findings.extend(findings);
         if entry.check.is_some() || !facts.logs.is_empty() {
             assessment.checked.push(id.to_owned());
         }
     }
 
-    let is_host = |subject: &str| {
-        facts
-            .host(subject)
-            .is_some_and(|host| host.subject() == subject)
-    };
     assessment.not_checked = gaps
         .into_iter()
-        .filter(|(gap, _)| is_in_limit(&gap.subject) || !is_host(&gap.subject))
+        .filter(|(gap, _)| is_in_limit(&gap.subject) || facts.host_called(&gap.subject).is_none())
         .map(
             |(
                 Gap {

@@ -3,6 +3,7 @@ use std::fmt::Display;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::Terms;
 use crate::{
     facts::Host,
     inventory::{InventoryHost, Location, Variable},
@@ -53,6 +54,14 @@ impl Evidence {
 
     pub fn in_file(host: &Host, path: &str, text: impl Into<String>) -> Self {
         Self::new(format!("{}:{path}", host.subject()), text)
+    }
+
+    /// The source, with the line if there is one.
+    pub fn place(&self) -> String {
+        match self.line {
+            Some(line) => format!("{}:{line}", self.source),
+            None => self.source.clone(),
+        }
     }
 
     pub fn in_inventory(at: &Location, text: &str) -> Self {
@@ -121,6 +130,8 @@ pub struct Finding {
     /// What to do, where ocp-fix cannot do it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advice: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expired_acceptance: Option<Terms>,
 }
 
 impl Finding {
@@ -137,6 +148,7 @@ impl Finding {
             fix: Risk::Manual,
             log_only: false,
             advice: None,
+            expired_acceptance: None,
         }
     }
 
@@ -172,6 +184,12 @@ impl Finding {
             advice: Some(advice.into()),
             ..self
         }
+    }
+
+    /// What a reader must know besides the summary.
+    pub fn cautions(&self) -> Vec<String> {
+        let lapsed = self.expired_acceptance.iter().map(Terms::lapsed);
+        self.advice.iter().cloned().chain(lapsed).collect()
     }
 
     pub fn reference(&self) -> FindingRef {

@@ -1,8 +1,10 @@
 //! The failure classes: how to detect each, and the plan that fixes it. All of it is pure.
 
+mod acceptance;
 mod assess;
 mod calico;
 mod control_plane;
+mod coverage;
 mod etcd;
 mod finding;
 mod inventory;
@@ -15,13 +17,16 @@ mod runtime;
 mod selection;
 mod signature;
 mod sync;
+mod team;
 #[cfg(test)]
 pub mod testing;
 
 use std::collections::HashSet;
 
 pub use self::{
-    assess::{Assessment, assess},
+    acceptance::{Acceptance, Accepted, Terms},
+    assess::{Assessment, NotChecked, assess},
+    coverage::{Verdict, verdicts},
     finding::{Confidence, Evidence, Finding, Severity},
     logged::UNRECOGNISED,
     options::{Choice, PlanOptions},
@@ -32,7 +37,7 @@ pub use self::{
     sync::NODE_CONFIG_UNSYNCED,
 };
 use crate::{
-    facts::{Facts, Need},
+    facts::{Facts, Host, Need},
     plan::Plan,
 };
 
@@ -47,6 +52,12 @@ pub trait Check: Sync {
     /// What makes the findings or the plan better, though detection does without it.
     fn also_uses(&self) -> &'static [Need] {
         &[]
+    }
+
+    /// Whether this host could be the subject of a finding. Only such a host is shown as passed.
+    fn judges(&self, facts: &Facts, host: &Host) -> bool {
+        let first = self.needs().first();
+        first.is_some_and(|need| facts.covers(*need, host))
     }
 
     fn choices(&self, _facts: &Facts, _findings: &[&Finding]) -> Vec<Choice> {

@@ -1,6 +1,6 @@
 //! Every check, with its runbook.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, path::PathBuf};
 
 use anyhow::{Context, Result, bail};
 use include_dir::{Dir, include_dir};
@@ -8,10 +8,10 @@ use itertools::Itertools;
 
 use super::{
     Check, Choice, Finding, PlanOptions, Remediation, Selection, calico, etcd, inventory,
-    node_identity, runtime, sync,
+    node_identity, runtime, sync, team,
 };
 use crate::{
-    facts::{Facts, Need},
+    facts::{Facts, Host, Need},
     plan::Plan,
     program::Program,
 };
@@ -63,6 +63,10 @@ impl Entry {
             .unwrap_or_default()
     }
 
+    pub fn judges(&self, facts: &Facts, host: &Host) -> bool {
+        self.check.is_some_and(|check| check.judges(facts, host))
+    }
+
     pub fn plan(&self, facts: &Facts, findings: &[&Finding], options: &PlanOptions) -> Plan {
         self.fixable(findings)
             .map(|(check, findings)| check.plan(facts, &findings, options))
@@ -89,6 +93,11 @@ pub struct Catalog(Vec<Entry>);
 
 impl Catalog {
     pub fn built_in() -> Result<Self> {
+        Self::with_folders(&[])
+    }
+
+    /// The built-in checks, and a team's own from `folders`.
+    pub fn with_folders(folders: &[PathBuf]) -> Result<Self> {
         let remediations = REMEDIATIONS.files().map(|file| {
             let id = file
                 .path()
@@ -98,7 +107,9 @@ impl Catalog {
             Remediation::parse(&id, &String::from_utf8_lossy(file.contents()))
                 .with_context(|| format!("in {}", file.path().display()))
         });
-        Self::ordered(remediations.try_collect()?)
+        let mut remediations = remediations.try_collect()?;
+        team::add(&mut remediations, folders)?;
+        Self::ordered(remediations)
     }
 
     fn ordered(mut waiting: Vec<Remediation>) -> Result<Self> {
@@ -112,7 +123,7 @@ impl Catalog {
             else {
                 bail!(
                     "the checks that come before {} are unknown, or form a cycle",
-                    waiting.iter().map(|remediation| &remediation.id).join(", ")
+                    waiting.iter().map(Remediation::origin).join(", ")
                 );
             };
             let remediation = waiting.remove(next);

@@ -1,10 +1,10 @@
-//! `--only`, `--skip` and `--limit`.
+//! `--only`, `--skip`, `--limit` and the accepted findings.
 
-use std::{collections::BTreeSet, convert::Infallible, str::FromStr};
+use std::{collections::BTreeSet, convert::Infallible, fmt, str::FromStr};
 
 use anyhow::{Result, ensure};
 
-use super::Catalog;
+use super::{Acceptance, Catalog};
 use crate::facts::Facts;
 
 #[derive(Clone, Debug)]
@@ -27,11 +27,21 @@ impl FromStr for Skip {
     }
 }
 
+impl fmt::Display for Skip {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.subject {
+            Some(subject) => write!(f, "{}:{subject}", self.id),
+            None => write!(f, "{}", self.id),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     pub only: Vec<String>,
     pub skip: Vec<Skip>,
     pub limit: Vec<String>,
+    pub accepted: Vec<Acceptance>,
 }
 
 impl Selection {
@@ -74,7 +84,7 @@ impl Selection {
             .filter_map(|skip| skip.subject.as_ref());
         skipped
             .into_iter()
-            .any(|name| name == subject || facts.subject_for(name) == subject)
+            .any(|name| facts.is_name_of(name, subject))
     }
 
     /// The subjects of the hosts in `--limit`, if one was given.

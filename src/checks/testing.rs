@@ -193,6 +193,7 @@ pub fn known<T>(fact: &mut Fact<T>) -> &mut T {
 pub fn running() -> Unit {
     Unit {
         running: true,
+        active: true,
         started_at: Some(minutes_ago(60)),
     }
 }
@@ -262,6 +263,7 @@ pub fn host(name: &str) -> Host {
         calico: Fact::Known(CalicoSetup {
             has_legacy_unit: false,
             spares_interfaces: true,
+            has_settings_file: false,
         }),
         ..Host::default()
     };

@@ -11,7 +11,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
-use super::options::parse_duration;
+use super::{config::Config, options::parse_duration};
 use crate::{
     access::{KubeconfigFiles, Network, NetworkOptions},
     checks::Catalog,
@@ -93,7 +93,12 @@ impl SourceArgs {
     }
 
     /// The facts, and the cluster behind them if it is live.
-    pub fn read(&self, catalog: &Catalog, needs: &BTreeSet<Need>) -> Result<(Facts, Option<Site>)> {
+    pub fn read(
+        &self,
+        catalog: &Catalog,
+        needs: &BTreeSet<Need>,
+        config: &Config,
+    ) -> Result<(Facts, Option<Site>)> {
         let logs = logs::read_all(&self.log, catalog)?;
         let (mut facts, site) = if self.is_snapshot() {
             let mut facts = self
@@ -114,6 +119,7 @@ impl SourceArgs {
                 "--upgrade-to {target} is older than the running release, {running}"
             );
         }
+        facts.sources.config = config.name();
         Ok((facts, site))
     }
 

@@ -9,6 +9,7 @@ use itertools::Itertools;
 
 use super::{
     EXIT_FAILURE,
+    config::Config,
     options::{Format, OutputArgs, parse_duration},
     print,
     sources::SourceArgs,
@@ -53,7 +54,7 @@ enum Ending {
     TimedOut,
 }
 
-pub fn run(args: &Args) -> Result<ExitCode> {
+pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
     let id = match args.what {
         Awaited::NodeConfigSync => NODE_CONFIG_UNSYNCED,
     };
@@ -64,7 +65,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     };
     let needs = catalog.needs(&selection);
     let started = Instant::now();
-    let (mut facts, site) = args.sources.read(&catalog, &needs)?;
+    let (mut facts, site) = args.sources.read(&catalog, &needs, config)?;
     let site = site.context("a snapshot does not change, so there is nothing to wait for")?;
     // A large cluster is looked at less often, so that the looking does not slow it down.
     let pause = SHORTEST_PAUSE.max(started.elapsed() * 3);
@@ -113,7 +114,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 
     let commands = Commands {
         sources: args.sources.as_typed(),
-        state_dir: None,
+        ..Commands::default()
     };
     report(
         args,
@@ -121,6 +122,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         &ScanReport {
             catalog: &catalog,
             facts: &facts,
+            selection: &selection,
             assessment: &assessment,
             commands: &commands,
         },

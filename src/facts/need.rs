@@ -92,6 +92,31 @@ impl Facts {
         }
     }
 
+    /// Whether the need has something to say about this host, or would if it could be read.
+    pub fn covers(&self, need: Need, host: &Host) -> bool {
+        let (role, status) = match need {
+            Need::Nodes => (Role::Node, self.node_of(host).status()),
+            Need::Daemon(daemon) => {
+                let daemon_set = self.cluster.daemons.get(&daemon);
+                return !daemon_set.is_some_and(Fact::is_absent) && self.covers(Need::Nodes, host);
+            }
+            Need::NodeCredentials => (Role::Node, host.credential.status()),
+            Need::Bootstrap => (Role::Node, host.bootstrap.status()),
+            Need::CalicoSetup => (Role::Node, host.calico.status()),
+            Need::MasterConfigs => (Role::Master, host.master_config.status()),
+            Need::Signers => (Role::Master, host.signer.status()),
+            Need::EtcdReach => (Role::Master, host.etcd_members.status()),
+            Need::Variable(_) => return host.is(Role::Node) && self.may_list(host),
+            Need::NodeGroups | Need::InventoryText => return false,
+        };
+        host.is(role) && !status.is_absent()
+    }
+
+    /// False only if the inventory was read, and lacks the host.
+    pub fn may_list(&self, host: &Host) -> bool {
+        self.inventory.known().is_none() || self.listing_of(host).is_some()
+    }
+
     fn api_gaps<T>(&self, subject: &str, fact: &Fact<T>) -> Vec<Gap> {
         self.source_gap(Source::Api)
             .or_else(|| Gap::in_fact(subject, fact.status()))

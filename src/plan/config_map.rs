@@ -1,5 +1,6 @@
 use std::fmt;
 
+use anyhow::Result;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +14,13 @@ pub struct ConfigMapCopy {
     pub to: ObjectRef,
     pub key: String,
     pub edits: Vec<Edit>,
+}
+
+impl ConfigMapCopy {
+    pub fn edited(&self, text: &str) -> Result<String> {
+        let edit = |text: String, edit: &Edit| edit.apply(&self.key, Some(&text));
+        self.edits.iter().try_fold(text.to_owned(), edit)
+    }
 }
 
 impl fmt::Display for ConfigMapCopy {

@@ -1,5 +1,7 @@
 //! What an edit changes, fit to be shown.
 
+use std::fmt;
+
 use serde::Serialize;
 use similar::{DiffTag, TextDiff};
 
@@ -42,6 +44,20 @@ impl Diff {
         Self {
             hunks: hunks.collect(),
         }
+    }
+}
+
+impl fmt::Display for Diff {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.hunks.iter().try_for_each(|hunk| {
+            writeln!(f, "@@ line {} @@", hunk.line)?;
+            hunk.removed
+                .iter()
+                .try_for_each(|line| writeln!(f, "-{line}"))?;
+            hunk.added
+                .iter()
+                .try_for_each(|line| writeln!(f, "+{line}"))
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Diff, Plan, Risk, Stage, StageKind, Step};
+use super::{Diff, Pass, Plan, Risk, Step, by_hand::Originals};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Preview {
@@ -16,6 +16,11 @@ pub struct Preview {
     pub restarts: IndexMap<String, BTreeSet<String>>,
     /// What else follows from the plan, and what `undo` cannot take back.
     pub cautions: Vec<String>,
+    /// With `originals`, what the commands for doing it by hand are made from.
+    #[serde(skip)]
+    pub plan: Plan,
+    #[serde(skip)]
+    pub originals: Originals,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -40,28 +45,19 @@ pub struct StepView {
 impl Preview {
     /// `diff_of` is called once for each step, in the plan's order.
     pub fn of(plan: &Plan, mut diff_of: impl FnMut(&Step) -> Option<Diff>) -> Self {
-        let mut forward = |stage: &Stage| {
-            view(stage.title.clone(), stage.tasks.iter(), |step| {
-                Some(StepView {
-                    description: step.to_string(),
-                    diff: diff_of(step),
-                })
+        let mut forward = |step: &Step| {
+            Some(StepView {
+                description: step.to_string(),
+                diff: diff_of(step),
             })
         };
-        let (proofs, work): (Vec<_>, Vec<_>) = plan
-            .stages
-            .iter()
-            .partition(|stage| matches!(stage.kind, StageKind::Prove));
-        let mut stages: Vec<_> = work.iter().map(|stage| forward(stage)).collect();
-        let loosenings = work
-            .iter()
-            .rev()
-            .filter(|stage| matches!(stage.kind, StageKind::Loosen { .. }));
-        stages.extend(
-            loosenings
-                .map(|stage| view(stage.put_back_title(), stage.tasks.iter().rev(), backward)),
-        );
-        stages.extend(proofs.into_iter().map(forward));
+        let stages = plan.passes().map(|pass| match pass {
+            Pass::Do(stage) => view(stage.title.clone(), stage.tasks.iter(), &mut forward),
+            Pass::PutBack(stage) => {
+                view(stage.put_back_title(), stage.tasks.iter().rev(), backward)
+            }
+        });
+        let stages = stages.collect();
 
         let mut restarts: IndexMap<_, BTreeSet<_>> = IndexMap::new();
         for (host, service) in plan.steps().flat_map(Step::restarts) {
@@ -77,6 +73,8 @@ impl Preview {
             stages,
             restarts,
             cautions: impacts.chain(lasting).unique().collect(),
+            plan: plan.clone(),
+            originals: Originals::default(),
         }
     }
 }

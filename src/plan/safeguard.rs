@@ -43,6 +43,18 @@ impl Safeguard {
         }
         objections
     }
+
+    /// For a person to look at later, when more nodes may be working than now.
+    pub fn hosts_to_ask<'a>(&self, facts: &'a Facts) -> impl Iterator<Item = &'a Host> {
+        let (Self::AllNodesAdmitted { waived } | Self::WorkingNodesAdmitted { waived }) = self;
+        facts.node_hosts().filter(move |host| {
+            let matters =
+                matches!(self, Self::AllNodesAdmitted { .. }) || may_be_working(facts, host);
+            let is_due = host.was_read() || (matters && !waived.contains(host.subject()));
+            // A host that is only listed as a node has no certificate to ask about.
+            is_due && !host.credential.is_absent()
+        })
+    }
 }
 
 fn may_be_working(facts: &Facts, host: &Host) -> bool {

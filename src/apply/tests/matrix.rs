@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use super::{
     bench::{Bench, Fault, Moment},
-    world::{MASTERS, World},
+    world::{API_UNIT, MASTERS, World},
 };
 use crate::{
     apply::{self, Summary},
@@ -191,6 +191,14 @@ impl Matrix {
                 summary.loosened.iter().any(|name| name == master) && !summary.is_success(),
                 "{fault:?} left {master} open in silence: {summary:#?}"
             );
+        }
+        if let Fault::Signal(_) = fault {
+            for host in MASTERS.map(|master| &moment.world.hosts[master]) {
+                assert_eq!(
+                    host.units[API_UNIT], host.files[MASTER_CONFIG],
+                    "{fault:?} left a config that is not the one in effect"
+                );
+            }
         }
         if summary.is_success() {
             let mut actual = moment.description();

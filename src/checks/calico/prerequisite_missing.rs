@@ -35,6 +35,10 @@ impl Check for CalicoPrerequisiteMissing {
         ]
     }
 
+    fn judges(&self, _facts: &Facts, _host: &Host) -> bool {
+        false
+    }
+
     fn detect(&self, facts: &Facts) -> Vec<Finding> {
         let Some(calico) = facts.daemon(Daemon::Calico) else {
             return Vec::new();

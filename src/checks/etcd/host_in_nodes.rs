@@ -6,7 +6,7 @@ use crate::{
         inventory::{GROUPS_VARIABLE, GroupDefinitions, edit_steps, group_name, node_members},
         subjects,
     },
-    facts::{Facts, NODE_GROUP_VARIABLE, Need},
+    facts::{Facts, Host, NODE_GROUP_VARIABLE, Need, Role},
     inventory::{InventoryEdit, InventoryFacts, InventoryHost},
     plan::{Plan, StageKind, Task},
 };
@@ -20,6 +20,10 @@ impl Check for EtcdHostInNodes {
 
     fn also_uses(&self) -> &'static [Need] {
         &[Need::Nodes]
+    }
+
+    fn judges(&self, facts: &Facts, host: &Host) -> bool {
+        host.is(Role::Etcd) && facts.may_list(host)
     }
 
     fn detect(&self, facts: &Facts) -> Vec<Finding> {

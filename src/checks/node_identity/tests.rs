@@ -100,6 +100,8 @@ fn the_master_with_the_serial_file_signs_for_as_long_as_the_inventory_says() {
         case.steps()
     );
     case.make_unreachable("master1");
+    case.is_hindered_by("master1 may know the CA's last serial");
+    case.options.waived.insert("master1".into());
     case.is_hindered_by("no known master has /etc/origin/master/ca.serial.txt");
 }
 

@@ -79,18 +79,22 @@ impl Check for BuildsWithoutDocker {
 
     fn plan(&self, facts: &Facts, findings: &[&Finding], options: &PlanOptions) -> Plan {
         let mut plan = Plan::new("Builds can land on nodes without Docker again.");
-        let is_usable = |node: &&Node| {
-            has_docker(facts, &node.name) == Some(true)
-                && master_configs(facts).any(|(_, config)| takes_builds(config, node))
-        };
-        let builders = facts.cluster.all_nodes().filter(is_usable).collect_vec();
+        // All of them, since a project may have a node selector of its own.
+        let builders = facts
+            .cluster
+            .all_nodes()
+            .filter(|node| has_docker(facts, &node.name) == Some(true))
+            .collect_vec();
+        let can_build = builders.iter().any(|node| {
+            node.ready && master_configs(facts).any(|(_, config)| takes_builds(config, node))
+        });
         for node in findings
             .iter()
             .filter_map(|finding| facts.cluster.node(&finding.subject))
         {
-            let obstacle = if builders.is_empty() {
+            let obstacle = if !can_build {
                 Err(anyhow::anyhow!(
-                    "no node with Docker can take builds; add one first"
+                    "no Ready node with Docker can take builds; add one first"
                 ))
             } else if node.labels.contains_key(LABEL) {
                 Err(anyhow::anyhow!("it has the label {LABEL}; remove that"))

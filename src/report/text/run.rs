@@ -1,6 +1,6 @@
 use super::{
     name_list,
-    scan::{write_not_checked, write_sources},
+    scan::{write_accepted, write_not_checked, write_sources},
     write_findings, write_plan,
 };
 use crate::{
@@ -20,13 +20,14 @@ pub fn run(report: &RunReport) -> Page {
             write_sources(&mut page, scan.facts);
             write_proposals(&mut page, scan, &summary.fixes);
         }
+        write_accepted(&mut page, scan.assessment);
         write_not_checked(&mut page, scan.assessment);
     }
     page.gap();
     summary
         .fixes
         .iter()
-        .for_each(|fix| write_outcome(&mut page, fix));
+        .for_each(|fix| write_outcome(&mut page, report, fix));
     match &summary.refusal {
         Some(refusal) => page.prose(0, Tone::Bad, &format!("Refused: {refusal}")),
         None if summary.fixes.is_empty() => page.line(0, Tone::Plain, "Nothing to do."),
@@ -64,7 +65,7 @@ fn write_proposals(page: &mut Page, scan: &ScanReport, fixes: &[FixReport]) {
     }
 }
 
-fn write_outcome(page: &mut Page, fix: &FixReport) {
+fn write_outcome(page: &mut Page, report: &RunReport, fix: &FixReport) {
     let tone = match fix.outcome {
         Outcome::Fixed | Outcome::Undone => Tone::Good,
         outcome if outcome.is_failure() => Tone::Bad,
@@ -87,7 +88,7 @@ fn write_outcome(page: &mut Page, fix: &FixReport) {
         page.line(
             11,
             Tone::Faint,
-            &format!("By hand: {Program} explain {}", fix.id),
+            &format!("By hand: {}", report.by_hand(fix)),
         );
     }
 }

@@ -1,6 +1,9 @@
 //! Calico, sync, CRI-O and etcd: each is broken, fixed, fixed again to no effect, and undone.
 
-use crate::{harness::{Lab, MASTER_CONFIG, eventually}, races};
+use crate::{
+    harness::{Lab, MASTER_CONFIG, eventually},
+    races,
+};
 
 const CALICO_FILE: &str = "/etc/NetworkManager/conf.d/calico.conf";
 const SYSCONFIG: &str = "/etc/sysconfig/origin-node";
@@ -183,7 +186,7 @@ fn builds(lab: &Lab) {
     );
     assert_eq!(
         lab.kubectl("get nodes -l docker-builds=true -o name"),
-        "nodes/node1.example.com\nnodes/node2.example.com\n"
+        "nodes/master1.example.com\nnodes/node1.example.com\nnodes/node2.example.com\n"
     );
     assert!(
         lab.file("master1", MASTER_CONFIG)

@@ -54,7 +54,7 @@ impl Check for UppercaseNodeCn {
         let admission = Admission::chosen(options);
         admission.add_stages(&mut plan, facts, &hosts, options);
         if admission != Admission::Relief {
-            let reissue = Reissue::new(facts);
+            let reissue = Reissue::new(facts, options);
             let tasks = hosts
                 .iter()
                 .filter_map(|host| plan.unless_hindered(reissue.task(host)))
