@@ -2,5 +2,6 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=remediations");
+    println!("cargo::rerun-if-changed=playbook-shims");
     println!("cargo::rerun-if-changed=src/report/templates");
 }

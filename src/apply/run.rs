@@ -24,6 +24,7 @@ use crate::{
     collect::Site,
     facts::{Facts, Need, Source},
     plan::{Plan, Step},
+    program::Program,
 };
 
 /// What a run works with.
@@ -64,11 +65,22 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Locks, and journals the fix as chosen. Returns its number in the run.
+    /// Journals the fix as chosen, so that `resume` knows which locks may be its own, then locks.
+    /// Returns its number in the run.
     pub fn choose(&mut self, fix: ChosenFix, facts: &Facts) -> Result<usize> {
-        self.lock(&fix.plan, facts)?;
+        let (number, plan) = (
+            self.journal.with(|history| history.fixes.len()),
+            fix.plan.clone(),
+        );
         self.journal.record(Event::FixChosen(fix))?;
-        Ok(self.journal.with(|history| history.fixes.len() - 1))
+        self.lock(&plan, facts).inspect_err(|refusal| {
+            self.journal.note(Event::FixEnded {
+                fix: number,
+                outcome: Outcome::Refused,
+                message: format!("{refusal:#}"),
+            });
+        })?;
+        Ok(number)
     }
 
     /// Carries a fix out and proves it. The facts are those of the proof, if it got that far.
@@ -145,7 +157,12 @@ impl<'a> Run<'a> {
 
     pub fn close(mut self, summary: &mut Summary) {
         self.locks.release(self.context.operator);
-        if self.journal.with(|history| history.fixes.is_empty()) {
+        if self.journal.with(|history| {
+            history
+                .fixes
+                .iter()
+                .all(|fix| fix.outcome == Some(Outcome::Refused))
+        }) {
             return self.journal.discard();
         }
         let status = self.journal.with(|history| match history.status {
@@ -208,7 +225,7 @@ impl<'a> Run<'a> {
             .any(|step| !step.is_local());
         ensure!(
             cluster.is_empty() || !changes_the_cluster || !facts.identity().is_empty(),
-            "neither a master nor the API can be read, so this may be another cluster; `ocp-fix scan` says why"
+            "neither a master nor the API can be read, so this may be another cluster; `{Program} scan` says why"
         );
         plans.iter().try_for_each(|plan| self.lock(plan, &facts))
     }
@@ -220,15 +237,13 @@ impl<'a> Run<'a> {
         let run = self.journal.run().to_owned();
         ensure!(
             status != RunStatus::Undone,
-            "run {run} is undone; `ocp-fix apply` starts a new one"
+            "run {run} is undone; `{Program} apply` starts a new one"
         );
         ensure!(
             status != RunStatus::PartlyUndone,
-            "run {run} is partly undone; `ocp-fix undo {run}` finishes that"
+            "run {run} is partly undone; `{Program} undo {run}` finishes that"
         );
-        if status == RunStatus::Done {
-            return Ok(Vec::new());
-        }
+        // Even a finished run may have a lock left to release.
         self.reopen()?;
         let Some(fix) = unfinished else {
             return Ok(Vec::new());
@@ -247,13 +262,13 @@ impl<'a> Run<'a> {
     }
 
     fn undo(&mut self) -> Result<Vec<FixReport>> {
+        self.reopen()?;
         if self
             .journal
             .with(|history| history.status == RunStatus::Undone)
         {
             return Ok(Vec::new());
         }
-        self.reopen()?;
         let runner = self.runner(false);
         let (tasks, fixes) = self.journal.with(|history| {
             let tasks = history

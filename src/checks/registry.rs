@@ -13,6 +13,7 @@ use super::{
 use crate::{
     facts::{Facts, Host, Need},
     plan::Plan,
+    program::Program,
 };
 
 static REMEDIATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/remediations");
@@ -141,7 +142,7 @@ impl Catalog {
 
     pub fn get(&self, id: &str) -> Result<&Entry> {
         let entry = self.0.iter().find(|entry| entry.id() == id);
-        entry.with_context(|| format!("there is no check {id:?}; `ocp-fix explain` lists them"))
+        entry.with_context(|| format!("there is no check {id:?}; `{Program} explain` lists them"))
     }
 
     pub fn needs(&self, selection: &Selection) -> BTreeSet<Need> {

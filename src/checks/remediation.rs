@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{Severity, Signature};
-use crate::release::Releases;
+use crate::{program::Program, release::Releases, shell};
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -80,7 +80,8 @@ impl Remediation {
     pub fn explain_command(&self) -> String {
         let folder = self.file.as_ref().and_then(|file| file.parent()?.to_str());
         let option = folder.into_iter().flat_map(|it| ["--remediations", it]);
-        crate::shell::join(["ocp-fix", "explain", &self.id].into_iter().chain(option))
+        let words = std::iter::once(self.id.as_str()).chain(option);
+        format!("{Program} explain {}", shell::join(words))
     }
 
     /// The checks that come before this one.

@@ -5,10 +5,12 @@ mod collect;
 mod config;
 mod explain;
 mod inventory;
+mod man;
 mod options;
 mod reopen;
 mod runs;
 mod scan;
+mod shims;
 mod sources;
 mod terminal;
 mod wait;
@@ -24,7 +26,10 @@ use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::config::Config;
-use crate::report::page::{Page, Tone};
+use crate::{
+    program::Program,
+    report::page::{Page, Tone},
+};
 
 const EXIT_FAILURE: u8 = 1;
 const EXIT_USAGE: u8 = 2;
@@ -34,7 +39,8 @@ const EXIT_INCOMPLETE: u8 = 3;
 #[derive(Parser)]
 #[command(
     version,
-    after_help = "Try it without a cluster: ocp-fix apply --dry-run --demo"
+    bin_name = Program.to_string(),
+    after_help = format!("Try it without a cluster: {Program} apply --dry-run --demo")
 )]
 struct Cli {
     #[command(subcommand)]
@@ -64,6 +70,11 @@ enum Command {
     Explain(explain::Args),
     /// Show an Ansible inventory as ocp-fix reads it
     Inventory(inventory::Args),
+    /// Write the Ansible playbooks that put ocp-fix around openshift-ansible
+    Shims(shims::Args),
+    /// Write the man pages
+    #[command(hide = true)]
+    Man(man::Args),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -71,8 +82,8 @@ enum Command {
 fn run() -> Result<ExitCode> {
     let typed = Cli::command().get_matches();
     let config = match typed.subcommand_name() {
-        // A shell runs this as it starts, in whatever folder.
-        Some("completions") => Config::default(),
+        // These have no use for one, and a shell runs the first in whatever folder it starts in.
+        Some("completions" | "man" | "shims") => Config::default(),
         _ => Config::load(typed.get_one("config").map(PathBuf::as_path))?,
     };
     match Cli::parse_from(config.complete(env::args_os().collect(), &typed)).command {
@@ -85,6 +96,8 @@ fn run() -> Result<ExitCode> {
         Command::Collect(args) => collect::run(&args, &config),
         Command::Explain(args) => explain::run(&args),
         Command::Inventory(args) => inventory::run(&args),
+        Command::Shims(args) => shims::run(&args),
+        Command::Man(args) => man::run(&args),
         Command::Completions { shell } => completions(shell),
     }
 }

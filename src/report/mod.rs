@@ -18,6 +18,7 @@ use crate::{
     apply::{FixReport, Summary},
     checks::{self, Assessment, Catalog, Entry, Selection, Verdict},
     facts::Facts,
+    program::Program,
 };
 
 pub struct ScanReport<'a> {
@@ -58,7 +59,7 @@ impl RunReport<'_> {
         match entry {
             Some(_) if has_steps => self.commands.runbook(&fix.id),
             Some(entry) => entry.remediation.explain_command(),
-            None => format!("ocp-fix explain {}", fix.id),
+            None => format!("{Program} explain {}", fix.id),
         }
     }
 }
@@ -75,30 +76,22 @@ pub struct Commands {
 
 impl Commands {
     pub fn on_sources(&self, command: &str) -> String {
-        format!("ocp-fix {command} {}", crate::shell::join(&self.sources))
+        format!("{Program} {command} {}", crate::shell::join(&self.sources))
             .trim_end()
             .to_owned()
     }
 
     /// Prints the commands that make this fix by hand.
     pub fn runbook(&self, id: &str) -> String {
-        let words = [
-            "ocp-fix",
-            "apply",
-            "--dry-run",
-            "-o",
-            "markdown",
-            "--only",
-            id,
-        ];
-        let options = self.sources.iter().chain(&self.planning);
-        crate::shell::join(words.into_iter().chain(options.map(String::as_str)))
+        let options = crate::shell::join(self.sources.iter().chain(&self.planning));
+        let command = format!("{Program} apply --dry-run -o markdown --only {id} {options}");
+        command.trim_end().to_owned()
     }
 
     pub fn on_run(&self, command: &str, run: &str) -> String {
         let state_dir = self.state_dir.iter().flat_map(|dir| ["--state-dir", dir]);
         format!(
-            "ocp-fix {}",
+            "{Program} {}",
             crate::shell::join([command, run].into_iter().chain(state_dir))
         )
     }

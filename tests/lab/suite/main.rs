@@ -6,6 +6,7 @@ mod common;
 mod core_classes;
 mod harness;
 mod runbook;
+mod shims;
 mod sources;
 mod terminal;
 mod uppercase_cn;
