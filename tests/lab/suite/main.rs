@@ -4,7 +4,9 @@
 #[path = "../../common/mod.rs"]
 mod common;
 mod core_classes;
+mod faults;
 mod harness;
+mod races;
 mod runbook;
 mod shims;
 mod sources;
