@@ -82,8 +82,8 @@ enum Command {
 fn run() -> Result<ExitCode> {
     let typed = Cli::command().get_matches();
     let config = match typed.subcommand_name() {
-        // A shell runs this as it starts, in whatever folder.
-        Some("completions") => Config::default(),
+        // These have no use for one, and a shell runs the first in whatever folder it starts in.
+        Some("completions" | "man" | "shims") => Config::default(),
         _ => Config::load(typed.get_one("config").map(PathBuf::as_path))?,
     };
     match Cli::parse_from(config.complete(env::args_os().collect(), &typed)).command {

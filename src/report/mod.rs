@@ -83,17 +83,9 @@ impl Commands {
 
     /// Prints the commands that make this fix by hand.
     pub fn runbook(&self, id: &str) -> String {
-        let words = [
-            "ocp-fix",
-            "apply",
-            "--dry-run",
-            "-o",
-            "markdown",
-            "--only",
-            id,
-        ];
-        let options = self.sources.iter().chain(&self.planning);
-        crate::shell::join(words.into_iter().chain(options.map(String::as_str)))
+        let options = crate::shell::join(self.sources.iter().chain(&self.planning));
+        let command = format!("{Program} apply --dry-run -o markdown --only {id} {options}");
+        command.trim_end().to_owned()
     }
 
     pub fn on_run(&self, command: &str, run: &str) -> String {
