@@ -5,4 +5,5 @@ mod bench;
 mod hosts;
 mod matrix;
 mod scenarios;
+mod stored;
 mod world;
