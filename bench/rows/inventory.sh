@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# An offline scan of an inventory, beside Ansible listing it.
+
+row_inventory() {
+    compare_inventory 200
+    compare_inventory 2000
+}
+
+# large_inventory HOSTS PERIOD
+large_inventory() {
+    mawk -v hosts="$1" -v period="$2" -f "$BENCH/inputs/inventory.awk"
+}
+
+compare_inventory() {
+    local hosts=$1 scan=inventory-$1 ansible=ansible-inventory-$1 faulty=$(($1 / 100)) speedup target=()
+    large_inventory "$hosts" 100 >inventory.ini
+    for _ in 1 2 3; do
+        measure "$scan" 1 "$OCP_FIX" scan -i inventory.ini --offline -o json
+        expect_findings "{\"etcd-host-in-nodes\": 1, \"crio-node-group-mismatch\": $faulty, \"uppercase-hostname\": $faulty}"
+        measure "$ansible" 0 ansible-inventory -i inventory.ini --list
+        expect '._meta.hostvars | length' "$hosts"
+    done
+
+    speedup=$(ratio "$ansible" "$scan")
+    ((hosts < 2000)) || target=('50× faster' "$speedup >= 50")
+    add_line "Inventory, $hosts hosts" "$(figures "$scan")" "\`ansible-inventory\`: $(figures "$ansible")" \
+        "$(calculate '%.0f× faster' "$speedup")" "${target[@]}"
+}

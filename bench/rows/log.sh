@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# A scan of installer output, beside grep counting the lines with the signatures' literals.
+
+row_log() {
+    "$OCP_FIX" explain -o json | jq -r '[.checks[].signatures[]? | .contains, .task | values] | unique[]' >literals
+    compare_log 100
+    compare_log 1000
+    rm install.log
+}
+
+compare_log() {
+    local size=$1 scan=log-$1 grep=grep-$1 runs slowdown target=()
+    mawk -v bytes="${size}e6" -f "$BENCH/inputs/log.awk" >install.log
+    sync install.log
+    runs=$(grep -c '^PLAY RECAP' install.log)
+    for _ in 1 2 3 4 5; do
+        measure "$scan" 1 "$OCP_FIX" scan --log install.log -o json
+        expect_findings "{\"node-group-missing\": $runs, \"unrecognised-failure\": $runs}"
+        measure "$grep" 0 env LC_ALL=C grep -cF -f literals install.log
+        expect . "$runs"
+    done
+
+    slowdown=$(ratio "$scan" "$grep")
+    ((size < 1000)) || target=('at most 2×, under 50 MB' "$slowdown <= 2 && $(megabytes "$scan") < 50")
+    add_line "Log, $size MB" "$(figures "$scan")" "\`grep -cF\`: $(figures "$grep")" \
+        "$(calculate '%.2f× the time' "$slowdown")" "${target[@]}"
+}
