@@ -26,7 +26,8 @@ empty_the_cluster() {
     } | send_requests
 }
 
-# Sends each [METHOD, PATH, OBJECT] on stdin, several at a time.
+# Sends each [METHOD, PATH, OBJECT] on stdin, several at a time. The server indents its answers to a
+# client that calls itself curl, and that costs it far more than the request does.
 send_requests() {
     jq -r '"next
         url = https://master1.example.com:8443\(.[1])
@@ -35,12 +36,13 @@ send_requests() {
         cacert = ca.crt
         cert = admin.crt
         key = admin.key
-        max-time = 60
+        user-agent = bench
+        max-time = 30
         output = /dev/null
         fail"' >requests
     # A thousand requests to each curl, which holds its whole list in memory and wants no first `next`.
-    in_bastion split --lines=10000 requests \
-        --filter='tail -n +2 | curl --disable --no-progress-meter --fail-early --parallel --parallel-max 16 --config -'
+    in_bastion split --lines=11000 requests \
+        --filter='tail -n +2 | curl --disable --no-progress-meter --fail-early --parallel --parallel-max 8 --config -'
 }
 
 # add_nodes FIRST LAST
