@@ -13,7 +13,14 @@ use crate::{
     yaml::Node,
 };
 
+/// What the config leads to on nearly every node since 3.10.
+const USUAL_CREDENTIAL: [&str; 2] = ["node.kubeconfig", "certificates/kubelet-client-current.pem"];
+
 pub fn read(host: &mut Host, reader: &Reader) {
+    reader.prefetch(Request::Modified(NODE_CONFIG.to_owned()));
+    for name in USUAL_CREDENTIAL {
+        reader.prefetch(Request::File(beside(NODE_CONFIG, name)));
+    }
     let kubeconfigs = reader.list(&format!("{NODE_DIR}/system:node:*.kubeconfig"));
     let document = reader.yaml(NODE_CONFIG);
     if let Some(document) = document.known() {

@@ -51,6 +51,13 @@ impl Reader {
         }
     }
 
+    /// Saves a round trip, if the replies to come turn out to call for this request.
+    pub fn prefetch(&self, request: Request) {
+        if !self.replies.contains_key(&request) {
+            self.wanted.borrow_mut().insert(request);
+        }
+    }
+
     pub fn file(&self, path: &str) -> Fact<String> {
         match self.ask(Request::File(path.to_owned())) {
             Fact::Unknown(cause) => Fact::Unknown(format!(
