@@ -5,6 +5,9 @@
 mod common;
 mod core_classes;
 mod harness;
+mod shims;
 mod sources;
 mod terminal;
 mod uppercase_cn;
+mod faults;
+mod races;
