@@ -16,6 +16,7 @@ mod workload;
 
 use std::sync::OnceLock;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +48,9 @@ pub struct Facts {
     pub logs: Vec<LogFacts>,
     #[serde(skip)]
     host_index: OnceLock<NameIndex>,
+    /// Checks ask about the masters once for each faulty node.
+    #[serde(skip)]
+    master_positions: OnceLock<Vec<usize>>,
 }
 
 impl Facts {
@@ -56,6 +60,7 @@ impl Facts {
 
     pub fn hosts_mut(&mut self) -> &mut Vec<Host> {
         self.host_index.take();
+        self.master_positions.take();
         &mut self.hosts
     }
 
@@ -74,7 +79,9 @@ impl Facts {
     }
 
     pub fn masters(&self) -> impl Iterator<Item = &Host> {
-        self.hosts.iter().filter(|host| host.is(Role::Master))
+        let find = || self.hosts.iter().positions(|host| host.is(Role::Master));
+        let positions = self.master_positions.get_or_init(|| find().collect());
+        positions.iter().map(|&position| &self.hosts[position])
     }
 
     pub fn node_hosts(&self) -> impl Iterator<Item = &Host> {
