@@ -1,6 +1,9 @@
 //! Calico, sync, CRI-O and etcd: each is broken, fixed, fixed again to no effect, and undone.
 
-use crate::{harness::{Lab, MASTER_CONFIG, eventually}, races};
+use crate::{
+    harness::{Lab, MASTER_CONFIG, eventually},
+    races,
+};
 
 const CALICO_FILE: &str = "/etc/NetworkManager/conf.d/calico.conf";
 const SYSCONFIG: &str = "/etc/sysconfig/origin-node";

@@ -4,7 +4,6 @@ use std::{
     os::unix::process::CommandExt,
     path::PathBuf,
     process::{Child, ChildStderr, Command, Stdio},
-    
     thread,
     time::{Duration, Instant},
 };
@@ -14,7 +13,6 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use crate::common::{BINARY, Ran};
 
 const LAB: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/lab/lab");
-
 
 pub const MASTER_CONFIG: &str = "/etc/origin/master/master-config.yaml";
 pub const NODE_CONFIG: &str = "/etc/origin/node/node-config.yaml";
@@ -30,7 +28,6 @@ fn lab(arguments: &[&str]) -> Ran {
 
 impl Lab {
     pub fn up(scenario: &str) -> Self {
-        
         let up = lab(&["up", scenario]);
         // A lab that somebody else has up is not ours to remove.
         assert!(!up.stderr.contains("already up"), "{}", up.stderr);
@@ -54,10 +51,10 @@ impl Lab {
 
     pub fn start(&self, arguments: &str) -> Running {
         Self::watch(&mut self.command(arguments))
-}
+    }
 
-pub fn watch(command: &mut Command) -> Running {
-let mut child = command
+    pub fn watch(command: &mut Command) -> Running {
+        let mut child = command
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .process_group(0)

@@ -4,10 +4,10 @@
 #[path = "../../common/mod.rs"]
 mod common;
 mod core_classes;
+mod faults;
 mod harness;
+mod races;
 mod shims;
 mod sources;
 mod terminal;
 mod uppercase_cn;
-mod faults;
-mod races;

@@ -23,7 +23,10 @@ pub fn a_label_set_between_plan_and_apply_is_left_alone(lab: &Lab) {
     lab.kubectl("label node node1.example.com projectcalico.org/ds-ready=false");
     person.picks("  quit", 1);
     assert!(person.ends_with(1).contains("has changed since the plan"));
-    assert_eq!(lab.kubectl("get nodes -l projectcalico.org/ds-ready=false -o name"), "nodes/node1.example.com\n");
+    assert_eq!(
+        lab.kubectl("get nodes -l projectcalico.org/ds-ready=false -o name"),
+        "nodes/node1.example.com\n"
+    );
 }
 
 /// A relay in the bastion changes the node just before it passes the first PATCH on.
@@ -33,7 +36,9 @@ pub fn a_conflict_is_retried(lab: &Lab) {
     let relay = |mut client: TcpStream, mut server: TcpStream| -> io::Result<()> {
         let mut buffer = [0; 1 << 16];
         while let length @ 1.. = client.read(&mut buffer)? {
-            if buffer[..length].starts_with(b"PATCH") && patches.fetch_add(1, Ordering::Relaxed) == 0 {
+            if buffer[..length].starts_with(b"PATCH")
+                && patches.fetch_add(1, Ordering::Relaxed) == 0
+            {
                 lab.kubectl("annotate node node1.example.com theirs=kept");
             }
             server.write_all(&buffer[..length])?;
@@ -41,7 +46,11 @@ pub fn a_conflict_is_retried(lab: &Lab) {
         server.shutdown(Shutdown::Both)
     };
     let in_bastion = || {
-        move_into_link_name_space(File::open("/run/netns/ocp-lab-bastion").unwrap().as_fd(), Some(LinkNameSpaceType::Network)).unwrap();
+        move_into_link_name_space(
+            File::open("/run/netns/ocp-lab-bastion").unwrap().as_fd(),
+            Some(LinkNameSpaceType::Network),
+        )
+        .unwrap();
         let listener = TcpListener::bind("127.0.0.1:8002").unwrap();
         listener.set_nonblocking(true).unwrap();
         thread::scope(|scope| {
@@ -66,7 +75,12 @@ pub fn a_conflict_is_retried(lab: &Lab) {
             fix.join().unwrap()
         })
     };
-    thread::scope(|scope| scope.spawn(in_bastion).join().unwrap()).exits(0).says("fixed");
+    thread::scope(|scope| scope.spawn(in_bastion).join().unwrap())
+        .exits(0)
+        .says("fixed");
     assert!(patches.into_inner() >= 2, "the first patch got a 409");
-    assert!(lab.kubectl("get node node1.example.com -o yaml").contains("theirs: kept"));
+    assert!(
+        lab.kubectl("get node node1.example.com -o yaml")
+            .contains("theirs: kept")
+    );
 }
