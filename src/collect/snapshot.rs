@@ -40,7 +40,10 @@ pub fn save(facts: &Facts, path: &Path) -> Result<()> {
 pub fn load(path: &Path) -> Result<Facts> {
     let name = path.display().to_string();
     let is_too_large = fs::metadata(path).is_ok_and(|file| file.len() > MAX_BYTES);
-    ensure!(!is_too_large, "{name} is larger than 1 GiB, which no snapshot is; check the path");
+    ensure!(
+        !is_too_large,
+        "{name} is larger than 1 GiB, which no snapshot is; check the path"
+    );
     let bytes = fs::read(path).with_context(|| format!("cannot read the snapshot {name}"))?;
     // A mail program or an editor on Windows may have added a byte-order mark, or made it UTF-16.
     parse(&encoding_rs::UTF_8.decode(&bytes).0, name)
