@@ -20,9 +20,7 @@ pub fn loopback_entries<'a>(
     text: &'a str,
     name: &'a str,
 ) -> impl Iterator<Item = (usize, String)> + 'a {
-    let entries = (1..)
-        .zip(text.lines())
-        .filter(move |(_, line)| maps_to_loopback(line, name));
+    let entries = (1..).zip(text.lines()).filter(move |(_, line)| maps_to_loopback(line, name));
     entries.map(|(number, line)| (number, without_comment(line).trim_end().to_owned()))
 }
 
@@ -41,13 +39,7 @@ pub fn without_loopback_entries(text: &str, name: &str) -> String {
         }
     };
     text.split_inclusive('\n')
-        .map(|line| {
-            if maps_to_loopback(line, name) {
-                edit(line)
-            } else {
-                line.to_owned()
-            }
-        })
+        .map(|line| if maps_to_loopback(line, name) { edit(line) } else { line.to_owned() })
         .collect()
 }
 
@@ -63,9 +55,7 @@ mod tests {
             "127.0.0.1\tM.example.com localhost # mine\r\n::1 localhost m.example.com\n127.0.1.1 m.example.com\n{kept}"
         );
         assert_eq!(
-            loopback_entries(&text, "m.example.com")
-                .map(|(line, _)| line)
-                .collect::<Vec<_>>(),
+            loopback_entries(&text, "m.example.com").map(|(line, _)| line).collect::<Vec<_>>(),
             [1, 2, 3]
         );
         assert_eq!(

@@ -68,9 +68,7 @@ pub fn is_secret_name(name: &str) -> bool {
         [.., last] if HARMLESS_LAST_WORDS.contains(&last) => false,
         [.., last] if SECRET_LAST_WORDS.contains(&last) => true,
         [.., kind, "key"] | [.., kind, "key", "data"] if !HARMLESS_KEYS.contains(&kind) => true,
-        _ => words
-            .iter()
-            .any(|word| SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending))),
+        _ => words.iter().any(|word| SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending))),
     }
 }
 
@@ -98,10 +96,7 @@ pub fn line(text: &str) -> String {
         let before = &text[whole.start()..secret.start()];
         [before, MASK, &text[secret.end()..whole.end()]].concat()
     });
-    without_forms
-        .split_inclusive('\n')
-        .map(hide_assignments)
-        .collect()
+    without_forms.split_inclusive('\n').map(hide_assignments).collect()
 }
 
 /// The value of the variable `name` with its secrets replaced by `********`.
@@ -115,10 +110,7 @@ fn hide_value(value: &Value, is_secret: bool) -> Value {
         Value::String(text) if is_secret && !is_trivial(text) => MASK.into(),
         Value::Number(_) if is_secret => MASK.into(),
         Value::String(text) => line(text).into(),
-        Value::Array(items) => items
-            .iter()
-            .map(|item| hide_value(item, is_secret))
-            .collect(),
+        Value::Array(items) => items.iter().map(|item| hide_value(item, is_secret)).collect(),
         Value::Object(entries) => {
             // Environment variables and node group edits name their `value` in a sibling.
             let label = entries.get("name").or_else(|| entries.get("key"));
@@ -225,30 +217,18 @@ mod tests {
             ("host ansible_ssh_pass=§ ansible_user=root", "a,b"),
             ("host ansible_ssh_pass=§ ansible_user=root", r"a\ b"),
             ("host ansible_ssh_pass='§' ansible_user=root", "a'\"'\"'b"),
-            (
-                "idp=[{'name': 'ldap', 'bindPassword': '§', 'url': 'x'}]",
-                "a, b",
-            ),
+            ("idp=[{'name': 'ldap', 'bindPassword': '§', 'url': 'x'}]", "a, b"),
             (r#"msg: "{\"token\": \"§\", \"a\": 1}""#, "abc"),
             ("{token: §, a: 1}", "abc"),
-            (
-                "h openshift_master_htpasswd_users=§ a=1",
-                "{'u': 'x}', 'v': 'y'}",
-            ),
+            ("h openshift_master_htpasswd_users=§ a=1", "{'u': 'x}', 'v': 'y'}"),
             ("proxy=http://user:§@proxy:3128/", "p@ss"),
             ("sent Bearer § to it", "abcdefgh.ijk"),
             ("admin:§", "$apr1$abcdefgh$ijklmnop"),
-            (
-                "-----BEGIN RSA PRIVATE KEY-----§-----END RSA PRIVATE KEY-----",
-                "\nMII\n",
-            ),
+            ("-----BEGIN RSA PRIVATE KEY-----§-----END RSA PRIVATE KEY-----", "\nMII\n"),
             ("oc login --token § --v 1", "abc"),
             ("password='§", "never closed"),
         ] {
-            assert_eq!(
-                line(&template.replace('§', secret)),
-                template.replace('§', MASK)
-            );
+            assert_eq!(line(&template.replace('§', secret)), template.replace('§', MASK));
         }
     }
 

@@ -28,10 +28,7 @@ impl Release {
 }
 
 fn leading_numbers(version: &str) -> Option<(u16, u16)> {
-    let mut parts = version
-        .trim()
-        .trim_start_matches('v')
-        .split(['.', '+', '-']);
+    let mut parts = version.trim().trim_start_matches('v').split(['.', '+', '-']);
     Some((parts.next()?.parse().ok()?, parts.next()?.parse().ok()?))
 }
 
@@ -85,10 +82,7 @@ impl TryFrom<String> for Releases {
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
         let (first, last) = text.split_once(" to ").unwrap_or((&text, &text));
-        Ok(Self {
-            first: first.parse()?,
-            last: last.parse()?,
-        })
+        Ok(Self { first: first.parse()?, last: last.parse()? })
     }
 }
 
@@ -110,12 +104,9 @@ mod tests {
 
     #[test]
     fn reads_versions_as_clusters_write_them() {
-        for (text, minor) in [
-            ("3.10", 10),
-            ("v3.11.272", 11),
-            ("v3.6.0+c4dd4cf", 6),
-            ("3.6.173.0.103", 6),
-        ] {
+        for (text, minor) in
+            [("3.10", 10), ("v3.11.272", 11), ("v3.6.0+c4dd4cf", 6), ("3.6.173.0.103", 6)]
+        {
             assert_eq!(text.parse::<Release>().unwrap(), Release::new(3, minor));
         }
         for text in ["", "3", "latest", "1.9", "3.x"] {
@@ -130,10 +121,7 @@ mod tests {
 
     #[test]
     fn maps_only_the_kubernetes_versions_under_openshift_3() {
-        assert_eq!(
-            Release::under_kubernetes("v1.10.0+b81c8f8"),
-            Some(Release::new(3, 10))
-        );
+        assert_eq!(Release::under_kubernetes("v1.10.0+b81c8f8"), Some(Release::new(3, 10)));
         assert_eq!(Release::under_kubernetes("v1.34.3"), None);
     }
 }

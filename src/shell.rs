@@ -7,9 +7,7 @@ pub fn quote(word: &str) -> String {
     let word = word.replace('\0', "");
     let is_legible = |c: char| c == ' ' || c.is_ascii_graphic() || c.is_alphanumeric();
     if word.chars().all(is_legible) {
-        shlex::try_quote(&word)
-            .map(String::from)
-            .unwrap_or_default()
+        shlex::try_quote(&word).map(String::from).unwrap_or_default()
     } else {
         format!("$'{}'", word.as_bytes().escape_ascii())
     }

@@ -35,14 +35,10 @@ fn with(name: &str, content: &str) -> Sandbox {
 #[test]
 fn an_accepted_finding_fails_nothing_and_stays_in_every_report() {
     let sandbox = with(CONFIG, &format!("{ACCEPT_ETCD}expires = 2999-01-31"));
-    sandbox
-        .run(SCAN_ETCD)
-        .exits(0)
-        .says("No findings besides 1 accepted.");
+    sandbox.run(SCAN_ETCD).exits(0).says("No findings besides 1 accepted.");
     for format in ["text", "markdown", "html", "junit", "sarif"] {
         let ran = sandbox.run(&format!("{SCAN_ETCD} -o {format}")).exits(0);
-        ran.says("CHG-12 retires it (until 2999-01-31)")
-            .says(CONFIG);
+        ran.says("CHG-12 retires it (until 2999-01-31)").says(CONFIG);
     }
     let report = sandbox.run(&format!("{SCAN_ETCD} -o json")).json();
     assert_eq!(report["findings"], json!([]));
@@ -59,10 +55,7 @@ fn an_expired_acceptance_counts_again_and_says_so() {
         ran.says("Its acceptance expired after 2020-01-31");
     }
     let report = sandbox.run(&format!("{SCAN_ETCD} -o json")).json();
-    assert_eq!(
-        report["findings"][0]["expired_acceptance"]["expires"],
-        "2020-01-31"
-    );
+    assert_eq!(report["findings"][0]["expired_acceptance"]["expires"], "2020-01-31");
     assert_eq!(report["accepted"], json!([]));
 }
 
@@ -83,10 +76,8 @@ fn apply_leaves_an_accepted_finding_alone_even_when_asked_for_its_check() {
 
 #[test]
 fn an_acceptance_hides_nothing_from_a_guard() {
-    let snapshot = include_str!("../demo/snapshot.json").replace(
-        "system:node:node1.example.com",
-        "system:node:NODE1.example.com",
-    );
+    let snapshot = include_str!("../demo/snapshot.json")
+        .replace("system:node:node1.example.com", "system:node:NODE1.example.com");
     let sandbox = with("snapshot.json", &snapshot);
     sandbox.write(
         CONFIG,
@@ -101,35 +92,20 @@ fn an_acceptance_hides_nothing_from_a_guard() {
 #[test]
 fn the_first_config_is_the_only_one() {
     let sandbox = with(".config/ocp-fix/ocp-fix.toml", ACCEPT_ETCD);
-    sandbox
-        .run(SCAN_ETCD)
-        .exits(0)
-        .says(".config/ocp-fix/ocp-fix.toml");
+    sandbox.run(SCAN_ETCD).exits(0).says(".config/ocp-fix/ocp-fix.toml");
     sandbox.write(CONFIG, "").run(SCAN_ETCD).exits(1);
     sandbox.write("other.toml", ACCEPT_ETCD);
-    sandbox
-        .run(&format!("--config other.toml {SCAN_ETCD}"))
-        .exits(0);
-    sandbox
-        .run("scan --demo --config other.toml")
-        .says("--demo --config /");
-    sandbox
-        .run("scan --demo --config gone.toml")
-        .exits(2)
-        .says("gone.toml");
+    sandbox.run(&format!("--config other.toml {SCAN_ETCD}")).exits(0);
+    sandbox.run("scan --demo --config other.toml").says("--demo --config /");
+    sandbox.run("scan --demo --config gone.toml").exits(2).says("gone.toml");
 }
 
 #[test]
 fn a_config_that_anyone_can_write_must_be_named() {
     let sandbox = with(CONFIG, ACCEPT_ETCD);
     fs::set_permissions(sandbox.path(CONFIG), fs::Permissions::from_mode(0o666)).unwrap();
-    sandbox
-        .run(SCAN_ETCD)
-        .exits(2)
-        .says("anyone can write to it");
-    sandbox
-        .run(&format!("{SCAN_ETCD} --config {CONFIG}"))
-        .exits(0);
+    sandbox.run(SCAN_ETCD).exits(2).says("anyone can write to it");
+    sandbox.run(&format!("{SCAN_ETCD} --config {CONFIG}")).exits(0);
 }
 
 #[test]
@@ -138,20 +114,12 @@ fn the_command_line_overrides_defaults() {
         "team/c.toml",
         "[defaults]\ninventory = ['hosts']\nrelease = '3.10'\nfail_on = 'never'\noutput = 'sarif'\nbatch = 3",
     );
-    sandbox
-        .write("team/hosts", "[nodes]\na\n")
-        .write("other", "[nodes]\nb\n");
+    sandbox.write("team/hosts", "[nodes]\na\n").write("other", "[nodes]\nb\n");
     let run = |command: &str| sandbox.run(&format!("{command} --config team/c.toml"));
     assert_eq!(run("scan --demo").exits(0).json()["version"], "2.1.0");
-    run("scan --demo --fail-on warning -o text")
-        .exits(1)
-        .says("OpenShift 3.11");
-    run("scan --offline -o text")
-        .says("team/hosts")
-        .says("OpenShift 3.10");
-    run("scan --offline -o text -i other")
-        .never_says("team/hosts")
-        .says("release unknown");
+    run("scan --demo --fail-on warning -o text").exits(1).says("OpenShift 3.11");
+    run("scan --offline -o text").says("team/hosts").says("OpenShift 3.10");
+    run("scan --offline -o text -i other").never_says("team/hosts").says("release unknown");
     // It has no such format, so it keeps its own default.
     run("runs").exits(0).says("No runs.");
 }
@@ -164,10 +132,7 @@ fn a_mistake_is_an_error_with_its_line() {
         (default("yes = true"), "3: a config cannot give consent"),
         (default("only = ['a']"), "3: a config cannot give consent"),
         (default("waive = 'a'"), "3: a config cannot give consent"),
-        (
-            default("break_lock = true"),
-            "3: a config cannot give consent",
-        ),
+        (default("break_lock = true"), "3: a config cannot give consent"),
         (default("fork = 3"), "3: there is no default \"fork\""),
         (default("forks = 0"), "3: invalid value '0'"),
         (default("timeout = 'soon'"), "3: invalid value 'soon'"),
@@ -175,22 +140,10 @@ fn a_mistake_is_an_error_with_its_line() {
         (default("context = "), "3: "),
         ("forks = 3".to_owned(), "1: unknown field `forks`"),
         (accepted("until = 2999-01-01"), "6: unknown field `until`"),
-        (
-            accepted("expires = '01/02/2999'"),
-            "6: expires is not a day",
-        ),
-        (
-            ACCEPT_ETCD.replace("etcd-host", "etc-host"),
-            "3: there is no check",
-        ),
-        (
-            ACCEPT_ETCD.replace("CHG-12 retires it", " "),
-            "5: reason is empty",
-        ),
-        (
-            ACCEPT_ETCD.replace("subject", "#"),
-            "2: missing field `subject`",
-        ),
+        (accepted("expires = '01/02/2999'"), "6: expires is not a day"),
+        (ACCEPT_ETCD.replace("etcd-host", "etc-host"), "3: there is no check"),
+        (ACCEPT_ETCD.replace("CHG-12 retires it", " "), "5: reason is empty"),
+        (ACCEPT_ETCD.replace("subject", "#"), "2: missing field `subject`"),
     ] {
         let ran = with(CONFIG, &config).run("scan --demo").exits(2);
         ran.says(&format!("{CONFIG}:{error}"));
@@ -202,15 +155,9 @@ fn files_saved_on_windows_are_read() {
     let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let sandbox = with(CONFIG, &windows(ACCEPT_ETCD));
     sandbox.run(SCAN_ETCD).exits(0);
-    let utf16: Vec<_> = windows(MIRROR)
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
+    let utf16: Vec<_> = windows(MIRROR).encode_utf16().flat_map(u16::to_le_bytes).collect();
     sandbox.write("ours/mirror.md", utf16);
-    sandbox
-        .run("explain mirror --remediations ours")
-        .exits(0)
-        .says("Log in to the mirror");
+    sandbox.run("explain mirror --remediations ours").exits(0).says("Log in to the mirror");
 }
 
 #[test]
@@ -227,50 +174,25 @@ fn a_teams_check_is_found_explained_and_accepted() {
         CONFIG,
         "[defaults]\nremediations = 'ours'\n[[accepted]]\nid = 'mirror'\nsubject = 'a.example.com'\nreason = 'known'",
     );
-    sandbox
-        .run("explain")
-        .exits(0)
-        .says("The mirror refuses a pull");
-    sandbox
-        .run("scan --log install.log")
-        .exits(0)
-        .says("1 accepted");
+    sandbox.run("explain").exits(0).says("The mirror refuses a pull");
+    sandbox.run("scan --log install.log").exits(0).says("1 accepted");
 }
 
 #[test]
 fn a_broken_remediation_is_an_error_that_names_the_file() {
     let adding = |line: &str| MIRROR.replace("signatures:", &format!("{line}\nsignatures:"));
     for (name, text, error) in [
-        (
-            "uppercase-node-cn",
-            MIRROR.to_owned(),
-            "a built-in check has the id",
-        ),
+        ("uppercase-node-cn", MIRROR.to_owned(), "a built-in check has the id"),
         ("My Check", MIRROR.to_owned(), "rename it"),
         ("a", "# Notes".to_owned(), "front matter"),
-        (
-            "a",
-            "---\ntitle: t\nseverity: info\n---\n".to_owned(),
-            "no signature",
-        ),
+        ("a", "---\ntitle: t\nseverity: info\n---\n".to_owned(), "no signature"),
         ("a", MIRROR.replace("warning", "grave"), "line 3"),
         ("a", MIRROR.replace("\\S+)", "("), "regex"),
-        (
-            "a",
-            adding("caused_by: [nothing]"),
-            "there is no check \"nothing\"",
-        ),
+        ("a", adding("caused_by: [nothing]"), "there is no check \"nothing\""),
         ("a", adding("caused_by: [a]"), "cycle"),
     ] {
         let file = format!("ours/{name}.md");
-        with(&file, &text)
-            .run("explain --remediations ours")
-            .exits(2)
-            .says(&file)
-            .says(error);
+        with(&file, &text).run("explain --remediations ours").exits(2).says(&file).says(error);
     }
-    Sandbox::new()
-        .run("explain --remediations gone")
-        .exits(2)
-        .says("gone");
+    Sandbox::new().run("explain --remediations gone").exits(2).says("gone");
 }

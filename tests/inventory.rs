@@ -26,18 +26,12 @@ fn ocp_fix() -> Command {
 
 fn ansible() -> Command {
     let mut command = Command::new("ansible-inventory");
-    command
-        .env("ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED", "true")
-        .env("LC_ALL", "C.UTF-8");
+    command.env("ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED", "true").env("LC_ALL", "C.UTF-8");
     command
 }
 
 fn printed(output: &Output) -> Value {
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     serde_json::from_slice(&output.stdout).expect("JSON")
 }
 
@@ -50,12 +44,7 @@ fn agrees_with_ansible(write: impl Fn(&mut Generator) -> Vec<&'static str>) {
         let sources = write(&mut Generator::new(seed, folder.path()));
         let ours = printed(&list(ocp_fix(), folder.path(), &sources));
         let theirs = printed(&list(ansible(), folder.path(), &sources));
-        assert_eq!(
-            ours,
-            theirs,
-            "seed {seed}, kept in {}",
-            folder.keep().display()
-        );
+        assert_eq!(ours, theirs, "seed {seed}, kept in {}", folder.keep().display());
     }
 }
 
@@ -70,10 +59,7 @@ fn lists_an_inventory_with_secrets_masked() {
         "all": {"children": ["ungrouped", "nodes"]},
         "nodes": {"hosts": ["n1", "n2"]},
     });
-    assert_eq!(
-        printed(&list(ocp_fix(), folder.path(), &["hosts"])),
-        expected
-    );
+    assert_eq!(printed(&list(ocp_fix(), folder.path(), &["hosts"])), expected);
 }
 
 #[test]
@@ -126,11 +112,7 @@ fn several_sources_with_their_own_variables_agree() {
     agrees_with_ansible(|generator| {
         generator.vars_folders("a");
         generator.vars_folders("b");
-        vec![
-            generator.yaml("b/hosts"),
-            generator.ini("a/hosts.ini"),
-            "x,n1:23",
-        ]
+        vec![generator.yaml("b/hosts"), generator.ini("a/hosts.ini"), "x,n1:23"]
     });
 }
 
@@ -150,12 +132,7 @@ fn both_reject_the_same_files() {
     ] {
         fs::write(folder.path().join("hosts.ini"), text).unwrap();
         for command in [ocp_fix(), ansible()] {
-            assert!(
-                !list(command, folder.path(), &["hosts.ini"])
-                    .status
-                    .success(),
-                "{text}"
-            );
+            assert!(!list(command, folder.path(), &["hosts.ini"]).status.success(), "{text}");
         }
     }
 }

@@ -56,11 +56,7 @@ fn round_trip(text: &str, finding: &str, options: &str) -> String {
         .flatten()
         .map(|entry| entry.file_name())
         .collect();
-    assert_eq!(
-        names.len(),
-        2,
-        "only the inventory and the state folder: {names:?}"
-    );
+    assert_eq!(names.len(), 2, "only the inventory and the state folder: {names:?}");
     fixed
 }
 
@@ -70,35 +66,22 @@ fn docker_crio_and_both_in_one_cluster_are_clean() {
         b openshift_use_crio=True openshift_use_crio_only=True openshift_node_group_name='node-config-compute-crio'\n\
         c openshift_use_crio=True openshift_use_crio_only=False openshift_node_group_name='node-config-compute-crio'";
     assert!(findings(&inventory("", nodes)).is_empty());
-    let scan = with_hosts(&format!("[nodes]\n{nodes}\n"))
-        .run(SCAN)
-        .exits(0)
-        .json();
-    assert!(
-        scan["checked"]
-            .as_array()
-            .unwrap()
-            .contains(&"crio-node-group-mismatch".into())
-    );
+    let scan = with_hosts(&format!("[nodes]\n{nodes}\n")).run(SCAN).exits(0).json();
+    assert!(scan["checked"].as_array().unwrap().contains(&"crio-node-group-mismatch".into()));
 }
 
 #[test]
 fn a_host_moves_to_the_group_for_its_runtime_in_either_direction() {
-    for (switch, from, to) in [
-        ("true", "compute", "compute-crio"),
-        ("no", "compute-crio", "compute"),
-    ] {
+    for (switch, from, to) in
+        [("true", "compute", "compute-crio"), ("no", "compute-crio", "compute")]
+    {
         let line = |group| {
             format!(
                 "n1 openshift_use_crio={switch} openshift_node_group_name=node-config-{group} ansible_password=planted-secret"
             )
         };
         assert_eq!(
-            round_trip(
-                &inventory("", &line(from)),
-                "crio-node-group-mismatch n1",
-                ""
-            ),
+            round_trip(&inventory("", &line(from)), "crio-node-group-mismatch n1", ""),
             inventory("", &line(to))
         );
     }
@@ -113,9 +96,7 @@ fn on_3_10_the_twin_is_defined_along_with_the_defaults_in_use() {
         "",
     );
     let list = with_hosts(&fixed).run("inventory -i hosts --list").json();
-    let groups = list["_meta"]["hostvars"]["m1"]["openshift_node_groups"]
-        .as_array()
-        .unwrap();
+    let groups = list["_meta"]["hostvars"]["m1"]["openshift_node_groups"].as_array().unwrap();
     let names: Vec<_> = groups.iter().map(|group| &group["name"]).collect();
     assert_eq!(
         names,
@@ -138,11 +119,7 @@ fn own_groups(more: &str) -> String {
             "{{'name': 'node-config-{role}', 'labels': ['node-role.kubernetes.io/{role}=true', 'zone={{{{ zone }}}}']}}"
         )
     };
-    format!(
-        "zone=a\nopenshift_node_groups=[{}, {}, {more}]",
-        group("master"),
-        group("infra")
-    )
+    format!("zone=a\nopenshift_node_groups=[{}, {}, {more}]", group("master"), group("infra"))
 }
 
 #[test]
@@ -151,22 +128,13 @@ fn a_group_is_judged_by_its_edits_and_its_twin_joins_the_own_groups() {
         "{'name': 'big-crio', 'labels': ['size=big'], 'edits': [{'key': 'kubeletArguments.max-pods', 'value': ['9']}]}",
     );
     let fixed = round_trip(
-        &inventory(
-            &groups,
-            "n1 openshift_use_crio=true openshift_node_group_name=big-crio",
-        ),
+        &inventory(&groups, "n1 openshift_use_crio=true openshift_node_group_name=big-crio"),
         "crio-node-group-mismatch n1",
         "",
     );
-    assert!(
-        fixed.contains("openshift_node_group_name=big-cri-o\n"),
-        "{fixed}"
-    );
+    assert!(fixed.contains("openshift_node_group_name=big-cri-o\n"), "{fixed}");
     assert_eq!(
-        (
-            fixed.matches("zone={{ zone }}").count(),
-            fixed.matches("max-pods").count()
-        ),
+        (fixed.matches("zone={{ zone }}").count(), fixed.matches("max-pods").count()),
         (2, 2),
         "{fixed}"
     );
@@ -187,24 +155,16 @@ fn crio_only_alone_installs_no_runtime() {
             .contains(" openshift_use_crio=True")
     );
     assert_eq!(
-        with_hosts(&line("compute"))
-            .run(SCAN)
-            .finding("crio-node-group-mismatch", "n1")["fix"],
+        with_hosts(&line("compute")).run(SCAN).finding("crio-node-group-mismatch", "n1")["fix"],
         "manual"
     );
 }
 
 #[test]
 fn a_dedicated_etcd_host_leaves_nodes_and_stays_in_the_cluster() {
-    assert_eq!(
-        round_trip(&inventory("", "e1\n"), "etcd-host-in-nodes e1", ""),
-        inventory("", "")
-    );
+    assert_eq!(round_trip(&inventory("", "e1\n"), "etcd-host-in-nodes e1", ""), inventory("", ""));
     let crlf = |nodes| inventory("", nodes).replace('\n', "\r\n");
-    assert_eq!(
-        round_trip(&crlf("e1\n"), "etcd-host-in-nodes e1", ""),
-        crlf("")
-    );
+    assert_eq!(round_trip(&crlf("e1\n"), "etcd-host-in-nodes e1", ""), crlf(""));
     round_trip(
         &inventory(
             &own_groups("{'name': 'etcd', 'labels': ['etcd=true']}"),
@@ -227,13 +187,7 @@ fn a_dedicated_etcd_host_leaves_nodes_and_stays_in_the_cluster() {
 
 #[test]
 fn etcd_on_a_real_node_or_before_3_10_is_left_alone() {
-    assert!(
-        findings(&inventory(
-            "",
-            "e1 openshift_node_group_name=node-config-infra"
-        ))
-        .is_empty()
-    );
+    assert!(findings(&inventory("", "e1 openshift_node_group_name=node-config-infra")).is_empty());
     assert!(findings(&inventory("", "e1").replace("3.11", "3.9")).is_empty());
     let upgrade = with_hosts(&inventory("", "e1").replace("3.11", "3.9"))
         .run(&format!("{SCAN} --upgrade-to 3.10"));
@@ -274,15 +228,9 @@ fn a_node_group_is_assigned_where_the_role_is_plain_and_asked_for_otherwise() {
             .run("apply --offline -i hosts --yes")
             .exits(0)
             .says("--choose node-group=NAME");
-        let fixed = round_trip(
-            &text,
-            "node-group-missing n1",
-            "--choose node-group=node-config-compute",
-        );
-        assert_eq!(
-            fixed,
-            inventory("", "n1 openshift_node_group_name=node-config-compute")
-        );
+        let fixed =
+            round_trip(&text, "node-group-missing n1", "--choose node-group=node-config-compute");
+        assert_eq!(fixed, inventory("", "n1 openshift_node_group_name=node-config-compute"));
     }
 }
 
@@ -307,21 +255,14 @@ fn what_cannot_be_known_is_never_a_finding() {
         .is_empty()
     );
     let sandbox = with_hosts(&inventory("", "n1"));
-    sandbox
-        .write("host_vars/n1.yml", "$ANSIBLE_VAULT;1.1;AES256\n6162\n")
-        .run(SCAN)
-        .exits(0);
+    sandbox.write("host_vars/n1.yml", "$ANSIBLE_VAULT;1.1;AES256\n6162\n").run(SCAN).exits(0);
 }
 
 #[test]
 fn capitals_are_lower_cased_along_with_the_host_vars() {
     let line = "N1.Example.com openshift_hostname=N1.Example.com openshift_node_group_name=node-config-compute";
     assert_eq!(
-        round_trip(
-            &inventory("", line),
-            "uppercase-hostname n1.example.com",
-            ""
-        ),
+        round_trip(&inventory("", line), "uppercase-hostname n1.example.com", ""),
         inventory("", &line.to_lowercase())
     );
 
@@ -332,25 +273,13 @@ fn capitals_are_lower_cased_along_with_the_host_vars() {
     let variables = "openshift_node_group_name: node-config-compute\nopenshift_public_hostname: Web.example.com\n";
     let sandbox = with_hosts(&text);
     sandbox.write("host_vars/N1.Example.com/main.yml", variables);
-    sandbox
-        .run("scan --offline -i hosts")
-        .exits(1)
-        .says("upgrade by label would skip it");
-    sandbox
-        .run("apply --offline -i hosts --yes")
-        .exits(0)
-        .says("fixed");
-    assert_eq!(
-        sandbox.read("host_vars/n1.example.com/main.yml"),
-        variables.to_lowercase()
-    );
+    sandbox.run("scan --offline -i hosts").exits(1).says("upgrade by label would skip it");
+    sandbox.run("apply --offline -i hosts --yes").exits(0).says("fixed");
+    assert_eq!(sandbox.read("host_vars/n1.example.com/main.yml"), variables.to_lowercase());
     sandbox.run(SCAN).exits(0);
     sandbox.run("undo --yes").exits(0);
     assert_eq!(
-        (
-            sandbox.read("hosts"),
-            sandbox.read("host_vars/N1.Example.com/main.yml")
-        ),
+        (sandbox.read("hosts"), sandbox.read("host_vars/N1.Example.com/main.yml")),
         (text, variables.to_owned())
     );
 }
@@ -375,21 +304,14 @@ fn a_yaml_inventory_is_fixed_in_place() {
              nodes:\n      hosts:\n        m1: {{openshift_node_group_name: node-config-master}}\n{nodes}"
         )
     };
-    assert_eq!(
-        round_trip(&text("        e1:\n"), "etcd-host-in-nodes e1", ""),
-        text("")
-    );
+    assert_eq!(round_trip(&text("        e1:\n"), "etcd-host-in-nodes e1", ""), text(""));
 }
 
 #[test]
 fn what_ansible_rejects_or_misreads_is_shown_with_its_line() {
     for (variables, nodes, line) in [
         ("", "n1 a = b", 21),
-        (
-            "openshift_master_identity_providers=[{'name': 'a', 'login': true}]",
-            "",
-            10,
-        ),
+        ("openshift_master_identity_providers=[{'name': 'a', 'login': true}]", "", 10),
     ] {
         let sandbox = with_hosts(&inventory(variables, nodes));
         let finding = sandbox
@@ -406,10 +328,6 @@ fn undo_leaves_a_later_edit_alone() {
     let sandbox = with_hosts(&inventory("", "e1"));
     sandbox.run("apply --offline -i hosts --yes").exits(0);
     let edited = sandbox.read("hosts") + "# later\n";
-    sandbox
-        .write("hosts", &edited)
-        .run("undo --yes")
-        .exits(1)
-        .says("changed by someone else");
+    sandbox.write("hosts", &edited).run("undo --yes").exits(1).says("changed by someone else");
     assert_eq!(sandbox.read("hosts"), edited);
 }

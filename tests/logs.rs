@@ -18,9 +18,7 @@ fn no_group(host: &str) -> String {
 }
 
 fn scan_with(log: impl AsRef<[u8]>, options: &str) -> Ran {
-    Sandbox::new()
-        .write("a.log", log)
-        .run(&format!("scan -o json --log a.log {options}"))
+    Sandbox::new().write("a.log", log).run(&format!("scan -o json --log a.log {options}"))
 }
 
 fn scan(log: impl AsRef<[u8]>) -> Ran {
@@ -37,61 +35,23 @@ fn a_message_gets_one_class_and_blames_the_host_that_it_is_about() {
             r#"{{"metadata": {{"annotations": {{{annotation}"volumes.kubernetes.io/x": "true"}}, "name": "{name}"}}}}"#
         )
     };
-    let nodes = [
-        node("n1", r#""node.openshift.io/md5sum": "0", "#),
-        node("n2", ""),
-    ];
+    let nodes = [node("n1", r#""node.openshift.io/md5sum": "0", "#), node("n2", "")];
     let sync = "Wait for sync DS to set annotations on all nodes";
     let no_network = "Jan 7 17:03:52 n1 origin-node: NetworkPlugin cni failed to set up pod:";
     for (log, id, subject, confidence) in [
-        (
-            LOCKOUT.to_owned(),
-            "uppercase-node-cn",
-            "n1.test",
-            "confirmed",
-        ),
-        (
-            r#"node "N1" cannot modify node "n1""#.to_owned(),
-            "uppercase-node-cn",
-            "n1",
-            "confirmed",
-        ),
-        (
-            LOCKOUT.replace("N1.Test", "n2.test"),
-            "unrecognised-failure",
-            "n1.test",
-            "confirmed",
-        ),
-        (
-            no_group("etcd-0.test"),
-            "etcd-host-in-nodes",
-            "etcd-0.test",
-            "suspected",
-        ),
-        (
-            no_group("cns-1.test"),
-            "node-group-missing",
-            "cns-1.test",
-            "confirmed",
-        ),
-        (
-            no_group("master-etcd-1"),
-            "node-group-missing",
-            "master-etcd-1",
-            "confirmed",
-        ),
+        (LOCKOUT.to_owned(), "uppercase-node-cn", "n1.test", "confirmed"),
+        (r#"node "N1" cannot modify node "n1""#.to_owned(), "uppercase-node-cn", "n1", "confirmed"),
+        (LOCKOUT.replace("N1.Test", "n2.test"), "unrecognised-failure", "n1.test", "confirmed"),
+        (no_group("etcd-0.test"), "etcd-host-in-nodes", "etcd-0.test", "suspected"),
+        (no_group("cns-1.test"), "node-group-missing", "cns-1.test", "confirmed"),
+        (no_group("master-etcd-1"), "node-group-missing", "master-etcd-1", "confirmed"),
         (
             failed(sync, &format!(r#""items": [{}]"#, nodes.join(", "))),
             "node-config-unsynced",
             "n2",
             "suspected",
         ),
-        (
-            failed(sync, r#""attempts": 60"#),
-            "node-config-unsynced",
-            "a.log",
-            "suspected",
-        ),
+        (failed(sync, r#""attempts": 60"#), "node-config-unsynced", "a.log", "suspected"),
         (
             format!("{no_network} stat /var/lib/calico/nodename"),
             "calico-ds-ready-missing",
@@ -111,37 +71,25 @@ fn a_message_gets_one_class_and_blames_the_host_that_it_is_about() {
             "suspected",
         ),
         (
-            failed(
-                "Wait for Node Registration",
-                r#""stderr": "nodes \"N1\" not found""#,
-            ),
+            failed("Wait for Node Registration", r#""stderr": "nodes \"N1\" not found""#),
             "uppercase-hostname",
             "n1",
             "confirmed",
         ),
         (
-            failed(
-                "Wait for Node Registration",
-                r#""stderr": "nodes \"n1\" not found""#,
-            ),
+            failed("Wait for Node Registration", r#""stderr": "nodes \"n1\" not found""#),
             "unrecognised-failure",
             "m1.test",
             "confirmed",
         ),
         (
-            failed(
-                "t",
-                r#""msg": "failed expects to filter on a list of identity providers""#,
-            ),
+            failed("t", r#""msg": "failed expects to filter on a list of identity providers""#),
             "inventory-syntax",
             "a.log",
             "suspected",
         ),
         (
-            failed(
-                "t",
-                r#""msg": "last_checked_host: n3, last_checked_var: x;no""#,
-            ),
+            failed("t", r#""msg": "last_checked_host: n3, last_checked_var: x;no""#),
             "unrecognised-failure",
             "n3",
             "confirmed",
@@ -157,10 +105,7 @@ fn a_message_gets_one_class_and_blames_the_host_that_it_is_about() {
 
 #[test]
 fn a_retry_that_ends_in_ok_is_no_finding() {
-    let ran = scan(format!(
-        "{SYNC_WAIT}ok: [m1 -> m1] => {{\"attempts\": 159}}\n"
-    ))
-    .exits(0);
+    let ran = scan(format!("{SYNC_WAIT}ok: [m1 -> m1] => {{\"attempts\": 159}}\n")).exits(0);
     assert_eq!(ran.findings(), [""; 0]);
 }
 
@@ -172,14 +117,8 @@ fn the_inventory_says_which_host_is_dedicated_to_etcd() {
     sandbox.write("hosts", inventory);
     sandbox.write("a.log", no_group("192.0.2.7") + &no_group("etcd-m"));
     let ran = sandbox.run("scan -o json --offline -i hosts --log a.log");
-    assert_eq!(
-        ran.findings(),
-        ["etcd-host-in-nodes store", "node-group-missing etcd-m"]
-    );
-    assert_eq!(
-        ran.finding("etcd-host-in-nodes", "store")["confidence"],
-        "confirmed"
-    );
+    assert_eq!(ran.findings(), ["etcd-host-in-nodes store", "node-group-missing etcd-m"]);
+    assert_eq!(ran.finding("etcd-host-in-nodes", "store")["confidence"], "confirmed");
 }
 
 #[test]
@@ -199,9 +138,7 @@ fn encodings_colours_and_prefixes_change_nothing() {
     let log = no_group("n2.test") + LOCKOUT;
     let each_line = |change: &dyn Fn(usize, &str) -> String| {
         let lines = log.lines().enumerate();
-        lines
-            .flat_map(|(n, line)| change(n, line).into_bytes())
-            .collect::<Vec<_>>()
+        lines.flat_map(|(n, line)| change(n, line).into_bytes()).collect::<Vec<_>>()
     };
     let windows = format!("\u{feff}{}", log.replace('\n', "\r\n"));
     let expected = scan(&log).json()["findings"].clone();
@@ -224,10 +161,8 @@ fn a_failure_may_be_wrapped_or_run_together() {
     let log = no_group("n2.test");
     for variant in [
         log.replace('\n', " "),
-        log.replace("must be", "must\nbe")
-            .replace("host: ", "host:\n"),
-        log.replace("defined", "def\nined")
-            .replace("n2.test", "n2.t\nest"),
+        log.replace("must be", "must\nbe").replace("host: ", "host:\n"),
+        log.replace("defined", "def\nined").replace("n2.test", "n2.t\nest"),
     ] {
         assert_eq!(scan(variant).findings(), ["node-group-missing n2.test"]);
     }
@@ -243,14 +178,8 @@ fn a_log_yields_to_the_state_of_a_host_that_was_read() {
     sandbox.write("a.log", format!("{LOCKOUT}node N2 cannot modify node n2\n"));
     let ran = sandbox.run("scan -o json --from healthy.json --log a.log");
     let denied = ran.finding("uppercase-node-cn", "n1.test");
-    assert_eq!(
-        (&denied["severity"], &denied["blocks_upgrade"]),
-        (&"info".into(), &false.into())
-    );
-    assert_eq!(
-        ran.finding("uppercase-node-cn", "n2")["severity"],
-        "critical"
-    );
+    assert_eq!((&denied["severity"], &denied["blocks_upgrade"]), (&"info".into(), &false.into()));
+    assert_eq!(ran.finding("uppercase-node-cn", "n2")["severity"], "critical");
     ran.says("the state that was read does not show this");
 }
 
@@ -260,9 +189,7 @@ fn a_snapshot_keeps_the_findings_and_no_secret() {
     let failure =
         r#"fatal: [a]: FAILED! => {"cmd": "login --password hunter2", "token": "hunter2"}"#;
     sandbox.write("a.log", format!("{LOCKOUT}{failure}\n"));
-    let direct = sandbox
-        .run("scan -o json --log a.log")
-        .never_says("hunter2");
+    let direct = sandbox.run("scan -o json --log a.log").never_says("hunter2");
     sandbox.run("collect --log a.log --file s.json").exits(0);
     assert!(!sandbox.read("s.json").contains("hunter2"));
     let stored = sandbox.run("scan -o json --from s.json").exits(1);
@@ -286,10 +213,7 @@ fn a_lone_log_reads_no_default_cluster_and_may_come_from_a_pipe() {
     let ran = Ran::from(command.write_stdin(LOCKOUT).output().unwrap()).exits(1);
     assert_eq!(ran.json()["complete"], true);
     let evidence = &ran.finding("uppercase-node-cn", "n1.test")["evidence"];
-    assert_eq!(
-        [&evidence[0]["source"], &evidence[1]["source"]],
-        ["a.log", "stdin"]
-    );
+    assert_eq!([&evidence[0]["source"], &evidence[1]["source"]], ["a.log", "stdin"]);
 }
 
 #[test]
@@ -303,14 +227,8 @@ fn a_scan_without_a_log_does_not_miss_one() {
 #[test]
 fn a_log_that_cannot_be_read_is_never_clean() {
     let sandbox = Sandbox::new();
-    sandbox
-        .run("scan --log gone.log")
-        .exits(2)
-        .says("gone.log; check the path");
-    sandbox
-        .run("scan --log .")
-        .exits(2)
-        .says("pass a text file");
+    sandbox.run("scan --log gone.log").exits(2).says("gone.log; check the path");
+    sandbox.run("scan --log .").exits(2).says("pass a text file");
     scan(b"\x1f\x8b\x08\0\0\0").exits(2).says("zcat");
     scan("").exits(3).says("a.log is empty");
 }

@@ -21,23 +21,13 @@ fn run_as(name: &str, arguments: &str) -> Ran {
 
 #[test]
 fn commands_read_as_they_are_typed() {
-    for (name, typed) in [
-        ("oc-fix", "oc fix"),
-        ("kubectl-fix", "kubectl fix"),
-        ("ocp-fix-renamed", "ocp-fix"),
-    ] {
-        run_as(name, "--help")
-            .exits(0)
-            .says(&format!("{typed} apply --dry-run --demo"));
-        run_as(name, "scan --typo")
-            .exits(2)
-            .says(&format!("Usage: {typed} scan"));
-        run_as(name, "explain typo")
-            .exits(2)
-            .says(&format!("`{typed} explain`"));
-        run_as(name, "scan --demo")
-            .exits(1)
-            .says(&format!("{typed} apply --dry-run --demo"));
+    for (name, typed) in
+        [("oc-fix", "oc fix"), ("kubectl-fix", "kubectl fix"), ("ocp-fix-renamed", "ocp-fix")]
+    {
+        run_as(name, "--help").exits(0).says(&format!("{typed} apply --dry-run --demo"));
+        run_as(name, "scan --typo").exits(2).says(&format!("Usage: {typed} scan"));
+        run_as(name, "explain typo").exits(2).says(&format!("`{typed} explain`"));
+        run_as(name, "scan --demo").exits(1).says(&format!("{typed} apply --dry-run --demo"));
     }
 }
 
@@ -45,19 +35,8 @@ fn commands_read_as_they_are_typed() {
 fn commands_have_man_pages() {
     let sandbox = Sandbox::new();
     sandbox.run("man share/man1").exits(0);
-    assert!(
-        sandbox
-            .read("share/man1/ocp-fix.1")
-            .contains(r"ocp\-fix\-scan(1)")
-    );
-    assert!(
-        sandbox
-            .read("share/man1/ocp-fix-scan.1")
-            .contains(r"\-\-fail\-on")
-    );
+    assert!(sandbox.read("share/man1/ocp-fix.1").contains(r"ocp\-fix\-scan(1)"));
+    assert!(sandbox.read("share/man1/ocp-fix-scan.1").contains(r"\-\-fail\-on"));
 
-    sandbox
-        .run("man share/man1/ocp-fix.1")
-        .exits(2)
-        .says("choose another folder");
+    sandbox.run("man share/man1/ocp-fix.1").exits(2).says("choose another folder");
 }

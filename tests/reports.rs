@@ -55,10 +55,7 @@ fn each_command_accepts_only_its_own_formats() {
         "explain -o sarif",
         "undo --yes -o markdown",
     ] {
-        Sandbox::new()
-            .run(command)
-            .exits(2)
-            .says("possible values: text, json");
+        Sandbox::new().run(command).exits(2).says("possible values: text, json");
     }
 }
 
@@ -93,14 +90,8 @@ fn a_clusters_markup_stays_text_in_markdown() {
                 _ => {}
             }
         }
-        assert!(
-            text.contains(&format!("node1.example.com: {MARKUP_AS_TEXT}")),
-            "{report}"
-        );
-        assert!(
-            !report.contains("\n# d") && !report.contains('\u{1b}'),
-            "{report}"
-        );
+        assert!(text.contains(&format!("node1.example.com: {MARKUP_AS_TEXT}")), "{report}");
+        assert!(!report.contains("\n# d") && !report.contains('\u{1b}'), "{report}");
     }
 }
 
@@ -111,11 +102,7 @@ fn outcome(xml: &str, id: &str, subject: &str) -> Option<String> {
         node.attribute("classname") == Some(id) && node.attribute("name") == Some(subject)
     })?;
     let element = case.first_element_child();
-    Some(
-        element
-            .map_or("passed", |it| it.tag_name().name())
-            .to_owned(),
-    )
+    Some(element.map_or("passed", |it| it.tag_name().name()).to_owned())
 }
 
 #[test]
@@ -136,19 +123,11 @@ fn junit_passes_only_what_a_check_looked_at() {
         assert_eq!(found.as_deref(), expected, "{id} {host}");
     }
     let document = roxmltree::Document::parse(&xml).unwrap();
-    for (attribute, element) in [
-        ("tests", "testcase"),
-        ("failures", "failure"),
-        ("errors", "error"),
-    ] {
-        let count = document
-            .descendants()
-            .filter(|it| it.has_tag_name(element))
-            .count();
-        assert_eq!(
-            document.root_element().attribute(attribute),
-            Some(&*count.to_string())
-        );
+    for (attribute, element) in
+        [("tests", "testcase"), ("failures", "failure"), ("errors", "error")]
+    {
+        let count = document.descendants().filter(|it| it.has_tag_name(element)).count();
+        assert_eq!(document.root_element().attribute(attribute), Some(&*count.to_string()));
     }
 }
 
@@ -160,19 +139,13 @@ fn no_host_passes_a_check_whose_source_was_not_read() {
     let xml = scan(&snapshot, "-o junit");
     let found = outcome(&xml, "node-config-unsynced", "node1.example.com");
     assert_eq!(found.unwrap(), "error");
-    assert_eq!(
-        outcome(&xml, "unrecognised-failure", "cluster").unwrap(),
-        "skipped"
-    );
+    assert_eq!(outcome(&xml, "unrecognised-failure", "cluster").unwrap(), "skipped");
 }
 
 #[test]
 fn a_clusters_markup_stays_text_in_junit() {
     let xml = scan(&with_markup(), "-o junit");
-    assert_eq!(
-        outcome(&xml, "uppercase-node-cn", MARKUP_AS_TEXT).unwrap(),
-        "passed"
-    );
+    assert_eq!(outcome(&xml, "uppercase-node-cn", MARKUP_AS_TEXT).unwrap(), "passed");
 }
 
 #[test]
@@ -183,15 +156,8 @@ fn sarif_has_a_located_result_for_each_finding() {
     let results = run["results"].as_array().unwrap();
     assert_eq!(results.len(), findings.as_array().unwrap().len());
     let rules = run["tool"]["driver"]["rules"].as_array().unwrap();
-    assert!(
-        results
-            .iter()
-            .all(|result| rules.iter().any(|rule| rule["id"] == result["ruleId"]))
-    );
-    let etcd = results
-        .iter()
-        .find(|it| it["ruleId"] == "etcd-host-in-nodes")
-        .unwrap();
+    assert!(results.iter().all(|result| rules.iter().any(|rule| rule["id"] == result["ruleId"])));
+    let etcd = results.iter().find(|it| it["ruleId"] == "etcd-host-in-nodes").unwrap();
     assert_eq!(etcd["level"], "error");
     assert_eq!(
         etcd["locations"][0]["physicalLocation"],
@@ -212,11 +178,7 @@ fn the_record_of_a_run_says_what_was_done_and_by_whom() {
     let run_as = |user, command| {
         common::Ran::from(sandbox.command(command).env("USER", user).output().unwrap()).exits(0)
     };
-    let applied = run_as(
-        "ann",
-        "apply -i hosts --offline --release 3.9 --yes -o json",
-    )
-    .json();
+    let applied = run_as("ann", "apply -i hosts --offline --release 3.9 --yes -o json").json();
     let run = applied["run"].as_str().unwrap();
     run_as("bob", "undo --yes");
 
@@ -234,14 +196,8 @@ fn the_record_of_a_run_says_what_was_done_and_by_whom() {
         .exits(0)
         .says("By bob@")
         .says("a.example.com: done: rename");
-    sandbox
-        .run(&format!("runs {run} -o markdown"))
-        .exits(0)
-        .says("| a.example.com | done: rename");
-    sandbox
-        .run("runs nothing")
-        .exits(2)
-        .says("`ocp-fix runs` lists them");
+    sandbox.run(&format!("runs {run} -o markdown")).exits(0).says("| a.example.com | done: rename");
+    sandbox.run("runs nothing").exits(2).says("`ocp-fix runs` lists them");
 }
 
 #[test]
@@ -260,13 +216,8 @@ fn a_refusal_names_the_command_that_prints_its_steps() {
 
 #[test]
 fn a_runbook_from_a_snapshot_is_valid_shell_and_says_what_is_not_exact() {
-    let ran = Sandbox::new()
-        .run("apply --dry-run --demo -o markdown")
-        .exits(0);
-    let runbook = ran
-        .holds_no_secret()
-        .says("no exact command can be given")
-        .stdout;
+    let ran = Sandbox::new().run("apply --dry-run --demo -o markdown").exits(0);
+    let runbook = ran.holds_no_secret().says("no exact command can be given").stdout;
     let steps: Vec<_> = runbook.split("\n#### Step ").skip(1).collect();
     assert!(steps.len() > 10);
     for step in steps {
@@ -277,23 +228,15 @@ fn a_runbook_from_a_snapshot_is_valid_shell_and_says_what_is_not_exact() {
             let script = block.split_once("<<'EOF'\n").unwrap().1;
             let script = script.split_once("\nEOF\n").unwrap().0;
             let mut bash = assert_cmd::Command::new("bash");
-            bash.arg("-n")
-                .write_stdin(script)
-                .assert()
-                .success()
-                .stderr("");
+            bash.arg("-n").write_stdin(script).assert().success().stderr("");
         }
     }
 }
 
 #[test]
 fn the_runbooks_safeguard_asks_each_node_that_has_a_certificate() {
-    let runbook = Sandbox::new()
-        .run("apply --dry-run --demo -o markdown")
-        .stdout;
-    let asked = runbook
-        .lines()
-        .filter_map(|line| line.strip_prefix("admitted ssh -l root "));
+    let runbook = Sandbox::new().run("apply --dry-run --demo -o markdown").stdout;
+    let asked = runbook.lines().filter_map(|line| line.strip_prefix("admitted ssh -l root "));
     let asked: Vec<_> = asked.filter_map(|rest| rest.split('.').next()).collect();
     assert_eq!(asked, ["master1", "node1", "node2", "NODE3"]);
 }

@@ -32,24 +32,15 @@ fn writes_the_shims_once() {
     assert!(is_executable("inventory/openstack.py"));
     assert!(!is_executable("preflight.yml"));
 
-    sandbox
-        .run("shims 'new/my shims'")
-        .exits(0)
-        .says("is up to date");
+    sandbox.run("shims 'new/my shims'").exits(0).says("is up to date");
 }
 
 #[test]
 fn an_edited_file_is_overwritten_only_by_force() {
     let sandbox = Sandbox::new();
-    sandbox
-        .write("out/upgrade.yml", "edited")
-        .write("out/mine.yml", "mine");
+    sandbox.write("out/upgrade.yml", "edited").write("out/mine.yml", "mine");
 
-    sandbox
-        .run("shims out")
-        .exits(2)
-        .says("upgrade.yml")
-        .says("--force");
+    sandbox.run("shims out").exits(2).says("upgrade.yml").says("--force");
     assert_eq!(sandbox.read("out/upgrade.yml"), "edited");
     assert!(!sandbox.path("out/install.yml").exists());
 
@@ -62,8 +53,5 @@ fn an_edited_file_is_overwritten_only_by_force() {
 fn a_file_is_no_folder() {
     let sandbox = Sandbox::new();
     sandbox.write("out", "a file");
-    sandbox
-        .run("shims out --force")
-        .exits(2)
-        .says("choose another folder");
+    sandbox.run("shims out --force").exits(2).says("choose another folder");
 }

@@ -54,11 +54,9 @@ impl KubeconfigFiles {
     }
 
     fn load(&self) -> Result<Kubeconfig, KubeconfigError> {
-        self.paths
-            .iter()
-            .try_fold(Kubeconfig::default(), |merged, path| {
-                merged.merge(Kubeconfig::read_from(path)?)
-            })
+        self.paths.iter().try_fold(Kubeconfig::default(), |merged, path| {
+            merged.merge(Kubeconfig::read_from(path)?)
+        })
     }
 }
 
@@ -89,10 +87,7 @@ impl KubeClient {
         let unusable = |cause: String| {
             anyhow!("{origin} cannot be used: {cause}; log in again, or pass another --kubeconfig")
         };
-        let selection = KubeConfigOptions {
-            context,
-            ..KubeConfigOptions::default()
-        };
+        let selection = KubeConfigOptions { context, ..KubeConfigOptions::default() };
         let mut config = kubeconfig
             .and_then(|kubeconfig| {
                 runtime.block_on(kube::Config::from_custom_kubeconfig(kubeconfig, &selection))
@@ -133,11 +128,7 @@ impl KubeClient {
             .body(body.map(Value::to_string).unwrap_or_default().into_bytes())
             .map_err(|error| Failure::Client(kube::Error::HttpError(error).into()))?;
         // The version is asked for first and costs the server nothing, so a hung API shows early.
-        let limit = if path == "/version" {
-            self.first_answer_timeout
-        } else {
-            REQUEST_TIMEOUT
-        };
+        let limit = if path == "/version" { self.first_answer_timeout } else { REQUEST_TIMEOUT };
         match self.runtime.block_on(async {
             tokio::time::timeout(limit, self.client.request_text(request)).await
         }) {
@@ -200,9 +191,9 @@ fn from_status(code: u16, message: &str) -> ApiError {
 /// The server would only say "Unauthorized", or drop the handshake.
 fn check_client_certificate(user: &AuthInfo) -> Result<()> {
     let pem = match (&user.client_certificate_data, &user.client_certificate) {
-        (Some(data), _) => BASE64_STANDARD
-            .decode(data.trim())
-            .context("its client certificate is not base64")?,
+        (Some(data), _) => {
+            BASE64_STANDARD.decode(data.trim()).context("its client certificate is not base64")?
+        }
         (None, Some(path)) => fs::read(path).with_context(|| format!("cannot read {path}"))?,
         (None, None) => return Ok(()),
     };
@@ -228,8 +219,5 @@ fn without_quotations(error: &KubeconfigError) -> String {
 }
 
 fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
-    anyhow::Chain::new(error)
-        .last()
-        .map(ToString::to_string)
-        .unwrap_or_default()
+    anyhow::Chain::new(error).last().map(ToString::to_string).unwrap_or_default()
 }

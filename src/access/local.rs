@@ -76,23 +76,14 @@ mod tests {
         fs::set_permissions(path("real"), PermissionsExt::from_mode(0o640)).unwrap();
         symlink("real", path("link")).unwrap();
 
-        replace(folder.path(), "link", Some("old"), "new")
-            .output()
-            .unwrap();
+        replace(folder.path(), "link", Some("old"), "new").output().unwrap();
 
         assert!(path("link").is_symlink());
         assert_eq!(fs::read_to_string(path("real")).unwrap(), "new");
         assert_eq!(mode(&path("real")), 0o640);
         assert_eq!(fs::read_to_string(path("state/backup")).unwrap(), "old");
-        assert_eq!(
-            (mode(&path("state")), mode(&path("state/backup"))),
-            (0o700, 0o600)
-        );
-        assert_eq!(
-            fs::read_dir(folder.path()).unwrap().count(),
-            3,
-            "no draft is left"
-        );
+        assert_eq!((mode(&path("state")), mode(&path("state/backup"))), (0o700, 0o600));
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3, "no draft is left");
     }
 
     #[test]
@@ -100,41 +91,23 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("file"), "theirs").unwrap();
         for before in [Some("old"), None] {
-            let error = replace(folder.path(), "file", before, "new")
-                .output()
-                .unwrap_err();
+            let error = replace(folder.path(), "file", before, "new").output().unwrap_err();
             assert_eq!(error.to_string(), "it was changed by someone else");
         }
-        assert_eq!(
-            fs::read_to_string(folder.path().join("file")).unwrap(),
-            "theirs"
-        );
+        assert_eq!(fs::read_to_string(folder.path().join("file")).unwrap(), "theirs");
     }
 
     #[test]
     fn odd_names_and_content_stay_data() {
         let folder = tempfile::tempdir().unwrap();
         let content = "a\\b \u{1}\u{7f} é $(x)\r\n\n";
-        for name in [
-            "-rf",
-            "a b",
-            "it's \"x\"",
-            "$(touch made)",
-            "`id`;*",
-            "new\nline",
-            "\u{1b}[2J",
-        ] {
-            replace(folder.path(), name, None, content)
-                .output()
-                .unwrap();
+        for name in
+            ["-rf", "a b", "it's \"x\"", "$(touch made)", "`id`;*", "new\nline", "\u{1b}[2J"]
+        {
+            replace(folder.path(), name, None, content).output().unwrap();
             let path = folder.path().join(name);
             assert_eq!(mode(&path), 0o644);
-            assert_eq!(
-                ask(Request::File(path.display().to_string()))
-                    .text()
-                    .unwrap(),
-                content
-            );
+            assert_eq!(ask(Request::File(path.display().to_string())).text().unwrap(), content);
         }
     }
 
@@ -142,19 +115,11 @@ mod tests {
     fn reading_tells_absent_from_unreadable() {
         let folder = tempfile::tempdir().unwrap();
         let read = |name: &str| {
-            ask(Request::File(
-                folder.path().join(name).display().to_string(),
-            ))
-            .optional()
+            ask(Request::File(folder.path().join(name).display().to_string())).optional()
         };
         fs::write(folder.path().join("binary"), b"a\0b").unwrap();
         assert!(read("no/such/file").unwrap().is_none());
-        assert!(
-            read("binary")
-                .unwrap_err()
-                .to_string()
-                .contains("not a text file")
-        );
+        assert!(read("binary").unwrap_err().to_string().contains("not a text file"));
         assert_eq!(read(".").unwrap_err().to_string(), "not a regular file");
     }
 }

@@ -135,10 +135,7 @@ pub trait Machine: Send + Sync {
 
 impl dyn Machine + '_ {
     pub fn ask<const N: usize>(&self, requests: [Request; N]) -> Result<[Reply; N]> {
-        self.call(&requests)?
-            .try_into()
-            .ok()
-            .context("the host did not answer every request")
+        self.call(&requests)?.try_into().ok().context("the host did not answer every request")
     }
 
     pub fn ask_one(&self, request: Request) -> Result<Reply> {

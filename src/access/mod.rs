@@ -50,10 +50,8 @@ pub struct Network {
 
 impl Network {
     pub fn new(options: NetworkOptions) -> Result<Self> {
-        let runtime = tokio::runtime::Builder::new_multi_thread()
-            .worker_threads(1)
-            .enable_all()
-            .build();
+        let runtime =
+            tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
         Ok(Self {
             runtime: Arc::new(runtime.context("cannot start a thread for the network")?),
             options,
@@ -64,15 +62,9 @@ impl Network {
 impl Connector for Network {
     fn machine(&self, route: &Connection) -> Arc<dyn Machine> {
         if route.local {
-            Arc::new(local::LocalHost {
-                escalate: route.sudo != Some(false),
-            })
+            Arc::new(local::LocalHost { escalate: route.sudo != Some(false) })
         } else {
-            Arc::new(ssh::SshHost::new(
-                route.clone(),
-                self.options.clone(),
-                self.runtime.clone(),
-            ))
+            Arc::new(ssh::SshHost::new(route.clone(), self.options.clone(), self.runtime.clone()))
         }
     }
 

@@ -15,11 +15,7 @@ const ABSENT: &[u8] = b"44";
 
 /// The command that reads the script. Data travels on standard input, so no process list shows it.
 pub fn shell_command(escalate: bool) -> &'static str {
-    if escalate {
-        "[ $EUID = 0 ] && exec bash -s; exec sudo -n bash -s"
-    } else {
-        "exec bash -s"
-    }
+    if escalate { "[ $EUID = 0 ] && exec bash -s; exec sudo -n bash -s" } else { "exec bash -s" }
 }
 
 pub fn compose(requests: &[Request]) -> Result<String> {
@@ -36,12 +32,7 @@ pub fn compose(requests: &[Request]) -> Result<String> {
 }
 
 fn words(request: &Request) -> Vec<String> {
-    let call = |words: &[&str]| {
-        words
-            .iter()
-            .map(|word| (*word).to_owned())
-            .collect::<Vec<_>>()
-    };
+    let call = |words: &[&str]| words.iter().map(|word| (*word).to_owned()).collect::<Vec<_>>();
     match request {
         Request::File(path) => call(&["read_file", path]),
         Request::Exists(path) => call(&["exists", path]),
@@ -57,14 +48,7 @@ fn words(request: &Request) -> Vec<String> {
         Request::Resolve(name) => call(&["resolve", name]),
         Request::Connect { address, port } => call(&["connect", address, &port.to_string()]),
         Request::Settle { state } => call(&["settle", state]),
-        Request::Replace {
-            state,
-            path,
-            before,
-            backup,
-            mode,
-            content,
-        } => call(&[
+        Request::Replace { state, path, before, backup, mode, content } => call(&[
             "replace_file",
             state,
             path,
@@ -74,11 +58,7 @@ fn words(request: &Request) -> Vec<String> {
             &format!("{mode:o}"),
             &BASE64_STANDARD.encode(content),
         ]),
-        Request::Remove {
-            state,
-            path,
-            before,
-        } => call(&["remove_file", state, path, &before.0]),
+        Request::Remove { state, path, before } => call(&["remove_file", state, path, &before.0]),
         Request::Rename { state, from, to } => call(&["rename_path", state, from, to]),
         Request::RestartUnit { state, unit } => call(&["restart_unit", state, unit]),
         Request::ReloadUnit { state, unit } => call(&["reload_unit", state, unit]),
@@ -89,14 +69,9 @@ fn words(request: &Request) -> Vec<String> {
 }
 
 pub fn replies(stdout: &[u8], stderr: &[u8], expected: usize) -> Result<Vec<Reply>> {
-    let fields = stdout
-        .split(|byte| *byte == 0)
-        .skip_while(|field| *field != START.as_bytes())
-        .skip(1);
-    let replies: Vec<_> = fields
-        .tuples()
-        .map(|(output, status)| reply(output, status))
-        .collect();
+    let fields =
+        stdout.split(|byte| *byte == 0).skip_while(|field| *field != START.as_bytes()).skip(1);
+    let replies: Vec<_> = fields.tuples().map(|(output, status)| reply(output, status)).collect();
     if replies.len() == expected && stdout.ends_with(&[0]) {
         return Ok(replies);
     }

@@ -25,9 +25,7 @@ const MAX_OUTPUT_BYTES: u64 = 64 << 20;
 
 /// `accept-new` came with OpenSSH 7.6, and RHEL 7 has 7.4.
 static KNOWS_ACCEPT_NEW: LazyLock<bool> = LazyLock::new(|| {
-    let probe = Command::new("ssh")
-        .args(["-o", "StrictHostKeyChecking=accept-new", "-V"])
-        .output();
+    let probe = Command::new("ssh").args(["-o", "StrictHostKeyChecking=accept-new", "-V"]).output();
     probe.is_ok_and(|output| output.status.success())
 });
 
@@ -45,12 +43,7 @@ struct Master {
 
 impl SshHost {
     pub fn new(route: Connection, options: NetworkOptions, runtime: Arc<Runtime>) -> Self {
-        Self {
-            route,
-            options,
-            runtime,
-            master: Mutex::default(),
-        }
+        Self { route, options, runtime, master: Mutex::default() }
     }
 
     fn connect(&self) -> Result<Master> {
@@ -87,10 +80,7 @@ impl SshHost {
             let _ = self.runtime.block_on(session.close());
             bail!(ssh_failure::explain(&log, &self.route));
         }
-        Ok(Master {
-            session,
-            _socket_folder: folder,
-        })
+        Ok(Master { session, _socket_folder: folder })
     }
 
     fn fixed_options(&self) -> Vec<String> {
@@ -126,17 +116,12 @@ impl SshHost {
             .spawn()
             .await
             .context("the SSH connection was lost")?;
-        let (input, stdout, stderr) = (
-            shell.stdin().take(),
-            shell.stdout().take(),
-            shell.stderr().take(),
-        );
+        let (input, stdout, stderr) =
+            (shell.stdin().take(), shell.stdout().take(), shell.stderr().take());
         let send = async {
             // If bash does not take the script, its output says why.
-            let _ = input
-                .context("the SSH connection was lost")?
-                .write_all(script.as_bytes())
-                .await;
+            let _ =
+                input.context("the SSH connection was lost")?.write_all(script.as_bytes()).await;
             Ok(())
         };
         let ((), stdout, stderr) =
@@ -148,15 +133,11 @@ impl SshHost {
 impl Machine for SshHost {
     fn call(&self, requests: &[Request]) -> Result<Vec<Reply>> {
         let mut slot = self.master.lock().unwrap_or_else(PoisonError::into_inner);
-        let alive = slot
-            .take()
-            .filter(|master| self.runtime.block_on(master.session.check()).is_ok());
+        let alive =
+            slot.take().filter(|master| self.runtime.block_on(master.session.check()).is_ok());
         let master = slot.insert(alive.map_or_else(|| self.connect(), Ok)?);
-        let limit = if requests.iter().any(Request::may_wait) {
-            CHANGE_TIMEOUT
-        } else {
-            READ_TIMEOUT
-        };
+        let limit =
+            if requests.iter().any(Request::may_wait) { CHANGE_TIMEOUT } else { READ_TIMEOUT };
         let replies = self.runtime.block_on(async {
             tokio::time::timeout(limit, self.run(&master.session, requests)).await
         });
@@ -169,12 +150,7 @@ impl Machine for SshHost {
     }
 
     fn hang_up(&self) {
-        if let Some(master) = self
-            .master
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .take()
-        {
+        if let Some(master) = self.master.lock().unwrap_or_else(PoisonError::into_inner).take() {
             // A connection that will not close ends by itself after `ControlPersist`.
             let _ = self.runtime.block_on(master.session.close());
         }
@@ -212,13 +188,7 @@ fn route_arguments(route: &Connection) -> Vec<String> {
     let options = [
         ("-l", route.user.clone()),
         ("-p", route.port.map(|port| port.to_string())),
-        (
-            "-i",
-            route
-                .key_file
-                .as_ref()
-                .map(|path| path.display().to_string()),
-        ),
+        ("-i", route.key_file.as_ref().map(|path| path.display().to_string())),
     ];
     options
         .into_iter()

@@ -6,10 +6,7 @@ use crate::inventory::Connection;
 const KEY_CHANGED: &str = "REMOTE HOST IDENTIFICATION HAS CHANGED";
 
 const ADVICE: [(&str, &str); 9] = [
-    (
-        "failed to execute ssh",
-        "there is no ssh here; install the OpenSSH client",
-    ),
+    ("failed to execute ssh", "there is no ssh here; install the OpenSSH client"),
     (
         KEY_CHANGED,
         "its SSH host key has changed; if it was reinstalled, remove the old key with `ssh-keygen -R`",
@@ -26,14 +23,8 @@ const ADVICE: [(&str, &str); 9] = [
         "timed out",
         "the SSH connection timed out; check the network and firewall, or raise --connect-timeout",
     ),
-    (
-        "No route to host",
-        "there is no route to it; check that it is up, and the network",
-    ),
-    (
-        "Network is unreachable",
-        "there is no route to it; check the network or VPN",
-    ),
+    ("No route to host", "there is no route to it; check that it is up, and the network"),
+    ("Network is unreachable", "there is no route to it; check the network or VPN"),
     (
         "Could not resolve hostname",
         "its name does not resolve; correct DNS, or set ansible_host in the inventory",
@@ -50,15 +41,8 @@ pub fn host_key_changed(log: &[u8]) -> bool {
 
 pub fn explain(log: &[u8], route: &Connection) -> String {
     let text = String::from_utf8_lossy(log);
-    match ADVICE
-        .iter()
-        .find(|(complaint, _)| text.contains(complaint))
-    {
+    match ADVICE.iter().find(|(complaint, _)| text.contains(complaint)) {
         Some((_, advice)) => (*advice).to_owned(),
-        None => format!(
-            "SSH failed ({}); try `{}`",
-            one_line(log),
-            login_command(route)
-        ),
+        None => format!("SSH failed ({}); try `{}`", one_line(log), login_command(route)),
     }
 }

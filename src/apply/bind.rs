@@ -22,12 +22,8 @@ pub struct Bound {
 
 /// Whatever would stop the plan half-way becomes an obstacle now.
 pub fn bind_live(plan: &mut Plan, places: Places) -> Bound {
-    let edited: Vec<_> = plan
-        .steps()
-        .filter_map(edit_of)
-        .map(|(file, _)| file.clone())
-        .unique()
-        .collect();
+    let edited: Vec<_> =
+        plan.steps().filter_map(edit_of).map(|(file, _)| file.clone()).unique().collect();
     let others = plan
         .steps()
         .filter(|step| edit_of(step).is_none())
@@ -35,38 +31,25 @@ pub fn bind_live(plan: &mut Plan, places: Places) -> Bound {
         .unique()
         .collect();
     let site = places.site;
-    let texts = site.in_parallel(edited, |file| {
-        Ok((as_text(&file, places.read(&file)?)?, file))
-    });
-    let states = site.in_parallel(others, |place| {
-        places.observe(&place).map(|state| (place, state))
-    });
-    let guards = site.in_parallel(plan.steps().collect(), |step| {
-        places.guard(step, Peers::All)
-    });
+    let texts = site.in_parallel(edited, |file| Ok((as_text(&file, places.read(&file)?)?, file)));
+    let states =
+        site.in_parallel(others, |place| places.observe(&place).map(|state| (place, state)));
+    let guards = site.in_parallel(plan.steps().collect(), |step| places.guard(step, Peers::All));
 
     let texts: HashMap<_, _> = texts
         .into_iter()
         .filter_map(|text| plan.unless_hindered(text))
         .map(|(text, file)| (file, text))
         .collect();
-    let mut shown: Vec<_> = states
-        .into_iter()
-        .filter_map(|state| plan.unless_hindered(state))
-        .collect();
+    let mut shown: Vec<_> =
+        states.into_iter().filter_map(|state| plan.unless_hindered(state)).collect();
     shown.extend(texts.iter().map(|(file, text)| {
-        (
-            Place::File(file.clone()),
-            state_of(text.as_deref().map(str::as_bytes)),
-        )
+        (Place::File(file.clone()), state_of(text.as_deref().map(str::as_bytes)))
     }));
     plan.unless_hindered(guards.into_iter().collect::<Result<()>>());
     let originals = originals(plan, &texts, places);
     let (preview, failures) = preview(plan, texts, |_, index| index + 1);
-    let preview = Preview {
-        originals,
-        ..preview
-    };
+    let preview = Preview { originals, ..preview };
     plan.obstacles.extend(failures);
     Bound { preview, shown }
 }
@@ -79,10 +62,7 @@ fn originals(plan: &Plan, texts: &HashMap<FileRef, Option<String>>, places: Plac
             return None;
         };
         let object = places.existing_object(&copy.from).ok()?;
-        Some((
-            copy.from.clone(),
-            object["data"][&copy.key].as_str()?.into(),
-        ))
+        Some((copy.from.clone(), object["data"][&copy.key].as_str()?.into()))
     };
     Originals {
         files: texts.iter().map(file).collect(),
@@ -92,32 +72,17 @@ fn originals(plan: &Plan, texts: &HashMap<FileRef, Option<String>>, places: Plac
 
 /// A snapshot has excerpts only. An edit that cannot be shown on one is listed without its diff.
 pub fn bind_to_excerpts(plan: &Plan, facts: &Facts) -> Bound {
-    let files = plan
-        .steps()
-        .filter_map(edit_of)
-        .map(|(file, _)| file)
-        .unique();
-    let excerpts: HashMap<_, _> = files
-        .map(|file| {
-            (
-                file.clone(),
-                facts.excerpt(file.host.as_deref(), &file.path),
-            )
-        })
-        .collect();
+    let files = plan.steps().filter_map(edit_of).map(|(file, _)| file).unique();
+    let excerpts: HashMap<_, _> =
+        files.map(|file| (file.clone(), facts.excerpt(file.host.as_deref(), &file.path))).collect();
     let texts = excerpts
         .iter()
         .map(|(file, excerpt)| (file.clone(), excerpt.as_ref().map(Excerpt::text)))
         .collect();
     let line_number = |file: &FileRef, index| {
-        excerpts[file]
-            .as_ref()
-            .map_or(1, |excerpt| excerpt.source_line(index))
+        excerpts[file].as_ref().map_or(1, |excerpt| excerpt.source_line(index))
     };
-    Bound {
-        preview: preview(plan, texts, line_number).0,
-        shown: Vec::new(),
-    }
+    Bound { preview: preview(plan, texts, line_number).0, shown: Vec::new() }
 }
 
 fn edit_of(step: &Step) -> Option<(&FileRef, &Edit)> {
@@ -152,10 +117,7 @@ fn preview(
 
 /// Refuses effects that reach further than the operator allowed, or into another cluster.
 pub fn check_reach(plan: &mut Plan, facts: &Facts, limit: Option<&BTreeSet<String>>, batch: usize) {
-    let restarted = plan
-        .steps()
-        .flat_map(Step::restarts)
-        .map(|(host, _)| facts.subject_for(host));
+    let restarted = plan.steps().flat_map(Step::restarts).map(|(host, _)| facts.subject_for(host));
     let beyond = restarted
         .filter(|host| limit.is_some_and(|limit| !limit.contains(host)))
         .unique()
@@ -163,22 +125,13 @@ pub fn check_reach(plan: &mut Plan, facts: &Facts, limit: Option<&BTreeSet<Strin
     let widest = plan
         .steps()
         .map(|step| {
-            step.restarts()
-                .into_iter()
-                .unique_by(|(host, _)| facts.subject_for(host))
-                .count()
+            step.restarts().into_iter().unique_by(|(host, _)| facts.subject_for(host)).count()
         })
         .max()
         .unwrap_or_default();
-    let touched = plan
-        .steps()
-        .flat_map(Step::hosts)
-        .unique()
-        .filter_map(|name| facts.host(name));
-    let foreign = touched
-        .filter(|host| facts.is_foreign(host))
-        .map(|host| host.subject())
-        .join(", ");
+    let touched = plan.steps().flat_map(Step::hosts).unique().filter_map(|name| facts.host(name));
+    let foreign =
+        touched.filter(|host| facts.is_foreign(host)).map(|host| host.subject()).join(", ");
     if !beyond.is_empty() {
         plan.obstacles.push(format!("it restarts services on {beyond}, outside --limit; add them to --limit, or make another choice"));
     }

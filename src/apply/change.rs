@@ -47,26 +47,15 @@ pub struct Staged {
 
 impl Staged {
     pub fn file(file: &FileRef, before: State, content: Vec<u8>, mode: u32) -> Self {
-        let change = Change {
-            place: Place::File(file.clone()),
-            before,
-            after: state_of(Some(&content)),
-        };
-        Self {
-            change,
-            content,
-            mode,
-        }
+        let change =
+            Change { place: Place::File(file.clone()), before, after: state_of(Some(&content)) };
+        Self { change, content, mode }
     }
 }
 
 impl From<Change> for Staged {
     fn from(change: Change) -> Self {
-        Self {
-            change,
-            content: Vec::new(),
-            mode: 0,
-        }
+        Self { change, content: Vec::new(), mode: 0 }
     }
 }
 
@@ -96,10 +85,7 @@ impl Places<'_> {
     pub fn machine(&self, host: Option<&str>) -> Result<(Arc<dyn Machine>, String)> {
         Ok(match host {
             Some(host) => (self.site.machine(host)?, HOST_STATE_DIR.to_owned()),
-            None => (
-                self.site.own_machine(),
-                self.state_dir.display().to_string(),
-            ),
+            None => (self.site.own_machine(), self.state_dir.display().to_string()),
         })
     }
 
@@ -125,9 +111,8 @@ impl Places<'_> {
                     Request::Exists(file.path.clone()),
                     Request::Exists(file.sibling(to).path),
                 ];
-                let [settled, old, new] = machine
-                    .ask(requests)
-                    .with_context(|| format!("cannot look at {file}"))?;
+                let [settled, old, new] =
+                    machine.ask(requests).with_context(|| format!("cannot look at {file}"))?;
                 settled.output()?;
                 Ok(match (old.optional()?, new.optional()?) {
                     (Some(_), None) => Some(file.name().to_owned()),
@@ -151,15 +136,7 @@ impl Places<'_> {
         }
     }
 
-    pub fn make(
-        &self,
-        run: &str,
-        Staged {
-            change,
-            content,
-            mode,
-        }: Staged,
-    ) -> Result<()> {
+    pub fn make(&self, run: &str, Staged { change, content, mode }: Staged) -> Result<()> {
         match &change.place {
             Place::File(file) => {
                 let backup = change
@@ -179,9 +156,8 @@ impl Places<'_> {
         match (&change.place, &change.before) {
             (Place::File(file), Some(digest)) => {
                 let backup = self.backup_of(run, file, digest)?;
-                let content = self
-                    .read(&backup)?
-                    .filter(|content| Digest::of(content).0 == *digest);
+                let content =
+                    self.read(&backup)?.filter(|content| Digest::of(content).0 == *digest);
                 let content = content.with_context(|| {
                     format!("the backup {backup} is missing or damaged; restore {file} by hand")
                 })?;
@@ -211,11 +187,8 @@ impl Places<'_> {
         mode: u32,
         backup: Option<FileRef>,
     ) -> Result<()> {
-        let (path, before, backup) = (
-            file.path.clone(),
-            before.clone().map(Digest),
-            backup.map(|backup| backup.path),
-        );
+        let (path, before, backup) =
+            (file.path.clone(), before.clone().map(Digest), backup.map(|backup| backup.path));
         self.perform(file.host.as_deref(), |state| Request::Replace {
             state,
             path,
@@ -256,9 +229,6 @@ impl Places<'_> {
 
     fn backup_of(&self, run: &str, file: &FileRef, digest: &str) -> Result<FileRef> {
         let (_, state) = self.machine(file.host.as_deref())?;
-        Ok(file.sibling(&format!(
-            "{state}/backups/{run}/{}.{digest:.12}",
-            file.name()
-        )))
+        Ok(file.sibling(&format!("{state}/backups/{run}/{}.{digest:.12}", file.name())))
     }
 }

@@ -36,15 +36,11 @@ pub struct Owner {
 
 impl Owner {
     pub fn of_this_process() -> Self {
-        let user = ["SUDO_USER", "USER", "LOGNAME"]
-            .into_iter()
-            .find_map(|name| std::env::var(name).ok());
+        let user =
+            ["SUDO_USER", "USER", "LOGNAME"].into_iter().find_map(|name| std::env::var(name).ok());
         Self {
             user: user.unwrap_or_else(|| format!("uid {}", rustix::process::getuid().as_raw())),
-            machine: rustix::system::uname()
-                .nodename()
-                .to_string_lossy()
-                .into_owned(),
+            machine: rustix::system::uname().nodename().to_string_lossy().into_owned(),
         }
     }
 }
@@ -203,14 +199,7 @@ impl History {
     }
 
     pub fn task(&self, at: TaskId) -> Option<&Task> {
-        self.fixes
-            .get(at.fix)?
-            .chosen
-            .plan
-            .stages
-            .get(at.stage)?
-            .tasks
-            .get(at.task)
+        self.fixes.get(at.fix)?.chosen.plan.stages.get(at.stage)?.tasks.get(at.task)
     }
 
     pub fn plans(&self) -> impl Iterator<Item = &Plan> {
@@ -218,9 +207,7 @@ impl History {
     }
 
     pub fn unfinished_fix(&self) -> Option<usize> {
-        self.fixes
-            .iter()
-            .position(|fix| fix.outcome.is_none_or(Outcome::is_failure))
+        self.fixes.iter().position(|fix| fix.outcome.is_none_or(Outcome::is_failure))
     }
 
     /// What `resume` has left to do of a fix, a line for each stage.
@@ -229,13 +216,7 @@ impl History {
         let remaining = stages.filter_map(|(stage, content)| {
             let tasks = content.tasks.iter().enumerate();
             let left = tasks.filter(|(task, content)| {
-                self.progress(TaskId {
-                    fix,
-                    stage,
-                    task: *task,
-                })
-                .steps_done
-                    < content.steps.len()
+                self.progress(TaskId { fix, stage, task: *task }).steps_done < content.steps.len()
             });
             let subjects: Vec<_> = left.map(|(_, task)| task.subject.as_str()).collect();
             (!subjects.is_empty()).then(|| format!("{}: {}", content.title, subjects.join(", ")))
@@ -273,26 +254,17 @@ impl History {
     /// Where a temporary loosening is still in effect.
     pub fn loosened(&self) -> Vec<String> {
         let loosens = |at: &TaskId| {
-            matches!(
-                self.fixes[at.fix].chosen.plan.stages[at.stage].kind,
-                StageKind::Loosen { .. }
-            )
+            matches!(self.fixes[at.fix].chosen.plan.stages[at.stage].kind, StageKind::Loosen { .. })
         };
         let tasks = self.tasks_in_effect().into_iter().rev().filter(loosens);
-        tasks
-            .filter_map(|at| Some(self.task(at)?.subject.clone()))
-            .collect()
+        tasks.filter_map(|at| Some(self.task(at)?.subject.clone())).collect()
     }
 
     pub fn add(&mut self, record: Record) -> Result<()> {
         match &record.event {
             Event::FixChosen(chosen) => {
                 let expected = chosen.shown.iter().cloned().collect();
-                self.fixes.push(FixHistory {
-                    chosen: chosen.clone(),
-                    outcome: None,
-                    expected,
-                });
+                self.fixes.push(FixHistory { chosen: chosen.clone(), outcome: None, expected });
             }
             Event::StepBegun { at, step, changes } => {
                 self.parts(*at)?.0.steps_begun = step + 1;
@@ -313,18 +285,13 @@ impl History {
             Event::ChangeReverted { at } => {
                 let (progress, expected) = self.parts(*at)?;
                 expected.extend(
-                    progress
-                        .changes
-                        .pop()
-                        .map(|(_, change)| (change.place, change.before)),
+                    progress.changes.pop().map(|(_, change)| (change.place, change.before)),
                 );
             }
             Event::PutBackDone { at } => *self.parts(*at)?.0 = Progress::default(),
             Event::FixEnded { fix, outcome, .. } => {
-                self.fixes
-                    .get_mut(*fix)
-                    .context("it names a fix that was not chosen")?
-                    .outcome = Some(*outcome)
+                self.fixes.get_mut(*fix).context("it names a fix that was not chosen")?.outcome =
+                    Some(*outcome)
             }
             Event::UndoBegun { .. } => self.status = RunStatus::PartlyUndone,
             Event::Closed { status } => self.status = *status,
@@ -335,11 +302,7 @@ impl History {
     }
 
     fn parts(&mut self, at: TaskId) -> Result<(&mut Progress, &mut HashMap<Place, State>)> {
-        self.task(at)
-            .context("it names a task that is not in the plan")?;
-        Ok((
-            self.progress.entry(at).or_default(),
-            &mut self.fixes[at.fix].expected,
-        ))
+        self.task(at).context("it names a task that is not in the plan")?;
+        Ok((self.progress.entry(at).or_default(), &mut self.fixes[at.fix].expected))
     }
 }

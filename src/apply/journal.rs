@@ -65,15 +65,8 @@ impl Journal {
             batch,
         };
         let create = || -> Result<Inner> {
-            DirBuilder::new()
-                .recursive(true)
-                .mode(0o700)
-                .create(folder(state_dir))?;
-            let file = OpenOptions::new()
-                .write(true)
-                .create_new(true)
-                .mode(0o600)
-                .open(&path)?;
+            DirBuilder::new().recursive(true).mode(0o700).create(folder(state_dir))?;
+            let file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(&path)?;
             file.lock()?;
             let mut inner = Inner {
                 file,
@@ -81,18 +74,12 @@ impl Journal {
                 unwritten: Vec::new(),
                 history: History::new(header.clone()),
             };
-            inner
-                .append(&line(&header)?)
-                .inspect_err(|_| drop(fs::remove_file(&path)))?;
+            inner.append(&line(&header)?).inspect_err(|_| drop(fs::remove_file(&path)))?;
             File::open(folder(state_dir))?.sync_all()?;
             Ok(inner)
         };
         let inner = create().with_context(|| unwritable(&path))?;
-        Ok(Self {
-            path,
-            run,
-            inner: Mutex::new(inner),
-        })
+        Ok(Self { path, run, inner: Mutex::new(inner) })
     }
 
     /// The named run, or else the latest that is not undone.
@@ -117,12 +104,7 @@ impl Journal {
         Ok(Self {
             path,
             run,
-            inner: Mutex::new(Inner {
-                file,
-                length,
-                unwritten: Vec::new(),
-                history,
-            }),
+            inner: Mutex::new(Inner { file, length, unwritten: Vec::new(), history }),
         })
     }
 
@@ -134,9 +116,8 @@ impl Journal {
                 .with_context(|| format!("cannot list the runs in {}", state_dir.display()))?,
         };
         let names = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
-        let mut runs: Vec<_> = names
-            .filter_map(|name| Some(name.strip_suffix(".jsonl")?.to_owned()))
-            .collect();
+        let mut runs: Vec<_> =
+            names.filter_map(|name| Some(name.strip_suffix(".jsonl")?.to_owned())).collect();
         runs.sort();
         Ok(runs)
     }
@@ -184,23 +165,15 @@ impl Journal {
 
     /// If this fails, what the event announces must not be done.
     pub fn record(&self, event: Event) -> Result<()> {
-        let record = Record {
-            time: Timestamp::now(),
-            event,
-        };
+        let record = Record { time: Timestamp::now(), event };
         let mut inner = self.lock();
-        inner
-            .append(&line(&record)?)
-            .with_context(|| unwritable(&self.path))?;
+        inner.append(&line(&record)?).with_context(|| unwritable(&self.path))?;
         inner.history.add(record)
     }
 
     /// For what has happened, or must happen, whether or not the journal can be written.
     pub fn note(&self, event: Event) {
-        let record = Record {
-            time: Timestamp::now(),
-            event,
-        };
+        let record = Record { time: Timestamp::now(), event };
         let mut inner = self.lock();
         if let (Ok(line), Ok(())) = (line(&record), inner.history.add(record)) {
             inner.unwritten.extend(line);
@@ -250,15 +223,11 @@ fn parse(bytes: &[u8]) -> Result<(History, u64)> {
         ocp_fix_journal: u32,
     }
 
-    let mut lines = bytes
-        .split_inclusive(|byte| *byte == b'\n')
-        .filter(|line| line.ends_with(b"\n"));
-    let first = lines
-        .next()
-        .context("it is empty, so its run did nothing; delete it")?;
-    let format = serde_json::from_slice::<Format>(first)
-        .context("it is not a journal")?
-        .ocp_fix_journal;
+    let mut lines =
+        bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n"));
+    let first = lines.next().context("it is empty, so its run did nothing; delete it")?;
+    let format =
+        serde_json::from_slice::<Format>(first).context("it is not a journal")?.ocp_fix_journal;
     ensure!(
         format <= FORMAT,
         "it has format {format}, and this ocp-fix reads up to {FORMAT}; use a newer ocp-fix"

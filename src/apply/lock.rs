@@ -44,11 +44,7 @@ pub struct Locks<'a> {
 
 impl<'a> Locks<'a> {
     pub fn new(places: Places<'a>, run: &str) -> Self {
-        Self {
-            places,
-            run: run.to_owned(),
-            held: Vec::new(),
-        }
+        Self { places, run: run.to_owned(), held: Vec::new() }
     }
 
     /// The caller holds the run's journal, so a lock of this run from this machine has no living process.
@@ -62,12 +58,7 @@ impl<'a> Locks<'a> {
         let mut locks = Vec::new();
         if plan.steps().any(Step::is_local) {
             locks.extend(
-                self.places
-                    .site
-                    .sources()
-                    .inventories
-                    .iter()
-                    .map(|path| inventory_lock(path)),
+                self.places.site.sources().inventories.iter().map(|path| inventory_lock(path)),
             );
         }
         if plan.steps().any(|step| !step.is_local()) {
@@ -118,9 +109,8 @@ impl<'a> Locks<'a> {
             owner: Owner::of_this_process(),
             since: Timestamp::now(),
         })?;
-        let created = self
-            .create(&lock, &holder)
-            .with_context(|| format!("cannot take the lock {lock}"));
+        let created =
+            self.create(&lock, &holder).with_context(|| format!("cannot take the lock {lock}"));
         // It may be ours even after an error, if only the reply was lost.
         self.held.push((lock, holder));
         created
@@ -129,15 +119,10 @@ impl<'a> Locks<'a> {
     fn create(&self, lock: &Lock, holder: &str) -> Result<()> {
         match lock {
             Lock::File(file) => {
-                self.places
-                    .replace(file, &state_of(None), holder.into(), 0o644, None)
+                self.places.replace(file, &state_of(None), holder.into(), 0o644, None)
             }
             Lock::Object(object) => {
-                let kind = if object.kind == "lease" {
-                    "Lease"
-                } else {
-                    "ConfigMap"
-                };
+                let kind = if object.kind == "lease" { "Lease" } else { "ConfigMap" };
                 let metadata =
                     json!({ "name": object.name, "annotations": { HOLDER_ANNOTATION: holder } });
                 self.places.create(object, &json!({ "apiVersion": object.api_version, "kind": kind, "metadata": metadata }))
@@ -175,10 +160,9 @@ impl<'a> Locks<'a> {
 
     fn holder_of(&self, lock: &Lock) -> Result<Option<String>> {
         Ok(match lock {
-            Lock::File(file) => self
-                .places
-                .read(file)?
-                .map(|text| String::from_utf8_lossy(&text).into_owned()),
+            Lock::File(file) => {
+                self.places.read(file)?.map(|text| String::from_utf8_lossy(&text).into_owned())
+            }
             Lock::Object(object) => {
                 let object = self.places.object(object)?;
                 object.map(|object| {
@@ -205,34 +189,18 @@ impl<'a> Locks<'a> {
     /// OpenShift 3 has no Leases.
     fn api_lock(&self) -> Result<Lock> {
         let leases = "coordination.k8s.io/v1";
-        let has_leases = self
-            .places
-            .site
-            .api()?
-            .get::<Value>(&format!("/apis/{leases}"))?
-            .is_some();
-        let (api_version, kind) = if has_leases {
-            (leases, "lease")
-        } else {
-            ("v1", "configmap")
-        };
-        Ok(Lock::Object(ObjectRef::new(
-            api_version,
-            kind,
-            Some("kube-system"),
-            "ocp-fix-lock",
-        )))
+        let has_leases =
+            self.places.site.api()?.get::<Value>(&format!("/apis/{leases}"))?.is_some();
+        let (api_version, kind) = if has_leases { (leases, "lease") } else { ("v1", "configmap") };
+        Ok(Lock::Object(ObjectRef::new(api_version, kind, Some("kube-system"), "ocp-fix-lock")))
     }
 }
 
 /// Ansible passes over hidden files.
 fn inventory_lock(inventory: &Path) -> Lock {
     let name = ".ocp-fix.lock";
-    let path = if inventory.is_dir() {
-        inventory.join(name)
-    } else {
-        inventory.with_file_name(name)
-    };
+    let path =
+        if inventory.is_dir() { inventory.join(name) } else { inventory.with_file_name(name) };
     Lock::File(FileRef::own(&path.to_string_lossy()))
 }
 

@@ -18,9 +18,7 @@ fn section(entry: &MetadataEntry) -> String {
 }
 
 fn value_of(entry: &MetadataEntry, object: &Value) -> State {
-    object["metadata"][section(entry)][&entry.key]
-        .as_str()
-        .map(str::to_owned)
+    object["metadata"][section(entry)][&entry.key].as_str().map(str::to_owned)
 }
 
 /// The digest of a ConfigMap's data, whatever order the server lists it in.
@@ -32,41 +30,26 @@ pub fn state_of_data(object: &Value) -> State {
 
 impl Places<'_> {
     pub fn object(&self, object: &ObjectRef) -> Result<Option<Value>> {
-        self.site
-            .api()?
-            .get(&object.path())
-            .with_context(|| format!("cannot read {object}"))
+        self.site.api()?.get(&object.path()).with_context(|| format!("cannot read {object}"))
     }
 
     pub fn existing_object(&self, object: &ObjectRef) -> Result<Value> {
-        self.object(object)?
-            .with_context(|| format!("{object} no longer exists"))
+        self.object(object)?.with_context(|| format!("{object} no longer exists"))
     }
 
     pub fn metadata(&self, entry: &MetadataEntry) -> Result<State> {
-        Ok(self
-            .object(&entry.object)?
-            .and_then(|object| value_of(entry, &object)))
+        Ok(self.object(&entry.object)?.and_then(|object| value_of(entry, &object)))
     }
 
     pub fn set_metadata(&self, entry: &MetadataEntry, from: &State, to: &State) -> Result<()> {
         for _ in 0..PATCH_ATTEMPTS {
             let object = self.existing_object(&entry.object)?;
-            ensure!(
-                value_of(entry, &object) == *from,
-                "{entry} was changed by someone else"
-            );
+            ensure!(value_of(entry, &object) == *from, "{entry} was changed by someone else");
             let patch = json!({ "metadata": { "resourceVersion": object["metadata"]["resourceVersion"], section(entry): { &entry.key: to } } });
-            match self
-                .site
-                .api()?
-                .call(Method::PATCH, &entry.object.path(), Some(&patch))
-            {
+            match self.site.api()?.call(Method::PATCH, &entry.object.path(), Some(&patch)) {
                 Err(ApiError::Conflict) => {}
                 result => {
-                    return result
-                        .map(drop)
-                        .with_context(|| format!("cannot set {entry}"));
+                    return result.map(drop).with_context(|| format!("cannot set {entry}"));
                 }
             }
         }
@@ -78,12 +61,8 @@ impl Places<'_> {
 
     pub fn create(&self, object: &ObjectRef, manifest: &Value) -> Result<()> {
         let created =
-            self.site
-                .api()?
-                .call(Method::POST, &object.collection_path(), Some(manifest));
-        created
-            .map(drop)
-            .with_context(|| format!("cannot create {object}"))
+            self.site.api()?.call(Method::POST, &object.collection_path(), Some(manifest));
+        created.map(drop).with_context(|| format!("cannot create {object}"))
     }
 
     pub fn delete(&self, object: &ObjectRef) -> Result<()> {

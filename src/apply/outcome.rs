@@ -65,15 +65,8 @@ impl FixReport {
         Self {
             id: id.to_owned(),
             outcome,
-            subjects: findings
-                .iter()
-                .map(|finding| finding.subject.clone())
-                .collect(),
-            risk: findings
-                .iter()
-                .map(|finding| finding.fix)
-                .max()
-                .unwrap_or_default(),
+            subjects: findings.iter().map(|finding| finding.subject.clone()).collect(),
+            risk: findings.iter().map(|finding| finding.fix).max().unwrap_or_default(),
             reasons: Vec::new(),
             plan: None,
         }

@@ -18,18 +18,12 @@ impl Runner<'_> {
     pub fn put_back(&self, at: TaskId, task: &Task) -> Result<()> {
         // A restart that was due may since have been made by someone else.
         let steps_due = self.journal.with(|history| history.progress(at).steps_done) + 1;
-        self.take_back(
-            at,
-            task,
-            task.steps.iter().take(steps_due).any(Step::loads_changes),
-        )
+        self.take_back(at, task, task.steps.iter().take(steps_due).any(Step::loads_changes))
     }
 
     /// A run that stops before a restart must not leave a file that says what its service does not do.
     pub(super) fn take_back_unloaded_changes(&self, at: TaskId, task: &Task) -> Result<()> {
-        let steps_begun = self
-            .journal
-            .with(|history| history.progress(at).steps_begun);
+        let steps_begun = self.journal.with(|history| history.progress(at).steps_begun);
         match task.steps.iter().position(Step::loads_changes) {
             Some(first) if first >= steps_begun => self.take_back(at, task, false),
             _ => Ok(()),
@@ -44,14 +38,10 @@ impl Runner<'_> {
         self.refuse_later_edits(progress.changes.iter().rev().map(|(_, change)| change))?;
 
         let owes_restart = progress.has_changed_something && may_be_loaded;
-        let repeated = task
-            .steps
-            .iter()
-            .filter(|step| owes_restart && step.is_repeated_on_the_way_back());
+        let repeated =
+            task.steps.iter().filter(|step| owes_restart && step.is_repeated_on_the_way_back());
         // A file that says one thing while the service does another would hide the true state.
-        repeated
-            .clone()
-            .try_for_each(|step| self.places.guard(step, Peers::Any))?;
+        repeated.clone().try_for_each(|step| self.places.guard(step, Peers::Any))?;
 
         self.journal.note(Event::PutBackBegun { at });
         for (_, change) in progress.changes.iter().rev() {
@@ -62,14 +52,11 @@ impl Runner<'_> {
             self.revert(at, change)?;
         }
         for step in repeated {
-            self.operator.hear(News::Step {
-                subject: &task.subject,
-                doing: &step.to_string(),
-            });
+            self.operator.hear(News::Step { subject: &task.subject, doing: &step.to_string() });
             match self.repeat(step) {
-                Err(error) if task.was_broken => self
-                    .operator
-                    .hear(News::Warning(&format!("As before the fix, {error:#}"))),
+                Err(error) if task.was_broken => {
+                    self.operator.hear(News::Warning(&format!("As before the fix, {error:#}")))
+                }
                 result => result?,
             }
         }
@@ -83,19 +70,16 @@ impl Runner<'_> {
         newest_first: impl Iterator<Item = &'c Change>,
     ) -> Result<()> {
         let mut seen = HashSet::new();
-        let mut newest: Vec<&Change> = newest_first
-            .filter(|change| seen.insert(&change.place))
-            .collect();
+        let mut newest: Vec<&Change> =
+            newest_first.filter(|change| seen.insert(&change.place)).collect();
         // A file that was renamed afterwards can be looked at only once it has its name back.
         let renamed: Vec<_> = seen
             .into_iter()
-            .filter_map(|place| {
-                if let Place::Name { file, .. } = place {
-                    Some(file)
-                } else {
-                    None
-                }
-            })
+            .filter_map(
+                |place| {
+                    if let Place::Name { file, .. } = place { Some(file) } else { None }
+                },
+            )
             .collect();
         newest.retain(|change| !matches!(&change.place, Place::File(file) if renamed.iter().any(|old| file.is_within(old))));
         self.places

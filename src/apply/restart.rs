@@ -34,20 +34,14 @@ impl Places<'_> {
             Service::StaticPod(component) => {
                 let units = converse(&*self.site.machine(host)?, read_units)?;
                 let kubelet_runs = units.known().is_some_and(|units| {
-                    NODE_UNITS
-                        .iter()
-                        .any(|name| units.get(*name).is_some_and(|unit| unit.active))
+                    NODE_UNITS.iter().any(|name| units.get(*name).is_some_and(|unit| unit.active))
                 });
                 ensure!(
                     kubelet_runs,
                     "the node service on {host} is not running, so a stopped {component} pod would stay down; start it first"
                 );
             }
-            Service::Api {
-                runs_as,
-                own,
-                peers,
-            } => {
+            Service::Api { runs_as, own, peers } => {
                 self.guard_restart(host, runs_as, needed)?;
                 let down: Vec<_> = peers
                     .iter()
@@ -56,10 +50,8 @@ impl Places<'_> {
                 let enough = down.is_empty() || (needed == Peers::Any && down.len() < peers.len());
                 // Restarting a master that is down anyway takes nothing away.
                 if !enough && self.probe(own).is_ok() {
-                    let reasons = down
-                        .iter()
-                        .map(|(peer, why)| format!("{peer}: {why:#}"))
-                        .join("; ");
+                    let reasons =
+                        down.iter().map(|(peer, why)| format!("{peer}: {why:#}")).join("; ");
                     let waiver = if down.len() < peers.len() {
                         ", or start a run that goes on without it (--waive)"
                     } else {
@@ -79,10 +71,7 @@ impl Places<'_> {
         match &step.action {
             Action::Restart { host, service } => self.restart(host, service),
             Action::Reload { host, unit } => self
-                .perform(Some(host), |state| Request::ReloadUnit {
-                    state,
-                    unit: unit.clone(),
-                })
+                .perform(Some(host), |state| Request::ReloadUnit { state, unit: unit.clone() })
                 .with_context(|| {
                     format!("{unit} did not reload on {host}; see `journalctl -u {unit}` there")
                 }),
@@ -93,10 +82,7 @@ impl Places<'_> {
     fn restart(&self, host: &str, service: &Service) -> Result<()> {
         match service {
             Service::Unit(unit) => self
-                .perform(Some(host), |state| Request::RestartUnit {
-                    state,
-                    unit: unit.clone(),
-                })
+                .perform(Some(host), |state| Request::RestartUnit { state, unit: unit.clone() })
                 .with_context(|| {
                     format!("{unit} did not start on {host}; see `journalctl -u {unit}` there")
                 }),
@@ -117,15 +103,10 @@ impl Places<'_> {
             address: endpoint.address.clone(),
             path: path.to_owned(),
         };
-        let [health, readiness] = self
-            .site
-            .machine(&endpoint.host)?
-            .ask([get("/healthz"), get("/healthz/ready")])?;
+        let [health, readiness] =
+            self.site.machine(&endpoint.host)?.ask([get("/healthz"), get("/healthz/ready")])?;
         let status = |response: String| {
-            response
-                .split_whitespace()
-                .nth(1)
-                .and_then(|code| code.parse::<u16>().ok())
+            response.split_whitespace().nth(1).and_then(|code| code.parse::<u16>().ok())
         };
         match (status(health.text()?), status(readiness.text()?)) {
             (Some(200), Some(200..500)) => Ok(()),

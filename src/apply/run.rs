@@ -38,10 +38,7 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn places(&self) -> Places<'a> {
-        Places {
-            site: self.site,
-            state_dir: &self.settings.state_dir,
-        }
+        Places { site: self.site, state_dir: &self.settings.state_dir }
     }
 }
 
@@ -68,10 +65,7 @@ impl<'a> Run<'a> {
     /// Journals the fix as chosen, so that `resume` knows which locks may be its own, then locks.
     /// Returns its number in the run.
     pub fn choose(&mut self, fix: ChosenFix, facts: &Facts) -> Result<usize> {
-        let (number, plan) = (
-            self.journal.with(|history| history.fixes.len()),
-            fix.plan.clone(),
-        );
+        let (number, plan) = (self.journal.with(|history| history.fixes.len()), fix.plan.clone());
         self.journal.record(Event::FixChosen(fix))?;
         self.lock(&plan, facts).inspect_err(|refusal| {
             self.journal.note(Event::FixEnded {
@@ -85,17 +79,11 @@ impl<'a> Run<'a> {
 
     /// Carries a fix out and proves it. The facts are those of the proof, if it got that far.
     pub fn finish(&self, fix: usize, step_by_step: bool) -> (FixReport, Option<Facts>) {
-        let chosen = self
-            .journal
-            .with(|history| history.fixes[fix].chosen.clone());
+        let chosen = self.journal.with(|history| history.fixes[fix].chosen.clone());
         let mut errors = self.runner(step_by_step).carry_out(fix, &chosen.plan);
         let facts = errors
             .is_empty()
-            .then(|| {
-                self.detect_again(&chosen)
-                    .map_err(|error| errors.push(error))
-                    .ok()
-            })
+            .then(|| self.detect_again(&chosen).map_err(|error| errors.push(error)).ok())
             .flatten();
         let outcome = match errors.first() {
             None if chosen.plan.only_relieves => Outcome::Relieved,
@@ -103,16 +91,8 @@ impl<'a> Run<'a> {
             Some(error) if error.is::<Stopped>() => Outcome::Unfinished,
             Some(_) => Outcome::Failed,
         };
-        let reasons: Vec<_> = errors
-            .iter()
-            .map(|error| format!("{error:#}"))
-            .unique()
-            .collect();
-        self.journal.note(Event::FixEnded {
-            fix,
-            outcome,
-            message: reasons.join("; "),
-        });
+        let reasons: Vec<_> = errors.iter().map(|error| format!("{error:#}")).unique().collect();
+        self.journal.note(Event::FixEnded { fix, outcome, message: reasons.join("; ") });
         (report(&chosen, outcome).because(reasons), facts)
     }
 
@@ -125,44 +105,28 @@ impl<'a> Run<'a> {
         let assessment = assess(
             self.context.catalog,
             &facts,
-            &Selection {
-                only: vec![fix.id.clone()],
-                ..Selection::default()
-            },
+            &Selection { only: vec![fix.id.clone()], ..Selection::default() },
         );
         let is_ours = |subject: &String| fix.plan.subjects.contains(subject);
-        if let Some(finding) = assessment
-            .findings
-            .iter()
-            .find(|finding| is_ours(&finding.subject))
+        if let Some(finding) = assessment.findings.iter().find(|finding| is_ours(&finding.subject))
         {
-            bail!(
-                "a fresh scan still reports {}: {}",
-                finding.subject,
-                finding.summary
-            );
+            bail!("a fresh scan still reports {}: {}", finding.subject, finding.summary);
         }
         let is_source = |subject: &str| Source::ALL.iter().any(|source| source.name() == subject);
         if let Some(gap) = assessment.failures_of(&fix.id).find(|gap| {
             (is_ours(&gap.subject) || is_source(&gap.subject)) && !fix.unread.contains(&gap.subject)
         }) {
-            bail!(
-                "a fresh scan could not read {}: {}",
-                gap.subject,
-                gap.reason
-            );
+            bail!("a fresh scan could not read {}: {}", gap.subject, gap.reason);
         }
         Ok(facts)
     }
 
     pub fn close(mut self, summary: &mut Summary) {
         self.locks.release(self.context.operator);
-        if self.journal.with(|history| {
-            history
-                .fixes
-                .iter()
-                .all(|fix| fix.outcome == Some(Outcome::Refused))
-        }) {
+        if self
+            .journal
+            .with(|history| history.fixes.iter().all(|fix| fix.outcome == Some(Outcome::Refused)))
+        {
             return self.journal.discard();
         }
         let status = self.journal.with(|history| match history.status {
@@ -180,9 +144,7 @@ impl<'a> Run<'a> {
     }
 
     fn runner(&self, step_by_step: bool) -> Runner<'_> {
-        let Context {
-            settings, operator, ..
-        } = self.context;
+        let Context { settings, operator, .. } = self.context;
         let (journal, needs, changed) = (&self.journal, &self.needs, &self.changed);
         Runner {
             places: self.context.places(),
@@ -197,32 +159,21 @@ impl<'a> Run<'a> {
     }
 
     fn lock(&mut self, plan: &Plan, facts: &Facts) -> Result<()> {
-        self.locks.take(
-            plan,
-            facts,
-            self.context.settings.break_lock,
-            self.context.operator,
-        )
+        self.locks.take(plan, facts, self.context.settings.break_lock, self.context.operator)
     }
 
     /// Makes sure that the journal's sources still lead to its cluster, and locks it.
     fn reopen(&mut self) -> Result<()> {
         let facts = self.context.site.survey(&self.needs)?;
         let (cluster, plans) = self.journal.with(|history| {
-            (
-                history.header.cluster.clone(),
-                history.plans().cloned().collect_vec(),
-            )
+            (history.header.cluster.clone(), history.plans().cloned().collect_vec())
         });
         refuse_foreign_api(&facts)?;
         ensure!(
             !facts.is_another_cluster_than(&cluster),
             "the run's sources now lead to another cluster; restore its inventory and kubeconfig"
         );
-        let changes_the_cluster = plans
-            .iter()
-            .flat_map(Plan::steps)
-            .any(|step| !step.is_local());
+        let changes_the_cluster = plans.iter().flat_map(Plan::steps).any(|step| !step.is_local());
         ensure!(
             cluster.is_empty() || !changes_the_cluster || !facts.identity().is_empty(),
             "neither a master nor the API can be read, so this may be another cluster; `{Program} scan` says why"
@@ -231,9 +182,8 @@ impl<'a> Run<'a> {
     }
 
     fn resume(&mut self) -> Result<Vec<FixReport>> {
-        let (status, unfinished) = self
-            .journal
-            .with(|history| (history.status, history.unfinished_fix()));
+        let (status, unfinished) =
+            self.journal.with(|history| (history.status, history.unfinished_fix()));
         let run = self.journal.run().to_owned();
         ensure!(
             status != RunStatus::Undone,
@@ -250,23 +200,16 @@ impl<'a> Run<'a> {
         };
         let remaining = self.journal.with(|history| history.remaining_work(fix));
         ensure!(
-            self.context
-                .operator
-                .agrees(&remaining, &format!("Resume run {run}?")),
+            self.context.operator.agrees(&remaining, &format!("Resume run {run}?")),
             "the run was not resumed"
         );
-        self.journal.record(Event::Resumed {
-            owner: Owner::of_this_process(),
-        })?;
+        self.journal.record(Event::Resumed { owner: Owner::of_this_process() })?;
         Ok(vec![self.finish(fix, false).0])
     }
 
     fn undo(&mut self) -> Result<Vec<FixReport>> {
         self.reopen()?;
-        if self
-            .journal
-            .with(|history| history.status == RunStatus::Undone)
-        {
+        if self.journal.with(|history| history.status == RunStatus::Undone) {
             return Ok(Vec::new());
         }
         let runner = self.runner(false);
@@ -275,22 +218,12 @@ impl<'a> Run<'a> {
                 .tasks_in_effect()
                 .into_iter()
                 .filter_map(|at| Some((at, history.task(at)?.clone(), history.progress(at))));
-            (
-                tasks.collect_vec(),
-                history
-                    .fixes
-                    .iter()
-                    .map(|fix| fix.chosen.clone())
-                    .collect_vec(),
-            )
+            (tasks.collect_vec(), history.fixes.iter().map(|fix| fix.chosen.clone()).collect_vec())
         });
         runner.refuse_later_edits(tasks.iter().flat_map(|(_, _, progress)| {
             progress.changes.iter().rev().map(|(_, change)| change)
         }))?;
-        let touched = tasks
-            .iter()
-            .map(|(at, ..)| &fixes[at.fix])
-            .unique_by(|fix| &fix.id);
+        let touched = tasks.iter().map(|(at, ..)| &fixes[at.fix]).unique_by(|fix| &fix.id);
         let breaks = touched.map(|fix| {
             format!(
                 "{} comes back on {}. {}",
@@ -307,24 +240,16 @@ impl<'a> Run<'a> {
             .map(str::to_owned);
         let question = format!("Undo run {}?", self.journal.run());
         ensure!(
-            self.context
-                .operator
-                .agrees(&breaks.chain(lasting).collect_vec(), &question),
+            self.context.operator.agrees(&breaks.chain(lasting).collect_vec(), &question),
             "the run was not undone"
         );
 
-        self.journal.record(Event::UndoBegun {
-            owner: Owner::of_this_process(),
-        })?;
+        self.journal.record(Event::UndoBegun { owner: Owner::of_this_process() })?;
         let mut reports = Vec::new();
         for (index, fix) in fixes.iter().enumerate().rev() {
-            self.context
-                .operator
-                .hear(News::Stage(&format!("Undo {}", fix.id)));
-            let undone = tasks
-                .iter()
-                .filter(|(at, ..)| at.fix == index)
-                .try_for_each(|(at, task, _)| {
+            self.context.operator.hear(News::Stage(&format!("Undo {}", fix.id)));
+            let undone =
+                tasks.iter().filter(|(at, ..)| at.fix == index).try_for_each(|(at, task, _)| {
                     self.context.settings.stop.check()?;
                     runner.put_back(*at, task)
                 });
@@ -337,11 +262,7 @@ impl<'a> Run<'a> {
                 reports.push(report(fix, Outcome::Undone));
                 continue;
             };
-            let outcome = if error.is::<Stopped>() {
-                Outcome::Unfinished
-            } else {
-                Outcome::Failed
-            };
+            let outcome = if error.is::<Stopped>() { Outcome::Unfinished } else { Outcome::Failed };
             reports.push(report(fix, outcome).because([format!("{error:#}")]));
             break;
         }
@@ -368,10 +289,7 @@ pub fn undo(context: Context, journal: Journal) -> Summary {
 }
 
 pub fn refuse_foreign_api(facts: &Facts) -> Result<()> {
-    match facts
-        .source_gap(Source::Api)
-        .filter(|_| facts.cluster.is_foreign)
-    {
+    match facts.source_gap(Source::Api).filter(|_| facts.cluster.is_foreign) {
         Some(gap) => bail!(gap.reason),
         None => Ok(()),
     }

@@ -39,16 +39,7 @@ fn tasks_of(fix: usize, index: usize, stage: &Stage) -> Vec<(TaskId, &Task)> {
         .tasks
         .iter()
         .enumerate()
-        .map(|(task, content)| {
-            (
-                TaskId {
-                    fix,
-                    stage: index,
-                    task,
-                },
-                content,
-            )
-        })
+        .map(|(task, content)| (TaskId { fix, stage: index, task }, content))
         .collect()
 }
 
@@ -56,19 +47,14 @@ impl Runner<'_> {
     /// Everything that went wrong, the first cause first.
     pub fn carry_out(&self, fix: usize, plan: &Plan) -> Vec<Error> {
         let stages = |wanted: fn(&StageKind) -> bool| {
-            plan.stages
-                .iter()
-                .enumerate()
-                .filter(move |(_, stage)| wanted(&stage.kind))
+            plan.stages.iter().enumerate().filter(move |(_, stage)| wanted(&stage.kind))
         };
         let run = |(index, stage)| self.run_stage(fix, index, stage, plan);
 
         // With the repairs done, a resumed run has no cause to loosen anything again.
         let mut repairs = stages(|kind| matches!(kind, StageKind::OneAtATime | StageKind::Batches));
         let is_repaired = repairs.all(|(index, stage)| {
-            tasks_of(fix, index, stage)
-                .iter()
-                .all(|(at, task)| self.is_done(*at, task))
+            tasks_of(fix, index, stage).iter().all(|(at, task)| self.is_done(*at, task))
         });
         let worked = if is_repaired {
             Ok(())
@@ -101,14 +87,10 @@ impl Runner<'_> {
     }
 
     fn actions_done<'p>(&self, fix: usize, plan: &'p Plan) -> Vec<&'p Action> {
-        let tasks = plan
-            .stages
-            .iter()
-            .enumerate()
-            .flat_map(|(index, stage)| tasks_of(fix, index, stage));
-        let steps = tasks
-            .filter(|(at, task)| self.is_done(*at, task))
-            .flat_map(|(_, task)| &task.steps);
+        let tasks =
+            plan.stages.iter().enumerate().flat_map(|(index, stage)| tasks_of(fix, index, stage));
+        let steps =
+            tasks.filter(|(at, task)| self.is_done(*at, task)).flat_map(|(_, task)| &task.steps);
         steps.map(|step| &step.action).collect()
     }
 
@@ -116,8 +98,7 @@ impl Runner<'_> {
     fn ask_safeguards_again(&self, fix: usize, plan: &Plan) -> Result<(), Vec<Error>> {
         for action in self.actions_done(fix, plan) {
             if let Action::Require { safeguard } = action {
-                self.require(safeguard)
-                    .map_err(|objection| vec![objection])?;
+                self.require(safeguard).map_err(|objection| vec![objection])?;
             }
         }
         Ok(())
@@ -168,9 +149,7 @@ impl Runner<'_> {
             let errors = self
                 .places
                 .site
-                .in_parallel(batch.to_vec(), |(at, task)| {
-                    self.run_or_put_back(at, task, plan)
-                })
+                .in_parallel(batch.to_vec(), |(at, task)| self.run_or_put_back(at, task, plan))
                 .into_iter()
                 .flatten();
             let errors: Vec<_> = errors.collect();
@@ -184,10 +163,8 @@ impl Runner<'_> {
     /// A loosening is put back even when the journal cannot say so.
     fn notice_if_put_back(&self, at: TaskId) -> Result<()> {
         let progress = self.journal.with(|history| history.progress(at));
-        if let Some((_, first)) = progress
-            .changes
-            .first()
-            .filter(|_| progress.has_changed_something)
+        if let Some((_, first)) =
+            progress.changes.first().filter(|_| progress.has_changed_something)
             && !self.places.has_happened(first)?
         {
             self.journal.record(Event::PutBackBegun { at })?;
@@ -215,10 +192,7 @@ impl Runner<'_> {
 
     fn run_task(&self, at: TaskId, task: &Task) -> Result<()> {
         self.settings.stop.check()?;
-        if self
-            .journal
-            .with(|history| history.progress(at).is_being_put_back)
-        {
+        if self.journal.with(|history| history.progress(at).is_being_put_back) {
             self.put_back(at, task)?;
         }
         self.settle_step_in_flight(at)?;
@@ -228,14 +202,8 @@ impl Runner<'_> {
         remaining().try_for_each(|(_, step)| self.places.guard(step, Peers::All))?;
         for (index, step) in remaining() {
             self.settings.stop.check()?;
-            ensure!(
-                !self.step_by_step || self.operator.allows_step(&task.subject, step),
-                Stopped
-            );
-            self.operator.hear(News::Step {
-                subject: &task.subject,
-                doing: &step.to_string(),
-            });
+            ensure!(!self.step_by_step || self.operator.allows_step(&task.subject, step), Stopped);
+            self.operator.hear(News::Step { subject: &task.subject, doing: &step.to_string() });
             self.run_step(at, index, step)?;
         }
         Ok(())
@@ -272,11 +240,7 @@ impl Runner<'_> {
         self.places.guard(step, Peers::All)?;
         let staged = self.stage(at.fix, &step.action)?;
         let changes = staged.iter().map(|staged| staged.change.clone()).collect();
-        self.journal.record(Event::StepBegun {
-            at,
-            step: index,
-            changes,
-        })?;
+        self.journal.record(Event::StepBegun { at, step: index, changes })?;
         for staged in staged {
             self.changed.store(true, Ordering::Relaxed);
             self.places.make(self.journal.run(), staged)?;
@@ -307,8 +271,7 @@ impl Runner<'_> {
         };
         let mut tasks = tasks_of(fix, index, stage);
         tasks.retain(|(at, _)| {
-            self.journal
-                .with(|history| history.progress(*at).needs_putting_back())
+            self.journal.with(|history| history.progress(*at).needs_putting_back())
         });
         if tasks.is_empty() {
             return Ok(());
@@ -322,10 +285,7 @@ impl Runner<'_> {
             };
             failures.push(format!("{} could not be put back: {error:#}", task.subject));
             // It may be down now, and a run never takes down a second.
-            if self
-                .journal
-                .with(|history| history.progress(at).is_being_put_back)
-            {
+            if self.journal.with(|history| history.progress(at).is_being_put_back) {
                 break;
             }
         }

@@ -55,19 +55,13 @@ impl<'a> Session<'a> {
             summary.refusal = Some(refusal.to_string());
             return summary;
         }
-        let mut progress = Progress {
-            run: None,
-            reports: Vec::new(),
-            fresh_facts: None,
-        };
+        let mut progress = Progress { run: None, reports: Vec::new(), fresh_facts: None };
         let mut latest: Option<(Facts, Assessment)> = None;
         let mut is_over = false;
         for entry in self.catalog.entries() {
             let (facts, assessment) = latest
                 .as_ref()
-                .map_or((facts, &summary.assessment), |(facts, assessment)| {
-                    (facts, assessment)
-                });
+                .map_or((facts, &summary.assessment), |(facts, assessment)| (facts, assessment));
             if is_over {
                 let findings = assessment.findings_of(entry.id());
                 progress.report(
@@ -77,9 +71,7 @@ impl<'a> Session<'a> {
                 continue;
             }
             progress.report(self.unreadable_subjects(entry, assessment));
-            is_over = self
-                .take_up(entry, assessment, facts, &mut progress)
-                .is_break();
+            is_over = self.take_up(entry, assessment, facts, &mut progress).is_break();
             if let Some(mut fresh) = progress.fresh_facts.take() {
                 fresh.add_logs(facts.logs.clone());
                 let assessment = assess(self.catalog, &fresh, self.selection);
@@ -100,17 +92,10 @@ impl<'a> Session<'a> {
         });
         let (subjects, reasons): (_, Vec<_>) = gaps
             .map(|gap| {
-                (
-                    gap.subject.clone(),
-                    format!("{} was not checked: {}", gap.subject, gap.reason),
-                )
+                (gap.subject.clone(), format!("{} was not checked: {}", gap.subject, gap.reason))
             })
             .unzip();
-        FixReport {
-            subjects,
-            ..FixReport::new(entry.id(), Outcome::Refused, &[])
-        }
-        .because(reasons)
+        FixReport { subjects, ..FixReport::new(entry.id(), Outcome::Refused, &[]) }.because(reasons)
     }
 
     fn take_up(
@@ -130,23 +115,13 @@ impl<'a> Session<'a> {
             progress.report(FixReport::new(id, Outcome::Skipped, findings));
             return ControlFlow::Break(());
         };
-        let chosen = self.sort_out(
-            id,
-            &entry.plan(facts, findings, &options),
-            findings,
-            progress,
-        );
+        let chosen = self.sort_out(id, &entry.plan(facts, findings, &options), findings, progress);
         if chosen.is_empty() {
             return ControlFlow::Continue(());
         }
 
         let mut plan = entry.plan(facts, &chosen, &options);
-        check_reach(
-            &mut plan,
-            facts,
-            self.selection.limit(facts).as_ref(),
-            self.settings.batch,
-        );
+        check_reach(&mut plan, facts, self.selection.limit(facts).as_ref(), self.settings.batch);
         let context = self.site.map(|site| Context {
             site,
             catalog: self.catalog,
@@ -168,24 +143,16 @@ impl<'a> Session<'a> {
             let awaits_cause =
                 !is_due && chosen.iter().any(|finding| !finding.caused_by.is_empty());
             progress.report(
-                report(
-                    if awaits_cause {
-                        Outcome::Deferred
-                    } else {
-                        Outcome::Refused
-                    },
-                    preview,
-                )
-                .because(plan.obstacles.into_iter().unique()),
+                report(if awaits_cause { Outcome::Deferred } else { Outcome::Refused }, preview)
+                    .because(plan.obstacles.into_iter().unique()),
             );
             return ControlFlow::Continue(());
         }
         let (context, decision) = match (context, self.consent) {
             (Some(context), Consent::Given) => (context, Decision::Apply),
-            (Some(context), Consent::Ask) => (
-                context,
-                self.operator.decide(&entry.remediation, &chosen, &preview),
-            ),
+            (Some(context), Consent::Ask) => {
+                (context, self.operator.decide(&entry.remediation, &chosen, &preview))
+            }
             (None, _) | (_, Consent::DryRun) => {
                 progress.report(report(Outcome::Shown, preview));
                 return ControlFlow::Continue(());
@@ -205,18 +172,12 @@ impl<'a> Session<'a> {
             choices: options.choices,
             waived: options.waived,
             plan,
-            unread: assessment
-                .failures_of(id)
-                .map(|gap| gap.subject.clone())
-                .collect(),
+            unread: assessment.failures_of(id).map(|gap| gap.subject.clone()).collect(),
             shown,
         };
         let ended = match progress.carry_out(context, fix, facts, decision == Decision::StepByStep)
         {
-            Ok(ended) => FixReport {
-                plan: Some(preview),
-                ..ended
-            },
+            Ok(ended) => FixReport { plan: Some(preview), ..ended },
             Err(refusal) => report(Outcome::Refused, preview).because([format!("{refusal:#}")]),
         };
         let flow = if ended.outcome.is_failure() {
@@ -241,10 +202,9 @@ impl<'a> Session<'a> {
                 && choice.matters
                 && options.chosen(choice.name).is_none()
             {
-                options.choices.insert(
-                    choice.name.to_owned(),
-                    self.operator.choose(findings, &choice)?,
-                );
+                options
+                    .choices
+                    .insert(choice.name.to_owned(), self.operator.choose(findings, &choice)?);
             }
         }
         Some(options)
@@ -260,29 +220,20 @@ impl<'a> Session<'a> {
     ) -> Vec<&'f Finding> {
         let risks = plan.risks();
         let is_named = self.selection.names(id);
-        let (planned, unplanned): (Vec<&Finding>, Vec<_>) = findings
-            .iter()
-            .partition(|finding| risks.contains_key(finding.subject.as_str()));
+        let (planned, unplanned): (Vec<&Finding>, Vec<_>) =
+            findings.iter().partition(|finding| risks.contains_key(finding.subject.as_str()));
         let is_declined = |finding: &&Finding| {
-            is_named
-                && plan
-                    .declined
-                    .iter()
-                    .any(|(subject, _)| *subject == finding.subject)
+            is_named && plan.declined.iter().any(|(subject, _)| *subject == finding.subject)
         };
         let (declined, by_hand): (Vec<_>, Vec<_>) = unplanned.into_iter().partition(is_declined);
-        progress.report(FixReport {
-            outcome: Outcome::Refused,
-            ..manual(id, &declined)
-        });
+        progress.report(FixReport { outcome: Outcome::Refused, ..manual(id, &declined) });
         progress.report(manual(id, &by_hand));
         if self.consent != Consent::Given {
             return planned;
         }
 
-        let (confirmed, suspected): (Vec<_>, Vec<_>) = planned
-            .into_iter()
-            .partition(|finding| finding.confidence == Confidence::Confirmed);
+        let (confirmed, suspected): (Vec<_>, Vec<_>) =
+            planned.into_iter().partition(|finding| finding.confidence == Confidence::Confirmed);
         let (allowed, risky): (Vec<_>, Vec<_>) = confirmed
             .into_iter()
             .partition(|finding| is_named || risks[finding.subject.as_str()] == Risk::Safe);
@@ -338,13 +289,7 @@ impl<'a> Progress<'a> {
 }
 
 fn manual(id: &str, findings: &[&Finding]) -> FixReport {
-    let advice = findings
-        .iter()
-        .filter_map(|finding| finding.advice.clone())
-        .unique();
-    FixReport {
-        risk: Risk::Manual,
-        ..FixReport::new(id, Outcome::Manual, findings)
-    }
-    .because(advice)
+    let advice = findings.iter().filter_map(|finding| finding.advice.clone()).unique();
+    FixReport { risk: Risk::Manual, ..FixReport::new(id, Outcome::Manual, findings) }
+        .because(advice)
 }

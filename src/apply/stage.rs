@@ -25,16 +25,12 @@ const NEW_FILE_MODE: u32 = 0o644;
 pub fn places_of(action: &Action) -> Vec<Place> {
     match action {
         Action::EditFile { file, .. } => vec![Place::File(file.clone())],
-        Action::IssueCertificate(certificate) => certificate
-            .files()
-            .map(|(file, _)| Place::File(file))
-            .into(),
+        Action::IssueCertificate(certificate) => {
+            certificate.files().map(|(file, _)| Place::File(file)).into()
+        }
         Action::SetMetadata { entry, .. } => vec![Place::Metadata(entry.clone())],
         Action::CopyConfigMap(copy) => vec![Place::ConfigMap(copy.to.clone())],
-        Action::Rename { file, to } => vec![Place::Name {
-            file: file.clone(),
-            to: to.clone(),
-        }],
+        Action::Rename { file, to } => vec![Place::Name { file: file.clone(), to: to.clone() }],
         Action::Restart { .. }
         | Action::Reload { .. }
         | Action::Await { .. }
@@ -64,21 +60,13 @@ impl Runner<'_> {
                     &Place::File(file.clone()),
                     state_of(old.as_deref().map(str::as_bytes)),
                 )?;
-                Ok(vec![Staged::file(
-                    file,
-                    before,
-                    new.into_bytes(),
-                    NEW_FILE_MODE,
-                )])
+                Ok(vec![Staged::file(file, before, new.into_bytes(), NEW_FILE_MODE)])
             }
             Action::IssueCertificate(certificate) => self.issue(fix, certificate),
             Action::Rename { file, to } => {
                 let change = self.change_to(
                     fix,
-                    Place::Name {
-                        file: file.clone(),
-                        to: to.clone(),
-                    },
+                    Place::Name { file: file.clone(), to: to.clone() },
                     Some(to.clone()),
                 )?;
                 Ok(change.into_iter().map(Staged::from).collect())
@@ -100,33 +88,22 @@ impl Runner<'_> {
     fn change_to(&self, fix: usize, place: Place, after: State) -> Result<Option<Change>> {
         let before = self.places.observe(&place)?;
         (before != after)
-            .then(|| {
-                Ok(Change {
-                    before: self.as_shown(fix, &place, before)?,
-                    place,
-                    after,
-                })
-            })
+            .then(|| Ok(Change { before: self.as_shown(fix, &place, before)?, place, after }))
             .transpose()
     }
 
     fn copy_config_map(&self, fix: usize, copy: &ConfigMapCopy) -> Result<Vec<Staged>> {
         let ConfigMapCopy { from, to, key, .. } = copy;
         let mut data = self.places.existing_object(from)?["data"].take();
-        let text = data[key]
-            .as_str()
-            .with_context(|| format!("{from} has no key {key}"))?
-            .to_owned();
+        let text =
+            data[key].as_str().with_context(|| format!("{from} has no key {key}"))?.to_owned();
         let edited = copy.edited(&text);
         data[key] = json!(edited.with_context(|| format!("cannot edit the copy of {from}"))?);
         let manifest = json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": { "name": to.name }, "data": data });
         let change = self.change_to(fix, Place::ConfigMap(to.clone()), state_of_data(&manifest))?;
         Ok(change
             .into_iter()
-            .map(|change| Staged {
-                content: manifest.to_string().into_bytes(),
-                ..change.into()
-            })
+            .map(|change| Staged { content: manifest.to_string().into_bytes(), ..change.into() })
             .collect())
     }
 
@@ -165,10 +142,8 @@ impl Runner<'_> {
                 days: certificate.days,
             };
             issue_client_certificate(&request, &authority, &|message| {
-                let signature = signer.ask_one(Request::Sign {
-                    key: CA_KEY.to_owned(),
-                    message: message.to_vec(),
-                })?;
+                let signature = signer
+                    .ask_one(Request::Sign { key: CA_KEY.to_owned(), message: message.to_vec() })?;
                 Ok(BASE64_STANDARD.decode(signature.output()?)?)
             })
         };
@@ -191,22 +166,13 @@ impl Runner<'_> {
     /// Not a [`Change`], because it is never taken back.
     fn take_serial(&self, host: &str) -> Result<u64> {
         let _one_at_a_time = self.serial_turn.lock();
-        let file = FileRef {
-            host: Some(host.to_owned()),
-            path: CA_SERIAL.to_owned(),
-        };
-        let content = self
-            .places
-            .read(&file)?
-            .with_context(|| format!("{file} is missing"))?;
+        let file = FileRef { host: Some(host.to_owned()), path: CA_SERIAL.to_owned() };
+        let content = self.places.read(&file)?.with_context(|| format!("{file} is missing"))?;
         let serial = serial::after(
             serial::parse(&String::from_utf8_lossy(&content))
                 .with_context(|| format!("cannot use {file}"))?,
         );
-        self.journal.record(Event::SerialTaken {
-            host: host.to_owned(),
-            serial,
-        })?;
+        self.journal.record(Event::SerialTaken { host: host.to_owned(), serial })?;
         self.places.replace(
             &file,
             &state_of(Some(&content)),

@@ -72,21 +72,12 @@ impl Runner<'_> {
                 let back = self.nodes(names)?.iter().filter(|node| node.ready).count();
                 ensure!(back == names.len(), "{back} of {} are Ready", names.len());
             }
-            Condition::PodReady {
-                namespace,
-                labels,
-                node,
-            } => {
+            Condition::PodReady { namespace, labels, node } => {
                 let pods = read_pods(&*site.api()?, namespace, labels, Some(node))?;
                 let pod = pods.get(node).context("there is no such pod")?;
                 ensure!(pod.is_ready(), "{} {}", pod.name, pod.state);
             }
-            Condition::ConfigSynced {
-                node,
-                is_predictable,
-                group,
-                name_override,
-            } => {
+            Condition::ConfigSynced { node, is_predictable, group, name_override } => {
                 let api = site.api()?;
                 let node = read_node(&*api, node)?.context("it is no longer registered")?;
                 ensure!(
@@ -105,15 +96,10 @@ impl Runner<'_> {
                     );
                 }
             }
-            Condition::Connects {
-                host,
-                address,
-                port,
-            } => {
-                let attempt = site.machine(host)?.ask_one(Request::Connect {
-                    address: address.clone(),
-                    port: *port,
-                })?;
+            Condition::Connects { host, address, port } => {
+                let attempt = site
+                    .machine(host)?
+                    .ask_one(Request::Connect { address: address.clone(), port: *port })?;
                 ensure!(
                     attempt.text()? == "open",
                     "it cannot connect; check the name in DNS, and the firewall"

@@ -62,10 +62,9 @@ pub fn set_aside(
             .filter(|it| it.id == finding.id && facts.is_name_of(&it.subject, &finding.subject))
             .min_by_key(|it| it.has_expired);
         match acceptance {
-            Some(it) if !it.has_expired => accepted.push(Accepted {
-                finding,
-                terms: it.terms.clone(),
-            }),
+            Some(it) if !it.has_expired => {
+                accepted.push(Accepted { finding, terms: it.terms.clone() })
+            }
             lapsed => {
                 finding.expired_acceptance = lapsed.map(|it| it.terms.clone());
                 findings.push(finding);

@@ -37,10 +37,7 @@ impl Assessment {
     }
 
     pub fn findings_of(&self, id: &str) -> Vec<&Finding> {
-        self.findings
-            .iter()
-            .filter(|finding| finding.id == id)
-            .collect()
+        self.findings.iter().filter(|finding| finding.id == id).collect()
     }
 
     /// What one check should have read and could not.
@@ -56,15 +53,10 @@ pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assess
     let is_in_limit = |subject: &str| limit.as_ref().is_none_or(|limit| limit.contains(subject));
     let sightings = Sightings::new(catalog, facts);
     let mut assessment = Assessment::default();
-    let mut gaps: BTreeMap<Gap, BTreeSet<&str>> = unread_sources(facts)
-        .map(|gap| (gap, BTreeSet::new()))
-        .collect();
+    let mut gaps: BTreeMap<Gap, BTreeSet<&str>> =
+        unread_sources(facts).map(|gap| (gap, BTreeSet::new())).collect();
 
-    for entry in catalog
-        .entries()
-        .iter()
-        .filter(|entry| selection.includes_check(entry.id()))
-    {
+    for entry in catalog.entries().iter().filter(|entry| selection.includes_check(entry.id())) {
         let id = entry.id();
         let applies = entry.applies(facts);
         if applies == Some(false) {
@@ -75,11 +67,8 @@ pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assess
             reason: "nothing reveals the OpenShift release; state it with --release".to_owned(),
             failed: false,
         });
-        let missing = entry
-            .needs()
-            .iter()
-            .flat_map(|need| facts.gaps(*need))
-            .chain(unknown_release);
+        let missing =
+            entry.needs().iter().flat_map(|need| facts.gaps(*need)).chain(unknown_release);
         for gap in missing.filter(|gap| !selection.skips(facts, id, &gap.subject)) {
             gaps.entry(gap).or_default().insert(id);
         }
@@ -100,31 +89,20 @@ pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assess
     assessment.not_checked = gaps
         .into_iter()
         .filter(|(gap, _)| is_in_limit(&gap.subject) || facts.host_called(&gap.subject).is_none())
-        .map(
-            |(
-                Gap {
-                    subject,
-                    reason,
-                    failed,
-                },
-                ids,
-            )| NotChecked {
-                subject,
-                reason,
-                failed,
-                ids: ids.into_iter().map_into().collect(),
-            },
-        )
+        .map(|(Gap { subject, reason, failed }, ids)| NotChecked {
+            subject,
+            reason,
+            failed,
+            ids: ids.into_iter().map_into().collect(),
+        })
         .collect();
     assessment
 }
 
 /// These are listed even if no selected check misses them.
 fn unread_sources(facts: &Facts) -> impl Iterator<Item = Gap> {
-    let unreachable = facts
-        .hosts()
-        .iter()
-        .filter(|host| matches!(host.state, SourceState::Failed(_)));
+    let unreachable =
+        facts.hosts().iter().filter(|host| matches!(host.state, SourceState::Failed(_)));
     let sources = Source::ALL
         .into_iter()
         .filter(|source| *source != Source::Logs || !facts.logs.is_empty())
@@ -156,22 +134,12 @@ fn detect(
 }
 
 fn rate_fixes(entry: &Entry, facts: &Facts, findings: &mut [Finding]) {
-    let plan = entry.plan(
-        facts,
-        &findings.iter().collect_vec(),
-        &PlanOptions::default(),
-    );
+    let plan = entry.plan(facts, &findings.iter().collect_vec(), &PlanOptions::default());
     let risks = plan.risks();
-    let declined: BTreeMap<_, _> = plan
-        .declined
-        .iter()
-        .map(|(subject, reason)| (subject, reason))
-        .collect();
+    let declined: BTreeMap<_, _> =
+        plan.declined.iter().map(|(subject, reason)| (subject, reason)).collect();
     for finding in findings.iter_mut().filter(|finding| !finding.log_only) {
-        finding.fix = risks
-            .get(finding.subject.as_str())
-            .copied()
-            .unwrap_or_default();
+        finding.fix = risks.get(finding.subject.as_str()).copied().unwrap_or_default();
         if let Some(reason) = declined.get(&finding.subject) {
             finding.advice = Some((*reason).clone());
         }
@@ -180,20 +148,14 @@ fn rate_fixes(entry: &Entry, facts: &Facts, findings: &mut [Finding]) {
 
 fn link_causes(remediation: &Remediation, earlier: &[Finding], findings: &mut [Finding]) {
     // What only a log shows, and the state denies, explains nothing.
-    let earlier = earlier
-        .iter()
-        .filter(|cause| !cause.log_only || cause.severity > Severity::Info);
-    let anywhere = earlier
-        .clone()
-        .filter(|cause| remediation.caused_by_any.contains(&cause.id))
-        .collect_vec();
+    let earlier = earlier.iter().filter(|cause| !cause.log_only || cause.severity > Severity::Info);
+    let anywhere =
+        earlier.clone().filter(|cause| remediation.caused_by_any.contains(&cause.id)).collect_vec();
     let by_subject = earlier
         .filter(|cause| remediation.caused_by.contains(&cause.id))
         .into_group_map_by(|cause| &cause.subject);
     for finding in findings {
-        let causes = anywhere
-            .iter()
-            .chain(by_subject.get(&finding.subject).into_iter().flatten());
+        let causes = anywhere.iter().chain(by_subject.get(&finding.subject).into_iter().flatten());
         finding.caused_by = causes.map(|cause| cause.reference()).collect();
     }
 }

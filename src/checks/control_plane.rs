@@ -17,19 +17,14 @@ pub struct ControlPlane<'a> {
 impl<'a> ControlPlane<'a> {
     /// Leaves waived masters out, and makes any other that could not be read an obstacle.
     pub fn of(facts: &'a Facts, options: &PlanOptions, plan: &mut Plan) -> Self {
-        let installed: Vec<_> = facts
-            .masters()
-            .filter(|master| !master.master_config.is_absent())
-            .collect();
+        let installed: Vec<_> =
+            facts.masters().filter(|master| !master.master_config.is_absent()).collect();
         let mut members = Vec::new();
         for master in installed.iter().filter(|master| !options.waives(master)) {
             if let Some(config) = master.master_config.known() {
                 members.push((
                     *master,
-                    Endpoint {
-                        host: master.name.clone(),
-                        address: config.local_address.clone(),
-                    },
+                    Endpoint { host: master.name.clone(), address: config.local_address.clone() },
                 ));
             } else if let Some(gap) = master.gap(&master.master_config) {
                 plan.obstacles.push(format!(
@@ -51,10 +46,7 @@ impl<'a> ControlPlane<'a> {
                 installed.len()
             ));
         }
-        Self {
-            members,
-            all: installed.len(),
-        }
+        Self { members, all: installed.len() }
     }
 
     pub fn masters(&self) -> impl Iterator<Item = &'a Host> {
@@ -85,29 +77,17 @@ impl<'a> ControlPlane<'a> {
         let runs_as = service(master, &API_UNITS, "api").with_context(|| {
             format!("{name} has neither a master unit nor a static pod to restart")
         })?;
-        let service = Service::Api {
-            runs_as: Box::new(runs_as),
-            own: own.clone(),
-            peers,
-        };
-        let restart = Action::Restart {
-            host: master.name.clone(),
-            service,
-        };
+        let service = Service::Api { runs_as: Box::new(runs_as), own: own.clone(), peers };
+        let restart = Action::Restart { host: master.name.clone(), service };
         Ok(Task::new(
             name,
-            changes
-                .into_iter()
-                .chain([restart.into(), Condition::ApiHealthy(own).into()]),
+            changes.into_iter().chain([restart.into(), Condition::ApiHealthy(own).into()]),
         ))
     }
 }
 
 pub fn edit_master_config(master: &Host, edit: Edit) -> Action {
-    Action::EditFile {
-        file: FileRef::on(master, MASTER_CONFIG),
-        edit,
-    }
+    Action::EditFile { file: FileRef::on(master, MASTER_CONFIG), edit }
 }
 
 pub fn restart_controllers(master: &Host) -> Option<Action> {

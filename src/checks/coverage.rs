@@ -46,14 +46,10 @@ pub fn verdicts<'a>(
             || limit.as_ref().is_some_and(|limit| !limit.contains(subject))
     };
     let without_finding = |subject| match shared_gap {
-        _ if is_left_out(subject) => (
-            subject,
-            Verdict::LeftOut("left out by --only, --skip or --limit"),
-        ),
-        _ if !has_run => (
-            subject,
-            Verdict::LeftOut("it shows only in logs; pass --log"),
-        ),
+        _ if is_left_out(subject) => {
+            (subject, Verdict::LeftOut("left out by --only, --skip or --limit"))
+        }
+        _ if !has_run => (subject, Verdict::LeftOut("it shows only in logs; pass --log")),
         Some(gap) => (subject, Verdict::NotChecked(gap)),
         None => (subject, Verdict::Passed),
     };

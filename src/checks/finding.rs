@@ -45,11 +45,7 @@ pub struct Evidence {
 
 impl Evidence {
     pub fn new(source: impl Display, text: impl Into<String>) -> Self {
-        Self {
-            source: source.to_string(),
-            line: None,
-            text: text.into(),
-        }
+        Self { source: source.to_string(), line: None, text: text.into() }
     }
 
     pub fn in_file(host: &Host, path: &str, text: impl Into<String>) -> Self {
@@ -70,10 +66,7 @@ impl Evidence {
 
     /// Where the inventory lists the host: in this group if it does so directly, or else anywhere.
     pub fn listing(host: &InventoryHost, group: &str) -> Option<Self> {
-        let listing = host
-            .listings()
-            .iter()
-            .find_or_first(|listing| listing.group == group)?;
+        let listing = host.listings().iter().find_or_first(|listing| listing.group == group)?;
         Some(Self::in_inventory(&listing.at, &listing.text))
     }
 
@@ -91,10 +84,7 @@ impl Evidence {
     }
 
     pub fn at(self, line: usize) -> Self {
-        Self {
-            line: Some(line),
-            ..self
-        }
+        Self { line: Some(line), ..self }
     }
 }
 
@@ -166,24 +156,15 @@ impl Finding {
     }
 
     pub fn suspected(self) -> Self {
-        Self {
-            confidence: Confidence::Suspected,
-            ..self
-        }
+        Self { confidence: Confidence::Suspected, ..self }
     }
 
     pub fn at_most(self, severity: Severity) -> Self {
-        Self {
-            severity: self.severity.min(severity),
-            ..self
-        }
+        Self { severity: self.severity.min(severity), ..self }
     }
 
     pub fn advising(self, advice: impl Into<String>) -> Self {
-        Self {
-            advice: Some(advice.into()),
-            ..self
-        }
+        Self { advice: Some(advice.into()), ..self }
     }
 
     /// What a reader must know besides the summary.
@@ -193,9 +174,6 @@ impl Finding {
     }
 
     pub fn reference(&self) -> FindingRef {
-        FindingRef {
-            id: self.id.clone(),
-            subject: self.subject.clone(),
-        }
+        FindingRef { id: self.id.clone(), subject: self.subject.clone() }
     }
 }

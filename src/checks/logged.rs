@@ -96,11 +96,7 @@ impl<'a> Sightings<'a> {
 
 /// The subjects that meet the candidate's condition. `None` stands for no host in particular.
 fn blame(candidate: &Candidate, facts: &Facts) -> Vec<(Option<String>, Confidence)> {
-    let stated = if candidate.confirmed {
-        Confidence::Confirmed
-    } else {
-        Confidence::Suspected
-    };
+    let stated = if candidate.confirmed { Confidence::Confirmed } else { Confidence::Suspected };
     let hosts = candidate.hosts.iter();
     match candidate.when {
         Some(When::DedicatedEtcdHost) => hosts
@@ -110,9 +106,7 @@ fn blame(candidate: &Candidate, facts: &Facts) -> Vec<(Option<String>, Confidenc
             })
             .collect(),
         _ if candidate.hosts.is_empty() => vec![(None, stated)],
-        _ => hosts
-            .map(|name| (Some(facts.subject_for(name)), stated))
-            .collect(),
+        _ => hosts.map(|name| (Some(facts.subject_for(name)), stated)).collect(),
     }
 }
 
@@ -152,12 +146,8 @@ fn log_finding(subject: &str, sightings: &[&Sighting]) -> Option<Finding> {
         (None, None) => "a log shows this message".to_owned(),
     };
     let advice = best.candidate.advice.clone().or_else(|| {
-        (best.confidence == Confidence::Suspected).then(|| {
-            format!(
-                "`ocp-fix explain {}` says how to confirm it.",
-                best.entry.id()
-            )
-        })
+        (best.confidence == Confidence::Suspected)
+            .then(|| format!("`ocp-fix explain {}` says how to confirm it.", best.entry.id()))
     });
     let finding = Finding {
         confidence: best.confidence,
@@ -215,12 +205,7 @@ mod tests {
 
         let described = findings.iter().map(|finding| {
             let lines = finding.evidence.iter().filter_map(|it| it.line);
-            (
-                &*finding.subject,
-                finding.confidence,
-                finding.log_only,
-                lines.collect_vec(),
-            )
+            (&*finding.subject, finding.confidence, finding.log_only, lines.collect_vec())
         });
         assert_eq!(
             described.collect_vec(),

@@ -71,8 +71,5 @@ pub trait Check: Sync {
 }
 
 fn subjects<'a>(findings: &[&'a Finding]) -> HashSet<&'a str> {
-    findings
-        .iter()
-        .map(|finding| finding.subject.as_str())
-        .collect()
+    findings.iter().map(|finding| finding.subject.as_str()).collect()
 }

@@ -21,20 +21,14 @@ static REMEDIATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/remediations");
 const CHECKS: &[(&str, &dyn Check)] = &[
     ("builds-without-docker", &runtime::BuildsWithoutDocker),
     ("calico-ds-ready-missing", &calico::CalicoDsReadyMissing),
-    (
-        "calico-prerequisite-missing",
-        &calico::CalicoPrerequisiteMissing,
-    ),
+    ("calico-prerequisite-missing", &calico::CalicoPrerequisiteMissing),
     ("control-plane-etcd-unreachable", &etcd::EtcdUnreachable),
     ("crio-node-group-mismatch", &runtime::CrioNodeGroupMismatch),
     ("etcd-host-in-nodes", &etcd::EtcdHostInNodes),
     ("inventory-syntax", &inventory::InventorySyntax),
     (sync::NODE_CONFIG_UNSYNCED, &sync::NodeConfigUnsynced),
     ("node-group-missing", &inventory::NodeGroupMissing),
-    (
-        "node-restriction-disabled",
-        &node_identity::NodeRestrictionDisabled,
-    ),
+    ("node-restriction-disabled", &node_identity::NodeRestrictionDisabled),
     ("uppercase-hostname", &inventory::UppercaseHostname),
     ("uppercase-node-cn", &node_identity::UppercaseNodeCn),
 ];
@@ -52,9 +46,9 @@ impl Entry {
 
     /// `None` if that depends on the release, and the release is not known.
     pub fn applies(&self, facts: &Facts) -> Option<bool> {
-        self.remediation.releases.map_or(Some(true), |releases| {
-            Some(releases.overlaps(facts.releases_at_stake()?))
-        })
+        self.remediation
+            .releases
+            .map_or(Some(true), |releases| Some(releases.overlaps(facts.releases_at_stake()?)))
     }
 
     pub fn choices(&self, facts: &Facts, findings: &[&Finding]) -> Vec<Choice> {
@@ -75,11 +69,7 @@ impl Entry {
 
     /// A check gets back only the findings that it made itself.
     fn fixable<'a>(&self, findings: &[&'a Finding]) -> Option<(&dyn Check, Vec<&'a Finding>)> {
-        let own = findings
-            .iter()
-            .filter(|it| !it.log_only)
-            .copied()
-            .collect_vec();
+        let own = findings.iter().filter(|it| !it.log_only).copied().collect_vec();
         (!own.is_empty()).then_some((self.check?, own))
     }
 
@@ -99,11 +89,7 @@ impl Catalog {
     /// The built-in checks, and a team's own from `folders`.
     pub fn with_folders(folders: &[PathBuf]) -> Result<Self> {
         let remediations = REMEDIATIONS.files().map(|file| {
-            let id = file
-                .path()
-                .file_stem()
-                .unwrap_or_default()
-                .to_string_lossy();
+            let id = file.path().file_stem().unwrap_or_default().to_string_lossy();
             Remediation::parse(&id, &String::from_utf8_lossy(file.contents()))
                 .with_context(|| format!("in {}", file.path().display()))
         });
@@ -117,9 +103,8 @@ impl Catalog {
         let mut entries: Vec<Entry> = Vec::new();
         while !waiting.is_empty() {
             let is_placed = |id: &String| entries.iter().any(|entry| entry.id() == id);
-            let Some(next) = waiting
-                .iter()
-                .position(|remediation| remediation.predecessors().all(is_placed))
+            let Some(next) =
+                waiting.iter().position(|remediation| remediation.predecessors().all(is_placed))
             else {
                 bail!(
                     "the checks that come before {} are unknown, or form a cycle",
@@ -127,10 +112,8 @@ impl Catalog {
                 );
             };
             let remediation = waiting.remove(next);
-            let check = CHECKS
-                .iter()
-                .find(|(id, _)| *id == remediation.id)
-                .map(|(_, check)| *check);
+            let check =
+                CHECKS.iter().find(|(id, _)| *id == remediation.id).map(|(_, check)| *check);
             entries.push(Entry { remediation, check });
         }
         Ok(Self(entries))
@@ -151,10 +134,7 @@ impl Catalog {
             .iter()
             .filter(|entry| selection.includes_check(entry.id()))
             .filter_map(|entry| entry.check);
-        checks
-            .flat_map(|check| check.needs().iter().chain(check.also_uses()))
-            .copied()
-            .collect()
+        checks.flat_map(|check| check.needs().iter().chain(check.also_uses())).copied().collect()
     }
 }
 
@@ -169,21 +149,11 @@ mod tests {
             catalog.get(id).unwrap();
         }
         for Entry { remediation, .. } in catalog.entries() {
-            let headings: Vec<_> = remediation
-                .runbook
-                .lines()
-                .filter_map(|line| line.strip_prefix("## "))
-                .collect();
+            let headings: Vec<_> =
+                remediation.runbook.lines().filter_map(|line| line.strip_prefix("## ")).collect();
             assert_eq!(
                 headings,
-                [
-                    "Symptom",
-                    "Cause",
-                    "Confirm by hand",
-                    "Look-alikes",
-                    "Fix by hand",
-                    "Undo"
-                ],
+                ["Symptom", "Cause", "Confirm by hand", "Look-alikes", "Fix by hand", "Undo"],
                 "{}",
                 remediation.id
             );
@@ -199,9 +169,8 @@ mod tests {
             )
             .unwrap()
         };
-        let error = Catalog::ordered(vec![remediation("a", "b"), remediation("b", "a")])
-            .err()
-            .unwrap();
+        let error =
+            Catalog::ordered(vec![remediation("a", "b"), remediation("b", "a")]).err().unwrap();
         assert_eq!(
             error.to_string(),
             "the checks that come before a, b are unknown, or form a cycle"

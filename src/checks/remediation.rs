@@ -54,19 +54,12 @@ impl Remediation {
             .take_while(|line| !is_fence(line))
             .flat_map(|line| ["\n", line])
             .collect();
-        let runbook: String = lines
-            .skip_while(|line| line.is_empty())
-            .flat_map(|line| [line, "\n"])
-            .collect();
-        let remediation = Self {
-            id: id.to_owned(),
-            runbook,
-            ..serde_yaml::from_str(&front_matter)?
-        };
+        let runbook: String =
+            lines.skip_while(|line| line.is_empty()).flat_map(|line| [line, "\n"]).collect();
+        let remediation =
+            Self { id: id.to_owned(), runbook, ..serde_yaml::from_str(&front_matter)? };
         for (number, signature) in (1..).zip(&remediation.signatures) {
-            signature
-                .validate()
-                .with_context(|| format!("signature {number}"))?;
+            signature.validate().with_context(|| format!("signature {number}"))?;
         }
         Ok(remediation)
     }

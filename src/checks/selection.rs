@@ -20,10 +20,7 @@ impl FromStr for Skip {
         let (id, subject) = text
             .split_once(':')
             .map_or((text, None), |(id, subject)| (id, Some(subject.to_owned())));
-        Ok(Self {
-            id: id.to_owned(),
-            subject,
-        })
+        Ok(Self { id: id.to_owned(), subject })
     }
 }
 
@@ -46,10 +43,7 @@ pub struct Selection {
 
 impl Selection {
     pub fn check_ids(&self, catalog: &Catalog) -> Result<()> {
-        let mut ids = self
-            .only
-            .iter()
-            .chain(self.skip.iter().map(|skip| &skip.id));
+        let mut ids = self.only.iter().chain(self.skip.iter().map(|skip| &skip.id));
         ids.try_for_each(|id| catalog.get(id).map(drop))
     }
 
@@ -70,30 +64,18 @@ impl Selection {
 
     pub fn includes_check(&self, id: &str) -> bool {
         (self.only.is_empty() || self.names(id))
-            && !self
-                .skip
-                .iter()
-                .any(|skip| skip.id == id && skip.subject.is_none())
+            && !self.skip.iter().any(|skip| skip.id == id && skip.subject.is_none())
     }
 
     pub fn skips(&self, facts: &Facts, id: &str, subject: &str) -> bool {
-        let skipped = self
-            .skip
-            .iter()
-            .filter(|skip| skip.id == id)
-            .filter_map(|skip| skip.subject.as_ref());
-        skipped
-            .into_iter()
-            .any(|name| facts.is_name_of(name, subject))
+        let skipped =
+            self.skip.iter().filter(|skip| skip.id == id).filter_map(|skip| skip.subject.as_ref());
+        skipped.into_iter().any(|name| facts.is_name_of(name, subject))
     }
 
     /// The subjects of the hosts in `--limit`, if one was given.
     pub fn limit(&self, facts: &Facts) -> Option<BTreeSet<String>> {
-        (!self.limit.is_empty()).then(|| {
-            self.limit
-                .iter()
-                .map(|name| facts.subject_for(name))
-                .collect()
-        })
+        (!self.limit.is_empty())
+            .then(|| self.limit.iter().map(|name| facts.subject_for(name)).collect())
     }
 }

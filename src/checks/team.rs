@@ -68,8 +68,5 @@ fn read(file: &Path, others: &[Remediation]) -> Result<Remediation> {
         !remediation.signatures.is_empty(),
         "it has no signature, so it could never be found; add one, such as `signatures: [{{contains: TEXT}}]`"
     );
-    Ok(Remediation {
-        file: Some(file.to_owned()),
-        ..remediation
-    })
+    Ok(Remediation { file: Some(file.to_owned()), ..remediation })
 }

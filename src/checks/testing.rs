@@ -26,10 +26,8 @@ impl Case {
         let mut facts = Facts::default();
         facts.collected_at = NOW;
         facts.stated_release = release.parse().ok();
-        (facts.sources.api, facts.sources.hosts) = (
-            SourceState::Read(String::new()),
-            SourceState::Read(String::new()),
-        );
+        (facts.sources.api, facts.sources.hosts) =
+            (SourceState::Read(String::new()), SourceState::Read(String::new()));
         facts.hosts_mut().extend(NAMES.map(host));
         let group = |role| NodeGroup {
             has_cluster_cidr: true,
@@ -65,11 +63,7 @@ impl Case {
         };
         let all = assess(&Catalog::built_in().unwrap(), &facts, &Selection::default());
         assert!(all.findings.is_empty() && all.is_complete(), "{all:?}");
-        Self {
-            facts,
-            options: PlanOptions::default(),
-            id,
-        }
+        Self { facts, options: PlanOptions::default(), id }
     }
 
     /// `variables` go into `[OSEv3:vars]`, and `node2` onto that host's line.
@@ -89,11 +83,7 @@ impl Case {
     }
 
     pub fn host(&mut self, name: &str) -> &mut Host {
-        self.facts
-            .hosts_mut()
-            .iter_mut()
-            .find(|host| host.name == name)
-            .unwrap()
+        self.facts.hosts_mut().iter_mut().find(|host| host.name == name).unwrap()
     }
 
     pub fn make_unreachable(&mut self, name: &str) {
@@ -116,9 +106,7 @@ impl Case {
     }
 
     pub fn group(&mut self, name: &str) -> &mut NodeGroup {
-        known(&mut self.facts.cluster.node_groups)
-            .entry(name.to_owned())
-            .or_default()
+        known(&mut self.facts.cluster.node_groups).entry(name.to_owned()).or_default()
     }
 
     pub fn master_config(&mut self) -> &mut MasterConfig {
@@ -126,10 +114,7 @@ impl Case {
     }
 
     pub fn findings(&self) -> Vec<Finding> {
-        let selection = Selection {
-            only: vec![self.id.to_owned()],
-            ..Selection::default()
-        };
+        let selection = Selection { only: vec![self.id.to_owned()], ..Selection::default() };
         assess(&Catalog::built_in().unwrap(), &self.facts, &selection).findings
     }
 
@@ -141,9 +126,7 @@ impl Case {
     /// The only finding, as `subject severity confidence fix`, whose summary must have `words` in it.
     #[track_caller]
     pub fn finds(&self, words: &str) -> String {
-        let [finding] = &self.findings()[..] else {
-            panic!("{:#?}", self.findings())
-        };
+        let [finding] = &self.findings()[..] else { panic!("{:#?}", self.findings()) };
         assert!(finding.summary.contains(words), "{}", finding.summary);
         format!(
             "{} {:?} {:?} {:?}",
@@ -165,37 +148,24 @@ impl Case {
     pub fn steps(&self) -> Vec<String> {
         self.plan()
             .tasks()
-            .flat_map(|task| {
-                task.steps
-                    .iter()
-                    .map(|step| format!("{}: {step}", task.subject))
-            })
+            .flat_map(|task| task.steps.iter().map(|step| format!("{}: {step}", task.subject)))
             .collect()
     }
 
     #[track_caller]
     pub fn is_hindered_by(&self, words: &str) {
         let obstacles = self.plan().obstacles;
-        assert!(
-            obstacles.iter().any(|obstacle| obstacle.contains(words)),
-            "{obstacles:?}"
-        );
+        assert!(obstacles.iter().any(|obstacle| obstacle.contains(words)), "{obstacles:?}");
     }
 }
 
 pub fn known<T>(fact: &mut Fact<T>) -> &mut T {
-    let Fact::Known(value) = fact else {
-        panic!("not known")
-    };
+    let Fact::Known(value) = fact else { panic!("not known") };
     value
 }
 
 pub fn running() -> Unit {
-    Unit {
-        running: true,
-        active: true,
-        started_at: Some(minutes_ago(60)),
-    }
+    Unit { running: true, active: true, started_at: Some(minutes_ago(60)) }
 }
 
 fn certificate(common_name: String) -> Certificate {
@@ -220,11 +190,7 @@ pub fn credential(certified: &str) -> Credential {
 }
 
 fn role_of(name: &str) -> &'static str {
-    if name.starts_with("master") {
-        "master"
-    } else {
-        "compute"
-    }
+    if name.starts_with("master") { "master" } else { "compute" }
 }
 
 fn role_label(role: &str) -> Labels {
@@ -232,10 +198,7 @@ fn role_label(role: &str) -> Labels {
 }
 
 pub fn host(name: &str) -> Host {
-    let config_name = Some(Located {
-        value: format!("node-config-{}", role_of(name)),
-        line: 4,
-    });
+    let config_name = Some(Located { value: format!("node-config-{}", role_of(name)), line: 4 });
     let units = [
         "origin-node",
         "origin-master-api",
@@ -287,11 +250,7 @@ pub fn host(name: &str) -> Host {
         }),
         authorities: Fact::Known(vec![certificate("signer".into())]),
         signer: Fact::Known(Signer {
-            last_serial: if name == "master1" {
-                Fact::Known(9)
-            } else {
-                Fact::Absent
-            },
+            last_serial: if name == "master1" { Fact::Known(9) } else { Fact::Absent },
             ..Signer::default()
         }),
         etcd_members: Fact::Known(vec![etcd]),
@@ -318,10 +277,7 @@ fn daemon_set() -> DaemonSet {
     let pod = |name| Pod {
         name: format!("on-{name}"),
         created_at: minutes_ago(60),
-        state: PodState::Running {
-            since: minutes_ago(60),
-            ready: true,
-        },
+        state: PodState::Running { since: minutes_ago(60), ready: true },
     };
     DaemonSet {
         namespace_selector: Some(String::new()),

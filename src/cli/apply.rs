@@ -55,8 +55,7 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
     let settings = args.run.settings(args.batch.into())?;
     // A selection hides nothing from a guard.
     let (facts, site) =
-        args.sources
-            .read(&catalog, &catalog.needs(&Selection::default()), config)?;
+        args.sources.read(&catalog, &catalog.needs(&Selection::default()), config)?;
     selection.check_hosts(&facts)?;
     let options = args.plan_options(&catalog, &facts)?;
 
@@ -79,12 +78,7 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
     let summary = session.apply(&facts);
 
     let commands = Commands {
-        sources: [
-            args.sources.as_typed(),
-            args.catalog.as_typed(),
-            config.as_typed(),
-        ]
-        .concat(),
+        sources: [args.sources.as_typed(), args.catalog.as_typed(), config.as_typed()].concat(),
         planning: args.planning_as_typed(),
         state_dir: args.run.state.as_typed(),
     };
@@ -117,23 +111,14 @@ impl Args {
             self.yes || terminal::is_attended(),
             "there is no terminal to ask on; pass --yes or --dry-run"
         );
-        Ok(if self.yes {
-            Consent::Given
-        } else {
-            Consent::Ask
-        })
+        Ok(if self.yes { Consent::Given } else { Consent::Ask })
     }
 
     fn planning_as_typed(&self) -> Vec<String> {
-        let choices = self
-            .choose
-            .iter()
-            .map(|(name, value)| format!("--choose={name}={value}"));
+        let choices = self.choose.iter().map(|(name, value)| format!("--choose={name}={value}"));
         let waivers = self.waive.iter().map(|host| format!("--waive={host}"));
         let batch = (self.batch > 1).then(|| format!("--batch={}", self.batch));
-        (choices.chain(waivers).chain(batch))
-            .chain(self.selection.subjects_as_typed())
-            .collect()
+        (choices.chain(waivers).chain(batch)).chain(self.selection.subjects_as_typed()).collect()
     }
 
     fn plan_options(&self, catalog: &Catalog, facts: &Facts) -> Result<PlanOptions> {
@@ -144,15 +129,12 @@ impl Args {
             .flat_map(|check| check.choices(facts, &[]))
             .collect_vec();
         for (name, value) in &self.choose {
-            let choice = choices
-                .iter()
-                .find(|choice| choice.name == name)
-                .with_context(|| {
-                    format!(
-                        "no fix has a choice {name:?}; there are: {}",
-                        choices.iter().map(|choice| choice.name).unique().join(", ")
-                    )
-                })?;
+            let choice = choices.iter().find(|choice| choice.name == name).with_context(|| {
+                format!(
+                    "no fix has a choice {name:?}; there are: {}",
+                    choices.iter().map(|choice| choice.name).unique().join(", ")
+                )
+            })?;
             let mut values = choice.values.iter().map(|(value, _)| value);
             ensure!(
                 values.clone().contains(value),
@@ -174,8 +156,6 @@ impl Args {
 }
 
 fn parse_choice(text: &str) -> Result<(String, String)> {
-    let (name, value) = text
-        .split_once('=')
-        .context("write it like admission=keep")?;
+    let (name, value) = text.split_once('=').context("write it like admission=keep")?;
     Ok((name.to_owned(), value.to_owned()))
 }

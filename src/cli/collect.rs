@@ -25,9 +25,7 @@ pub struct Args {
 
 pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
     let (catalog, everything) = (args.catalog.catalog()?, Selection::default());
-    let (facts, _) = args
-        .sources
-        .read(&catalog, &catalog.needs(&everything), config)?;
+    let (facts, _) = args.sources.read(&catalog, &catalog.needs(&everything), config)?;
     snapshot::save(&facts, &args.file)?;
 
     let assessment = assess(&catalog, &facts, &everything);
@@ -44,9 +42,5 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
         ),
     );
     page.tell();
-    Ok(if assessment.is_complete() {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::from(EXIT_INCOMPLETE)
-    })
+    Ok(if assessment.is_complete() { ExitCode::SUCCESS } else { ExitCode::from(EXIT_INCOMPLETE) })
 }

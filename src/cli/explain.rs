@@ -46,19 +46,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 }
 
 fn table(all: &[&Remediation]) -> Page {
-    let width = all
-        .iter()
-        .map(|remediation| remediation.id.len())
-        .max()
-        .unwrap_or_default();
+    let width = all.iter().map(|remediation| remediation.id.len()).max().unwrap_or_default();
     let mut page = Page::default();
-    for Remediation {
-        id,
-        severity,
-        title,
-        ..
-    } in all
-    {
+    for Remediation { id, severity, title, .. } in all {
         page.spans(
             0,
             &[
@@ -72,34 +62,18 @@ fn table(all: &[&Remediation]) -> Page {
 
 pub fn runbook(remediation: &Remediation) -> Page {
     let mut page = Page::default();
-    page.line(
-        0,
-        Tone::Strong,
-        &format!("# {}: {}", remediation.id, remediation.title),
-    );
+    page.line(0, Tone::Strong, &format!("# {}: {}", remediation.id, remediation.title));
     page.gap();
-    let releases = remediation
-        .releases
-        .map_or_else(|| "any".to_owned(), |releases| releases.to_string());
+    let releases =
+        remediation.releases.map_or_else(|| "any".to_owned(), |releases| releases.to_string());
     page.line(
         0,
         Tone::Plain,
-        &format!(
-            "Severity: {}. Releases: {releases}.",
-            remediation.severity.name()
-        ),
+        &format!("Severity: {}. Releases: {releases}.", remediation.severity.name()),
     );
     page.gap();
     for line in remediation.runbook.lines() {
-        page.line(
-            0,
-            if line.starts_with("## ") {
-                Tone::Strong
-            } else {
-                Tone::Plain
-            },
-            line,
-        );
+        page.line(0, if line.starts_with("## ") { Tone::Strong } else { Tone::Plain }, line);
     }
     if !remediation.references.is_empty() {
         page.gap();

@@ -15,10 +15,7 @@ pub fn run(Args { dir }: &Args) -> Result<ExitCode> {
     fs::create_dir_all(dir)
         .and_then(|()| clap_mangen::generate_to(Cli::command(), dir))
         .with_context(|| {
-            format!(
-                "choose another folder, since {} cannot be written",
-                dir.display()
-            )
+            format!("choose another folder, since {} cannot be written", dir.display())
         })?;
     Ok(ExitCode::SUCCESS)
 }

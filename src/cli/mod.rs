@@ -106,10 +106,7 @@ fn run() -> Result<ExitCode> {
 pub fn main() -> ExitCode {
     run().unwrap_or_else(|error| {
         let mut page = Page::default();
-        page.spans(
-            0,
-            &[(Tone::Bad, "error: "), (Tone::Plain, &format!("{error:#}"))],
-        );
+        page.spans(0, &[(Tone::Bad, "error: "), (Tone::Plain, &format!("{error:#}"))]);
         page.tell();
         ExitCode::from(EXIT_USAGE)
     })

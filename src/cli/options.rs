@@ -57,11 +57,7 @@ impl<F: ValueEnum + Send + Sync + Into<TicketFormat>> OutputArgs<F> {
         {
             text::run(report).tell();
         }
-        if report.summary.is_success() {
-            ExitCode::SUCCESS
-        } else {
-            ExitCode::from(EXIT_FAILURE)
-        }
+        if report.summary.is_success() { ExitCode::SUCCESS } else { ExitCode::from(EXIT_FAILURE) }
     }
 }
 
@@ -125,14 +121,8 @@ pub struct StateArgs {
 
 impl StateArgs {
     pub fn dir(&self) -> Result<PathBuf> {
-        let default = || {
-            Some(
-                etcetera::base_strategy::Xdg::new()
-                    .ok()?
-                    .state_dir()?
-                    .join("ocp-fix"),
-            )
-        };
+        let default =
+            || Some(etcetera::base_strategy::Xdg::new().ok()?.state_dir()?.join("ocp-fix"));
         let dir = self
             .state_dir
             .clone()

@@ -42,24 +42,17 @@ fn take_up(
     name: &'static str,
     command: fn(Context, Journal) -> Summary,
 ) -> Result<ExitCode> {
-    ensure!(
-        args.yes || terminal::is_attended(),
-        "there is no terminal to ask on; pass --yes"
-    );
+    ensure!(args.yes || terminal::is_attended(), "there is no terminal to ask on; pass --yes");
     let summary = match Journal::open(&args.run.state.dir()?, args.id.as_deref()) {
-        Err(error) if error.is::<StillRunning>() => Summary {
-            refusal: Some(error.to_string()),
-            ..Summary::default()
-        },
+        Err(error) if error.is::<StillRunning>() => {
+            Summary { refusal: Some(error.to_string()), ..Summary::default() }
+        }
         journal => {
             let journal = journal?;
             let (sources, batch) =
                 journal.with(|history| (history.header.sources.clone(), history.header.batch));
-            let (site, catalog, settings) = (
-                connect(sources)?,
-                Catalog::built_in()?,
-                args.run.settings(batch.max(1))?,
-            );
+            let (site, catalog, settings) =
+                (connect(sources)?, Catalog::built_in()?, args.run.settings(batch.max(1))?);
             settings.stop.catch_signals()?;
             let operator = Terminal::new(&catalog, !args.yes);
             command(
@@ -73,10 +66,7 @@ fn take_up(
             )
         }
     };
-    let commands = Commands {
-        state_dir: args.run.state.as_typed(),
-        ..Commands::default()
-    };
+    let commands = Commands { state_dir: args.run.state.as_typed(), ..Commands::default() };
     Ok(args.output.conclude(&RunReport {
         summary: &summary,
         scan: None,

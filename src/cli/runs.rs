@@ -49,11 +49,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
             markdown::records(&runs.iter().map(Record::of).collect_vec(), &unreadable)?
         }
     })?;
-    Ok(if unreadable.is_empty() {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::from(EXIT_INCOMPLETE)
-    })
+    Ok(if unreadable.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(EXIT_INCOMPLETE) })
 }
 
 fn record(history: &History, format: TicketFormat) -> Result<String> {
@@ -76,26 +72,13 @@ fn table(runs: &[History], unreadable: &[String]) -> Page {
     }
     for history in runs {
         let fixes = history.fixes.iter().map(|fix| &fix.chosen.id).join(", ");
-        let rest = format!(
-            "  {:<13}  {}  {fixes}",
-            history.status.name(),
-            history.header.owner
-        );
-        page.spans(
-            0,
-            &[(Tone::Strong, &history.header.run), (Tone::Plain, &rest)],
-        );
+        let rest = format!("  {:<13}  {}  {fixes}", history.status.name(), history.header.owner);
+        page.spans(0, &[(Tone::Strong, &history.header.run), (Tone::Plain, &rest)]);
         let loosened = history.loosened();
         if !loosened.is_empty() {
-            page.prose(
-                2,
-                Tone::Bad,
-                &format!("STILL LOOSENED: {}", loosened.join(", ")),
-            );
+            page.prose(2, Tone::Bad, &format!("STILL LOOSENED: {}", loosened.join(", ")));
         }
     }
-    unreadable
-        .iter()
-        .for_each(|error| page.prose(0, Tone::Bad, error));
+    unreadable.iter().for_each(|error| page.prose(0, Tone::Bad, error));
     page
 }

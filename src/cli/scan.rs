@@ -67,19 +67,12 @@ impl Threshold {
 pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
     let catalog = args.catalog.catalog()?;
     let selection = args.selection.selection(&catalog, config)?;
-    let (facts, _) = args
-        .sources
-        .read(&catalog, &catalog.needs(&selection), config)?;
+    let (facts, _) = args.sources.read(&catalog, &catalog.needs(&selection), config)?;
     selection.check_hosts(&facts)?;
 
     let assessment = assess(&catalog, &facts, &selection);
     let commands = Commands {
-        sources: [
-            args.sources.as_typed(),
-            args.catalog.as_typed(),
-            config.as_typed(),
-        ]
-        .concat(),
+        sources: [args.sources.as_typed(), args.catalog.as_typed(), config.as_typed()].concat(),
         ..Commands::default()
     };
     let report = ScanReport {
@@ -99,17 +92,11 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
         Format::Sarif => sarif::scan(&report),
     })?;
 
-    Ok(
-        if assessment
-            .findings
-            .iter()
-            .any(|finding| args.fail_on.is_reached_by(finding.severity))
-        {
-            ExitCode::from(EXIT_FAILURE)
-        } else if assessment.is_complete() {
-            ExitCode::SUCCESS
-        } else {
-            ExitCode::from(EXIT_INCOMPLETE)
-        },
-    )
+    Ok(if assessment.findings.iter().any(|finding| args.fail_on.is_reached_by(finding.severity)) {
+        ExitCode::from(EXIT_FAILURE)
+    } else if assessment.is_complete() {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::from(EXIT_INCOMPLETE)
+    })
 }

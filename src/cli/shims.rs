@@ -84,8 +84,5 @@ fn write(path: &Path, content: &[u8]) -> io::Result<()> {
 }
 
 fn cannot_use(path: &Path) -> String {
-    format!(
-        "choose another folder, since {} cannot be written",
-        path.display()
-    )
+    format!("choose another folder, since {} cannot be written", path.display())
 }

@@ -101,10 +101,7 @@ impl SourceArgs {
     ) -> Result<(Facts, Option<Site>)> {
         let logs = logs::read_all(&self.log, catalog)?;
         let (mut facts, site) = if self.is_snapshot() {
-            let mut facts = self
-                .from
-                .as_deref()
-                .map_or_else(snapshot::demo, snapshot::load)?;
+            let mut facts = self.from.as_deref().map_or_else(snapshot::demo, snapshot::load)?;
             facts.stated_release = self.release.or(facts.stated_release);
             facts.upgrade_to = self.upgrade_to;
             (facts, None)
@@ -185,12 +182,8 @@ impl SourceArgs {
             && self.master.is_empty()
             && Path::new(MASTER_CONFIG).exists()
         {
-            sources.local_master = Some(
-                rustix::system::uname()
-                    .nodename()
-                    .to_string_lossy()
-                    .into_owned(),
-            );
+            sources.local_master =
+                Some(rustix::system::uname().nodename().to_string_lossy().into_owned());
         }
         let has_a_master = sources.without_hosts.is_none()
             && (!sources.masters.is_empty() || sources.local_master.is_some());
@@ -205,40 +198,32 @@ impl SourceArgs {
     }
 
     fn kubeconfig_files(&self) -> Result<Option<KubeconfigFiles>> {
-        let paths = match (
-            &self.kubeconfig,
-            env::var_os("KUBECONFIG").filter(|list| !list.is_empty()),
-        ) {
-            (Some(path), _) => vec![existing(path, "the kubeconfig")?],
-            (None, Some(list)) => {
-                // As in oc, a list may name files that are not there.
-                let paths = env::split_paths(&list)
-                    .filter_map(|path| existing(&path, "").ok())
-                    .collect_vec();
-                ensure!(
-                    !paths.is_empty(),
-                    "KUBECONFIG names {}, which does not exist; correct or unset it",
-                    list.display()
-                );
-                paths
-            }
-            (None, None) => env::home_dir()
-                .map(|home| home.join(".kube/config"))
-                .into_iter()
-                .filter(|path| path.exists())
-                .collect(),
-        };
+        let paths =
+            match (&self.kubeconfig, env::var_os("KUBECONFIG").filter(|list| !list.is_empty())) {
+                (Some(path), _) => vec![existing(path, "the kubeconfig")?],
+                (None, Some(list)) => {
+                    // As in oc, a list may name files that are not there.
+                    let paths = env::split_paths(&list)
+                        .filter_map(|path| existing(&path, "").ok())
+                        .collect_vec();
+                    ensure!(
+                        !paths.is_empty(),
+                        "KUBECONFIG names {}, which does not exist; correct or unset it",
+                        list.display()
+                    );
+                    paths
+                }
+                (None, None) => env::home_dir()
+                    .map(|home| home.join(".kube/config"))
+                    .into_iter()
+                    .filter(|path| path.exists())
+                    .collect(),
+            };
         if paths.is_empty() {
-            ensure!(
-                self.context.is_none(),
-                "--context needs a kubeconfig; pass --kubeconfig"
-            );
+            ensure!(self.context.is_none(), "--context needs a kubeconfig; pass --kubeconfig");
             return Ok(None);
         }
-        let mut files = KubeconfigFiles {
-            paths,
-            context: self.context.clone(),
-        };
+        let mut files = KubeconfigFiles { paths, context: self.context.clone() };
         files.pin_context()?;
         Ok(Some(files))
     }
@@ -251,23 +236,10 @@ impl SourceArgs {
             ("--kubeconfig", self.kubeconfig.iter().map(path).collect()),
             ("--context", self.context.iter().cloned().collect()),
             ("--master", self.master.clone()),
-            (
-                "--log",
-                self.log
-                    .iter()
-                    .map(path)
-                    .filter(|path| path != logs::STDIN)
-                    .collect(),
-            ),
+            ("--log", self.log.iter().map(path).filter(|path| path != logs::STDIN).collect()),
             ("--from", self.from.iter().map(path).collect()),
-            (
-                "--release",
-                self.release.iter().map(Release::to_string).collect(),
-            ),
-            (
-                "--upgrade-to",
-                self.upgrade_to.iter().map(Release::to_string).collect(),
-            ),
+            ("--release", self.release.iter().map(Release::to_string).collect()),
+            ("--upgrade-to", self.upgrade_to.iter().map(Release::to_string).collect()),
             ("--ssh-user", self.ssh.ssh_user.iter().cloned().collect()),
             ("--ssh-key", self.ssh.ssh_key.iter().map(path).collect()),
         ];
@@ -278,17 +250,10 @@ impl SourceArgs {
             ("--no-api", self.no_api),
         ];
         let values = values.into_iter().flat_map(|(name, values)| {
-            values
-                .into_iter()
-                .flat_map(move |value| [name.to_owned(), value])
+            values.into_iter().flat_map(move |value| [name.to_owned(), value])
         });
         values
-            .chain(
-                flags
-                    .into_iter()
-                    .filter(|(_, is_set)| *is_set)
-                    .map(|(name, _)| name.to_owned()),
-            )
+            .chain(flags.into_iter().filter(|(_, is_set)| *is_set).map(|(name, _)| name.to_owned()))
             .collect()
     }
 }
@@ -299,11 +264,7 @@ pub fn connect(sources: Sources) -> Result<Site> {
 }
 
 fn existing(path: &Path, what: &str) -> Result<PathBuf> {
-    ensure!(
-        path.exists(),
-        "{what} {} does not exist; check the path",
-        path.display()
-    );
+    ensure!(path.exists(), "{what} {} does not exist; check the path", path.display());
     std::path::absolute(path).context("the working folder is gone")
 }
 

@@ -32,18 +32,11 @@ pub struct Terminal<'a> {
 
 impl<'a> Terminal<'a> {
     pub fn new(catalog: &'a Catalog, asks: bool) -> Self {
-        Self {
-            catalog,
-            asks,
-            presented: Mutex::default(),
-        }
+        Self { catalog, asks, presented: Mutex::default() }
     }
 
     fn present(&self, page: &mut Page, findings: &[&Finding]) {
-        let mut presented = self
-            .presented
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut presented = self.presented.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(entry) = findings
             .first()
             .filter(|first| first.id != *presented)
@@ -66,11 +59,7 @@ impl Operator for Terminal<'_> {
             .iter()
             .map(|(value, meaning)| printable(&format!("{value}: {meaning}")).into_owned());
         let index = answer(
-            Select::new()
-                .with_prompt(choice.question)
-                .items(items)
-                .default(0)
-                .interact_opt(),
+            Select::new().with_prompt(choice.question).items(items).default(0).interact_opt(),
         )?;
         Some(choice.values[index].0.clone())
     }
@@ -113,9 +102,7 @@ impl Operator for Terminal<'_> {
 
     fn agrees(&self, consequences: &[String], question: &str) -> bool {
         let mut page = Page::default();
-        consequences
-            .iter()
-            .for_each(|line| page.prose(0, Tone::Caution, line));
+        consequences.iter().for_each(|line| page.prose(0, Tone::Caution, line));
         page.tell();
         !self.asks || confirm(question)
     }
@@ -124,10 +111,9 @@ impl Operator for Terminal<'_> {
         let mut page = Page::default();
         match news {
             News::Stage(title) => page.line(0, Tone::Strong, title),
-            News::Step { subject, doing } => page.spans(
-                2,
-                &[(Tone::Faint, &format!("{subject}: ")), (Tone::Plain, doing)],
-            ),
+            News::Step { subject, doing } => {
+                page.spans(2, &[(Tone::Faint, &format!("{subject}: ")), (Tone::Plain, doing)])
+            }
             News::Warning(text) => page.prose(0, Tone::Caution, text),
         }
         page.tell();
@@ -141,18 +127,11 @@ fn spaced() -> Page {
 }
 
 fn confirm(question: &str) -> bool {
-    answer(
-        Confirm::new()
-            .with_prompt(printable(question))
-            .wait_for_newline(true)
-            .interact_opt(),
-    ) == Some(true)
+    answer(Confirm::new().with_prompt(printable(question)).wait_for_newline(true).interact_opt())
+        == Some(true)
 }
 
 /// Ctrl-C or a lost terminal is an answer too: no.
 fn answer<T>(result: dialoguer::Result<Option<T>>) -> Option<T> {
-    result
-        .inspect_err(|_| drop(Term::stderr().show_cursor()))
-        .ok()
-        .flatten()
+    result.inspect_err(|_| drop(Term::stderr().show_cursor())).ok().flatten()
 }

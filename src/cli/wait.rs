@@ -59,10 +59,7 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
         Awaited::NodeConfigSync => NODE_CONFIG_UNSYNCED,
     };
     let catalog = Catalog::built_in()?;
-    let selection = Selection {
-        only: vec![id.to_owned()],
-        ..Selection::default()
-    };
+    let selection = Selection { only: vec![id.to_owned()], ..Selection::default() };
     let needs = catalog.needs(&selection);
     let started = Instant::now();
     let (mut facts, site) = args.sources.read(&catalog, &needs, config)?;
@@ -75,10 +72,7 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
         let assessment = assess(&catalog, &facts, &selection);
         let is_blind = assessment.not_checked.iter().any(|gap| !gap.ids.is_empty());
         // The only safe fix of such a finding is to wait.
-        let is_hopeless = assessment
-            .findings
-            .iter()
-            .any(|finding| finding.fix != Risk::Safe);
+        let is_hopeless = assessment.findings.iter().any(|finding| finding.fix != Risk::Safe);
         // An API that has answered before is probably restarting, as it does during an install.
         if (is_blind && !has_answered) || is_hopeless {
             break (Ending::CannotSucceed, assessment);
@@ -98,10 +92,7 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
             page.spans(
                 0,
                 &[
-                    (
-                        Tone::Faint,
-                        &format!("{:>5} s  ", started.elapsed().as_secs()),
-                    ),
+                    (Tone::Faint, &format!("{:>5} s  ", started.elapsed().as_secs())),
                     (Tone::Plain, &status),
                 ],
             );
@@ -112,10 +103,7 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
         facts = site.survey(&needs)?;
     };
 
-    let commands = Commands {
-        sources: args.sources.as_typed(),
-        ..Commands::default()
-    };
+    let commands = Commands { sources: args.sources.as_typed(), ..Commands::default() };
     report(
         args,
         ending,
@@ -127,29 +115,16 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
             commands: &commands,
         },
     )?;
-    Ok(if ending == Ending::Done {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::from(EXIT_FAILURE)
-    })
+    Ok(if ending == Ending::Done { ExitCode::SUCCESS } else { ExitCode::from(EXIT_FAILURE) })
 }
 
 fn status(facts: &Facts, assessment: &Assessment) -> String {
     let all = facts.cluster.all_nodes().count();
-    let reasons = assessment
-        .findings
-        .iter()
-        .map(|finding| &finding.summary)
-        .counts()
-        .into_iter()
-        .sorted();
-    let reasons = reasons
-        .map(|(summary, nodes)| format!("{}: {summary}", count(nodes, "node")))
-        .join("; ");
-    format!(
-        "{} of {all} synced; {reasons}",
-        all.saturating_sub(assessment.findings.len())
-    )
+    let reasons =
+        assessment.findings.iter().map(|finding| &finding.summary).counts().into_iter().sorted();
+    let reasons =
+        reasons.map(|(summary, nodes)| format!("{}: {summary}", count(nodes, "node"))).join("; ");
+    format!("{} of {all} synced; {reasons}", all.saturating_sub(assessment.findings.len()))
 }
 
 fn report(args: &Args, ending: Ending, scan: &ScanReport) -> Result<()> {

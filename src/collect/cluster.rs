@@ -43,22 +43,14 @@ pub fn read_cluster(
     };
     if let (Fact::Known(nodes), Some(groups)) = (&mut nodes, groups.known()) {
         for node in nodes.values_mut() {
-            let bootstrap = hosts
-                .host(&node.name)
-                .and_then(|host| host.bootstrap.known());
-            node.synced_to = groups.matching(
-                node,
-                bootstrap.and_then(|bootstrap| bootstrap.name_override.as_deref()),
-            );
+            let bootstrap = hosts.host(&node.name).and_then(|host| host.bootstrap.known());
+            node.synced_to = groups
+                .matching(node, bootstrap.and_then(|bootstrap| bootstrap.name_override.as_deref()));
         }
     }
-    let daemons = needs.iter().filter_map(|need| {
-        if let Need::Daemon(daemon) = need {
-            Some(*daemon)
-        } else {
-            None
-        }
-    });
+    let daemons = needs
+        .iter()
+        .filter_map(|need| if let Need::Daemon(daemon) = need { Some(*daemon) } else { None });
     let authentication = ObjectRef::config_map("kube-system", "extension-apiserver-authentication");
     let client_ca = Fact::from(api.get::<ConfigMap>(&authentication.path()))
         .and_then(|mut map| map.data.remove("client-ca-file").into());
@@ -71,9 +63,7 @@ pub fn read_cluster(
             .try_map(|pem| Bundle::parse(pem.as_bytes()))
             .map(|bundle| bundle.fingerprints()),
         nodes,
-        daemons: daemons
-            .map(|daemon| (daemon, read_daemon(api, daemon).into()))
-            .collect(),
+        daemons: daemons.map(|daemon| (daemon, read_daemon(api, daemon).into())).collect(),
         node_groups: groups.map(|groups| groups.summaries),
     })
 }

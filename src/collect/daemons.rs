@@ -19,14 +19,9 @@ pub fn read_daemon(api: &dyn Api, daemon: Daemon) -> Result<Option<DaemonSet>, A
         return Ok(None);
     };
     let Template { metadata, spec } = set.spec.template;
-    let mut namespace = api
-        .get::<Template>(&daemon.namespace_object().path())?
-        .unwrap_or_default();
-    let pull_secrets: Vec<_> = spec
-        .image_pull_secrets
-        .into_iter()
-        .map(|secret| secret.name)
-        .collect();
+    let mut namespace = api.get::<Template>(&daemon.namespace_object().path())?.unwrap_or_default();
+    let pull_secrets: Vec<_> =
+        spec.image_pull_secrets.into_iter().map(|secret| secret.name).collect();
     let is_missing = |name: &&String| {
         matches!(
             api.get::<IgnoredAny>(
@@ -47,10 +42,7 @@ pub fn read_daemon(api: &dyn Api, daemon: Daemon) -> Result<Option<DaemonSet>, A
             (true, false) => ConfigHash::OfNodeConfig,
             (true, true) => ConfigHash::OfArchive,
         },
-        has_blank_image: spec
-            .containers
-            .iter()
-            .any(|container| container.image.trim().is_empty()),
+        has_blank_image: spec.containers.iter().any(|container| container.image.trim().is_empty()),
         missing_pull_secrets: pull_secrets.iter().filter(is_missing).cloned().collect(),
         pull_secrets,
         namespace_selector: namespace.metadata.annotations.remove(NAMESPACE_SELECTOR),
@@ -71,18 +63,13 @@ pub fn read_pods(
     let path = ObjectRef::new("v1", "pod", Some(namespace), "").collection_path();
     let (labels, on_node) = (
         format_labels(labels),
-        node.map(|name| format!("spec.nodeName={name}"))
-            .unwrap_or_default(),
+        node.map(|name| format!("spec.nodeName={name}")).unwrap_or_default(),
     );
     let placed = api.list::<PodObject, Placed>(
         &path,
         &[("labelSelector", &labels), ("fieldSelector", &on_node)],
     )?;
-    let mut pods: Vec<_> = placed
-        .into_iter()
-        .flatten()
-        .filter_map(|placed| placed.0)
-        .collect();
+    let mut pods: Vec<_> = placed.into_iter().flatten().filter_map(|placed| placed.0).collect();
     pods.sort_by_key(|(_, pod)| (pod.is_ready(), pod.created_at));
     Ok(pods.into_iter().collect())
 }
@@ -190,13 +177,7 @@ struct StateDetail {
 struct Placed(Option<(String, Pod)>);
 
 impl From<PodObject> for Placed {
-    fn from(
-        PodObject {
-            metadata,
-            spec,
-            status,
-        }: PodObject,
-    ) -> Self {
+    fn from(PodObject { metadata, spec, status }: PodObject) -> Self {
         let is_alive = metadata.deletion_timestamp.is_none()
             && !matches!(status.phase.as_str(), "Failed" | "Succeeded");
         let created_at = metadata.creation_timestamp.unwrap_or_default();
@@ -218,30 +199,16 @@ fn pod_state(containers: &[ContainerStatus], created_at: Timestamp) -> PodState 
     };
     let starts: Option<Vec<_>> = containers
         .iter()
-        .map(|container| {
-            Some(
-                container
-                    .state
-                    .running
-                    .as_ref()?
-                    .started_at
-                    .unwrap_or(created_at),
-            )
-        })
+        .map(|container| Some(container.state.running.as_ref()?.started_at.unwrap_or(created_at)))
         .collect();
     if waits_for(&["ErrImagePull", "ImagePullBackOff", "InvalidImageName"]) {
         PodState::CannotPull
     } else if waits_for(&["CrashLoopBackOff"])
-        || containers
-            .iter()
-            .any(|container| container.state.terminated.is_some())
+        || containers.iter().any(|container| container.state.terminated.is_some())
     {
         PodState::Crashing
     } else if let Some(since) = starts.and_then(|starts| starts.into_iter().max()) {
-        PodState::Running {
-            since,
-            ready: containers.iter().all(|container| container.ready),
-        }
+        PodState::Running { since, ready: containers.iter().all(|container| container.ready) }
     } else {
         PodState::Starting
     }
@@ -267,21 +234,12 @@ mod tests {
         let waiting = |reason| json!({ "waiting": { "reason": reason } });
         let running = || json!({ "running": {} });
         assert_eq!(state(&[]), PodState::Starting);
-        assert_eq!(
-            state(&[running(), waiting("ContainerCreating")]),
-            PodState::Starting
-        );
+        assert_eq!(state(&[running(), waiting("ContainerCreating")]), PodState::Starting);
         assert_eq!(state(&[waiting("ImagePullBackOff")]), PodState::CannotPull);
-        assert_eq!(
-            state(&[running(), waiting("CrashLoopBackOff")]),
-            PodState::Crashing
-        );
+        assert_eq!(state(&[running(), waiting("CrashLoopBackOff")]), PodState::Crashing);
         assert_eq!(
             state(&[running()]),
-            PodState::Running {
-                since: Timestamp::UNIX_EPOCH,
-                ready: true
-            }
+            PodState::Running { since: Timestamp::UNIX_EPOCH, ready: true }
         );
     }
 }

@@ -18,9 +18,8 @@ use crate::{
 pub fn read_host(listed: &Host, needs: &BTreeSet<Need>, reader: &Reader) -> Host {
     let mut host = listed.clone();
     host.hostname = reader.ask(Request::Hostname).known().cloned();
-    host.release = reader
-        .ask(Request::OpenshiftVersion)
-        .and_then(|output| parse_release(&output).into());
+    host.release =
+        reader.ask(Request::OpenshiftVersion).and_then(|output| parse_release(&output).into());
     host.units = read_units(reader);
     node::read(&mut host, reader);
     master::read(&mut host, needs, reader);
@@ -47,38 +46,26 @@ pub fn read_units(reader: &Reader) -> Fact<BTreeMap<String, Unit>> {
     let request = Request::Units(names.iter().map(|name| format!("{name}.service")).collect());
     reader.ask(request).map(|output| {
         let units = names.into_iter().zip(output.split("\n\n"));
-        units
-            .filter_map(|(name, properties)| Some((name, parse_unit(properties)?)))
-            .collect()
+        units.filter_map(|(name, properties)| Some((name, parse_unit(properties)?))).collect()
     })
 }
 
 fn parse_unit(properties: &str) -> Option<Unit> {
-    let property = |name: &str| {
-        properties
-            .lines()
-            .find_map(|line| line.strip_prefix(name)?.strip_prefix('='))
-    };
+    let property =
+        |name: &str| properties.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('='));
     (property("LoadState")? == "loaded").then(|| Unit {
-        running: matches!(
-            property("ActiveState"),
-            Some("active" | "activating" | "reloading")
-        ),
+        running: matches!(property("ActiveState"), Some("active" | "activating" | "reloading")),
         active: property("ActiveState") == Some("active"),
         started_at: property("ExecMainStartTimestamp").and_then(parse_systemd_time),
     })
 }
 
 fn parse_systemd_time(text: &str) -> Option<Timestamp> {
-    TimeZone::UTC
-        .to_timestamp(DateTime::strptime("%a %F %T UTC", text).ok()?)
-        .ok()
+    TimeZone::UTC.to_timestamp(DateTime::strptime("%a %F %T UTC", text).ok()?).ok()
 }
 
 fn parse_release(output: &str) -> Option<Release> {
-    output
-        .lines()
-        .find_map(|line| line.strip_prefix("openshift ")?.parse().ok())
+    output.lines().find_map(|line| line.strip_prefix("openshift ")?.parse().ok())
 }
 
 #[cfg(test)]

@@ -32,9 +32,8 @@ pub fn read(host: &mut Host, needs: &BTreeSet<Need>, reader: &Reader) {
         );
     }
     if needs.contains(&Need::EtcdReach) {
-        host.etcd_members = document
-            .as_ref()
-            .and_then(|document| etcd::read(host, document, reader));
+        host.etcd_members =
+            document.as_ref().and_then(|document| etcd::read(host, document, reader));
     }
     host.master_config = document.try_map(|document| {
         master_config(&document, reader).map_err(|cause| malformed(MASTER_CONFIG, &cause))
@@ -46,37 +45,23 @@ pub fn read(host: &mut Host, needs: &BTreeSet<Need>, reader: &Reader) {
         return;
     }
     let authorities = reader.parsed(CA_CERTIFICATE, |text| Bundle::parse(text.as_bytes()));
-    host.authorities = authorities
-        .as_ref()
-        .map(|bundle| bundle.certificates().cloned().collect());
+    host.authorities = authorities.as_ref().map(|bundle| bundle.certificates().cloned().collect());
     if needs.contains(&Need::Signers) {
         host.signer = signer(authorities, reader);
     }
 }
 
 fn master_config(document: &Node, reader: &Reader) -> Result<MasterConfig> {
-    let bind_address = document
-        .at(&["servingInfo", "bindAddress"])
-        .and_then(Node::as_str);
+    let bind_address = document.at(&["servingInfo", "bindAddress"]).and_then(Node::as_str);
     let bind_address = bind_address.context("it has no servingInfo.bindAddress")?;
-    let (address, port) = bind_address
-        .rsplit_once(':')
-        .context("its servingInfo.bindAddress has no port")?;
-    let address = if matches!(address, "" | "0.0.0.0" | "[::]") {
-        "127.0.0.1"
-    } else {
-        address
-    };
+    let (address, port) =
+        bind_address.rsplit_once(':').context("its servingInfo.bindAddress has no port")?;
+    let address = if matches!(address, "" | "0.0.0.0" | "[::]") { "127.0.0.1" } else { address };
     let build_selectors = ["BuildDefaults", "BuildOverrides"]
         .into_iter()
         .filter_map(|plugin| document.at(&build_setting(plugin, "nodeSelector")));
     let label = |(key, value): (&str, &Node)| {
-        (
-            key.to_owned(),
-            value
-                .as_str()
-                .map_or_else(|| value.to_json().to_string(), str::to_owned),
-        )
+        (key.to_owned(), value.as_str().map_or_else(|| value.to_json().to_string(), str::to_owned))
     };
     Ok(MasterConfig {
         default_node_selector: document
@@ -84,9 +69,7 @@ fn master_config(document: &Node, reader: &Reader) -> Result<MasterConfig> {
             .and_then(Node::as_str)
             .unwrap_or_default()
             .to_owned(),
-        has_build_defaults: document
-            .at(&build_setting("BuildDefaults", "kind"))
-            .is_some(),
+        has_build_defaults: document.at(&build_setting("BuildDefaults", "kind")).is_some(),
         build_selector: build_selectors.flat_map(Node::entries).map(label).collect(),
         node_restriction: node_restriction(document),
         local_address: format!("{address}:{port}"),
@@ -98,23 +81,14 @@ fn master_config(document: &Node, reader: &Reader) -> Result<MasterConfig> {
 }
 
 fn node_restriction(document: &Node) -> NodeRestriction {
-    let order = document
-        .at(&PLUGIN_ORDER)
-        .filter(|order| !order.items().is_empty());
+    let order = document.at(&PLUGIN_ORDER).filter(|order| !order.items().is_empty());
     if let Some(order) = order.filter(|order| {
-        !order
-            .items()
-            .iter()
-            .any(|plugin| plugin.as_str() == Some("NodeRestriction"))
+        !order.items().iter().any(|plugin| plugin.as_str() == Some("NodeRestriction"))
     }) {
         return NodeRestriction::LeftOutOfOrder { line: order.line() };
     }
     if document
-        .at(&[
-            "kubernetesMasterConfig",
-            "apiServerArguments",
-            "admission-control-config-file",
-        ])
+        .at(&["kubernetesMasterConfig", "apiServerArguments", "admission-control-config-file"])
         .is_some()
     {
         return NodeRestriction::ConfiguredElsewhere;
@@ -123,9 +97,7 @@ fn node_restriction(document: &Node) -> NodeRestriction {
         .at(&NODE_RESTRICTION_STANZA)
         .and_then(|stanza| stanza.at(&["configuration", "disable"]));
     match disable.filter(|disable| disable.as_bool() == Some(true)) {
-        Some(disable) => NodeRestriction::Disabled {
-            line: disable.line(),
-        },
+        Some(disable) => NodeRestriction::Disabled { line: disable.line() },
         None => NodeRestriction::Enabled,
     }
 }
@@ -143,15 +115,11 @@ fn signer(authorities: Fact<Bundle>, reader: &Reader) -> Fact<Signer> {
             Fact::Known(key) if authorities.has_public_key(key.as_bytes()) => None,
             Fact::Known(_) => Some(format!("{CA_KEY} is not the key of {CA_CERTIFICATE}")),
             Fact::Absent => Some(format!("{CA_KEY} is missing")),
-            Fact::Unknown(_) | Fact::NotCollected => Some(format!(
-                "openssl cannot read {CA_KEY}: it is damaged or encrypted"
-            )),
+            Fact::Unknown(_) | Fact::NotCollected => {
+                Some(format!("openssl cannot read {CA_KEY}: it is damaged or encrypted"))
+            }
         };
-        Signer {
-            key_problem,
-            last_serial,
-            generated_configs,
-        }
+        Signer { key_problem, last_serial, generated_configs }
     })
 }
 
@@ -177,14 +145,8 @@ mod tests {
                 stanza("true").replace("    NodeRestriction", "  NodeRestriction"),
                 NodeRestriction::Enabled,
             ),
-            (
-                stanza("true") + "admissionConfig:\n",
-                NodeRestriction::Enabled,
-            ),
-            (
-                stanza("true") + elsewhere,
-                NodeRestriction::ConfiguredElsewhere,
-            ),
+            (stanza("true") + "admissionConfig:\n", NodeRestriction::Enabled),
+            (stanza("true") + elsewhere, NodeRestriction::ConfiguredElsewhere),
             (
                 "admissionConfig: {pluginOrderOverride: [A]}".to_owned(),
                 NodeRestriction::LeftOutOfOrder { line: 1 },
@@ -193,17 +155,10 @@ mod tests {
                 "admissionConfig: {pluginOrderOverride: [A, NodeRestriction]}".to_owned(),
                 NodeRestriction::Enabled,
             ),
-            (
-                "admissionConfig: {pluginOrderOverride: []}".to_owned(),
-                NodeRestriction::Enabled,
-            ),
+            ("admissionConfig: {pluginOrderOverride: []}".to_owned(), NodeRestriction::Enabled),
         ];
         for (text, expected) in cases {
-            assert_eq!(
-                node_restriction(&yaml::parse(&text).unwrap()),
-                expected,
-                "{text}"
-            );
+            assert_eq!(node_restriction(&yaml::parse(&text).unwrap()), expected, "{text}");
         }
     }
 }

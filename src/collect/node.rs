@@ -13,7 +13,14 @@ use crate::{
     yaml::Node,
 };
 
+/// What the config leads to on nearly every node since 3.10.
+const USUAL_CREDENTIAL: [&str; 2] = ["node.kubeconfig", "certificates/kubelet-client-current.pem"];
+
 pub fn read(host: &mut Host, reader: &Reader) {
+    reader.prefetch(Request::Modified(NODE_CONFIG.to_owned()));
+    for name in USUAL_CREDENTIAL {
+        reader.prefetch(Request::File(beside(NODE_CONFIG, name)));
+    }
     let kubeconfigs = reader.list(&format!("{NODE_DIR}/system:node:*.kubeconfig"));
     let document = reader.yaml(NODE_CONFIG);
     if let Some(document) = document.known() {
@@ -27,18 +34,14 @@ pub fn read(host: &mut Host, reader: &Reader) {
         node_config(&document, reader).map_err(|cause| malformed(NODE_CONFIG, &cause))
     });
 
-    let in_use = host.node_config.as_ref().map(|config| {
-        (
-            beside(NODE_CONFIG, &config.master_kubeconfig.value),
-            config.bootstraps,
-        )
-    });
-    let spares = kubeconfigs
-        .iter()
-        .filter(|path| in_use.known().is_some_and(|(in_use, _)| in_use != *path));
-    host.spare_credentials = spares
-        .filter_map(|path| credential(path, reader).known().cloned())
-        .collect();
+    let in_use = host
+        .node_config
+        .as_ref()
+        .map(|config| (beside(NODE_CONFIG, &config.master_kubeconfig.value), config.bootstraps));
+    let spares =
+        kubeconfigs.iter().filter(|path| in_use.known().is_some_and(|(in_use, _)| in_use != *path));
+    host.spare_credentials =
+        spares.filter_map(|path| credential(path, reader).known().cloned()).collect();
     host.credential = in_use.and_then(|(path, bootstraps)| match credential(&path, reader) {
         // Such a node writes the file itself once its first request is approved.
         Fact::Absent if bootstraps => Fact::Absent,
@@ -47,23 +50,13 @@ pub fn read(host: &mut Host, reader: &Reader) {
 }
 
 fn node_config(document: &Node, reader: &Reader) -> Result<NodeConfig> {
-    let kubeconfig = document
-        .at(&["masterKubeConfig"])
-        .context("it has no masterKubeConfig")?;
-    let argument = |name| {
-        document
-            .at(&["kubeletArguments", name])?
-            .items()
-            .last()?
-            .as_str()
-    };
+    let kubeconfig = document.at(&["masterKubeConfig"]).context("it has no masterKubeConfig")?;
+    let argument = |name| document.at(&["kubeletArguments", name])?.items().last()?.as_str();
     let node_name = argument("hostname-override").or_else(|| document.at(&["nodeName"])?.as_str());
     let modified = reader.ask(Request::Modified(NODE_CONFIG.to_owned()));
     Ok(NodeConfig {
         // The kubelet lower-cases whatever it is given.
-        node_name: node_name
-            .filter(|name| !name.is_empty())
-            .map(str::to_lowercase),
+        node_name: node_name.filter(|name| !name.is_empty()).map(str::to_lowercase),
         master_kubeconfig: Located {
             value: kubeconfig
                 .as_str()
@@ -79,49 +72,42 @@ fn node_config(document: &Node, reader: &Reader) -> Result<NodeConfig> {
 }
 
 fn credential(path: &str, reader: &Reader) -> Fact<Credential> {
-    reader
-        .parsed(path, Kubeconfig::parse)
-        .and_then(|kubeconfig| {
-            let load = |material: Option<Material>| match material {
-                None => Fact::Absent,
-                Some(Material::Embedded(bytes)) => Fact::Known(bytes),
-                Some(Material::File(name)) => {
-                    let file = beside(path, &name);
-                    reader
-                        .file(&file)
-                        .required(|| {
-                            format!("{path} names {file}, which does not exist; restore it")
-                        })
-                        .map(String::into_bytes)
-                }
-            };
-            let authorities = load(kubeconfig.authority).try_map(|pem| Bundle::parse(&pem));
-            let key = load(kubeconfig.key);
-            let certificate = load(kubeconfig.certificate).try_map(|pem| {
-                Bundle::parse(&pem)
-                    .context("its client certificate cannot be read")
-                    .map_err(|cause| malformed(path, &cause))
-            });
-            let without_certificate = Credential {
-                path: path.to_owned(),
-                server: crate::mask::line(&kubeconfig.server),
-                trusts: authorities
-                    .known()
-                    .map(Bundle::fingerprints)
-                    .unwrap_or_default(),
-                ..Credential::default()
-            };
-            if certificate.is_absent() {
-                return Fact::Known(without_certificate);
+    reader.parsed(path, Kubeconfig::parse).and_then(|kubeconfig| {
+        let load = |material: Option<Material>| match material {
+            None => Fact::Absent,
+            Some(Material::Embedded(bytes)) => Fact::Known(bytes),
+            Some(Material::File(name)) => {
+                let file = beside(path, &name);
+                reader
+                    .file(&file)
+                    .required(|| format!("{path} names {file}, which does not exist; restore it"))
+                    .map(String::into_bytes)
             }
-            certificate.map(|leaf| Credential {
-                certificate: Some(leaf.first().clone()),
-                signed_by: authorities
-                    .known()
-                    .and_then(|all| all.signer_of(&leaf))
-                    .map(|ca| ca.fingerprint.clone()),
-                key_matches: key.known().is_some_and(|key| leaf.has_private_key(key)),
-                ..without_certificate
-            })
+        };
+        let authorities = load(kubeconfig.authority).try_map(|pem| Bundle::parse(&pem));
+        let key = load(kubeconfig.key);
+        let certificate = load(kubeconfig.certificate).try_map(|pem| {
+            Bundle::parse(&pem)
+                .context("its client certificate cannot be read")
+                .map_err(|cause| malformed(path, &cause))
+        });
+        let without_certificate = Credential {
+            path: path.to_owned(),
+            server: crate::mask::line(&kubeconfig.server),
+            trusts: authorities.known().map(Bundle::fingerprints).unwrap_or_default(),
+            ..Credential::default()
+        };
+        if certificate.is_absent() {
+            return Fact::Known(without_certificate);
+        }
+        certificate.map(|leaf| Credential {
+            certificate: Some(leaf.first().clone()),
+            signed_by: authorities
+                .known()
+                .and_then(|all| all.signer_of(&leaf))
+                .map(|ca| ca.fingerprint.clone()),
+            key_matches: key.known().is_some_and(|key| leaf.has_private_key(key)),
+            ..without_certificate
         })
+    })
 }

@@ -63,20 +63,14 @@ impl NodeGroups {
         let Some(annotation) = &node.config_hash else {
             return Vec::new();
         };
-        let endings = [
-            String::new(),
-            format!("nodeName: {}\n", name_override.unwrap_or(&node.name)),
-        ];
+        let endings =
+            [String::new(), format!("nodeName: {}\n", name_override.unwrap_or(&node.name))];
         let matches = |hash: &Md5| {
             endings.iter().any(|ending| {
                 hex::encode(hash.clone().chain_update(ending).finalize()) == *annotation
             })
         };
-        self.hashes
-            .iter()
-            .filter(|(_, hash)| matches(hash))
-            .map(|(name, _)| name.clone())
-            .collect()
+        self.hashes.iter().filter(|(_, hash)| matches(hash)).map(|(name, _)| name.clone()).collect()
     }
 }
 
@@ -86,10 +80,7 @@ fn summarise(text: &str) -> Result<NodeGroup, String> {
     if config.at(&["kind"]).and_then(yaml::Node::as_str) != Some("NodeConfig") {
         return Err(format!("its {NODE_GROUP_KEY} is not of kind NodeConfig"));
     }
-    let mut arguments = config
-        .at(&["kubeletArguments"])
-        .into_iter()
-        .flat_map(yaml::Node::entries);
+    let mut arguments = config.at(&["kubeletArguments"]).into_iter().flat_map(yaml::Node::entries);
     if let Some((name, _)) =
         arguments.find(|(_, value)| !value.is_null() && !value.to_json().is_array())
     {
@@ -106,14 +97,8 @@ fn summarise(text: &str) -> Result<NodeGroup, String> {
         values("kubeletArguments", "container-runtime").any(|runtime| runtime == "remote");
     Ok(NodeGroup {
         problem: None,
-        runtime: if is_remote {
-            Runtime::Crio
-        } else {
-            Runtime::Docker
-        },
-        labels: values("kubeletArguments", "node-labels")
-            .flat_map(parse_labels)
-            .collect(),
+        runtime: if is_remote { Runtime::Crio } else { Runtime::Docker },
+        labels: values("kubeletArguments", "node-labels").flat_map(parse_labels).collect(),
         has_cluster_cidr: values("proxyArguments", "cluster-cidr").any(|range| !range.is_empty()),
     })
 }
@@ -130,11 +115,7 @@ mod tests {
         let groups = NodeGroups::of(vec![serde_json::from_value(map).unwrap()]);
         let matching = |hash: &str, name| {
             groups.matching(
-                &Node {
-                    name: "a".into(),
-                    config_hash: Some(hash.into()),
-                    ..Node::default()
-                },
+                &Node { name: "a".into(), config_hash: Some(hash.into()), ..Node::default() },
                 name,
             )
         };
@@ -151,11 +132,7 @@ mod tests {
             (group.runtime, group.labels.len(), group.has_cluster_cidr),
             (Runtime::Crio, 2, false)
         );
-        for broken in [
-            "a: [",
-            "kind: Pod",
-            "kind: NodeConfig\nkubeletArguments: {max-pods: 250}",
-        ] {
+        for broken in ["a: [", "kind: Pod", "kind: NodeConfig\nkubeletArguments: {max-pods: 250}"] {
             assert!(summarise(broken).is_err(), "{broken}");
         }
     }

@@ -25,24 +25,16 @@ pub fn read_bootstrap(host: &mut Host, reader: &Reader) {
     host.bootstrap = text.map(|text| {
         let prefix = format!("{BOOTSTRAP_VARIABLE}=");
         let setting = (1..).zip(text.split('\n')).find_map(|(line, text)| {
-            Some(Located {
-                value: mask::line(text.strip_prefix(&prefix)?),
-                line,
-            })
+            Some(Located { value: mask::line(text.strip_prefix(&prefix)?), line })
         });
-        let shown = setting
-            .iter()
-            .map(|setting| (setting.line, format!("{prefix}{}", setting.value)));
+        let shown =
+            setting.iter().map(|setting| (setting.line, format!("{prefix}{}", setting.value)));
         host.excerpts.insert(path.clone(), Excerpt(shown.collect()));
         let name_override = name_override
             .known()
             .map(|name| name.trim_end_matches('\n').to_owned())
             .filter(|name| !name.is_empty());
-        Bootstrap {
-            path,
-            config_name: setting,
-            name_override,
-        }
+        Bootstrap { path, config_name: setting, name_override }
     });
 }
 

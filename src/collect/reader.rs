@@ -51,6 +51,13 @@ impl Reader {
         }
     }
 
+    /// Saves a round trip, if the replies to come turn out to call for this request.
+    pub fn prefetch(&self, request: Request) {
+        if !self.replies.contains_key(&request) {
+            self.wanted.borrow_mut().insert(request);
+        }
+    }
+
     pub fn file(&self, path: &str) -> Fact<String> {
         match self.ask(Request::File(path.to_owned())) {
             Fact::Unknown(cause) => Fact::Unknown(format!(
@@ -61,8 +68,7 @@ impl Reader {
     }
 
     pub fn parsed<T>(&self, path: &str, parse: impl FnOnce(&str) -> Result<T>) -> Fact<T> {
-        self.file(path)
-            .try_map(|text| parse(&text).map_err(|cause| malformed(path, &cause)))
+        self.file(path).try_map(|text| parse(&text).map_err(|cause| malformed(path, &cause)))
     }
 
     pub fn yaml(&self, path: &str) -> Fact<yaml::Node> {
@@ -75,12 +81,8 @@ impl Reader {
 
     pub fn list(&self, pattern: &str) -> Vec<String> {
         let paths = self.ask(Request::List(pattern.to_owned()));
-        let mut paths: Vec<_> = paths
-            .known()
-            .into_iter()
-            .flat_map(|text| text.lines())
-            .map(str::to_owned)
-            .collect();
+        let mut paths: Vec<_> =
+            paths.known().into_iter().flat_map(|text| text.lines()).map(str::to_owned).collect();
         paths.sort();
         paths
     }

@@ -37,14 +37,7 @@ impl Listed {
             .into_iter()
             .filter(|address| !address.eq_ignore_ascii_case(name))
             .collect();
-        Self {
-            host: Host {
-                name: name.to_lowercase(),
-                aliases,
-                ..Host::default()
-            },
-            route,
-        }
+        Self { host: Host { name: name.to_lowercase(), aliases, ..Host::default() }, route }
     }
 
     pub fn with_role(mut self, role: Role) -> Self {
@@ -62,66 +55,38 @@ pub fn named_hosts(
     let mut routes: IndexMap<_, _> = routes.into_iter().collect();
     let mut hosts: IndexMap<String, Listed> = IndexMap::new();
     for (group, role) in ROLE_GROUPS {
-        for member in inventory
-            .iter()
-            .flat_map(|inventory| inventory.members(group))
-        {
+        for member in inventory.iter().flat_map(|inventory| inventory.members(group)) {
             let listed = hosts.entry(member.name.to_lowercase()).or_insert_with(|| {
                 Listed::new(
                     &member.name,
-                    routes
-                        .swap_remove(&member.name)
-                        .unwrap_or_else(|| route_to(&member.name)),
+                    routes.swap_remove(&member.name).unwrap_or_else(|| route_to(&member.name)),
                 )
             });
             listed.host.roles.insert(role);
             if role == Role::Node || listed.host.inventory_name.is_none() {
                 listed.host.inventory_name = Some(member.name.clone());
             }
-            let names = NAME_VARIABLES
-                .iter()
-                .filter_map(|name| member.variable(name)?.as_str());
-            listed.host.aliases.extend(
-                names
-                    .map(str::to_lowercase)
-                    .filter(|alias| *alias != listed.host.name),
-            );
+            let names = NAME_VARIABLES.iter().filter_map(|name| member.variable(name)?.as_str());
+            listed
+                .host
+                .aliases
+                .extend(names.map(str::to_lowercase).filter(|alias| *alias != listed.host.name));
         }
     }
     let index = NameIndex::new(hosts.values().map(|listed| listed.host.names()));
-    for name in sources
-        .masters
-        .iter()
-        .filter(|name| index.find(name).is_none())
-    {
+    for name in sources.masters.iter().filter(|name| index.find(name).is_none()) {
         let (user, address) = name
             .rsplit_once('@')
-            .map_or((None, name.as_str()), |(user, address)| {
-                (Some(user.to_owned()), address)
-            });
+            .map_or((None, name.as_str()), |(user, address)| (Some(user.to_owned()), address));
         hosts.insert(
             address.to_lowercase(),
-            Listed::new(
-                address,
-                Connection {
-                    user,
-                    ..route_to(address)
-                },
-            )
-            .with_role(Role::Master),
+            Listed::new(address, Connection { user, ..route_to(address) }).with_role(Role::Master),
         );
     }
     if let Some(name) = &sources.local_master {
         hosts.insert(
             name.to_lowercase(),
-            Listed::new(
-                name,
-                Connection {
-                    local: true,
-                    ..route_to(name)
-                },
-            )
-            .with_role(Role::Master),
+            Listed::new(name, Connection { local: true, ..route_to(name) }).with_role(Role::Master),
         );
     }
     hosts.into_values().collect()
@@ -148,10 +113,7 @@ pub fn match_nodes(facts: &mut Facts) -> Vec<Listed> {
         .collect();
     for ((host, name), addresses) in facts.hosts_mut().iter_mut().zip(names).zip(addresses) {
         host.aliases.extend(
-            addresses
-                .into_iter()
-                .flatten()
-                .filter(|address| Some(address) != name.as_ref()),
+            addresses.into_iter().flatten().filter(|address| Some(address) != name.as_ref()),
         );
         host.node_name = name;
     }
@@ -159,42 +121,24 @@ pub fn match_nodes(facts: &mut Facts) -> Vec<Listed> {
 }
 
 fn node_name<'a>(host: &Host, registered: impl Fn(&str) -> Option<&'a Node>) -> Option<String> {
-    if let Some(name) = host
-        .node_config
-        .known()
-        .and_then(|config| config.node_name.clone())
-    {
+    if let Some(name) = host.node_config.known().and_then(|config| config.node_name.clone()) {
         return Some(name);
     }
-    let own_names = host
-        .hostname
-        .as_deref()
-        .into_iter()
-        .chain(host.certified_name());
+    let own_names = host.hostname.as_deref().into_iter().chain(host.certified_name());
     match own_names.chain(host.names()).find_map(registered) {
         Some(node) => Some(node.name.clone()),
-        None => host
-            .node_config
-            .known()
-            .and(host.hostname.as_deref())
-            .map(str::to_lowercase),
+        None => host.node_config.known().and(host.hostname.as_deref()).map(str::to_lowercase),
     }
 }
 
 fn stranger(node: &Node) -> Listed {
     let mut listed = Listed::new(&node.name, route_to(&node.name)).with_role(Role::Node);
     listed.host.node_name = Some(node.name.clone());
-    listed.host.aliases.extend(
-        node.addresses
-            .iter()
-            .filter(|address| **address != node.name)
-            .cloned(),
-    );
+    listed
+        .host
+        .aliases
+        .extend(node.addresses.iter().filter(|address| **address != node.name).cloned());
     listed.host.state =
         SourceState::LeftOut("it is a registered node that the inventory does not list".to_owned());
-    if node.is_master() {
-        listed.with_role(Role::Master)
-    } else {
-        listed
-    }
+    if node.is_master() { listed.with_role(Role::Master) } else { listed }
 }

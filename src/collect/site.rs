@@ -54,21 +54,12 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Site {
     pub fn new(sources: Sources, connector: Arc<dyn Connector>) -> Self {
         let discovered = Mutex::new(sources.discovered.clone());
-        Self {
-            sources,
-            connector,
-            machines: Mutex::default(),
-            discovered,
-            api: Mutex::default(),
-        }
+        Self { sources, connector, machines: Mutex::default(), discovered, api: Mutex::default() }
     }
 
     /// The sources, with what a later run needs to find the same hosts.
     pub fn sources(&self) -> Sources {
-        Sources {
-            discovered: lock(&self.discovered).clone(),
-            ..self.sources.clone()
-        }
+        Sources { discovered: lock(&self.discovered).clone(), ..self.sources.clone() }
     }
 
     /// A host that a survey has listed.
@@ -137,9 +128,7 @@ impl Site {
     ) -> Result<Option<(Arc<dyn Api>, String)>> {
         let mut api = lock(&self.api);
         if api.is_none() {
-            *api = login()?
-                .map(|login| self.connector.api(&login))
-                .transpose()?;
+            *api = login()?.map(|login| self.connector.api(&login)).transpose()?;
         }
         Ok(api.clone())
     }

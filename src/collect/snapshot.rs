@@ -24,13 +24,7 @@ struct Snapshot<F> {
 pub fn save(facts: &Facts, path: &Path) -> Result<()> {
     let write = || -> Result<()> {
         let mut file = BufWriter::new(fs::File::create(path)?);
-        serde_json::to_writer_pretty(
-            &mut file,
-            &Snapshot {
-                ocp_fix_snapshot: FORMAT,
-                facts,
-            },
-        )?;
+        serde_json::to_writer_pretty(&mut file, &Snapshot { ocp_fix_snapshot: FORMAT, facts })?;
         file.write_all(b"\n")?;
         Ok(file.flush()?)
     };
@@ -40,10 +34,7 @@ pub fn save(facts: &Facts, path: &Path) -> Result<()> {
 pub fn load(path: &Path) -> Result<Facts> {
     let name = path.display().to_string();
     let is_too_large = fs::metadata(path).is_ok_and(|file| file.len() > MAX_BYTES);
-    ensure!(
-        !is_too_large,
-        "{name} is larger than 1 GiB, which no snapshot is; check the path"
-    );
+    ensure!(!is_too_large, "{name} is larger than 1 GiB, which no snapshot is; check the path");
     let bytes = fs::read(path).with_context(|| format!("cannot read the snapshot {name}"))?;
     // A mail program or an editor on Windows may have added a byte-order mark, or made it UTF-16.
     parse(&encoding_rs::UTF_8.decode(&bytes).0, name)
@@ -67,9 +58,7 @@ fn parse(text: &str, name: String) -> Result<Facts> {
         format <= FORMAT,
         "{name} is a snapshot of format {format}, and this ocp-fix reads up to {FORMAT}; use a newer ocp-fix"
     );
-    let mut facts = serde_json::from_str::<Snapshot<Facts>>(text)
-        .map_err(damaged)?
-        .facts;
+    let mut facts = serde_json::from_str::<Snapshot<Facts>>(text).map_err(damaged)?.facts;
     facts.sources.snapshot = Some(name);
     Ok(facts)
 }

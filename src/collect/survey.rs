@@ -38,9 +38,7 @@ impl Site {
 
         let strangers = match_nodes(&mut facts);
         if facts.inventory.known().is_some() && self.sources.without_hosts.is_none() {
-            facts
-                .hosts_mut()
-                .extend(strangers.into_iter().map(|listed| listed.host));
+            facts.hosts_mut().extend(strangers.into_iter().map(|listed| listed.host));
         } else {
             let discovered = self.with_those_seen_before(strangers, &facts);
             self.read_hosts(discovered, needs, &mut facts);
@@ -97,12 +95,9 @@ impl Site {
     fn read_hosts(&self, hosts: Vec<Listed>, needs: &BTreeSet<Need>, facts: &mut Facts) {
         if let Some(reason) = &self.sources.without_hosts {
             let state = SourceState::LeftOut(reason.clone());
-            facts
-                .hosts_mut()
-                .extend(hosts.into_iter().map(|listed| Host {
-                    state: state.clone(),
-                    ..listed.host
-                }));
+            facts.hosts_mut().extend(
+                hosts.into_iter().map(|listed| Host { state: state.clone(), ..listed.host }),
+            );
             return;
         }
         let style = ProgressStyle::with_template("Reading hosts {bar:30} {pos}/{len}");
@@ -121,14 +116,8 @@ impl Site {
         host.login = login_command(&route);
         let machine = self.open(&host.name, &route);
         let host = match converse(&*machine, |reader| read_host(&host, needs, reader)) {
-            Ok(host) => Host {
-                state: SourceState::Read(route.address),
-                ..host
-            },
-            Err(error) => Host {
-                state: SourceState::Failed(format!("{error:#}")),
-                ..host
-            },
+            Ok(host) => Host { state: SourceState::Read(route.address), ..host },
+            Err(error) => Host { state: SourceState::Failed(format!("{error:#}")), ..host },
         };
         // Masters are asked again soon. Thousands of idle ssh processes would only use memory.
         if !host.is(Role::Master) {
@@ -163,10 +152,7 @@ impl Site {
                 match facts.api_disagreement() {
                     None => SourceState::Read(description),
                     Some(difference) => {
-                        facts.cluster = Cluster {
-                            is_foreign: true,
-                            ..Cluster::default()
-                        };
+                        facts.cluster = Cluster { is_foreign: true, ..Cluster::default() };
                         SourceState::Failed(format!(
                             "{description} is another cluster: {difference}; pass this cluster's --kubeconfig or --context"
                         ))
@@ -184,16 +170,13 @@ impl Site {
         if let Some(files) = &self.sources.kubeconfig {
             return Ok(Some(ApiLogin::Files(files.clone())));
         }
-        let Some(master) = facts
-            .masters()
-            .find(|master| master.was_read() && !master.master_config.is_absent())
+        let Some(master) =
+            facts.masters().find(|master| master.was_read() && !master.master_config.is_absent())
         else {
             return Ok(None);
         };
         let origin = format!("{}:{ADMIN_KUBECONFIG}", master.name);
-        let reply = self
-            .machine(&master.name)?
-            .ask_one(Request::File(ADMIN_KUBECONFIG.to_owned()));
+        let reply = self.machine(&master.name)?.ask_one(Request::File(ADMIN_KUBECONFIG.to_owned()));
         let kubeconfig = reply
             .and_then(|reply| reply.text())
             .with_context(|| format!("pass --kubeconfig, since {origin} cannot be read"))?;
@@ -203,13 +186,9 @@ impl Site {
 
 /// The allow-list for an inventory: what checks ask for, and what tells the release and the hosts' names.
 pub fn wanted_variables(needs: &BTreeSet<Need>) -> Vec<&'static str> {
-    let needed = needs.iter().filter_map(|need| {
-        if let Need::Variable(name) = need {
-            Some(*name)
-        } else {
-            None
-        }
-    });
+    let needed = needs
+        .iter()
+        .filter_map(|need| if let Need::Variable(name) = need { Some(*name) } else { None });
     needed
         .chain(RELEASE_VARIABLES)
         .chain(NAME_VARIABLES)

@@ -67,9 +67,7 @@ pub struct Node {
 
 impl Node {
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(&self.name)
-            .chain(&self.addresses)
-            .map(String::as_str)
+        std::iter::once(&self.name).chain(&self.addresses).map(String::as_str)
     }
 
     pub fn is_master(&self) -> bool {
@@ -77,9 +75,7 @@ impl Node {
     }
 
     pub fn barring_taints(&self) -> impl Iterator<Item = &Taint> {
-        self.taints
-            .iter()
-            .filter(|taint| taint.effect != "PreferNoSchedule")
+        self.taints.iter().filter(|taint| taint.effect != "PreferNoSchedule")
     }
 }
 

@@ -22,10 +22,8 @@ pub const CALICO_NETWORK_MANAGER_FILE: &str = "/etc/NetworkManager/conf.d/calico
 pub const NETWORK_MANAGER_UNIT: &str = "NetworkManager";
 pub const DOCKER_UNIT: &str = "docker";
 pub const LEGACY_CALICO_UNIT: &str = "calico";
-pub const CONTROLLER_UNITS: [&str; 2] = [
-    "atomic-openshift-master-controllers",
-    "origin-master-controllers",
-];
+pub const CONTROLLER_UNITS: [&str; 2] =
+    ["atomic-openshift-master-controllers", "origin-master-controllers"];
 pub const NODE_UNITS: [&str; 2] = ["atomic-openshift-node", "origin-node"];
 /// Split units come first: an upgrade can leave the single one behind.
 pub const API_UNITS: [&str; 4] = [
@@ -99,14 +97,8 @@ impl Host {
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        let others = self
-            .node_name
-            .iter()
-            .chain(&self.hostname)
-            .chain(&self.aliases);
-        std::iter::once(&self.name)
-            .chain(others)
-            .map(String::as_str)
+        let others = self.node_name.iter().chain(&self.hostname).chain(&self.aliases);
+        std::iter::once(&self.name).chain(others).map(String::as_str)
     }
 
     pub fn is(&self, role: Role) -> bool {
@@ -118,8 +110,7 @@ impl Host {
     }
 
     pub fn runs(&self, unit: &'static str) -> bool {
-        self.unit_among(&[unit])
-            .is_some_and(|(_, unit)| unit.running)
+        self.unit_among(&[unit]).is_some_and(|(_, unit)| unit.running)
     }
 
     /// The node group that the sync pod takes from `BOOTSTRAP_CONFIG_NAME`.
@@ -131,9 +122,7 @@ impl Host {
     /// Of units that do the same job, the one that runs, or else the first that is installed.
     pub fn unit_among(&self, names: &[&'static str]) -> Option<(&'static str, &Unit)> {
         let units = self.units.known()?;
-        let installed = names
-            .iter()
-            .filter_map(|name| Some((*name, units.get(*name)?)));
+        let installed = names.iter().filter_map(|name| Some((*name, units.get(*name)?)));
         installed.min_by_key(|(_, unit)| !unit.running)
     }
 }

@@ -9,8 +9,7 @@ impl Host {
             .authorities
             .known()
             .map(|all| all.iter().map(|ca| ca.fingerprint.clone()).collect());
-        own.or_else(|| Some(self.credential.known()?.trusts.clone()))
-            .filter(|all| !all.is_empty())
+        own.or_else(|| Some(self.credential.known()?.trusts.clone())).filter(|all| !all.is_empty())
     }
 }
 
@@ -18,9 +17,7 @@ impl Facts {
     /// The cluster's CAs, the signing one first. Empty if no master and no API was read.
     pub fn identity(&self) -> Vec<Fingerprint> {
         let of_masters = self.masters().find_map(Host::authority_fingerprints);
-        of_masters
-            .or_else(|| self.cluster.authorities.known().cloned())
-            .unwrap_or_default()
+        of_masters.or_else(|| self.cluster.authorities.known().cloned()).unwrap_or_default()
     }
 
     pub fn is_another_cluster_than(&self, authorities: &[Fingerprint]) -> bool {
@@ -32,31 +29,21 @@ impl Facts {
 
     /// Whether the host has a CA, and not this cluster's.
     pub fn is_foreign(&self, host: &Host) -> bool {
-        host.authority_fingerprints()
-            .is_some_and(|own| self.is_another_cluster_than(&own))
+        host.authority_fingerprints().is_some_and(|own| self.is_another_cluster_than(&own))
     }
 
     /// How the API shows that it is not the cluster of the masters or of the inventory.
     pub fn api_disagreement(&self) -> Option<String> {
-        let master = self
-            .masters()
-            .find(|master| master.authority_fingerprints().is_some());
+        let master = self.masters().find(|master| master.authority_fingerprints().is_some());
         if let (Some(master), Some(authorities)) = (master, self.cluster.authorities.known()) {
             let differ = self.is_another_cluster_than(authorities);
             return differ.then(|| format!("its CA is not the one on {}", master.subject()));
         }
-        let nodes = self
-            .cluster
-            .nodes
-            .known()
-            .filter(|nodes| !nodes.is_empty())?;
+        let nodes = self.cluster.nodes.known().filter(|nodes| !nodes.is_empty())?;
         self.inventory.known()?.members("nodes").next()?;
         let index = NameIndex::new(nodes.values().map(|node| node.names()));
-        let shares_a_node = self
-            .hosts()
-            .iter()
-            .flat_map(Host::names)
-            .any(|name| index.find(name).is_some());
+        let shares_a_node =
+            self.hosts().iter().flat_map(Host::names).any(|name| index.find(name).is_some());
         (!shares_a_node).then(|| "none of its nodes is in the inventory".to_owned())
     }
 }

@@ -31,10 +31,7 @@ impl Host {
             return Standing::Unreadable(gap.reason);
         }
         // Without `nodeName` a cloud provider may choose the name, so only its case can be judged.
-        let is_named = self
-            .node_config
-            .known()
-            .is_some_and(|config| config.node_name.is_some());
+        let is_named = self.node_config.known().is_some_and(|config| config.node_name.is_some());
         match self.certified_name() {
             Some(name) if self.is_miscased_as(name) || (is_named && name != self.subject()) => {
                 Standing::Rejected(format!("its certificate says {NODE_USER_PREFIX}{name}"))
@@ -51,33 +48,24 @@ impl Host {
             .unit_among(&NODE_UNITS)
             .filter(|(_, unit)| unit.running)
             .and_then(|(_, unit)| unit.started_at);
-        let modified = self
-            .node_config
-            .known()
-            .and_then(|config| config.modified_at);
+        let modified = self.node_config.known().and_then(|config| config.modified_at);
         let mut spares = self
             .spare_credentials
             .iter()
             .filter_map(|spare| spare.certificate.as_ref()?.node_name());
-        started
-            .zip(modified)
-            .is_some_and(|(started, modified)| started < modified)
+        started.zip(modified).is_some_and(|(started, modified)| started < modified)
             && spares.any(|name| self.is_miscased_as(name))
     }
 }
 
 impl Facts {
     pub fn has_node_restriction(&self) -> bool {
-        self.release()
-            .is_some_and(|release| release >= FIRST_RESTRICTING_RELEASE)
+        self.release().is_some_and(|release| release >= FIRST_RESTRICTING_RELEASE)
     }
 
     /// Whether this master enforces the plugin, as far as is known.
     pub fn restricts_nodes(&self, master: &Host) -> bool {
-        let setting = master
-            .master_config
-            .known()
-            .map(|config| &config.node_restriction);
+        let setting = master.master_config.known().map(|config| &config.node_restriction);
         let is_off = matches!(
             setting,
             Some(NodeRestriction::Disabled { .. } | NodeRestriction::LeftOutOfOrder { .. })

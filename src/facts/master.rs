@@ -19,13 +19,7 @@ pub const NODE_RESTRICTION_STANZA: [&str; 3] =
 
 /// The path to a key of the BuildDefaults or BuildOverrides plugin.
 pub const fn build_setting(plugin: &'static str, key: &'static str) -> [&'static str; 5] {
-    [
-        "admissionConfig",
-        "pluginConfig",
-        plugin,
-        "configuration",
-        key,
-    ]
+    ["admissionConfig", "pluginConfig", plugin, "configuration", key]
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -16,6 +16,7 @@ mod workload;
 
 use std::sync::OnceLock;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +48,9 @@ pub struct Facts {
     pub logs: Vec<LogFacts>,
     #[serde(skip)]
     host_index: OnceLock<NameIndex>,
+    /// Checks ask about the masters once for each faulty node.
+    #[serde(skip)]
+    master_positions: OnceLock<Vec<usize>>,
 }
 
 impl Facts {
@@ -56,21 +60,20 @@ impl Facts {
 
     pub fn hosts_mut(&mut self) -> &mut Vec<Host> {
         self.host_index.take();
+        self.master_positions.take();
         &mut self.hosts
     }
 
     /// The host that goes by this alias, address or node name, in any letter case.
     pub fn host(&self, name: &str) -> Option<&Host> {
-        let index = self
-            .host_index
-            .get_or_init(|| NameIndex::new(self.hosts.iter().map(Host::names)));
+        let index =
+            self.host_index.get_or_init(|| NameIndex::new(self.hosts.iter().map(Host::names)));
         index.find(name).map(|position| &self.hosts[position])
     }
 
     /// How findings name the machine that goes by `name`.
     pub fn subject_for(&self, name: &str) -> String {
-        self.host(name)
-            .map_or_else(|| name.to_lowercase(), |host| host.subject().to_owned())
+        self.host(name).map_or_else(|| name.to_lowercase(), |host| host.subject().to_owned())
     }
 
     /// Whether a person who writes `name` means this subject of a finding.
@@ -84,7 +87,9 @@ impl Facts {
     }
 
     pub fn masters(&self) -> impl Iterator<Item = &Host> {
-        self.hosts.iter().filter(|host| host.is(Role::Master))
+        let find = || self.hosts.iter().positions(|host| host.is(Role::Master));
+        let positions = self.master_positions.get_or_init(|| find().collect());
+        positions.iter().map(|&position| &self.hosts[position])
     }
 
     pub fn node_hosts(&self) -> impl Iterator<Item = &Host> {
@@ -93,10 +98,7 @@ impl Facts {
 
     /// The Node object of a host: absent if the API knows no such node.
     pub fn node_of(&self, host: &Host) -> Fact<&Node> {
-        self.cluster
-            .nodes
-            .as_ref()
-            .and_then(|nodes| nodes.get(host.subject()).into())
+        self.cluster.nodes.as_ref().and_then(|nodes| nodes.get(host.subject()).into())
     }
 
     /// What may be shown of a host's file or, with no host, of an inventory file.
@@ -123,18 +125,11 @@ impl Facts {
         let Some(first) = self.release().or(self.upgrade_to) else {
             return self.uses_node_groups().then_some(RELEASES_WITH_NODE_GROUPS);
         };
-        Some(Releases {
-            first,
-            last: self.upgrade_to.unwrap_or(first).max(first),
-        })
+        Some(Releases { first, last: self.upgrade_to.unwrap_or(first).max(first) })
     }
 
     fn uses_node_groups(&self) -> bool {
-        let mut hosts = self
-            .inventory
-            .known()
-            .into_iter()
-            .flat_map(InventoryFacts::hosts);
+        let mut hosts = self.inventory.known().into_iter().flat_map(InventoryFacts::hosts);
         hosts.any(|host| host.variable(NODE_GROUP_VARIABLE).is_some())
     }
 
@@ -153,11 +148,7 @@ impl Facts {
     /// An inventory variable as the installer's plays on the first master see it.
     pub fn cluster_definition(&self, name: &str) -> Option<&Variable> {
         let inventory = self.inventory.known()?;
-        match inventory
-            .members("masters")
-            .chain(inventory.members("nodes"))
-            .next()
-        {
+        match inventory.members("masters").chain(inventory.members("nodes")).next() {
             Some(first) => first.variable(name),
             None => inventory.group_variable("OSEv3", name),
         }
@@ -172,13 +163,8 @@ impl Facts {
     }
 }
 
-pub const RELEASE_VARIABLES: [&str; 3] = [
-    "openshift_release",
-    "openshift_image_tag",
-    "openshift_pkg_version",
-];
+pub const RELEASE_VARIABLES: [&str; 3] =
+    ["openshift_release", "openshift_image_tag", "openshift_pkg_version"];
 pub const NODE_GROUP_VARIABLE: &str = "openshift_node_group_name";
-pub const RELEASES_WITH_NODE_GROUPS: Releases = Releases {
-    first: Release::new(3, 10),
-    last: Release::new(3, 11),
-};
+pub const RELEASES_WITH_NODE_GROUPS: Releases =
+    Releases { first: Release::new(3, 10), last: Release::new(3, 11) };

@@ -34,12 +34,8 @@ impl NameIndex {
     /// `node1` finds `node1.example.com`, but `node1.example.org` does not.
     pub fn find(&self, name: &str) -> Option<usize> {
         let name = normalise(name);
-        let exact = |name: &str| {
-            self.primary
-                .get(name)
-                .copied()
-                .or_else(|| *self.other.get(name)?)
-        };
+        let exact =
+            |name: &str| self.primary.get(name).copied().or_else(|| *self.other.get(name)?);
         exact(&name).or_else(|| *self.short.get(&name)?)
     }
 }
@@ -70,12 +66,7 @@ mod tests {
             ["b.example.org", "10.0.0.3", "c"],
         ];
         let index = NameIndex::new(machines.iter().map(|names| names.iter().copied()));
-        for (name, position) in [
-            ("A.Example.COM.", 0),
-            ("a", 0),
-            ("10.0.0.1", 0),
-            ("bravo", 1),
-        ] {
+        for (name, position) in [("A.Example.COM.", 0), ("a", 0), ("10.0.0.1", 0), ("bravo", 1)] {
             assert_eq!(index.find(name), Some(position), "{name}");
         }
         for name in ["10.0.2.15", "b", "a.example.org", "10"] {

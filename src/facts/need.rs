@@ -39,11 +39,7 @@ impl Gap {
             SourceState::LeftOut(reason) => (reason.clone(), false),
             SourceState::Failed(reason) => (reason.clone(), true),
         };
-        Some(Self {
-            subject: subject.to_owned(),
-            reason,
-            failed,
-        })
+        Some(Self { subject: subject.to_owned(), reason, failed })
     }
 
     fn in_fact(subject: &str, fact: Fact<()>) -> Option<Self> {
@@ -77,10 +73,7 @@ impl Facts {
             Need::NodeGroups => self.api_gaps("node groups", &self.cluster.node_groups),
             Need::Daemon(daemon) => self.api_gaps(
                 &daemon.object().to_string(),
-                self.cluster
-                    .daemons
-                    .get(&daemon)
-                    .unwrap_or(&Fact::NotCollected),
+                self.cluster.daemons.get(&daemon).unwrap_or(&Fact::NotCollected),
             ),
             Need::EtcdReach => self.host_gaps(Role::Master, |host| &host.etcd_members),
             Need::Bootstrap => self.host_gaps(Role::Node, |host| &host.bootstrap),
@@ -130,11 +123,7 @@ impl Facts {
         }
         if role == Role::Master && self.masters().next().is_none() {
             let reason = "no master was read; name one with --master or -i".to_owned();
-            return vec![Gap {
-                subject: "masters".to_owned(),
-                reason,
-                failed: false,
-            }];
+            return vec![Gap { subject: "masters".to_owned(), reason, failed: false }];
         }
         let hosts = self.hosts().iter().filter(|host| host.is(role));
         hosts.filter_map(|host| host.gap(fact(host))).collect()

@@ -34,31 +34,16 @@ impl ObjectRef {
     }
 
     pub fn collection_path(&self) -> String {
-        let root = if self.api_version.contains('/') {
-            "apis"
-        } else {
-            "api"
-        };
-        let namespace = self.namespace.as_ref().map(|name| {
-            format!(
-                "/namespaces/{}",
-                utf8_percent_encode(name, ESCAPED_IN_PATHS)
-            )
-        });
-        format!(
-            "/{root}/{}{}/{}s",
-            self.api_version,
-            namespace.unwrap_or_default(),
-            self.kind
-        )
+        let root = if self.api_version.contains('/') { "apis" } else { "api" };
+        let namespace = self
+            .namespace
+            .as_ref()
+            .map(|name| format!("/namespaces/{}", utf8_percent_encode(name, ESCAPED_IN_PATHS)));
+        format!("/{root}/{}{}/{}s", self.api_version, namespace.unwrap_or_default(), self.kind)
     }
 
     pub fn path(&self) -> String {
-        format!(
-            "{}/{}",
-            self.collection_path(),
-            utf8_percent_encode(&self.name, ESCAPED_IN_PATHS)
-        )
+        format!("{}/{}", self.collection_path(), utf8_percent_encode(&self.name, ESCAPED_IN_PATHS))
     }
 }
 

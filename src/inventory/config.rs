@@ -45,16 +45,8 @@ impl Config {
 
 /// Ansible distrusts a working directory that anyone can write to.
 fn candidates() -> impl Iterator<Item = PathBuf> {
-    let named = env::var("ANSIBLE_CONFIG")
-        .ok()
-        .map(|path| expand_home(&path));
-    let named = named.map(|path| {
-        if path.is_dir() {
-            path.join("ansible.cfg")
-        } else {
-            path
-        }
-    });
+    let named = env::var("ANSIBLE_CONFIG").ok().map(|path| expand_home(&path));
+    let named = named.map(|path| if path.is_dir() { path.join("ansible.cfg") } else { path });
     let is_private = fs::metadata(".").is_ok_and(|about| about.permissions().mode() & 0o002 == 0);
     let local = is_private.then(|| "ansible.cfg".into());
     let usual = ["~/.ansible.cfg", "/etc/ansible/ansible.cfg"].map(expand_home);
@@ -62,9 +54,7 @@ fn candidates() -> impl Iterator<Item = PathBuf> {
 }
 
 pub fn expand_home(path: &str) -> PathBuf {
-    let below_home = path
-        .strip_prefix("~/")
-        .or_else(|| path.strip_prefix("$HOME/"));
+    let below_home = path.strip_prefix("~/").or_else(|| path.strip_prefix("$HOME/"));
     match (below_home, env::home_dir()) {
         (Some(rest), Some(home)) => home.join(rest),
         _ => path.into(),

@@ -96,10 +96,7 @@ impl Inventory {
     ) -> Result<Vec<(String, Connection)>, LoadError> {
         let mut resolver = Resolver::new(self, Secrets::Use);
         let connect = |(index, (name, host)): (usize, (&String, &model::Host))| {
-            let view = Viewpoint {
-                host: Some(index),
-                layers: self.host_layers(index),
-            };
+            let view = Viewpoint { host: Some(index), layers: self.host_layers(index) };
             let connection = connection(name, &view, &mut resolver, config).map_err(|reason| {
                 let file = host.listings.first().map_or("", |listing| &listing.at.file);
                 LoadError::unreadable(file, format!("for host {name:?}, {reason}"))
@@ -117,9 +114,7 @@ fn connection<'a>(
     config: &Config,
 ) -> Result<Connection, String> {
     let defined = |names: &[&str]| {
-        let mut definitions = names
-            .iter()
-            .filter_map(|name| model::find(&view.layers, name));
+        let mut definitions = names.iter().filter_map(|name| model::find(&view.layers, name));
         definitions
             .find_map(|(_, definition)| Some(&definition.value).filter(|value| !value.is_null()))
     };
@@ -145,9 +140,7 @@ fn connection<'a>(
         ["true", "yes", "on", "1", "y", "t"].contains(&value.to_lowercase().as_str())
     };
     Ok(Connection {
-        address: address
-            .filter(|address| !address.is_empty())
-            .unwrap_or_else(|| name.to_owned()),
+        address: address.filter(|address| !address.is_empty()).unwrap_or_else(|| name.to_owned()),
         user: get(&USER),
         port: port.map_err(
             |_| "the SSH port is not a number up to 65535; correct ansible_port or remote_port",

@@ -29,17 +29,9 @@ impl Inventory {
         let hosts = self.hosts.keys().enumerate();
         InventoryFacts {
             wanted: wanted.iter().map(|&name| name.to_owned()).collect(),
-            groups: groups
-                .map(|(index, name)| (name.clone(), distiller.group(index)))
-                .collect(),
-            hosts: hosts
-                .map(|(index, name)| (name.clone(), distiller.host(index)))
-                .collect(),
-            profiles: distiller
-                .profiles
-                .into_values()
-                .map(|(profile, _)| profile)
-                .collect(),
+            groups: groups.map(|(index, name)| (name.clone(), distiller.group(index))).collect(),
+            hosts: hosts.map(|(index, name)| (name.clone(), distiller.host(index))).collect(),
+            profiles: distiller.profiles.into_values().map(|(profile, _)| profile).collect(),
             files: distiller.files,
             doubts: self.doubts.clone(),
         }
@@ -60,15 +52,10 @@ impl<'a> Distiller<'a> {
         let inventory = self.inventory;
         let group = &inventory.groups[index];
         let lineage = inventory.lineage(&[index]);
-        let view = Viewpoint {
-            host: None,
-            layers: inventory.group_layers(&lineage),
-        };
+        let view = Viewpoint { host: None, layers: inventory.group_layers(&lineage) };
         let members = inventory.members(index).into_iter();
         GroupFacts {
-            members: members
-                .map(|host| inventory.host_name(host).to_owned())
-                .collect(),
+            members: members.map(|host| inventory.host_name(host).to_owned()).collect(),
             lineage: self.names(&lineage),
             variables: self.variables(&view, &inventory.group_layers(&[index])),
             files: group.files.iter().cloned().collect(),
@@ -82,16 +69,9 @@ impl<'a> Distiller<'a> {
         let profile = self.profile(inventory.lineage(&host.groups));
         let (shared, templated) = self.profiles[profile].clone();
 
-        let own = host
-            .vars_files
-            .iter()
-            .map(|file| &file.variables)
-            .chain([&host.variables]);
+        let own = host.vars_files.iter().map(|file| &file.variables).chain([&host.variables]);
         let own = own.flat_map(|variables| variables.keys().map(String::as_str));
-        let view = Viewpoint {
-            host: Some(index),
-            layers: inventory.host_layers(index),
-        };
+        let view = Viewpoint { host: Some(index), layers: inventory.host_layers(index) };
         let mut variables = BTreeMap::new();
         for name in own.chain(templated) {
             if let Some(variable) = self.variable(&view, &view.layers, name)
@@ -105,11 +85,7 @@ impl<'a> Distiller<'a> {
             profile,
             shared,
             variables,
-            listings: host
-                .listings
-                .iter()
-                .map(|listing| self.listing(listing))
-                .collect(),
+            listings: host.listings.iter().map(|listing| self.listing(listing)).collect(),
             vars_paths: host.vars_paths.clone(),
             vars_files: paths(&host.vars_files),
         }
@@ -119,10 +95,7 @@ impl<'a> Distiller<'a> {
         if let Some(index) = self.profiles.get_index_of(&lineage) {
             return index;
         }
-        let view = Viewpoint {
-            host: None,
-            layers: self.inventory.group_layers(&lineage),
-        };
+        let view = Viewpoint { host: None, layers: self.inventory.group_layers(&lineage) };
         let profile = Profile {
             groups: self.names(&lineage),
             variables: self.variables(&view, &view.layers),
@@ -132,9 +105,7 @@ impl<'a> Distiller<'a> {
                 .is_some_and(|(_, found)| !template::is_constant(&found.value))
         };
         let templated = self.wanted.iter().copied().filter(is_templated).collect();
-        self.profiles
-            .insert_full(lineage, (Arc::new(profile), templated))
-            .0
+        self.profiles.insert_full(lineage, (Arc::new(profile), templated)).0
     }
 
     fn variables(
@@ -143,9 +114,7 @@ impl<'a> Distiller<'a> {
         layers: &[Layer<'a>],
     ) -> BTreeMap<String, Variable> {
         let names = layers.iter().flat_map(|layer| layer.variables.keys());
-        names
-            .filter_map(|name| Some((name.clone(), self.variable(view, layers, name)?)))
-            .collect()
+        names.filter_map(|name| Some((name.clone(), self.variable(view, layers, name)?))).collect()
     }
 
     fn variable(
@@ -173,17 +142,11 @@ impl<'a> Distiller<'a> {
             (Some(Content::Tree(_)), _) => format!("{}:", listing.text),
             _ => listing.text.clone(),
         };
-        Listing {
-            text,
-            ..listing.clone()
-        }
+        Listing { text, ..listing.clone() }
     }
 
     fn names(&self, groups: &[usize]) -> Vec<String> {
-        groups
-            .iter()
-            .map(|&group| self.inventory.group_name(group).to_owned())
-            .collect()
+        groups.iter().map(|&group| self.inventory.group_name(group).to_owned()).collect()
     }
 }
 
@@ -194,10 +157,7 @@ fn paths(files: &[VarsFile]) -> Vec<Arc<str>> {
 fn spell(name: &str, definition: &Definition) -> String {
     let value = &definition.value;
     match &definition.spelling {
-        Some(Spelling {
-            pattern: Some(pattern),
-            assignment,
-        }) => {
+        Some(Spelling { pattern: Some(pattern), assignment }) => {
             format!("{pattern} {}", ini::masked(name, value, assignment, true))
         }
         Some(Spelling { assignment, .. }) => ini::masked(name, value, assignment, false),

@@ -23,9 +23,7 @@ pub fn of(content: &Content, wanted: &HashSet<&str>) -> FileFacts {
 
 fn of_ini(text: &str, wanted: &HashSet<&str>) -> Vec<(usize, String)> {
     let spell = |assignment: &Assignment, on_host_line| {
-        let Assignment {
-            name, value, span, ..
-        } = assignment;
+        let Assignment { name, value, span, .. } = assignment;
         let is_wanted = wanted.contains(name.as_str());
         is_wanted.then(|| ini::masked(name, value, &text[span.clone()], on_host_line))
     };
@@ -44,11 +42,7 @@ fn of_ini(text: &str, wanted: &HashSet<&str>) -> Vec<(usize, String)> {
         };
         Some((line.number, kept))
     };
-    ini::parse(text)
-        .into_iter()
-        .flatten()
-        .filter_map(keep)
-        .collect()
+    ini::parse(text).into_iter().flatten().filter_map(keep).collect()
 }
 
 fn of_tree(root: &Node, wanted: &HashSet<&str>) -> Vec<(usize, String)> {
@@ -68,11 +62,7 @@ fn of_tree(root: &Node, wanted: &HashSet<&str>) -> Vec<(usize, String)> {
         }
         for (pattern, node) in site.section("hosts") {
             structure.push(site.below(&["hosts", pattern, NOTHING]));
-            variables.extend(variable_paths(
-                node,
-                &site.below(&["hosts", pattern]),
-                wanted,
-            ));
+            variables.extend(variable_paths(node, &site.below(&["hosts", pattern]), wanted));
         }
     }
     masked(root, &variables, &structure)
@@ -83,10 +73,7 @@ fn variable_paths<'a>(
     path: &[&'a str],
     wanted: &HashSet<&str>,
 ) -> Vec<Vec<&'a str>> {
-    let names = mapping
-        .entries()
-        .map(|(name, _)| name)
-        .filter(|name| wanted.contains(name));
+    let names = mapping.entries().map(|(name, _)| name).filter(|name| wanted.contains(name));
     names.map(|name| [path, &[name]].concat()).collect()
 }
 
@@ -95,10 +82,6 @@ fn masked(root: &Node, variables: &[Vec<&str>], structure: &[Vec<&str>]) -> Vec<
     for path in variables {
         root.mask(path);
     }
-    let paths: Vec<_> = variables
-        .iter()
-        .chain(structure)
-        .map(Vec::as_slice)
-        .collect();
+    let paths: Vec<_> = variables.iter().chain(structure).map(Vec::as_slice).collect();
     root.excerpt(&paths)
 }

@@ -80,11 +80,7 @@ pub struct Listing {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Variable {
     /// `None` if it needs a lookup, a vault, or a name that the inventory does not define.
-    #[serde(
-        default,
-        skip_serializing_if = "Option::is_none",
-        deserialize_with = "present"
-    )]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
     pub value: Option<Value>,
     pub at: Location,
     /// Its line, masked and cut down to this variable.
@@ -136,11 +132,7 @@ impl InventoryFacts {
 
     /// The hosts of a group and of its descendants, in Ansible's order.
     pub fn members<'a>(&'a self, group: &str) -> impl Iterator<Item = &'a InventoryHost> + use<'a> {
-        let members = self
-            .groups
-            .get(group)
-            .into_iter()
-            .flat_map(|group| &group.members);
+        let members = self.groups.get(group).into_iter().flat_map(|group| &group.members);
         members.filter_map(|name| self.host(name))
     }
 
@@ -182,18 +174,9 @@ impl InventoryFacts {
     /// An encrypted variables file that applies to the host, and may define anything.
     pub fn vaulted_file(&self, host: &str) -> Option<&str> {
         let host = self.host(host)?;
-        let groups = host
-            .shared
-            .groups
-            .iter()
-            .filter_map(|group| self.groups.get(group));
-        let mut files = host
-            .vars_files
-            .iter()
-            .chain(groups.flat_map(|group| &group.vars_files));
-        files
-            .find(|file| self.files.get(*file) == Some(&FileFacts::Vaulted))
-            .map(|file| &**file)
+        let groups = host.shared.groups.iter().filter_map(|group| self.groups.get(group));
+        let mut files = host.vars_files.iter().chain(groups.flat_map(|group| &group.vars_files));
+        files.find(|file| self.files.get(*file) == Some(&FileFacts::Vaulted)).map(|file| &**file)
     }
 
     /// Values that were meant as a list or a dictionary, and that Ansible takes for text.
@@ -210,9 +193,7 @@ impl InventoryHost {
 
     /// The definition that wins for this host.
     pub fn variable(&self, name: &str) -> Option<&Variable> {
-        self.variables
-            .get(name)
-            .or_else(|| self.shared.variables.get(name))
+        self.variables.get(name).or_else(|| self.shared.variables.get(name))
     }
 
     pub fn listings(&self) -> &[Listing] {
@@ -227,9 +208,8 @@ impl Variable {
 
     /// Whether the installer takes it for true. `None` if the value is unknown.
     pub fn as_bool(&self) -> Option<bool> {
-        const TRUE: &[&str] = &[
-            "True", "true", "TRUE", "yes", "Yes", "YES", "y", "Y", "on", "On", "ON", "1",
-        ];
+        const TRUE: &[&str] =
+            &["True", "true", "TRUE", "yes", "Yes", "YES", "y", "Y", "on", "On", "ON", "1"];
         Some(match self.value.as_ref()? {
             Value::String(text) => TRUE.contains(&text.as_str()),
             other => *other == true || *other == 1,

@@ -98,14 +98,7 @@ pub fn masked(name: &str, value: &Value, written: &str, on_host_line: bool) -> S
         return written.to_owned();
     }
     let text = write_value(&hidden);
-    format!(
-        "{name}={}",
-        if on_host_line {
-            words::quote(&text)
-        } else {
-            text
-        }
-    )
+    format!("{name}={}", if on_host_line { words::quote(&text) } else { text })
 }
 
 pub fn parse(text: &str) -> Result<Vec<Line<'_>>, Flaw> {
@@ -133,13 +126,7 @@ pub fn parse(text: &str) -> Result<Vec<Line<'_>>, Flaw> {
                 check_listings(expanded).map_err(flaw)?;
             }
             let span = start..start + content.len();
-            lines.push(Line {
-                number,
-                span,
-                group,
-                section,
-                kind,
-            });
+            lines.push(Line { number, span, group, section, kind });
         }
         offset += raw.len();
         number += usize::from(!(raw.ends_with('\r') && text[offset..].starts_with('\n')));
@@ -168,7 +155,7 @@ fn header(line: &str) -> Result<Option<(&str, Section)>, String> {
         "children" => Section::Children,
         _ => {
             return Err(
-                "unknown kind of section; write `vars` or `children` after the colon".into(),
+                "unknown kind of section; write `vars` or `children` after the colon".into()
             );
         }
     };
@@ -185,12 +172,7 @@ fn entry(section: Section, line: &str, start: usize) -> Result<Kind<'_>, String>
                 "a :vars section takes `name=value`; keep each variable on one line"
             })?;
             let (value, end) = (value.trim(), start + line.len());
-            Ok(Kind::Variable(Assignment::new(
-                name.trim(),
-                value,
-                start..end,
-                end - value.len(),
-            )))
+            Ok(Kind::Variable(Assignment::new(name.trim(), value, start..end, end - value.len())))
         }
         Section::Children => {
             let name = line.split('#').next().unwrap_or(line).trim_end();
@@ -205,9 +187,7 @@ fn entry(section: Section, line: &str, start: usize) -> Result<Kind<'_>, String>
 fn host_line(line: &str, start: usize) -> Result<HostLine, String> {
     let in_file = |span: &Range<usize>| start + span.start..start + span.end;
     let words = words::split(line)?;
-    let (first, rest) = words
-        .split_first()
-        .ok_or("start the line with a host name")?;
+    let (first, rest) = words.split_first().ok_or("start the line with a host name")?;
     if first.text.ends_with(':') || first.text == "---" {
         return Err("this is YAML in a file that is read as INI; use one format, and name a YAML file *.yml".into());
     }
@@ -217,12 +197,7 @@ fn host_line(line: &str, start: usize) -> Result<HostLine, String> {
         )?;
         let equals = line[word.span.clone()].find('=').unwrap_or_default();
         let span = in_file(&word.span);
-        Ok(Assignment::new(
-            name,
-            value,
-            span.clone(),
-            span.start + equals + 1,
-        ))
+        Ok(Assignment::new(name, value, span.clone(), span.start + equals + 1))
     };
     Ok(HostLine {
         pattern: Pattern::parse(&first.text)?,
@@ -254,9 +229,7 @@ pub fn read(inventory: &mut Inventory, file: &Arc<str>, text: &str) -> Result<Op
         match &line.kind {
             Kind::Header if line.section == Section::Vars => {
                 if is_new {
-                    undefined
-                        .entry(line.group)
-                        .or_insert_with(|| mention(line.group));
+                    undefined.entry(line.group).or_insert_with(|| mention(line.group));
                 }
             }
             Kind::Header => {
@@ -267,23 +240,13 @@ pub fn read(inventory: &mut Inventory, file: &Arc<str>, text: &str) -> Result<Op
             }
             Kind::Child(name) => match inventory.groups.get_index_of(*name) {
                 Some(child) => inventory.add_child(group, child).map_err(flaw)?,
-                None => undefined
-                    .entry(name)
-                    .or_insert_with(|| mention(name))
-                    .parents
-                    .push(group),
+                None => undefined.entry(name).or_insert_with(|| mention(name)).parents.push(group),
             },
             Kind::Variable(assignment) => {
                 let definition = define(inventory, assignment, None, &at, text);
-                inventory
-                    .set_variable(line.group, &assignment.name, definition)
-                    .map_err(flaw)?;
+                inventory.set_variable(line.group, &assignment.name, definition).map_err(flaw)?;
             }
-            Kind::Hosts(HostLine {
-                pattern,
-                assignments,
-                ..
-            }) => {
+            Kind::Hosts(HostLine { pattern, assignments, .. }) => {
                 let variable = |assignment: &Assignment| {
                     (
                         assignment.name.clone(),
@@ -291,9 +254,7 @@ pub fn read(inventory: &mut Inventory, file: &Arc<str>, text: &str) -> Result<Op
                     )
                 };
                 let variables = assignments.iter().map(variable).collect();
-                inventory
-                    .add_hosts(group, pattern, &at, &variables)
-                    .map_err(flaw)?;
+                inventory.add_hosts(group, pattern, &at, &variables).map_err(flaw)?;
             }
         }
     }

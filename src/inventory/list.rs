@@ -26,10 +26,7 @@ impl Inventory {
                 list.insert(name.clone(), entry.into());
             }
         }
-        list.insert(
-            "_meta".into(),
-            Value::from_iter([("hostvars", self.hostvars())]),
-        );
+        list.insert("_meta".into(), Value::from_iter([("hostvars", self.hostvars())]));
         list.sort_keys();
         list.into()
     }

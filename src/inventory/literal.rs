@@ -7,10 +7,7 @@ const MAX_DEPTH: usize = 100;
 
 /// What `ast.literal_eval` makes of the text. Tuples and sets become lists.
 pub fn parse(text: &str) -> Option<Value> {
-    let mut reader = Reader {
-        rest: text,
-        depth: 0,
-    };
+    let mut reader = Reader { rest: text, depth: 0 };
     let value = reader.tuple("")?;
     reader.rest.is_empty().then_some(value)
 }
@@ -79,11 +76,7 @@ impl Reader<'_> {
         } else if self.eat("{") {
             self.dict_or_set()
         } else if self.eat("(") {
-            if self.eat(")") {
-                Some(Value::Array(Vec::new()))
-            } else {
-                self.tuple(")")
-            }
+            if self.eat(")") { Some(Value::Array(Vec::new())) } else { self.tuple(")") }
         } else if self.string_prefix().is_some() {
             self.strings()
         } else {
@@ -115,9 +108,7 @@ impl Reader<'_> {
     fn dict_or_set(&mut self) -> Option<Value> {
         let mut entries = Map::new();
         while !self.eat("}") {
-            let key = self
-                .value()
-                .filter(|key| !key.is_array() && !key.is_object())?;
+            let key = self.value().filter(|key| !key.is_array() && !key.is_object())?;
             if !self.eat(":") {
                 let is_set = entries.is_empty() && (self.eat(",") || self.rest.starts_with('}'));
                 return is_set.then(|| self.items(vec![key], "}"))?;
@@ -132,11 +123,8 @@ impl Reader<'_> {
     }
 
     fn atom(&mut self) -> Option<Value> {
-        for (word, value) in [
-            ("True", true.into()),
-            ("False", false.into()),
-            ("None", Value::Null),
-        ] {
+        for (word, value) in [("True", true.into()), ("False", false.into()), ("None", Value::Null)]
+        {
             if self.eat(word) {
                 return Some(value);
             }
@@ -179,12 +167,7 @@ impl Reader<'_> {
     }
 
     fn escape(&mut self, text: &mut String) -> Option<()> {
-        let octal = self
-            .rest
-            .chars()
-            .take(3)
-            .take_while(|c| c.is_digit(8))
-            .count();
+        let octal = self.rest.chars().take(3).take_while(|c| c.is_digit(8)).count();
         let c = if octal > 0 {
             self.code_point(octal, 8)?
         } else {
@@ -257,10 +240,7 @@ mod tests {
             ("-0x1_f # note", json!(-31)),
             ("80,443", json!([80, 443])),
             (r#"u'a\n\'' "\x41\d" r'\t'"#, json!("a\n'A\\d\\t")),
-            (
-                "[{'a': True, 1: (None,), },]",
-                json!([{"a": true, "1": [null]}]),
-            ),
+            ("[{'a': True, 1: (None,), },]", json!([{"a": true, "1": [null]}])),
         ] {
             assert_eq!(parse(text), Some(value.clone()), "{text}");
             assert_eq!(parse(&write(&value)), Some(value));

@@ -27,13 +27,8 @@ pub fn load(paths: &[PathBuf]) -> Result<Inventory, LoadError> {
     for given in paths {
         let missing = || LoadError::Missing(given.clone());
         let path = std::path::absolute(given).map_err(|_| missing())?;
-        if !path
-            .try_exists()
-            .map_err(|error| LoadError::io(&path, &error))?
-        {
-            let list = given
-                .to_str()
-                .filter(|list| list.contains(',') && !list.contains('/'));
+        if !path.try_exists().map_err(|error| LoadError::io(&path, &error))? {
+            let list = given.to_str().filter(|list| list.contains(',') && !list.contains('/'));
             read_host_list(&mut inventory, list.ok_or_else(missing)?)
                 .map_err(|reason| LoadError::unreadable(given, reason))?;
         } else if path.is_dir() {
@@ -61,11 +56,7 @@ fn read_host_list(inventory: &mut Inventory, list: &str) -> Result<(), String> {
     let at = Location::new(&list.into(), 1);
     inventory.files.insert(at.file.clone(), Content::Dynamic);
     let group = inventory.add_group("ungrouped", &at.file);
-    for host in list
-        .split(',')
-        .map(str::trim)
-        .filter(|host| !host.is_empty())
-    {
+    for host in list.split(',').map(str::trim).filter(|host| !host.is_empty()) {
         inventory.add_hosts(group, &Pattern::parse(host)?, &at, &Variables::new())?;
     }
     Ok(())
@@ -108,27 +99,20 @@ fn read_file(inventory: &mut Inventory, path: &Path) -> Result<(), LoadError> {
     }
     match read_static(inventory, &file, &text) {
         Ok((Content::Tree(root), _))
-            if root
-                .at(&["plugin"])
-                .is_some_and(|name| name.as_str().is_some()) =>
+            if root.at(&["plugin"]).is_some_and(|name| name.as_str().is_some()) =>
         {
-            Err(LoadError::unreadable(
-                path,
-                needs_export("it configures an inventory plugin"),
-            ))
+            Err(LoadError::unreadable(path, needs_export("it configures an inventory plugin")))
         }
         Ok((content, None)) => {
             inventory.files.insert(file, content);
             Ok(())
         }
-        _ if is_program => Err(LoadError::unreadable(
-            path,
-            "it is a script that may not be run; `chmod +x` it",
-        )),
-        _ if file.ends_with(".toml") => Err(LoadError::unreadable(
-            path,
-            needs_export("TOML is not read"),
-        )),
+        _ if is_program => {
+            Err(LoadError::unreadable(path, "it is a script that may not be run; `chmod +x` it"))
+        }
+        _ if file.ends_with(".toml") => {
+            Err(LoadError::unreadable(path, needs_export("TOML is not read")))
+        }
         Ok((_, Some(flaw))) | Err(flaw) => Err(flaw.locate(&file, &text).into()),
     }
 }
@@ -154,10 +138,7 @@ pub fn read_static(
 
 pub fn refuse_binary(text: &str) -> Result<(), Flaw> {
     if text.contains('\0') {
-        return Err(Flaw::new(
-            1,
-            "the file is UTF-16 or binary; save it as UTF-8",
-        ));
+        return Err(Flaw::new(1, "the file is UTF-16 or binary; save it as UTF-8"));
     }
     Ok(())
 }
@@ -168,13 +149,11 @@ pub fn is_vaulted(text: &str) -> bool {
 
 /// Ansible lets bytes that are not UTF-8 pass, such as Latin-1 in a comment.
 pub fn read_text(path: &Path) -> Result<String, LoadError> {
-    let bytes = File::open(path)
-        .map_err(|error| LoadError::io(path, &error))
-        .and_then(|file| {
-            read_limited(file, MAX_FILE_SIZE).map_err(|error| {
-                LoadError::unreadable(path, format!("{error}; check that it is the right file"))
-            })
-        })?;
+    let bytes = File::open(path).map_err(|error| LoadError::io(path, &error)).and_then(|file| {
+        read_limited(file, MAX_FILE_SIZE).map_err(|error| {
+            LoadError::unreadable(path, format!("{error}; check that it is the right file"))
+        })
+    })?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
@@ -183,10 +162,7 @@ pub fn read_limited(reader: impl Read, limit: u64) -> io::Result<Vec<u8>> {
     let mut reader = reader.take(limit);
     reader.read_to_end(&mut bytes)?;
     if reader.limit() == 0 {
-        return Err(io::Error::other(format!(
-            "it yields {} MiB or more",
-            limit >> 20
-        )));
+        return Err(io::Error::other(format!("it yields {} MiB or more", limit >> 20)));
     }
     Ok(bytes)
 }

@@ -84,11 +84,7 @@ pub struct Spelling {
 impl Definition {
     pub fn new(value: Value, at: Location) -> Arc<Self> {
         let spelling = None;
-        Arc::new(Self {
-            value,
-            at,
-            spelling,
-        })
+        Arc::new(Self { value, at, spelling })
     }
 }
 
@@ -114,9 +110,7 @@ pub fn find<'a>(layers: &[Layer<'a>], name: &str) -> Option<(Layer<'a>, &'a Defi
 
 pub fn check_listings(count: usize) -> Result<(), String> {
     if count > MAX_LISTINGS {
-        return Err(format!(
-            "hosts are listed more than {MAX_LISTINGS} times; check the ranges"
-        ));
+        return Err(format!("hosts are listed more than {MAX_LISTINGS} times; check the ranges"));
     }
     Ok(())
 }
@@ -125,9 +119,7 @@ impl Inventory {
     pub(super) fn new() -> Self {
         let mut inventory = Self {
             hosts: IndexMap::new(),
-            groups: ["all", "ungrouped"]
-                .map(|name| (name.to_owned(), Group::default()))
-                .into(),
+            groups: ["all", "ungrouped"].map(|name| (name.to_owned(), Group::default())).into(),
             files: IndexMap::new(),
             doubts: Vec::new(),
             listings: 0,
@@ -277,11 +269,7 @@ impl Inventory {
         let mut lineage = Vec::from_iter(self.reach(groups, |group| group.parents.iter()));
         lineage.sort_by_key(|&index| {
             let group = &self.groups[index];
-            (
-                group.depth,
-                group.priority.unwrap_or(1),
-                self.group_name(index),
-            )
+            (group.depth, group.priority.unwrap_or(1), self.group_name(index))
         });
         lineage
     }
@@ -307,17 +295,10 @@ impl Inventory {
             owner: self.group_name(index),
             scope: Scope::Group,
         };
-        let inline = lineage
-            .iter()
-            .map(|&index| layer(index, &self.groups[index].variables));
+        let inline = lineage.iter().map(|&index| layer(index, &self.groups[index].variables));
         let files = lineage
             .iter()
-            .flat_map(|&index| {
-                self.groups[index]
-                    .vars_files
-                    .iter()
-                    .map(move |file| (index, file))
-            })
+            .flat_map(|&index| self.groups[index].vars_files.iter().map(move |file| (index, file)))
             .sorted_by_key(|&(index, file)| (index != ALL, file.source))
             .map(|(index, file)| layer(index, &file.variables));
         inline.chain(files).collect()
@@ -327,13 +308,11 @@ impl Inventory {
     pub(super) fn host_layers(&self, index: usize) -> Vec<Layer<'_>> {
         let host = &self.hosts[index];
         let files = host.vars_files.iter().map(|file| &file.variables);
-        let own = std::iter::once(&host.variables)
-            .chain(files)
-            .map(|variables| Layer {
-                variables,
-                owner: self.host_name(index),
-                scope: Scope::Host,
-            });
+        let own = std::iter::once(&host.variables).chain(files).map(|variables| Layer {
+            variables,
+            owner: self.host_name(index),
+            scope: Scope::Host,
+        });
         let mut layers = self.group_layers(&self.lineage(&host.groups));
         layers.extend(own);
         layers.retain(|layer| !layer.variables.is_empty());

@@ -19,22 +19,12 @@ impl Pattern {
             return Err(format!("give the host a name of 1 to {MAX_LENGTH} bytes"));
         }
         let (name, port) = split_port(text).map_or((text, None), |(name, port)| (name, Some(port)));
-        Ok(Self {
-            text: text.to_owned(),
-            hosts: expand(name)?,
-            port,
-            is_range: name.contains('['),
-        })
+        Ok(Self { text: text.to_owned(), hosts: expand(name)?, port, is_range: name.contains('[') })
     }
 
     /// One host, whatever its name looks like.
     pub fn verbatim(name: &str) -> Self {
-        Self {
-            text: name.to_owned(),
-            hosts: vec![name.to_owned()],
-            port: None,
-            is_range: false,
-        }
+        Self { text: name.to_owned(), hosts: vec![name.to_owned()], port: None, is_range: false }
     }
 
     pub fn lists(&self, host: &str) -> bool {
@@ -57,17 +47,8 @@ impl Pattern {
             [first, .., last] if range.step == 1 => Some(range.with(&format!("[{first}:{last}]"))),
             [first, .., last] => Some(range.with(&format!("[{first}:{last}:{}]", range.step))),
         };
-        let (before, after) = (
-            part(&range.labels[..index]),
-            part(&range.labels[index + 1..]),
-        );
-        Some(
-            before
-                .into_iter()
-                .chain(inner.isolate(host)?)
-                .chain(after)
-                .collect(),
-        )
+        let (before, after) = (part(&range.labels[..index]), part(&range.labels[index + 1..]));
+        Some(before.into_iter().chain(inner.isolate(host)?).chain(after).collect())
     }
 }
 
@@ -75,15 +56,11 @@ impl Pattern {
 fn split_port(text: &str) -> Option<(&str, u64)> {
     let (name, digits) = text.rsplit_once(':')?;
     let port = digits.parse().ok().filter(|_| !digits.starts_with('+'))?;
-    let bracketed = name
-        .strip_prefix('[')
-        .and_then(|name| name.strip_suffix(']'));
+    let bracketed = name.strip_prefix('[').and_then(|name| name.strip_suffix(']'));
     let name = bracketed.unwrap_or(name);
     let sample = expand(name).ok()?.into_iter().next()?;
     let is_label = |label: &str| {
-        label
-            .chars()
-            .all(|c| c.is_alphanumeric() || c == '_' || c == '-')
+        label.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-')
             && !label.starts_with('-')
             && label.ends_with(char::is_alphanumeric)
     };
@@ -100,9 +77,7 @@ fn expand(pattern: &str) -> Result<Vec<String>, String> {
             return Err(too_many());
         }
         let pairs = itertools::iproduct!(&hosts, &range.labels);
-        hosts = pairs
-            .map(|(host, label)| [host, range.head, label].concat())
-            .collect();
+        hosts = pairs.map(|(host, label)| [host, range.head, label].concat()).collect();
         rest = range.tail;
     }
     Ok(hosts.into_iter().map(|host| host + rest).collect())
@@ -134,11 +109,7 @@ impl<'a> Range<'a> {
             return Err(FORM.into());
         }
         let first = if first.is_empty() { "0" } else { first };
-        let width = if first.starts_with('0') {
-            first.len()
-        } else {
-            1
-        };
+        let width = if first.starts_with('0') { first.len() } else { 1 };
         if width > 1 && last.len() != width {
             return Err("pad both ends of the range to the same length, as in [01:10]".into());
         }
@@ -146,28 +117,16 @@ impl<'a> Range<'a> {
             if first > last {
                 return Err("the range runs backwards; swap its ends".into());
             }
-            LETTERS[first..=last]
-                .chars()
-                .step_by(step)
-                .map(String::from)
-                .collect()
+            LETTERS[first..=last].chars().step_by(step).map(String::from).collect()
         } else {
             let bound = |text: &str| text.parse::<usize>().map_err(|_| FORM);
             let (first, last) = (bound(first)?, bound(last)?);
             if last.saturating_sub(first) / step >= MAX_HOSTS {
                 return Err(too_many());
             }
-            (first..=last)
-                .step_by(step)
-                .map(|number| format!("{number:0width$}"))
-                .collect()
+            (first..=last).step_by(step).map(|number| format!("{number:0width$}")).collect()
         };
-        Ok(Self {
-            head,
-            labels,
-            step,
-            tail,
-        })
+        Ok(Self { head, labels, step, tail })
     }
 
     fn with(&self, middle: &str) -> String {
@@ -189,10 +148,7 @@ mod tests {
             ("bad_:22", "bad_:22", None),
         ] {
             let pattern = Pattern::parse(text).unwrap();
-            assert_eq!(
-                (pattern.hosts.join(" ").as_str(), pattern.port),
-                (hosts, port)
-            );
+            assert_eq!((pattern.hosts.join(" ").as_str(), pattern.port), (hosts, port));
         }
     }
 
@@ -213,13 +169,7 @@ mod tests {
 
     #[test]
     fn isolates_one_host() {
-        let parts = Pattern::parse("r[a:b]n[01:05]:22")
-            .unwrap()
-            .isolate("ran02")
-            .unwrap();
-        assert_eq!(
-            parts,
-            ["ran01:22", "ran02:22", "ran[03:05]:22", "rbn[01:05]:22"]
-        );
+        let parts = Pattern::parse("r[a:b]n[01:05]:22").unwrap().isolate("ran02").unwrap();
+        assert_eq!(parts, ["ran01:22", "ran02:22", "ran[03:05]:22", "rbn[01:05]:22"]);
     }
 }

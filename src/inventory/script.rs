@@ -48,10 +48,7 @@ fn read_group(
 ) -> Result<Vec<String>, String> {
     let data = if !data.is_object() {
         json!({"hosts": data})
-    } else if ["hosts", "vars", "children"]
-        .iter()
-        .all(|key| data.get(key).is_none())
-    {
+    } else if ["hosts", "vars", "children"].iter().all(|key| data.get(key).is_none()) {
         json!({"hosts": [name], "vars": data})
     } else {
         data
@@ -104,11 +101,7 @@ fn capture(program: &str, arguments: &[&str]) -> io::Result<Vec<u8>> {
         .spawn()?;
 
     let (sender, receiver) = mpsc::channel();
-    thread::spawn(move || {
-        sender
-            .send(super::load::read_limited(stdout, MAX_OUTPUT))
-            .is_ok()
-    });
+    thread::spawn(move || sender.send(super::load::read_limited(stdout, MAX_OUTPUT)).is_ok());
     let output = receiver.recv_timeout(TIMEOUT).unwrap_or_else(|_| {
         let message = format!("it did not finish in {} seconds", TIMEOUT.as_secs());
         Err(io::Error::other(message))
@@ -126,7 +119,5 @@ fn capture(program: &str, arguments: &[&str]) -> io::Result<Vec<u8>> {
     stderr.take(1 << 20).read_to_end(&mut complaints)?;
     let complaints = String::from_utf8_lossy(&complaints);
     let last = error::quote(complaints.trim_end().lines().last().unwrap_or_default());
-    Err(io::Error::other(format!(
-        "it failed ({status}), saying {last:?}"
-    )))
+    Err(io::Error::other(format!("it failed ({status}), saying {last:?}")))
 }

@@ -87,10 +87,7 @@ impl<'a> Resolver<'a> {
     fn value(&mut self, view: &Viewpoint<'a>, value: &'a Value, depth: usize) -> Option<Value> {
         match value {
             Value::String(text) if is_template(text) => self.template(view, text, depth),
-            Value::Array(items) => items
-                .iter()
-                .map(|item| self.value(view, item, depth))
-                .collect(),
+            Value::Array(items) => items.iter().map(|item| self.value(view, item, depth)).collect(),
             Value::Object(entries) if entries.contains_key(yaml::VAULT_KEY) => None,
             Value::Object(entries) => entries
                 .iter()
@@ -102,9 +99,7 @@ impl<'a> Resolver<'a> {
 
     fn template(&mut self, view: &Viewpoint<'a>, text: &'a str, depth: usize) -> Option<Value> {
         let names = self.compile(text)?;
-        let inner = text
-            .strip_prefix("{{")
-            .and_then(|text| text.strip_suffix("}}"));
+        let inner = text.strip_prefix("{{").and_then(|text| text.strip_suffix("}}"));
         if let [name] = &names[..]
             && inner.is_some_and(|inner| inner.trim() == name)
         {
@@ -126,11 +121,7 @@ impl<'a> Resolver<'a> {
     fn compile(&mut self, text: &'a str) -> Option<Rc<[String]>> {
         if text.len() <= MAX_SOURCE && !self.references.contains_key(text) {
             self.environment.add_template(text, text).ok()?;
-            let names = self
-                .environment
-                .get_template(text)
-                .ok()?
-                .undeclared_variables(false);
+            let names = self.environment.get_template(text).ok()?.undeclared_variables(false);
             self.references.insert(text, names.into_iter().collect());
         }
         self.references.get(text).cloned()
@@ -153,11 +144,7 @@ impl<'a> Resolver<'a> {
     fn magic(&mut self, host: Option<usize>, name: &str) -> Option<Jinja> {
         let inventory = self.inventory;
         if name == "groups" {
-            return Some(
-                self.groups
-                    .get_or_insert_with(|| members_by_group(inventory))
-                    .clone(),
-            );
+            return Some(self.groups.get_or_insert_with(|| members_by_group(inventory)).clone());
         }
         let (host_name, host) = inventory.hosts.get_index(host?)?;
         let file = &*host.listings.first()?.at.file;
@@ -167,10 +154,8 @@ impl<'a> Resolver<'a> {
             "inventory_file" => file.into(),
             "inventory_dir" => Path::new(file).parent()?.to_str()?.into(),
             "group_names" => {
-                let groups = inventory
-                    .lineage(&host.groups)
-                    .into_iter()
-                    .filter(|&group| group != ALL);
+                let groups =
+                    inventory.lineage(&host.groups).into_iter().filter(|&group| group != ALL);
                 let mut names: Vec<_> = groups.map(|group| inventory.group_name(group)).collect();
                 names.sort_unstable();
                 Serde(names).into()
@@ -181,15 +166,9 @@ impl<'a> Resolver<'a> {
 }
 
 fn members_by_group(inventory: &Inventory) -> Jinja {
-    let names = |group| {
-        inventory
-            .members(group)
-            .into_iter()
-            .map(|host| inventory.host_name(host))
-    };
+    let names = |group| inventory.members(group).into_iter().map(|host| inventory.host_name(host));
     let groups = inventory.groups.keys().enumerate();
-    let members: BTreeMap<_, Vec<_>> = groups
-        .map(|(index, name)| (name, names(index).collect()))
-        .collect();
+    let members: BTreeMap<_, Vec<_>> =
+        groups.map(|(index, name)| (name, names(index).collect())).collect();
     Serde(members).into()
 }

@@ -15,11 +15,9 @@ use crate::yaml::{self, Node};
 /// the format that the text resembles.
 pub fn recognise(file: &str, text: &str) -> Result<Option<Node>, Flaw> {
     let extension = Path::new(file).extension();
-    if extension.is_some_and(|extension| {
-        !["yml", "yaml", "json"]
-            .iter()
-            .any(|known| extension == *known)
-    }) {
+    if extension
+        .is_some_and(|extension| !["yml", "yaml", "json"].iter().any(|known| extension == *known))
+    {
         return Ok(None);
     }
     match yaml::parse(text) {
@@ -34,9 +32,7 @@ fn resembles_yaml(text: &str) -> bool {
         .trim_start_matches('\u{feff}')
         .lines()
         .filter_map(|line| line.split_whitespace().next());
-    let first = words
-        .find(|word| !word.starts_with('#'))
-        .unwrap_or_default();
+    let first = words.find(|word| !word.starts_with('#')).unwrap_or_default();
     first == "---" || first.ends_with(':') || first.starts_with('{') && !first.starts_with("{{")
 }
 
@@ -62,11 +58,7 @@ impl<'a> Site<'a> {
 pub fn sites(root: &Node) -> Vec<Site<'_>> {
     fn visit<'a>(parent: &'a Node, path: &[&'a str], sites: &mut Vec<Site<'a>>) {
         for (group, node) in parent.entries() {
-            let site = Site {
-                group,
-                path: [path, &[group]].concat(),
-                node,
-            };
+            let site = Site { group, path: [path, &[group]].concat(), node };
             let below = site.below(&["children"]);
             sites.push(site);
             if let Some(children) = node.at(&["children"]) {
@@ -81,10 +73,7 @@ pub fn sites(root: &Node) -> Vec<Site<'_>> {
 
 pub fn variables(file: &Arc<str>, mapping: &Node) -> Variables {
     let define = |node: &Node| Definition::new(node.to_json(), Location::new(file, node.line()));
-    mapping
-        .entries()
-        .map(|(name, node)| (name.to_owned(), define(node)))
-        .collect()
+    mapping.entries().map(|(name, node)| (name.to_owned(), define(node))).collect()
 }
 
 pub fn read(inventory: &mut Inventory, file: &Arc<str>, root: &Node) -> Result<(), Flaw> {
@@ -114,9 +103,7 @@ fn read_group(
                 format!("`{key}` must be a mapping; write each entry as `name:`, without a dash");
             return Err(Flaw::new(section.line(), message));
         }
-        let entries = section
-            .entries()
-            .map(|(entry, value)| (entry, value, value.line()));
+        let entries = section.entries().map(|(entry, value)| (entry, value, value.line()));
         for (entry, value, line) in entries.chain(lone) {
             let at = Location::new(file, line);
             let outcome = match key {
@@ -146,13 +133,8 @@ fn read_hosts(
 ) -> Result<(), String> {
     if !node.is_mapping() && !node.is_null() && node.as_str() != Some("") {
         return Err(
-            "a host's variables must be a mapping; write each as `name: value` below it".into(),
+            "a host's variables must be a mapping; write each as `name: value` below it".into()
         );
     }
-    inventory.add_hosts(
-        group,
-        &Pattern::parse(pattern)?,
-        at,
-        &variables(&at.file, node),
-    )
+    inventory.add_hosts(group, &Pattern::parse(pattern)?, at, &variables(&at.file, node))
 }

@@ -18,16 +18,13 @@ pub fn read(inventory: &mut Inventory, source: usize, beside: &Path) -> Result<(
     let folder = Folder::open(beside.join("group_vars"))?;
     for (name, group) in &mut inventory.groups {
         if let Some(path) = folder.find(name) {
-            group
-                .vars_files
-                .extend(read_all(&mut inventory.files, source, &path, 0)?);
+            group.vars_files.extend(read_all(&mut inventory.files, source, &path, 0)?);
         }
     }
     let folder = Folder::open(beside.join("host_vars"))?;
     for (name, host) in &mut inventory.hosts {
         if let Some(path) = folder.find(name) {
-            host.vars_files
-                .extend(read_all(&mut inventory.files, source, &path, 0)?);
+            host.vars_files.extend(read_all(&mut inventory.files, source, &path, 0)?);
             let path = path.to_string_lossy().into_owned();
             if !host.vars_paths.contains(&path) {
                 host.vars_paths.push(path);
@@ -41,9 +38,7 @@ pub fn read(inventory: &mut Inventory, source: usize, beside: &Path) -> Result<(
 pub fn owner(path: &str) -> Option<Scope> {
     Path::new(path).ancestors().find_map(|entry| {
         let name = entry.file_name()?.to_str()?;
-        let stem = ENDINGS[1..]
-            .iter()
-            .find_map(|ending| name.strip_suffix(ending));
+        let stem = ENDINGS[1..].iter().find_map(|ending| name.strip_suffix(ending));
         let name = stem.unwrap_or(name).to_owned();
         match entry.parent()?.file_name()?.to_str()? {
             "group_vars" => Some(Scope::Group(name)),
@@ -60,11 +55,7 @@ struct Folder {
 
 impl Folder {
     fn open(path: PathBuf) -> Result<Self, LoadError> {
-        let names = if path.is_dir() {
-            visible_names(&path, 0)?
-        } else {
-            Vec::new()
-        };
+        let names = if path.is_dir() { visible_names(&path, 0)? } else { Vec::new() };
         Ok(Self { path, names })
     }
 
@@ -101,11 +92,7 @@ fn read_all(
             (tree::variables(&file, &root), Content::Variables(root))
         };
         files.insert(file.clone(), content);
-        found.push(VarsFile {
-            source,
-            file,
-            variables,
-        });
+        found.push(VarsFile { source, file, variables });
     }
     Ok(found)
 }

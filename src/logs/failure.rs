@@ -47,9 +47,7 @@ impl Phase {
         match (self, c) {
             (Self::Prose { after_arrow: true }, '{') => Self::Json { depth: 1 },
             (Self::Prose { .. }, ' ') => self,
-            (Self::Prose { .. }, _) => Self::Prose {
-                after_arrow: c == '>',
-            },
+            (Self::Prose { .. }, _) => Self::Prose { after_arrow: c == '>' },
             (Self::Json { depth }, '{') => Self::Json { depth: depth + 1 },
             (Self::Json { depth: 1 }, '}') => Self::AfterJson,
             (Self::Json { depth }, '}') => Self::Json { depth: depth - 1 },
@@ -79,9 +77,7 @@ impl Failure {
         match line.split_at_checked(self.prefix.len()) {
             Some((head, rest)) if head.bytes().zip(self.prefix.bytes()).all(is_alike) => {
                 let has_prefix = !head.is_empty();
-                rest.strip_prefix(' ')
-                    .filter(|_| has_prefix)
-                    .unwrap_or(rest)
+                rest.strip_prefix(' ').filter(|_| has_prefix).unwrap_or(rest)
             }
             _ => line,
         }
@@ -128,12 +124,6 @@ impl Failure {
                 (hosts.collect(), Some(task.trim()), text)
             }
         };
-        Some(Message {
-            line: self.line,
-            task,
-            reporters,
-            text,
-            is_failure: true,
-        })
+        Some(Message { line: self.line, task, reporters, text, is_failure: true })
     }
 }

@@ -58,10 +58,7 @@ impl<'a> Matcher<'a> {
         let mut candidates = Vec::new();
         for (id, signature) in &self.signatures {
             let matched = readings.iter().find_map(|reading| {
-                Some((
-                    reading,
-                    captured_hosts(signature, task.as_deref(), reading)?,
-                ))
+                Some((reading, captured_hosts(signature, task.as_deref(), reading)?))
             });
             let Some((reading, mut hosts)) = matched else {
                 continue;
@@ -92,11 +89,8 @@ impl<'a> Matcher<'a> {
         if candidates.is_empty() {
             return;
         }
-        let meaning = Meaning {
-            task,
-            reporters: names(message.reporters.iter().copied()),
-            candidates,
-        };
+        let meaning =
+            Meaning { task, reporters: names(message.reporters.iter().copied()), candidates };
         let (reading, literal) = shown.unwrap_or((&readings[0], ""));
         tally.add(meaning, message.line, || message.excerpt(reading, literal));
     }
@@ -124,9 +118,7 @@ fn captured_hosts(signature: &Signature, task: Option<&str>, text: &str) -> Opti
         })
         .peekable();
     matches.peek()?;
-    Some(names(
-        matches.filter_map(|found| Some(found.name("host")?.as_str())),
-    ))
+    Some(names(matches.filter_map(|found| Some(found.name("host")?.as_str()))))
 }
 
 fn differ_by_case(a: &str, b: &str) -> bool {

@@ -68,9 +68,7 @@ fn gist(reading: &str) -> Option<String> {
     let sections = json[results.byte_offset()..].to_owned();
     let parts = [msg, stderr, Some(sections)].into_iter().flatten();
     // Masked while it still has its lines, since a secret's value may run to the end of one.
-    let mut parts = parts
-        .map(|part| flatten(&mask::line(&part)))
-        .filter(|it| !it.is_empty());
+    let mut parts = parts.map(|part| flatten(&mask::line(&part))).filter(|it| !it.is_empty());
     Some(parts.join(": ")).filter(|gist| !gist.is_empty())
 }
 

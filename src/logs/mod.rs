@@ -57,10 +57,7 @@ fn read_path(path: &Path, matcher: &Matcher) -> Result<LogFacts> {
 }
 
 fn read(source: impl Read, matcher: &Matcher, buffer_size: usize) -> io::Result<LogFacts> {
-    let decoded = DecodeReaderBytesBuilder::new()
-        .utf8_passthru(true)
-        .strip_bom(true)
-        .build(source);
+    let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
     let mut lines = Lines::new(decoded, buffer_size)?;
     let mut transcript = Transcript::new(matcher);
     while let Some((number, bytes)) = lines.next(transcript.cues())? {

@@ -82,12 +82,7 @@ impl Tally {
     }
 
     pub fn into_facts(self, lines: usize) -> LogFacts {
-        let hit = |(meaning, First { line, text, times })| LogHit {
-            line,
-            text,
-            times,
-            meaning,
-        };
+        let hit = |(meaning, First { line, text, times })| LogHit { line, text, times, meaning };
         let hits = self.kept.into_iter().map(hit);
         LogFacts {
             lines,

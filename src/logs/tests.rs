@@ -31,21 +31,14 @@ fn a_failure_is_read_in_every_callback_format() {
         "{\n    \"changed\": false\n}\n\nMSG:\n\ndisk {is} \"full\"\n",
         "changed=false\n  msg: disk {is} \"full\"",
     ] {
-        for head in [
-            "fatal: [a -> b]: FAILED! =>",
-            "failed: [a] (item={'x': 1}) =>",
-            "failed: [a] =>",
-        ] {
-            let log = facts(&format!(
-                "TASK [r : Copy [x]] ***\n{head} {result}\nok: [c]\n"
-            ));
+        for head in
+            ["fatal: [a -> b]: FAILED! =>", "failed: [a] (item={'x': 1}) =>", "failed: [a] =>"]
+        {
+            let log = facts(&format!("TASK [r : Copy [x]] ***\n{head} {result}\nok: [c]\n"));
             let [hit] = &log.hits[..] else {
                 panic!("{log:?}");
             };
-            assert!(
-                hit.text.starts_with("TASK [r : Copy [x]] on a: "),
-                "{hit:?}"
-            );
+            assert!(hit.text.starts_with("TASK [r : Copy [x]] on a: "), "{hit:?}");
             assert!(hit.text.ends_with(r#"disk {is} "full""#), "{hit:?}");
         }
     }
@@ -66,10 +59,7 @@ fn what_a_task_prints_counts_only_if_the_run_then_fails() {
     assert_eq!(hits(&printed), [""; 0]);
     assert_eq!(
         hits(&(printed + failure)),
-        [
-            "2 control-plane-etcd-unreachable ",
-            "4 unrecognised-failure m"
-        ]
+        ["2 control-plane-etcd-unreachable ", "4 unrecognised-failure m"]
     );
     assert_eq!(hits(&(retried + failure)), ["6 unrecognised-failure m"]);
 }
@@ -78,18 +68,12 @@ fn what_a_task_prints_counts_only_if_the_run_then_fails() {
 fn the_summary_adds_only_the_hosts_whose_failure_is_not_in_the_log() {
     let log = "TASK [role : t]\nfatal: [a]: FAILED! => {}\nPLAY RECAP\nFailure summary:\n\n\
         \x20 1. Hosts:    a, b\n     Play:     p\n     Task:     t\n     Message:  no\n";
-    assert_eq!(
-        hits(log),
-        ["2 unrecognised-failure a", "6 unrecognised-failure b"]
-    );
+    assert_eq!(hits(log), ["2 unrecognised-failure a", "6 unrecognised-failure b"]);
 }
 
 #[test]
 fn ansibles_own_error_is_a_failure_and_a_quoted_one_is_not() {
-    assert_eq!(
-        hits("ERROR! no such playbook\n"),
-        ["1 unrecognised-failure "]
-    );
+    assert_eq!(hits("ERROR! no such playbook\n"), ["1 unrecognised-failure "]);
     assert_eq!(hits("ok: [a] => {\"stdout\": \"ERROR! none\"}\n"), [""; 0]);
 }
 
@@ -97,10 +81,7 @@ fn ansibles_own_error_is_a_failure_and_a_quoted_one_is_not() {
 fn a_journal_line_blames_its_own_host_even_when_run_together() {
     let line = |head| format!("{head} origin-node[1]: F0727 20:23:03.1 1 server.go:2] no ");
     let log = line("Jul  7 20:23:03 a") + &line("2018-07-27T20:23:03+0000 b");
-    assert_eq!(
-        hits(&log),
-        ["1 unrecognised-failure a", "1 unrecognised-failure b"]
-    );
+    assert_eq!(hits(&log), ["1 unrecognised-failure a", "1 unrecognised-failure b"]);
 }
 
 #[test]

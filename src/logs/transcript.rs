@@ -59,9 +59,7 @@ impl<'a> Transcript<'a> {
             }
             self.end_failure();
             let before = &whole_line[..prefix_length + place.start];
-            self.failure = self
-                .follow(marker)
-                .map(|it| Failure::new(it, number, before));
+            self.failure = self.follow(marker).map(|it| Failure::new(it, number, before));
             // A journal line keeps its head, for the time and the unit.
             (done, journal) = match marker {
                 Marker::Journal(host) => (place.start, Some(host)),

@@ -60,10 +60,7 @@ impl Bundle {
                 certificates.push((block, summary));
             }
         }
-        ensure!(
-            !certificates.is_empty(),
-            "there is no PEM certificate in it"
-        );
+        ensure!(!certificates.is_empty(), "there is no PEM certificate in it");
         Ok(Self(certificates))
     }
 
@@ -80,9 +77,7 @@ impl Bundle {
     }
 
     pub fn fingerprints(&self) -> Vec<Fingerprint> {
-        self.certificates()
-            .map(|certificate| certificate.fingerprint.clone())
-            .collect()
+        self.certificates().map(|certificate| certificate.fingerprint.clone()).collect()
     }
 
     /// Which of these certificates signed the first of `leaf`.
@@ -106,9 +101,7 @@ impl Bundle {
     /// Whether the first certificate is for this PEM private key.
     pub fn has_private_key(&self, private_key: &[u8]) -> bool {
         let blocks = pem::parse_many(private_key).unwrap_or_default();
-        let keys = blocks
-            .iter()
-            .filter(|block| block.tag().ends_with("PRIVATE KEY"));
+        let keys = blocks.iter().filter(|block| block.tag().ends_with("PRIVATE KEY"));
         keys.filter_map(|block| rcgen::KeyPair::try_from(block.contents()).ok())
             .any(|key| self.has_key_info(&key.subject_public_key_info()))
     }
@@ -119,9 +112,7 @@ impl Bundle {
 }
 
 fn decode(block: &Pem) -> Result<X509Certificate<'_>> {
-    block
-        .parse_x509()
-        .map_err(|_| anyhow!("a certificate is not valid X.509"))
+    block.parse_x509().map_err(|_| anyhow!("a certificate is not valid X.509"))
 }
 
 fn summarise(block: &Pem) -> Result<Certificate> {
@@ -136,11 +127,7 @@ fn summarise(block: &Pem) -> Result<Certificate> {
             .context("a date is out of range")
     };
     Ok(Certificate {
-        common_name: subject
-            .iter_common_name()
-            .filter_map(text)
-            .last()
-            .unwrap_or_default(),
+        common_name: subject.iter_common_name().filter_map(text).last().unwrap_or_default(),
         groups: subject.iter_organization().filter_map(text).collect(),
         not_before: time(certificate.validity().not_before)?,
         not_after: time(certificate.validity().not_after)?,

@@ -36,70 +36,48 @@ pub fn issue_client_certificate(
     let key = KeyPair::generate_rsa_for(&PKCS_RSA_SHA256, RsaKeySize::_2048)?;
     let issuer = Issuer::from_ca_cert_der(
         &authority.first_der().into(),
-        RemoteKey {
-            sign,
-            failure: Cell::default(),
-        },
+        RemoteKey { sign, failure: Cell::default() },
     )?;
     let signed = parameters(request)?.signed_by(&key, &issuer);
-    let certificate = signed
-        .map_err(|error| issuer.key().failure.take().unwrap_or_else(|| error.into()))?
-        .pem();
+    let certificate =
+        signed.map_err(|error| issuer.key().failure.take().unwrap_or_else(|| error.into()))?.pem();
     ensure!(
-        authority
-            .signer_of(&Bundle::parse(certificate.as_bytes())?)
-            .is_some(),
+        authority.signer_of(&Bundle::parse(certificate.as_bytes())?).is_some(),
         "the new certificate does not verify against ca.crt; check that ca.key is its RSA key"
     );
-    Ok(Issued {
-        certificate,
-        key: pkcs1_pem(&key)?,
-    })
+    Ok(Issued { certificate, key: pkcs1_pem(&key)? })
 }
 
 fn parameters(request: &ClientRequest) -> Result<CertificateParams> {
     let time = |offset| -> Result<_> {
-        let second = request
-            .now
-            .checked_add(offset)
-            .context("the validity is too long")?
-            .as_second();
+        let second =
+            request.now.checked_add(offset).context("the validity is too long")?.as_second();
         Ok(time::OffsetDateTime::from_unix_timestamp(second)?)
     };
     let mut parameters = CertificateParams::default();
     parameters.distinguished_name = DistinguishedName::new();
-    parameters
-        .distinguished_name
-        .push(DnType::OrganizationName, name_value(request.group));
-    parameters
-        .distinguished_name
-        .push(DnType::CommonName, name_value(request.user));
+    parameters.distinguished_name.push(DnType::OrganizationName, name_value(request.group));
+    parameters.distinguished_name.push(DnType::CommonName, name_value(request.user));
     parameters.serial_number = Some(request.serial.into());
     parameters.not_before = time(SignedDuration::from_secs(-1))?;
     parameters.not_after = time(SignedDuration::from_hours(24 * i64::from(request.days)))?;
     parameters.is_ca = IsCa::ExplicitNoCa;
-    parameters.key_usages = vec![
-        KeyUsagePurpose::DigitalSignature,
-        KeyUsagePurpose::KeyEncipherment,
-    ];
+    parameters.key_usages =
+        vec![KeyUsagePurpose::DigitalSignature, KeyUsagePurpose::KeyEncipherment];
     parameters.extended_key_usages = vec![ExtendedKeyUsagePurpose::ClientAuth];
     Ok(parameters)
 }
 
 /// Go, and so the installer, prefers PrintableString.
 fn name_value(text: &str) -> DnValue {
-    text.try_into()
-        .map_or_else(|_| text.into(), DnValue::PrintableString)
+    text.try_into().map_or_else(|_| text.into(), DnValue::PrintableString)
 }
 
 fn pkcs1_pem(key: &KeyPair) -> Result<String> {
     let wrapped =
         pkcs8::PrivateKeyInfoRef::try_from(key.serialized_der()).map_err(anyhow::Error::msg)?;
     let block = pem::Pem::new("RSA PRIVATE KEY", wrapped.private_key.as_bytes());
-    Ok(pem::encode_config(
-        &block,
-        pem::EncodeConfig::new().set_line_ending(pem::LineEnding::LF),
-    ))
+    Ok(pem::encode_config(&block, pem::EncodeConfig::new().set_line_ending(pem::LineEnding::LF)))
 }
 
 struct RemoteKey<'a> {
@@ -135,13 +113,7 @@ mod tests {
 
     fn request() -> ClientRequest<'static> {
         let now = "2020-01-01T00:00:00Z".parse().unwrap();
-        ClientRequest {
-            user: "system:node:a",
-            group: "system:nodes",
-            serial: 0x80,
-            now,
-            days: 730,
-        }
+        ClientRequest { user: "system:node:a", group: "system:nodes", serial: 0x80, now, days: 730 }
     }
 
     #[test]
@@ -166,13 +138,7 @@ mod tests {
         let (ca, other) = (TestAuthority::new(), TestAuthority::new());
         let result =
             issue_client_certificate(&request(), &ca.bundle(), &|message| other.sign(message));
-        assert!(
-            result
-                .err()
-                .unwrap()
-                .to_string()
-                .contains("does not verify")
-        );
+        assert!(result.err().unwrap().to_string().contains("does not verify"));
     }
 
     #[test]

@@ -28,9 +28,7 @@ impl Kubeconfig {
         let cluster = entry(&root, "cluster", text_at(context, "cluster"))?;
         let user = entry(&root, "user", text_at(context, "user"))?;
         Ok(Self {
-            server: text_at(cluster, "server")
-                .context("its cluster has no server")?
-                .to_owned(),
+            server: text_at(cluster, "server").context("its cluster has no server")?.to_owned(),
             authority: material(cluster, "certificate-authority")?,
             certificate: material(user, "client-certificate")?,
             key: material(user, "client-key")?,
@@ -39,10 +37,7 @@ impl Kubeconfig {
 
     /// A kubeconfig for the same server and CAs with another login, named as `oc adm` would.
     pub fn with_login(&self, user: &str, issued: &Issued) -> Result<String> {
-        let address = self
-            .server
-            .trim_start_matches("https://")
-            .trim_end_matches('/');
+        let address = self.server.trim_start_matches("https://").trim_end_matches('/');
         let cluster_name = address.replace('.', "-");
         let user_name = format!("{user}/{cluster_name}");
         let context_name = format!("default/{cluster_name}/{user}");
@@ -82,9 +77,7 @@ fn text_at<'a>(node: &'a Node, key: &str) -> Option<&'a str> {
 fn entry<'a>(root: &'a Node, kind: &str, name: Option<&str>) -> Result<&'a Node> {
     let name = name.with_context(|| format!("it selects no {kind}"))?;
     let entries = root.at(&[&format!("{kind}s")]).map_or(&[][..], Node::items);
-    let named = entries
-        .iter()
-        .rfind(|entry| text_at(entry, "name") == Some(name));
+    let named = entries.iter().rfind(|entry| text_at(entry, "name") == Some(name));
     named
         .and_then(|entry| entry.at(&[kind]))
         .with_context(|| format!("it has no {kind} named {name:?}"))
@@ -121,14 +114,9 @@ users: [{name: a, user: {client-certificate: a.crt}}, {name: b, user: {client-ce
 
     #[test]
     fn a_new_login_keeps_the_server_and_its_ca() {
-        let issued = Issued {
-            certificate: "crt".into(),
-            key: "key".into(),
-        };
-        let text = Kubeconfig::parse(TWO_USERS)
-            .unwrap()
-            .with_login("system:node:a", &issued)
-            .unwrap();
+        let issued = Issued { certificate: "crt".into(), key: "key".into() };
+        let text =
+            Kubeconfig::parse(TWO_USERS).unwrap().with_login("system:node:a", &issued).unwrap();
         assert!(
             text.contains("current-context: default/m-example-com:8443/system:node:a\n"),
             "{text}"

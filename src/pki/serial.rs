@@ -24,12 +24,7 @@ mod tests {
 
     #[test]
     fn counts_on_in_the_installers_format() {
-        for (last, next) in [
-            ("00", "02"),
-            ("09", "0A"),
-            ("ff\n", "0100"),
-            ("0FFF", "1000"),
-        ] {
+        for (last, next) in [("00", "02"), ("09", "0A"), ("ff\n", "0100"), ("0FFF", "1000")] {
             assert_eq!(format(after(parse(last).unwrap())), next);
         }
     }

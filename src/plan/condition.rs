@@ -49,9 +49,9 @@ impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::ApiHealthy(_) => write!(f, "its API reports healthy"),
-            Self::PodReady {
-                namespace, node, ..
-            } => write!(f, "the {namespace} pod on {node} is ready"),
+            Self::PodReady { namespace, node, .. } => {
+                write!(f, "the {namespace} pod on {node} is ready")
+            }
             Self::ConfigSynced { node, .. } => write!(f, "the sync pod has annotated {node}"),
             Self::Connects { address, port, .. } => write!(f, "it reaches {address}:{port}"),
             Self::Heartbeats(nodes) => match &nodes[..] {

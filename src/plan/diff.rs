@@ -25,25 +25,16 @@ impl Diff {
     /// `line_number` turns a zero-based line of `old` into a line of the file.
     pub fn between(old: &str, new: &str, line_number: impl Fn(usize) -> usize) -> Self {
         let masked = |text: &str, range: std::ops::Range<usize>| {
-            text.lines()
-                .skip(range.start)
-                .take(range.len())
-                .map(mask::line)
-                .collect()
+            text.lines().skip(range.start).take(range.len()).map(mask::line).collect()
         };
         let diff = TextDiff::from_lines(old, new);
-        let changes = diff
-            .ops()
-            .iter()
-            .filter(|change| change.tag() != DiffTag::Equal);
+        let changes = diff.ops().iter().filter(|change| change.tag() != DiffTag::Equal);
         let hunks = changes.map(|change| Hunk {
             line: line_number(change.old_range().start),
             removed: masked(old, change.old_range()),
             added: masked(new, change.new_range()),
         });
-        Self {
-            hunks: hunks.collect(),
-        }
+        Self { hunks: hunks.collect() }
     }
 }
 
@@ -51,12 +42,8 @@ impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.hunks.iter().try_for_each(|hunk| {
             writeln!(f, "@@ line {} @@", hunk.line)?;
-            hunk.removed
-                .iter()
-                .try_for_each(|line| writeln!(f, "-{line}"))?;
-            hunk.added
-                .iter()
-                .try_for_each(|line| writeln!(f, "+{line}"))
+            hunk.removed.iter().try_for_each(|line| writeln!(f, "-{line}"))?;
+            hunk.added.iter().try_for_each(|line| writeln!(f, "+{line}"))
         })
     }
 }

@@ -22,24 +22,15 @@ pub struct FileRef {
 
 impl FileRef {
     pub fn on(host: &Host, path: &str) -> Self {
-        Self {
-            host: Some(host.name.clone()),
-            path: path.to_owned(),
-        }
+        Self { host: Some(host.name.clone()), path: path.to_owned() }
     }
 
     pub fn own(path: &str) -> Self {
-        Self {
-            host: None,
-            path: path.to_owned(),
-        }
+        Self { host: None, path: path.to_owned() }
     }
 
     pub fn sibling(&self, name: &str) -> Self {
-        Self {
-            host: self.host.clone(),
-            path: crate::facts::beside(&self.path, name),
-        }
+        Self { host: self.host.clone(), path: crate::facts::beside(&self.path, name) }
     }
 
     pub fn is_within(&self, other: &Self) -> bool {
@@ -97,10 +88,7 @@ fn owned(key: &[&str]) -> Vec<String> {
 
 impl Edit {
     pub fn set_yaml(key: &[&str], value: Value) -> Self {
-        Self::SetYaml {
-            key: owned(key),
-            value,
-        }
+        Self::SetYaml { key: owned(key), value }
     }
 
     pub fn remove_yaml(key: &[&str]) -> Self {
@@ -126,8 +114,7 @@ impl Edit {
     }
 
     pub fn apply_to(&self, file: &FileRef, text: Option<&str>) -> Result<String> {
-        self.apply(&file.path, text)
-            .with_context(|| format!("cannot edit {file}"))
+        self.apply(&file.path, text).with_context(|| format!("cannot edit {file}"))
     }
 }
 

@@ -131,70 +131,46 @@ impl Task {
     }
 
     fn risk(&self) -> Risk {
-        self.steps
-            .iter()
-            .map(Step::risk)
-            .max()
-            .unwrap_or(Risk::Safe)
+        self.steps.iter().map(Step::risk).max().unwrap_or(Risk::Safe)
     }
 }
 
 impl Plan {
     pub fn new(undo_breaks: &str) -> Self {
-        Self {
-            undo_breaks: undo_breaks.to_owned(),
-            ..Self::default()
-        }
+        Self { undo_breaks: undo_breaks.to_owned(), ..Self::default() }
     }
 
     /// Adds a stage that serves the whole plan, unless it has no tasks.
     pub fn add(&mut self, title: &str, kind: StageKind, tasks: impl IntoIterator<Item = Task>) {
-        let tasks: Vec<_> = tasks
-            .into_iter()
-            .filter(|task| !task.steps.is_empty())
-            .collect();
+        let tasks: Vec<_> = tasks.into_iter().filter(|task| !task.steps.is_empty()).collect();
         if !tasks.is_empty() {
-            self.stages.push(Stage {
-                title: title.to_owned(),
-                kind,
-                tasks,
-            });
+            self.stages.push(Stage { title: title.to_owned(), kind, tasks });
         }
     }
 
     /// Adds a stage whose tasks each repair the finding with the same subject.
     pub fn repair(&mut self, title: &str, kind: StageKind, tasks: Vec<Task>) {
-        self.subjects
-            .extend(tasks.iter().map(|task| task.subject.clone()));
+        self.subjects.extend(tasks.iter().map(|task| task.subject.clone()));
         self.add(title, kind, tasks);
     }
 
     /// Makes it an obstacle if what the proof of the fix relies on could not be read.
     pub fn require(&mut self, facts: &Facts, need: Need) {
         let obstacle = |gap: Gap| {
-            format!(
-                "the fix could not be proven without {}: {}",
-                gap.subject, gap.reason
-            )
+            format!("the fix could not be proven without {}: {}", gap.subject, gap.reason)
         };
-        self.obstacles
-            .extend(facts.gaps(need).into_iter().map(obstacle));
+        self.obstacles.extend(facts.gaps(need).into_iter().map(obstacle));
     }
 
     /// The value, or nothing and one more obstacle.
     pub fn unless_hindered<T>(&mut self, result: anyhow::Result<T>) -> Option<T> {
-        result
-            .map_err(|obstacle| self.obstacles.push(format!("{obstacle:#}")))
-            .ok()
+        result.map_err(|obstacle| self.obstacles.push(format!("{obstacle:#}"))).ok()
     }
 
     /// The value, or nothing and a subject that the plan leaves out.
     pub fn unless_declined<T>(&mut self, subject: &str, result: anyhow::Result<T>) -> Option<T> {
         result
-            .map_err(|reason| {
-                self.declined
-                    .push((subject.to_owned(), format!("{reason:#}")))
-            })
+            .map_err(|reason| self.declined.push((subject.to_owned(), format!("{reason:#}"))))
             .ok()
     }
 
@@ -217,9 +193,7 @@ impl Plan {
     }
 
     pub fn loosens(&self) -> bool {
-        self.stages
-            .iter()
-            .any(|stage| matches!(stage.kind, StageKind::Loosen { .. }))
+        self.stages.iter().any(|stage| matches!(stage.kind, StageKind::Loosen { .. }))
     }
 
     pub fn risk(&self) -> Risk {
@@ -228,23 +202,13 @@ impl Plan {
 
     /// For each subject, the risk of its own tasks and of those that serve the whole plan.
     pub fn risks(&self) -> BTreeMap<&str, Risk> {
-        let (own, shared): (Vec<_>, Vec<_>) = self
-            .tasks()
-            .partition(|task| self.subjects.contains(&task.subject));
-        let shared = shared
-            .into_iter()
-            .map(Task::risk)
-            .max()
-            .unwrap_or(Risk::Safe);
-        let mut risks: BTreeMap<_, _> = self
-            .subjects
-            .iter()
-            .map(|subject| (subject.as_str(), shared))
-            .collect();
+        let (own, shared): (Vec<_>, Vec<_>) =
+            self.tasks().partition(|task| self.subjects.contains(&task.subject));
+        let shared = shared.into_iter().map(Task::risk).max().unwrap_or(Risk::Safe);
+        let mut risks: BTreeMap<_, _> =
+            self.subjects.iter().map(|subject| (subject.as_str(), shared)).collect();
         for task in own {
-            risks
-                .entry(&task.subject)
-                .and_modify(|risk| *risk = task.risk().max(*risk));
+            risks.entry(&task.subject).and_modify(|risk| *risk = task.risk().max(*risk));
         }
         risks
     }

@@ -45,12 +45,8 @@ pub struct StepView {
 impl Preview {
     /// `diff_of` is called once for each step, in the plan's order.
     pub fn of(plan: &Plan, mut diff_of: impl FnMut(&Step) -> Option<Diff>) -> Self {
-        let mut forward = |step: &Step| {
-            Some(StepView {
-                description: step.to_string(),
-                diff: diff_of(step),
-            })
-        };
+        let mut forward =
+            |step: &Step| Some(StepView { description: step.to_string(), diff: diff_of(step) });
         let stages = plan.passes().map(|pass| match pass {
             Pass::Do(stage) => view(stage.title.clone(), stage.tasks.iter(), &mut forward),
             Pass::PutBack(stage) => {
@@ -64,10 +60,7 @@ impl Preview {
             restarts.entry(service).or_default().insert(host.to_owned());
         }
         let impacts = plan.steps().flat_map(Step::weakenings).map(str::to_owned);
-        let lasting = plan
-            .steps()
-            .filter_map(Step::lasting_effect)
-            .map(str::to_owned);
+        let lasting = plan.steps().filter_map(Step::lasting_effect).map(str::to_owned);
         Self {
             risk: plan.risk(),
             stages,
@@ -88,20 +81,11 @@ fn view<'a>(
         subject: task.subject.clone(),
         steps: task.steps.iter().filter_map(&mut show).collect(),
     });
-    StageView {
-        title,
-        tasks: tasks.collect(),
-    }
+    StageView { title, tasks: tasks.collect() }
 }
 
 fn backward(step: &Step) -> Option<StepView> {
-    let description = if step.is_repeated_on_the_way_back() {
-        step.to_string()
-    } else {
-        step.reverse()?
-    };
-    Some(StepView {
-        description,
-        diff: None,
-    })
+    let description =
+        if step.is_repeated_on_the_way_back() { step.to_string() } else { step.reverse()? };
+    Some(StepView { description, diff: None })
 }

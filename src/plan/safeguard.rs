@@ -32,11 +32,8 @@ impl Safeguard {
                 host.subject()
             )),
         };
-        let mut objections: Vec<_> = facts
-            .node_hosts()
-            .filter(covers)
-            .filter_map(objection)
-            .collect();
+        let mut objections: Vec<_> =
+            facts.node_hosts().filter(covers).filter_map(objection).collect();
         if facts.cluster.nodes.known().is_none() && facts.inventory.known().is_none() {
             objections
                 .push("the nodes cannot be listed without the API or an inventory (-i)".to_owned());
@@ -58,9 +55,7 @@ impl Safeguard {
 }
 
 fn may_be_working(facts: &Facts, host: &Host) -> bool {
-    let is_stopped = host
-        .unit_among(&NODE_UNITS)
-        .is_some_and(|(_, unit)| !unit.running);
+    let is_stopped = host.unit_among(&NODE_UNITS).is_some_and(|(_, unit)| !unit.running);
     !is_stopped
         && match facts.node_of(host) {
             // A kubelet that has just started reports NotReady for a moment.

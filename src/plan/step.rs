@@ -84,31 +84,20 @@ pub enum Impact {
 impl Action {
     pub fn label(object: ObjectRef, key: &str, value: &str) -> Self {
         Self::SetMetadata {
-            entry: MetadataEntry {
-                object,
-                kind: MetadataKind::Label,
-                key: key.to_owned(),
-            },
+            entry: MetadataEntry { object, kind: MetadataKind::Label, key: key.to_owned() },
             value: value.to_owned(),
         }
     }
 
     pub fn annotate(object: ObjectRef, key: &str, value: &str) -> Self {
         Self::SetMetadata {
-            entry: MetadataEntry {
-                object,
-                kind: MetadataKind::Annotation,
-                key: key.to_owned(),
-            },
+            entry: MetadataEntry { object, kind: MetadataKind::Annotation, key: key.to_owned() },
             value: value.to_owned(),
         }
     }
 
     pub fn with(self, impacts: impl IntoIterator<Item = Impact>) -> Step {
-        Step {
-            action: self,
-            impacts: impacts.into_iter().collect(),
-        }
+        Step { action: self, impacts: impacts.into_iter().collect() }
     }
 }
 
@@ -165,11 +154,7 @@ impl Step {
     /// What it weakens, in words.
     pub fn weakenings(&self) -> impl Iterator<Item = &str> {
         self.impacts.iter().filter_map(|impact| {
-            if let Impact::WeakensPolicy(how) = impact {
-                Some(how.as_str())
-            } else {
-                None
-            }
+            if let Impact::WeakensPolicy(how) = impact { Some(how.as_str()) } else { None }
         })
     }
 
@@ -203,10 +188,9 @@ impl Step {
     pub fn reverse(&self) -> Option<String> {
         match &self.action {
             Action::EditFile { file, .. } => Some(format!("restore {} byte for byte", file.path)),
-            Action::IssueCertificate(certificate) => Some(format!(
-                "remove {}.{{crt,key,kubeconfig}}",
-                certificate.user
-            )),
+            Action::IssueCertificate(certificate) => {
+                Some(format!("remove {}.{{crt,key,kubeconfig}}", certificate.user))
+            }
             Action::Rename { file, to } => Some(format!("rename {to} back to {}", file.name())),
             Action::SetMetadata { entry, .. } => Some(format!("restore {entry}")),
             Action::CopyConfigMap(copy) => Some(format!("delete {}", copy.to)),
@@ -253,12 +237,6 @@ impl fmt::Display for Step {
 
 impl fmt::Display for MetadataEntry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "the {} {} of {}",
-            self.kind.name(),
-            self.key,
-            self.object
-        )
+        write!(f, "the {} {} of {}", self.kind.name(), self.key, self.object)
     }
 }

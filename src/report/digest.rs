@@ -19,19 +19,13 @@ pub struct SourceRow {
 }
 
 pub fn sources(facts: &Facts) -> Vec<SourceRow> {
-    let row = |label, text: &str| SourceRow {
-        label,
-        text: text.to_owned(),
-        failed: false,
-    };
+    let row = |label, text: &str| SourceRow { label, text: text.to_owned(), failed: false };
     let cluster = [
         Some(facts.release().map_or_else(
             || "release unknown".to_owned(),
             |release| format!("OpenShift {release}"),
         )),
-        facts
-            .upgrade_to
-            .map(|target| format!("to be upgraded to {target}")),
+        facts.upgrade_to.map(|target| format!("to be upgraded to {target}")),
         facts.identity().first().map(|ca| format!("CA {ca}")),
     ];
     let mut rows = vec![row("Cluster", &cluster.into_iter().flatten().join(", "))];
@@ -42,10 +36,9 @@ pub fn sources(facts: &Facts) -> Vec<SourceRow> {
     for source in Source::ALL {
         match facts.sources.of(source) {
             SourceState::Read(what) => rows.push(row(source.label(), what)),
-            SourceState::Failed(_) => rows.push(SourceRow {
-                failed: true,
-                ..row(source.label(), "could not be read")
-            }),
+            SourceState::Failed(_) => {
+                rows.push(SourceRow { failed: true, ..row(source.label(), "could not be read") })
+            }
             SourceState::LeftOut(_) => {}
         }
     }
@@ -79,9 +72,8 @@ pub struct Group<'a> {
 
 impl<'a> Section<'a> {
     pub fn new(remediation: &'a Remediation, findings: &[&'a Finding]) -> Self {
-        let groups = grouped(findings.iter().copied(), |it| {
-            (&it.summary, it.confidence, it.cautions())
-        });
+        let groups =
+            grouped(findings.iter().copied(), |it| (&it.summary, it.confidence, it.cautions()));
         let groups = groups.map(|((summary, confidence, cautions), group)| Group {
             summary,
             suspected: confidence == Confidence::Suspected,
@@ -125,16 +117,14 @@ pub struct AcceptedGroup<'a> {
 }
 
 pub fn accepted(assessment: &Assessment) -> Vec<AcceptedGroup<'_>> {
-    grouped(&assessment.accepted, |it| {
-        (&it.finding.id, &it.finding.summary, &it.terms)
-    })
-    .map(|((id, summary, terms), group)| AcceptedGroup {
-        id,
-        subjects: group.iter().map(|it| it.finding.subject.as_str()).collect(),
-        summary,
-        reason: terms.in_force(),
-    })
-    .collect()
+    grouped(&assessment.accepted, |it| (&it.finding.id, &it.finding.summary, &it.terms))
+        .map(|((id, summary, terms), group)| AcceptedGroup {
+            id,
+            subjects: group.iter().map(|it| it.finding.subject.as_str()).collect(),
+            summary,
+            reason: terms.in_force(),
+        })
+        .collect()
 }
 
 #[derive(Serialize)]
@@ -149,16 +139,14 @@ pub struct GapGroup<'a> {
 pub fn gaps(assessment: &Assessment) -> Vec<GapGroup<'_>> {
     let gaps = assessment.not_checked.iter();
     let gaps = gaps.filter(|gap| gap.failed || !gap.ids.is_empty());
-    grouped(gaps.sorted_by_key(|gap| !gap.failed), |gap| {
-        (gap.failed, &gap.reason, &gap.ids)
-    })
-    .map(|((failed, reason, ids), group)| GapGroup {
-        subjects: group.iter().map(|gap| gap.subject.as_str()).collect(),
-        reason,
-        ids,
-        failed,
-    })
-    .collect()
+    grouped(gaps.sorted_by_key(|gap| !gap.failed), |gap| (gap.failed, &gap.reason, &gap.ids))
+        .map(|((failed, reason, ids), group)| GapGroup {
+            subjects: group.iter().map(|gap| gap.subject.as_str()).collect(),
+            reason,
+            ids,
+            failed,
+        })
+        .collect()
 }
 
 /// In the order in which the keys first appear.
@@ -187,11 +175,7 @@ pub fn verdict(assessment: &Assessment) -> String {
         0 => String::new(),
         number => format!(" besides {number} accepted"),
     };
-    let doubt = if assessment.is_complete() {
-        ""
-    } else {
-        ", but the scan is not complete"
-    };
+    let doubt = if assessment.is_complete() { "" } else { ", but the scan is not complete" };
     format!("{found}{accepted}{doubt}.")
 }
 
@@ -209,13 +193,9 @@ impl ScanReport<'_> {
         let (findings, commands) = (&self.assessment.findings, self.commands);
         let is_snapshot = self.facts.sources.snapshot.is_some();
         match findings.first() {
-            Some(first) if findings.iter().all(|it| it.fix == Risk::Manual) => Some(
-                self.catalog
-                    .get(&first.id)
-                    .ok()?
-                    .remediation
-                    .explain_command(),
-            ),
+            Some(first) if findings.iter().all(|it| it.fix == Risk::Manual) => {
+                Some(self.catalog.get(&first.id).ok()?.remediation.explain_command())
+            }
             Some(_) if is_snapshot => Some(commands.on_sources("apply --dry-run")),
             Some(_) => Some(commands.on_sources("apply --interactive")),
             None if self.assessment.is_complete() || is_snapshot => None,

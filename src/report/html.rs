@@ -57,19 +57,14 @@ struct Row<'a> {
 
 pub fn scan(report: &ScanReport) -> Result<String> {
     let entries = report.catalog.entries();
-    let checks = entries
-        .iter()
-        .map(|entry| column(report, entry))
-        .collect_vec();
+    let checks = entries.iter().map(|entry| column(report, entry)).collect_vec();
     let hosts = report.facts.hosts().iter().map(Host::subject).collect_vec();
     let columns = checks
         .iter()
         .filter(|check| hosts.iter().any(|host| check.verdicts.contains_key(host)))
         .collect_vec();
-    let plans: BTreeMap<_, _> = entries
-        .iter()
-        .map(|entry| (entry.id(), plan(report, entry)))
-        .collect();
+    let plans: BTreeMap<_, _> =
+        entries.iter().map(|entry| (entry.id(), plan(report, entry))).collect();
 
     let mut content = report.digest();
     content["rows"] = json!(rows(&hosts, &columns));
@@ -101,10 +96,11 @@ fn rows<'a>(hosts: &[&'a str], columns: &[&Column]) -> Vec<Row<'a>> {
     for (marks, alike) in grouped(hosts.iter().copied(), marks_of) {
         let is_many = alike.len() > MOST_LIKE_ROWS;
         let hosts_in_a_row = if is_many { alike.len() } else { 1 };
-        rows.extend(alike.chunks(hosts_in_a_row).map(|hosts| Row {
-            hosts: hosts.to_vec(),
-            marks: marks.clone(),
-        }));
+        rows.extend(
+            alike
+                .chunks(hosts_in_a_row)
+                .map(|hosts| Row { hosts: hosts.to_vec(), marks: marks.clone() }),
+        );
     }
     rows.sort_by_key(|row| (row.marks.iter().min().copied(), row.hosts[0]));
     rows

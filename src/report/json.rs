@@ -14,11 +14,7 @@ pub fn render(mut document: Value) -> String {
     format!("{document:#}\n")
 }
 
-pub fn scan(
-    &ScanReport {
-        facts, assessment, ..
-    }: &ScanReport,
-) -> Value {
+pub fn scan(&ScanReport { facts, assessment, .. }: &ScanReport) -> Value {
     json!({
         "complete": assessment.is_complete(),
         "cluster": { "release": facts.release(), "upgrade_to": facts.upgrade_to, "ca": facts.identity().first() },

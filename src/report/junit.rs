@@ -66,11 +66,7 @@ fn case<'a>(name: &'a str, verdict: Verdict, failing: Severity) -> Case<'a> {
         }
         Verdict::NotChecked(NotChecked { failed, reason, .. }) => {
             let outcome = if *failed { "error" } else { "skipped" };
-            plain(
-                Some(outcome),
-                "not-checked",
-                &format!("not checked: {reason}"),
-            )
+            plain(Some(outcome), "not-checked", &format!("not checked: {reason}"))
         }
         Verdict::LeftOut(reason) => plain(Some("skipped"), "", reason),
         Verdict::Passed => plain(None, "", ""),

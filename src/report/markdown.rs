@@ -81,10 +81,7 @@ mod tests {
 
     #[test]
     fn names_stay_legible_and_addresses_do_not_become_links() {
-        assert_eq!(
-            prose("openshift_use_crio on a-1"),
-            "openshift_use_crio on a-1"
-        );
+        assert_eq!(prose("openshift_use_crio on a-1"), "openshift_use_crio on a-1");
         assert_eq!(prose("https://a www.b @c"), r"https:\//a www\.b \@c");
     }
 }

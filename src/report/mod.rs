@@ -48,14 +48,8 @@ pub struct RunReport<'a> {
 impl RunReport<'_> {
     /// The command that tells how to make a fix without ocp-fix.
     fn by_hand(&self, fix: &FixReport) -> String {
-        let has_steps = fix
-            .plan
-            .as_ref()
-            .is_some_and(|plan| !plan.stages.is_empty());
-        let entry = self
-            .scan
-            .as_ref()
-            .and_then(|it| it.catalog.get(&fix.id).ok());
+        let has_steps = fix.plan.as_ref().is_some_and(|plan| !plan.stages.is_empty());
+        let entry = self.scan.as_ref().and_then(|it| it.catalog.get(&fix.id).ok());
         match entry {
             Some(_) if has_steps => self.commands.runbook(&fix.id),
             Some(entry) => entry.remediation.explain_command(),
@@ -76,9 +70,7 @@ pub struct Commands {
 
 impl Commands {
     pub fn on_sources(&self, command: &str) -> String {
-        format!("{Program} {command} {}", crate::shell::join(&self.sources))
-            .trim_end()
-            .to_owned()
+        format!("{Program} {command} {}", crate::shell::join(&self.sources)).trim_end().to_owned()
     }
 
     /// Prints the commands that make this fix by hand.
@@ -90,10 +82,7 @@ impl Commands {
 
     pub fn on_run(&self, command: &str, run: &str) -> String {
         let state_dir = self.state_dir.iter().flat_map(|dir| ["--state-dir", dir]);
-        format!(
-            "{Program} {}",
-            crate::shell::join([command, run].into_iter().chain(state_dir))
-        )
+        format!("{Program} {}", crate::shell::join([command, run].into_iter().chain(state_dir)))
     }
 }
 

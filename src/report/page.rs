@@ -40,14 +40,8 @@ pub struct Page {
 
 impl Page {
     pub fn spans(&mut self, indent: usize, spans: &[(Tone, &str)]) {
-        let spans = spans
-            .iter()
-            .map(|(tone, text)| (*tone, printable(text).into_owned()));
-        self.lines.push(
-            std::iter::once((Tone::Plain, " ".repeat(indent)))
-                .chain(spans)
-                .collect(),
-        );
+        let spans = spans.iter().map(|(tone, text)| (*tone, printable(text).into_owned()));
+        self.lines.push(std::iter::once((Tone::Plain, " ".repeat(indent))).chain(spans).collect());
     }
 
     /// Never wrapped, so that it can be copied.
@@ -75,10 +69,7 @@ impl Page {
         let mut text = String::new();
         for line in &self.lines {
             text.extend(line.iter().map(|(tone, span)| {
-                tone.style()
-                    .force_styling(coloured)
-                    .apply_to(span)
-                    .to_string()
+                tone.style().force_styling(coloured).apply_to(span).to_string()
             }));
             text.truncate(text.trim_end_matches(' ').len());
             text.push('\n');
@@ -106,13 +97,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         return Cow::Borrowed(text);
     }
     text.chars()
-        .map(|c| {
-            if is_unsafe(c) {
-                c.escape_default().to_string()
-            } else {
-                c.to_string()
-            }
-        })
+        .map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() })
         .collect()
 }
 
@@ -124,9 +109,6 @@ mod tests {
     fn escape_codes_and_line_breaks_are_spelt_out() {
         let mut page = Page::default();
         page.line(2, Tone::Plain, "a\u{1b}[2J\r\nb\u{9b}\u{202e}é");
-        assert_eq!(
-            page.render(false),
-            "  a\\u{1b}[2J\\r\\nb\\u{9b}\\u{202e}é\n"
-        );
+        assert_eq!(page.render(false), "  a\\u{1b}[2J\\r\\nb\\u{9b}\\u{202e}é\n");
     }
 }

@@ -55,12 +55,7 @@ fn happenings(history: &History) -> Vec<Happening> {
         }
         let later = history.records[position + 1..].iter().map(|it| &it.event);
         if let Some((subject, what)) = describe(history, &record.event, later) {
-            happenings.push(Happening {
-                time: record.time,
-                by: by.to_string(),
-                subject,
-                what,
-            });
+            happenings.push(Happening { time: record.time, by: by.to_string(), subject, what });
         }
     }
     happenings
@@ -85,18 +80,13 @@ fn describe<'a>(
             in_task(at, format!("begun, not finished: {}", step_of(at, step)?))
         }
         Event::StepDone { at, step } => in_task(at, format!("done: {}", step_of(at, step)?)),
-        Event::SerialTaken { host, serial } => Some((
-            Some(host.clone()),
-            format!("used the CA's serial number {serial:X}"),
-        )),
+        Event::SerialTaken { host, serial } => {
+            Some((Some(host.clone()), format!("used the CA's serial number {serial:X}")))
+        }
         Event::PutBackBegun { at } => in_task(at, "putting back what the run changed".to_owned()),
         Event::ChangeReverted { .. } => None,
         Event::PutBackDone { at } => in_task(at, "put back as it was".to_owned()),
-        Event::FixEnded {
-            fix,
-            outcome,
-            message,
-        } => {
+        Event::FixEnded { fix, outcome, message } => {
             let id = &history.fixes.get(*fix)?.chosen.id;
             let parts = [id, outcome.name(), message];
             in_run(parts.iter().filter(|part| !part.is_empty()).join(": "))
@@ -111,8 +101,5 @@ fn chosen(fix: &ChosenFix) -> String {
     let choices = fix.choices.iter();
     let choices = choices.map(|(name, value)| format!("choosing {name}={value}"));
     let waivers = fix.waived.iter().map(|host| format!("waiving {host}"));
-    std::iter::once(format!("agreed to fix {}", fix.id))
-        .chain(choices)
-        .chain(waivers)
-        .join(", ")
+    std::iter::once(format!("agreed to fix {}", fix.id)).chain(choices).chain(waivers).join(", ")
 }

@@ -19,12 +19,7 @@ pub fn render(report: &RunReport) -> Result<String> {
     content["is_snapshot"] = json!(scan.is_some_and(|it| it.facts.sources.snapshot.is_some()));
     content["refusal"] = json!(summary.refusal);
     content["loosened"] = json!(summary.loosened);
-    content["record"] = json!(
-        summary
-            .run
-            .as_ref()
-            .map(|run| report.commands.on_run("runs", run))
-    );
+    content["record"] = json!(summary.run.as_ref().map(|run| report.commands.on_run("runs", run)));
     template::render("runbook.md", content)
 }
 

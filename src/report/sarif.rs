@@ -10,11 +10,8 @@ use crate::checks::{Accepted, Evidence, Finding, NotChecked, Remediation, Severi
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 /// A colon is among those encoded, so that `host:/path` is not taken for a scheme.
-const UNFIT_FOR_A_PATH: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'/')
-    .remove(b'.')
-    .remove(b'-')
-    .remove(b'_');
+const UNFIT_FOR_A_PATH: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub fn scan(report: &ScanReport) -> String {
     let assessment = report.assessment;
@@ -53,9 +50,7 @@ fn rule(remediation: &Remediation) -> Value {
 
 fn result(finding: &Finding) -> Value {
     let statement = format!("{}: {}", finding.subject, finding.summary);
-    let text = std::iter::once(statement)
-        .chain(finding.cautions())
-        .join(" ");
+    let text = std::iter::once(statement).chain(finding.cautions()).join(" ");
     let mut location = json!({ "logicalLocations": [{ "name": finding.subject }] });
     location["physicalLocation"] = match finding.evidence.first() {
         Some(evidence) => physical_location(evidence),
@@ -97,11 +92,7 @@ fn notification(gap: &NotChecked) -> Value {
 }
 
 fn physical_location(evidence: &Evidence) -> Value {
-    let scheme = if evidence.source.starts_with('/') {
-        "file://"
-    } else {
-        ""
-    };
+    let scheme = if evidence.source.starts_with('/') { "file://" } else { "" };
     let path = utf8_percent_encode(&evidence.source, UNFIT_FOR_A_PATH);
     let mut location = json!({ "artifactLocation": { "uri": format!("{scheme}{path}") } });
     if let Some(line) = evidence.line.filter(|line| *line > 0) {

@@ -13,11 +13,7 @@ static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/report/templates")
 
 /// The name's extension chooses the escaping.
 pub fn render(name: &str, content: impl Serialize) -> Result<String> {
-    let render = || {
-        environment(name.ends_with(".md"))?
-            .get_template(name)?
-            .render(Serde(content))
-    };
+    let render = || environment(name.ends_with(".md"))?.get_template(name)?.render(Serde(content));
     render().with_context(|| format!("cannot fill {name}; -o json has the same result"))
 }
 
@@ -33,14 +29,10 @@ fn environment(is_markdown: bool) -> Result<Environment<'static>, minijinja::Err
     environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
     environment.set_loader(|name| {
         let file = TEMPLATES.get_file(name);
-        Ok(file
-            .and_then(|file| file.contents_utf8())
-            .map(str::to_owned))
+        Ok(file.and_then(|file| file.contents_utf8()).map(str::to_owned))
     });
     environment.add_global("version", env!("CARGO_PKG_VERSION"));
-    environment.add_filter("code", |text: &str| {
-        Value::from_safe_string(markdown::code(text))
-    });
+    environment.add_filter("code", |text: &str| Value::from_safe_string(markdown::code(text)));
     environment.add_filter("fenced", |text: &str, language: &str| {
         Value::from_safe_string(markdown::fenced(text, language))
     });

@@ -17,11 +17,7 @@ struct Selection<'a> {
 
 impl Selection<'_> {
     fn below(&self, key: &str) -> Option<&Self> {
-        if self.whole {
-            Some(self)
-        } else {
-            self.keys.get(key)
-        }
+        if self.whole { Some(self) } else { self.keys.get(key) }
     }
 }
 
@@ -31,9 +27,8 @@ impl Node {
     pub fn excerpt(&self, paths: &[&[&str]]) -> Vec<(usize, String)> {
         let mut selection = Selection::default();
         for path in paths {
-            let leaf = path.iter().fold(&mut selection, |parent, key| {
-                parent.keys.entry(key).or_default()
-            });
+            let leaf =
+                path.iter().fold(&mut selection, |parent, key| parent.keys.entry(key).or_default());
             leaf.whole = true;
         }
         self.nested_lines(&selection)
@@ -41,12 +36,10 @@ impl Node {
 
     /// Hides the secrets in the value at `path`, ahead of an excerpt.
     pub fn mask(&mut self, path: &[&str]) {
-        let found = path
-            .iter()
-            .try_fold(self, |node, key| match &mut node.kind {
-                Kind::Mapping(entries) => Some(&mut entries.get_mut(*key)?.value),
-                _ => None,
-            });
+        let found = path.iter().try_fold(self, |node, key| match &mut node.kind {
+            Kind::Mapping(entries) => Some(&mut entries.get_mut(*key)?.value),
+            _ => None,
+        });
         if let (Some(node), Some(name)) = (found, path.last()) {
             node.overlay(&mask::value(name, &node.to_json()));
         }
@@ -74,9 +67,8 @@ impl Node {
     fn nested_lines(&self, selection: &Selection) -> Vec<(usize, String)> {
         let mut lines = Vec::new();
         let indented = |indent| move |(line, text)| (line, format!("{indent}{text}"));
-        let kept = self
-            .entries()
-            .filter_map(|(key, node)| Some((key, node, selection.below(key)?)));
+        let kept =
+            self.entries().filter_map(|(key, node)| Some((key, node, selection.below(key)?)));
         for (key, node, selection) in kept.sorted_by_key(|(_, node, _)| node.line) {
             let key = render::string(key, Style::Plain);
             let nested = node.nested_lines(selection);
@@ -90,9 +82,7 @@ impl Node {
         }
         for item in self.items().iter().filter(|_| selection.whole) {
             let mut nested = item.nested_lines(selection).into_iter();
-            let first = nested
-                .next()
-                .unwrap_or_else(|| (item.line, item.leaf(selection)));
+            let first = nested.next().unwrap_or_else(|| (item.line, item.leaf(selection)));
             lines.push(indented("- ")(first));
             lines.extend(nested.map(indented("  ")));
         }
@@ -118,13 +108,8 @@ mod tests {
     fn keeps_only_the_paths_and_their_ancestors() {
         let text = "a: # hunter2\n  secret: x\n  b: [{c: 'yes', d: 2}]\ne:\n  other: 1\nf: 1\n";
         let paths: [&[&str]; 3] = [&["e", "absent"], &["a", "b"], &["absent"]];
-        let expected = [
-            (1, "a:"),
-            (3, "  b:"),
-            (3, "  - c: \"yes\""),
-            (3, "    d: 2"),
-            (4, "e: {}"),
-        ];
+        let expected =
+            [(1, "a:"), (3, "  b:"), (3, "  - c: \"yes\""), (3, "    d: 2"), (4, "e: {}")];
         assert_eq!(
             parse(text).unwrap().excerpt(&paths),
             expected.map(|(line, text)| (line, text.to_owned()))

@@ -78,8 +78,7 @@ enum Origin {
 impl Node {
     /// Follows mapping keys down from this node.
     pub fn at(&self, path: &[&str]) -> Option<&Node> {
-        path.iter()
-            .try_fold(self, |node, key| Some(&node.mapping()?.get(*key)?.value))
+        path.iter().try_fold(self, |node, key| Some(&node.mapping()?.get(*key)?.value))
     }
 
     /// The 1-based source line. For a mapping's value, it is the line of its key.
@@ -122,10 +121,7 @@ impl Node {
             Kind::Scalar(value) => value.clone(),
             Kind::Vault(ciphertext) => json!({ VAULT_KEY: ciphertext }),
             Kind::Sequence(items) => items.iter().map(Node::to_json).collect(),
-            Kind::Mapping(_) => self
-                .entries()
-                .map(|(key, node)| (key, node.to_json()))
-                .collect(),
+            Kind::Mapping(_) => self.entries().map(|(key, node)| (key, node.to_json())).collect(),
         }
     }
 

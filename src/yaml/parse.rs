@@ -137,15 +137,7 @@ impl<'a> Builder<'a> {
                 let kind = scalar_kind(&value, style, tag.as_deref());
                 let (style, length) = extent(&value, style, &self.text[start..end]);
                 let span = start..start + length;
-                (
-                    Node {
-                        kind,
-                        line,
-                        span,
-                        style,
-                    },
-                    anchor,
-                )
+                (Node { kind, line, span, style }, anchor)
             }
             Event::SequenceStart(anchor, _) => (self.sequence(start, line, depth)?, anchor),
             Event::MappingStart(anchor, _) => (self.mapping(start, line, depth)?, anchor),
@@ -207,12 +199,7 @@ impl<'a> Builder<'a> {
         let end = items.last().map_or(start, |item| item.span.end);
         let (style, span) = self.enclose(start..end, close, ['[', ']']);
         let kind = Kind::Sequence(items);
-        Ok(Node {
-            kind,
-            line,
-            span,
-            style,
-        })
+        Ok(Node { kind, line, span, style })
     }
 
     fn mapping(&mut self, start: usize, line: usize, depth: usize) -> Result<Node, Error> {
@@ -235,12 +222,7 @@ impl<'a> Builder<'a> {
         };
         let (style, span) = self.enclose(start..end, close, ['{', '}']);
         let kind = Kind::Mapping(entries);
-        Ok(Node {
-            kind,
-            line,
-            span,
-            style,
-        })
+        Ok(Node { kind, line, span, style })
     }
 
     /// Extends a collection's span to its closing bracket, if it has one.
@@ -321,14 +303,7 @@ fn insert(entries: &mut IndexMap<String, Entry>, key: Node, value: Node) -> Resu
         _ => Origin::Written,
     };
     let key_span = key.span;
-    entries.insert(
-        name,
-        Entry {
-            key_span,
-            origin,
-            value,
-        },
-    );
+    entries.insert(name, Entry { key_span, origin, value });
     Ok(())
 }
 
@@ -381,11 +356,9 @@ mod tests {
 
     #[test]
     fn accepts_the_loose_indentation_that_pyyaml_accepts() {
-        for text in [
-            "a:\n  b: [\n    x y\n  ]\n",
-            "a:\n  b: [\n'x y',\n]\n",
-            "a:\n  b: ['x\n  y']\n",
-        ] {
+        for text in
+            ["a:\n  b: [\n    x y\n  ]\n", "a:\n  b: [\n'x y',\n]\n", "a:\n  b: ['x\n  y']\n"]
+        {
             assert_eq!(parse(text).unwrap().to_json(), json!({"a": {"b": ["x y"]}}));
         }
     }
@@ -399,12 +372,7 @@ mod tests {
 
     #[test]
     fn refuses_deep_nesting_and_alias_bombs() {
-        assert!(
-            parse(&"- ".repeat(500))
-                .unwrap_err()
-                .message
-                .contains("nested")
-        );
+        assert!(parse(&"- ".repeat(500)).unwrap_err().message.contains("nested"));
         let mut bomb = format!("a0: &a0 {}\n", "x".repeat(100_000));
         for level in 1..20 {
             bomb += &format!("a{level}: &a{level} [*a{0}, *a{0}, *a{0}]\n", level - 1);

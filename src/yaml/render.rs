@@ -46,18 +46,11 @@ pub fn block(value: &Value) -> Vec<String> {
 
 /// A value on one line. With [`Style::DoubleQuoted`] it is also JSON.
 pub fn inline(value: &Value, style: Style) -> String {
-    let inner = if style == Style::Plain {
-        Style::Flow
-    } else {
-        style
-    };
+    let inner = if style == Style::Plain { Style::Flow } else { style };
     match value {
         Value::String(text) => string(text, style),
         Value::Array(items) => {
-            format!(
-                "[{}]",
-                items.iter().map(|item| inline(item, inner)).join(", ")
-            )
+            format!("[{}]", items.iter().map(|item| inline(item, inner)).join(", "))
         }
         Value::Object(entries) => {
             let entry = |(key, value): (&String, _)| {

@@ -44,9 +44,9 @@ fn magnitude(digits: &str) -> Option<i128> {
         [b'0', b'b', ..] => i128::from_str_radix(&digits[2..], 2).ok(),
         [b'0', b'x', ..] => i128::from_str_radix(&digits[2..], 16).ok(),
         [b'0', ..] => i128::from_str_radix(digits, 8).ok(),
-        _ => digits.split(':').try_fold(0_i128, |sum, part| {
-            sum.checked_mul(60)?.checked_add(part.parse().ok()?)
-        }),
+        _ => digits
+            .split(':')
+            .try_fold(0_i128, |sum, part| sum.checked_mul(60)?.checked_add(part.parse().ok()?)),
     }
 }
 

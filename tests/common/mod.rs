@@ -87,18 +87,10 @@ impl Ran {
     #[track_caller]
     pub fn findings(&self) -> Vec<String> {
         let name = |finding: &Value| {
-            format!(
-                "{} {}",
-                finding["id"].as_str().unwrap(),
-                finding["subject"].as_str().unwrap()
-            )
+            format!("{} {}", finding["id"].as_str().unwrap(), finding["subject"].as_str().unwrap())
         };
-        let mut findings: Vec<_> = self.json()["findings"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(name)
-            .collect();
+        let mut findings: Vec<_> =
+            self.json()["findings"].as_array().unwrap().iter().map(name).collect();
         findings.sort();
         findings
     }
@@ -111,9 +103,7 @@ impl Ran {
             .unwrap()
             .iter()
             .find(|finding| finding["id"] == id && finding["subject"] == subject);
-        found
-            .unwrap_or_else(|| panic!("no {id} for {subject} in {report:#}"))
-            .clone()
+        found.unwrap_or_else(|| panic!("no {id} for {subject} in {report:#}")).clone()
     }
 }
 
@@ -141,9 +131,7 @@ impl Sandbox {
 
     pub fn command(&self, arguments: &str) -> assert_cmd::Command {
         let mut command = assert_cmd::Command::new(BINARY);
-        command
-            .args(shlex::split(arguments).unwrap())
-            .current_dir(self.0.path());
+        command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
         command
             .env_clear()
             .env("HOME", self.0.path())

@@ -8,24 +8,8 @@ use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
 /// A group's children come later in this list, so there is never a loop.
-const GROUPS: &[&str] = &[
-    "all",
-    "OSEv3",
-    "nodes",
-    "infra-1",
-    "masters",
-    "etcd",
-    "ungrouped",
-];
-const HOSTS: &[&str] = &[
-    "n1",
-    "n2",
-    "n3",
-    "Master.example.com",
-    "10.0.0.1",
-    "e09.x",
-    "ra-1",
-];
+const GROUPS: &[&str] = &["all", "OSEv3", "nodes", "infra-1", "masters", "etcd", "ungrouped"];
+const HOSTS: &[&str] = &["n1", "n2", "n3", "Master.example.com", "10.0.0.1", "e09.x", "ra-1"];
 const PATTERNS: &[&str] = &[
     "n[1:3]",
     "n2:2222",
@@ -120,22 +104,14 @@ impl<'a> Generator<'a> {
     pub fn ini(&mut self, name: &'static str) -> &'static str {
         let mut sections = Vec::new();
         for (index, group) in GROUPS.iter().enumerate() {
-            let hosts = self
-                .patterns()
-                .into_iter()
-                .map(|pattern| self.host_line(pattern))
-                .join("");
+            let hosts = self.patterns().into_iter().map(|pattern| self.host_line(pattern)).join("");
             sections.push(format!("[{group}] # note\n{hosts}"));
             let variables = self.variables(INI_VALUES).into_iter();
-            let variables = variables
-                .map(|(name, value)| format!("{name} = {value}\n"))
-                .join("");
+            let variables = variables.map(|(name, value)| format!("{name} = {value}\n")).join("");
             let priority = self.pick(&["", "", "ansible_group_priority=5\n"]);
             sections.push(format!("; note\n[{group}:vars]\n{variables}{priority}"));
-            sections.push(format!(
-                "[{group}:children]\n{}\n",
-                self.children(index).join(" # note\n")
-            ));
+            sections
+                .push(format!("[{group}:children]\n{}\n", self.children(index).join(" # note\n")));
         }
         self.random.shuffle(&mut sections);
         let text = self.host_line("loner") + &sections.concat();
@@ -160,19 +136,13 @@ impl<'a> Generator<'a> {
     pub fn yaml(&mut self, name: &'static str) -> &'static str {
         let mut text = String::from("---\n");
         for (index, group) in GROUPS.iter().enumerate() {
-            text += &format!(
-                "{group}:\n  vars:\n{}  hosts:\n",
-                self.yaml_variables("    ")
-            );
+            text += &format!("{group}:\n  vars:\n{}  hosts:\n", self.yaml_variables("    "));
             for pattern in self.patterns() {
                 text += &format!("    '{pattern}':\n{}", self.yaml_variables("      "));
             }
             text += "  children:\n";
             for child in self.children(index) {
-                text += &format!(
-                    "    {child}:\n      vars:\n{}",
-                    self.yaml_variables("        ")
-                );
+                text += &format!("    {child}:\n      vars:\n{}", self.yaml_variables("        "));
             }
         }
         self.write(name, &text);
@@ -181,24 +151,16 @@ impl<'a> Generator<'a> {
 
     fn yaml_variables(&mut self, indent: &str) -> String {
         let variables = self.variables(YAML_VALUES).into_iter();
-        variables
-            .map(|(name, value)| format!("{indent}{name}: {value}\n"))
-            .join("")
+        variables.map(|(name, value)| format!("{indent}{name}: {value}\n")).join("")
     }
 
     pub fn json(&mut self, name: &'static str) -> &'static str {
         let mut groups = Map::new();
         for (index, &group) in GROUPS.iter().enumerate() {
-            let hosts: Value = self
-                .patterns()
-                .into_iter()
-                .map(|host| (host, self.json_variables()))
-                .collect();
-            let children: Value = self
-                .children(index)
-                .into_iter()
-                .map(|child| (child, Value::Null))
-                .collect();
+            let hosts: Value =
+                self.patterns().into_iter().map(|host| (host, self.json_variables())).collect();
+            let children: Value =
+                self.children(index).into_iter().map(|child| (child, Value::Null)).collect();
             groups.insert(
                 group.into(),
                 json!({"hosts": hosts, "children": children, "vars": self.json_variables()}),
@@ -209,16 +171,9 @@ impl<'a> Generator<'a> {
     }
 
     fn json_variables(&mut self) -> Value {
-        let values = [
-            json!(null),
-            json!("yes"),
-            json!(1.5),
-            json!([true, {"a": "é\n"}]),
-        ];
+        let values = [json!(null), json!("yes"), json!(1.5), json!([true, {"a": "é\n"}])];
         let names = self.some(NAMES, 3).into_iter();
-        names
-            .map(|name| (name, values[self.random.usize(..values.len())].clone()))
-            .collect()
+        names.map(|name| (name, values[self.random.usize(..values.len())].clone())).collect()
     }
 
     pub fn script(&mut self, name: &'static str) -> &'static str {
@@ -232,10 +187,7 @@ impl<'a> Generator<'a> {
             });
         }
         if self.random.bool() {
-            let hostvars: Value = HOSTS
-                .iter()
-                .map(|&host| (host, self.json_variables()))
-                .collect();
+            let hostvars: Value = HOSTS.iter().map(|&host| (host, self.json_variables())).collect();
             list["_meta"] = json!({"hostvars": hostvars});
         }
         let host = r#"echo "{\"asked\": \"$2\"}""#;
@@ -264,17 +216,11 @@ impl<'a> Generator<'a> {
     }
 
     fn children(&mut self, parent: usize) -> Vec<&'static str> {
-        self.some(
-            GROUPS.get(parent + 1..GROUPS.len() - 1).unwrap_or_default(),
-            3,
-        )
+        self.some(GROUPS.get(parent + 1..GROUPS.len() - 1).unwrap_or_default(), 3)
     }
 
     fn variables(&mut self, values: &[&'static str]) -> Vec<(&'static str, &'static str)> {
-        self.some(NAMES, 4)
-            .into_iter()
-            .map(|name| (name, self.pick(values)))
-            .collect()
+        self.some(NAMES, 4).into_iter().map(|name| (name, self.pick(values))).collect()
     }
 
     fn some(&mut self, choices: &[&'static str], most: usize) -> Vec<&'static str> {

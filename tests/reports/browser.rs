@@ -12,30 +12,11 @@ fn open(snapshot: &Value) -> Value {
     folder.write("report.html", scan(snapshot, "-o html"));
     folder.write("measure.html", include_str!("measure.html"));
     let shown = assert_cmd::Command::new("chromium")
-        .args([
-            "--headless",
-            "--disable-gpu",
-            "--disable-quic",
-            "--no-first-run",
-        ])
-        .args([
-            "--disable-background-networking",
-            "--disable-component-update",
-            "--disable-sync",
-        ])
-        .args([
-            "--host-resolver-rules=MAP * ~NOTFOUND",
-            "--allow-file-access-from-files",
-        ])
-        .args(
-            rustix::process::geteuid()
-                .is_root()
-                .then_some("--no-sandbox"),
-        )
-        .arg(format!(
-            "--user-data-dir={}",
-            folder.path("profile").display()
-        ))
+        .args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run"])
+        .args(["--disable-background-networking", "--disable-component-update", "--disable-sync"])
+        .args(["--host-resolver-rules=MAP * ~NOTFOUND", "--allow-file-access-from-files"])
+        .args(rustix::process::geteuid().is_root().then_some("--no-sandbox"))
+        .arg(format!("--user-data-dir={}", folder.path("profile").display()))
         .arg("--dump-dom")
         .arg(folder.path("measure.html"))
         .timeout(Duration::from_secs(120))
@@ -73,18 +54,9 @@ fn three_hosts_show_four_marks_that_differ_without_colour() {
     ] {
         assert_eq!(seen["grid"][format!("{host}.example.com")][id], mark);
     }
-    assert_eq!(
-        seen["signs"].as_object().unwrap().values().unique().count(),
-        4
-    );
-    assert!(shows(
-        &seen["folded_text"],
-        "CN=system:node:NODE3.Example.com"
-    ));
-    assert!(shows(
-        &seen["text"],
-        "+masterKubeConfig: system:node:node3.example.com"
-    ));
+    assert_eq!(seen["signs"].as_object().unwrap().values().unique().count(), 4);
+    assert!(shows(&seen["folded_text"], "CN=system:node:NODE3.Example.com"));
+    assert!(shows(&seen["text"], "+masterKubeConfig: system:node:node3.example.com"));
 }
 
 #[test]
@@ -102,20 +74,10 @@ fn five_hundred_hosts_fit_a_few_screens_and_none_is_lost() {
     let seen = open(&snapshot);
     let grid = seen["grid"].as_object().unwrap();
     assert_eq!(grid.len(), 500);
-    let marks = grid
-        .values()
-        .map(|row| row["uppercase-node-cn"].as_str().unwrap())
-        .counts();
-    assert_eq!(
-        (marks["failed"], marks["passed"], marks["not checked"]),
-        (50, 448, 1)
-    );
+    let marks = grid.values().map(|row| row["uppercase-node-cn"].as_str().unwrap()).counts();
+    assert_eq!((marks["failed"], marks["passed"], marks["not checked"]), (50, 448, 1));
     assert!(seen["rows"].as_u64().unwrap() < 12);
-    assert!(
-        seen["height"].as_u64().unwrap() < 6000,
-        "{}",
-        seen["height"]
-    );
+    assert!(seen["height"].as_u64().unwrap() < 6000, "{}", seen["height"]);
     assert!(shows(&seen["text"], "CN=system:node:WORKER490.Example.com"));
 }
 

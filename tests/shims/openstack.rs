@@ -68,10 +68,7 @@ fn a_sound_inventory_passes_through() {
 #[ignore = "needs Python; tests/run runs it"]
 fn a_script_that_gives_no_inventory_is_explained() {
     for (script, advice) in [
-        (
-            None,
-            "name the inventory script in OCP_FIX_OPENSTACK_INVENTORY",
-        ),
+        (None, "name the inventory script in OCP_FIX_OPENSTACK_INVENTORY"),
         (Some("exit 1"), "check the OpenStack credentials"),
         (Some("echo oops"), "printed no OpenShift inventory"),
         (Some("echo []"), "printed no OpenShift inventory"),

@@ -56,13 +56,8 @@ impl ControlHost {
             "complete": true, "findings": [], "not_checked": [],
             "ok": true, "changed": false, "run": null, "refusal": null, "loosened": [], "fixes": [],
         });
-        report
-            .as_object_mut()
-            .unwrap()
-            .extend(fields.as_object().unwrap().clone());
-        self.0
-            .write("report", report.to_string())
-            .write("code", code.to_string());
+        report.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        self.0.write("report", report.to_string()).write("code", code.to_string());
     }
 
     /// Gives the stand-in for openshift-ansible a playbook, which notes that it ran.
@@ -70,19 +65,12 @@ impl ControlHost {
         let calls = self.0.path("calls");
         let task = json!({ "shell": format!("echo {playbook} >>{}", calls.display()) });
         let play = json!([{ "hosts": "localhost", "gather_facts": false, "vars": { "ansible_become": false }, "tasks": [task] }]);
-        self.0.write(
-            &format!("upstream tree/playbooks/{playbook}"),
-            play.to_string(),
-        );
+        self.0.write(&format!("upstream tree/playbooks/{playbook}"), play.to_string());
     }
 
     fn play(&self, arguments: &str) -> Ran {
         self.0.write("calls", "");
-        let path = format!(
-            "{}:{}",
-            self.0.path("bin").display(),
-            env::var("PATH").unwrap()
-        );
+        let path = format!("{}:{}", self.0.path("bin").display(), env::var("PATH").unwrap());
         Command::new("ansible-playbook")
             .args(["-i", "hosts"])
             .args(shlex::split(&format!("shims/{arguments}")).unwrap())
@@ -96,9 +84,7 @@ impl ControlHost {
     }
 
     fn play_upstream(&self, arguments: &str) -> Ran {
-        self.play(&format!(
-            r#"{arguments} -e "openshift_ansible_dir='upstream tree'""#
-        ))
+        self.play(&format!(r#"{arguments} -e "openshift_ansible_dir='upstream tree'""#))
     }
 
     /// What the last playbook ran, with `|` between the arguments.
@@ -119,30 +105,17 @@ fn fix(outcome: &str, reason: &str) -> Value {
 #[ignore = "needs Ansible; tests/run runs it"]
 fn preflight_fails_on_a_blocker_a_severe_finding_or_a_gap() {
     let host = ControlHost::new();
-    host.answer(
-        0,
-        &json!({ "findings": [finding("warning", false, "untidy")] }),
-    );
+    host.answer(0, &json!({ "findings": [finding("warning", false, "untidy")] }));
     host.play("preflight.yml")
         .exits(0)
         .says("warning: some-check on node2: untidy")
         .says("changed=0");
 
-    host.answer(
-        0,
-        &json!({ "findings": [finding("warning", true, "in the way")] }),
-    );
-    host.play("preflight.yml --check")
-        .exits(2)
-        .says("Blocked by some-check");
+    host.answer(0, &json!({ "findings": [finding("warning", true, "in the way")] }));
+    host.play("preflight.yml --check").exits(2).says("Blocked by some-check");
 
-    host.answer(
-        1,
-        &json!({ "findings": [finding("critical", false, "broken")] }),
-    );
-    host.play("preflight.yml --tags other")
-        .exits(2)
-        .says("severity critical or worse");
+    host.answer(1, &json!({ "findings": [finding("critical", false, "broken")] }));
+    host.play("preflight.yml --tags other").exits(2).says("severity critical or worse");
 
     let gap = json!({ "subject": "node1", "reason": "no route", "failed": true });
     host.answer(3, &json!({ "complete": false, "not_checked": [gap] }));
@@ -157,21 +130,16 @@ fn preflight_fails_on_a_blocker_a_severe_finding_or_a_gap() {
 fn every_inventory_and_the_limit_are_passed_on() {
     let host = ControlHost::new();
     host.0.write("more hosts", "[nodes]\nnode3\n");
-    host.play("preflight.yml -i 'more hosts' --limit 'OSEv3:!masters:!node1'")
-        .exits(0);
+    host.play("preflight.yml -i 'more hosts' --limit 'OSEv3:!masters:!node1'").exits(0);
     assert_eq!(
         host.calls(),
         [
             "scan|--output=json|--fail-on=critical|--limit=node2|--limit=node3|--inventory=hosts|--inventory=more hosts"
         ]
     );
-    host.play("preflight.yml --limit lb")
-        .exits(2)
-        .says("check --limit");
+    host.play("preflight.yml --limit lb").exits(2).says("check --limit");
     host.0.write("hosts", "");
-    host.play("preflight.yml")
-        .exits(2)
-        .says("Pass the cluster's inventory");
+    host.play("preflight.yml").exits(2).says("Pass the cluster's inventory");
 }
 
 #[test]
@@ -203,12 +171,8 @@ fn text_from_a_cluster_is_never_a_template() {
         "complete": false, "findings": [finding("warning", false, TEMPLATE)], "not_checked": [gap],
         "ok": false, "fixes": [fix("failed", TEMPLATE)], "loosened": [TEMPLATE],
     }));
-    let remediate = host
-        .play("remediate.yml -e ocp_fix_only=a --check")
-        .exits(2);
-    remediate
-        .says(&format!("loosened on {TEMPLATE}"))
-        .never_says("42/");
+    let remediate = host.play("remediate.yml -e ocp_fix_only=a --check").exits(2);
+    remediate.says(&format!("loosened on {TEMPLATE}")).never_says("42/");
     host.0.write("code", "3");
     let preflight = host.play("preflight.yml").exits(2);
     preflight
@@ -222,12 +186,8 @@ fn text_from_a_cluster_is_never_a_template() {
 fn a_failed_fix_that_changed_something_says_both() {
     let host = ControlHost::new();
     host.answer(1, &json!({ "ok": false, "changed": true, "run": "r1", "fixes": [fix("failed", "no heartbeat")] }));
-    let ran = host
-        .play("remediate.yml -e ocp_fix_only=some-check")
-        .exits(2);
-    ran.says("no heartbeat")
-        .says("ocp-fix resume r1")
-        .says("changed=1");
+    let ran = host.play("remediate.yml -e ocp_fix_only=some-check").exits(2);
+    ran.says("no heartbeat").says("ocp-fix resume r1").says("changed=1");
 }
 
 #[test]
@@ -235,17 +195,11 @@ fn a_failed_fix_that_changed_something_says_both() {
 fn bad_input_is_explained() {
     let host = ControlHost::new();
     host.upstream("deploy_cluster.yml");
-    host.0.write(
-        "group_vars/OSEv3.yml",
-        "openshift_ansible_dir: upstream tree",
-    );
+    host.0.write("group_vars/OSEv3.yml", "openshift_ansible_dir: upstream tree");
     for (arguments, advice) in [
         ("remediate.yml", "Name the fixes"),
         ("preflight.yml -e ocp_fix_bin=absent", "Put ocp-fix on PATH"),
-        (
-            "preflight.yml -e '{ocp_fix_upgrade_to: 3.10}'",
-            "without quotes",
-        ),
+        ("preflight.yml -e '{ocp_fix_upgrade_to: 3.10}'", "without quotes"),
         (
             &format!("remediate.yml -e ocp_fix_bin={BINARY} -e ocp_fix_only=typo"),
             "there is no check",
@@ -281,27 +235,16 @@ fn upgrade_runs_the_target_release_s_playbook_unless_blocked() {
     let playbook = "byo/openshift-cluster/upgrades/v3_10/upgrade.yml";
     host.upstream(playbook);
     let preflight = "scan|--output=json|--fail-on=critical|--upgrade-to=3.10|--inventory=hosts";
-    host.play_upstream("upgrade.yml -e ocp_fix_upgrade_to=3.10")
-        .exits(0);
+    host.play_upstream("upgrade.yml -e ocp_fix_upgrade_to=3.10").exits(0);
     assert_eq!(
         host.calls(),
-        [
-            preflight,
-            playbook,
-            "scan|--output=json|--fail-on=critical|--inventory=hosts"
-        ]
+        [preflight, playbook, "scan|--output=json|--fail-on=critical|--inventory=hosts"]
     );
 
-    host.play_upstream("upgrade.yml -e ocp_fix_upgrade_to=3.11")
-        .exits(2)
-        .says("v3_11/upgrade.yml");
+    host.play_upstream("upgrade.yml -e ocp_fix_upgrade_to=3.11").exits(2).says("v3_11/upgrade.yml");
 
-    host.answer(
-        1,
-        &json!({ "findings": [finding("critical", true, "in the way")] }),
-    );
-    host.play_upstream("upgrade.yml -e ocp_fix_upgrade_to=3.10")
-        .exits(2);
+    host.answer(1, &json!({ "findings": [finding("critical", true, "in the way")] }));
+    host.play_upstream("upgrade.yml -e ocp_fix_upgrade_to=3.10").exits(2);
     assert_eq!(host.calls(), [preflight]);
 }
 
@@ -311,8 +254,7 @@ fn redeploy_applies_its_own_fix_and_no_other() {
     let host = ControlHost::new();
     let playbook = "openshift-node/redeploy-certificates.yml";
     host.upstream(playbook);
-    host.play_upstream("redeploy-node-certificates.yml -e ocp_fix_only=other")
-        .exits(0);
+    host.play_upstream("redeploy-node-certificates.yml -e ocp_fix_only=other").exits(0);
     assert_eq!(
         host.calls(),
         [
@@ -326,17 +268,9 @@ fn redeploy_applies_its_own_fix_and_no_other() {
 #[ignore = "needs Ansible; tests/run runs it"]
 fn waiting_ends_as_ocp_fix_does() {
     let host = ControlHost::new();
-    host.play("wait-for-sync.yml -e ocp_fix_timeout=1h")
-        .exits(0);
-    assert_eq!(
-        host.calls(),
-        ["wait|node-config-sync|--timeout=1h|--inventory=hosts"]
-    );
+    host.play("wait-for-sync.yml -e ocp_fix_timeout=1h").exits(0);
+    assert_eq!(host.calls(), ["wait|node-config-sync|--timeout=1h|--inventory=hosts"]);
 
-    host.0
-        .write("report", "node2 has no sync pod")
-        .write("code", "1");
-    host.play("wait-for-sync.yml")
-        .exits(2)
-        .says("node2 has no sync pod");
+    host.0.write("report", "node2 has no sync pod").write("code", "1");
+    host.play("wait-for-sync.yml").exits(2).says("node2 has no sync pod");
 }

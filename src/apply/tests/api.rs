@@ -48,9 +48,9 @@ impl World {
                 Ok(json!({}))
             }
             _ => match path.split_once("/pods/on-") {
-                Some((_, node)) => Ok(json!(std::mem::take(
-                    &mut self.host(node).sync_pod_is_stuck
-                ))),
+                Some((_, node)) => {
+                    Ok(json!(std::mem::take(&mut self.host(node).sync_pod_is_stuck)))
+                }
                 None => self.objects.remove(path).ok_or(ApiError::NotFound),
             },
         }
@@ -69,10 +69,7 @@ impl World {
         for section in ["labels", "annotations"] {
             for (key, value) in patch["metadata"][section].as_object().into_iter().flatten() {
                 metadata[section][key] = value.clone();
-                metadata[section]
-                    .as_object_mut()
-                    .unwrap()
-                    .retain(|_, value| !value.is_null());
+                metadata[section].as_object_mut().unwrap().retain(|_, value| !value.is_null());
             }
         }
         Ok(json!({}))
@@ -86,14 +83,9 @@ impl World {
         );
         for name in NODES {
             let host = &self.hosts[name];
-            let status = if is_open || host.units["origin-node"] == name {
-                "True"
-            } else {
-                "Unknown"
-            };
-            let group = host.files[SYSCONFIG]
-                .trim()
-                .trim_start_matches("BOOTSTRAP_CONFIG_NAME=");
+            let status =
+                if is_open || host.units["origin-node"] == name { "True" } else { "Unknown" };
+            let group = host.files[SYSCONFIG].trim().trim_start_matches("BOOTSTRAP_CONFIG_NAME=");
             let group = self
                 .objects
                 .get(&NodeGroup::object(group).path())
@@ -117,10 +109,8 @@ impl World {
             [NAMESPACE_SELECTOR]
             .as_str()
             .unwrap_or("role=app");
-        selects(
-            &labels(&object(daemon.object())["spec"]["template"]["spec"]["nodeSelector"]),
-            &own,
-        ) && selects(&parse_labels(project), &own)
+        selects(&labels(&object(daemon.object())["spec"]["template"]["spec"]["nodeSelector"]), &own)
+            && selects(&parse_labels(project), &own)
     }
 
     fn pods(&self, path: &str) -> Vec<Value> {
@@ -131,10 +121,6 @@ impl World {
         let status =
             json!({ "containerStatuses": [{ "ready": true, "state": { "running": {} } }] });
         let pod = |node| json!({ "metadata": { "name": format!("on-{node}") }, "spec": { "nodeName": node }, "status": status });
-        NODES
-            .into_iter()
-            .filter(|node| self.runs(daemon, node))
-            .map(pod)
-            .collect()
+        NODES.into_iter().filter(|node| self.runs(daemon, node)).map(pod).collect()
     }
 }

@@ -67,10 +67,7 @@ pub struct Bench {
 
 impl Bench {
     pub fn new() -> Self {
-        Self {
-            state: Arc::default(),
-            folder: Arc::new(TempDir::new().unwrap()),
-        }
+        Self { state: Arc::default(), folder: Arc::new(TempDir::new().unwrap()) }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -80,17 +77,11 @@ impl Bench {
     pub fn now(&self) -> Moment {
         let mut files = BTreeMap::new();
         self.read_files(self.folder.path(), &mut files);
-        Moment {
-            world: self.state().world.clone(),
-            files,
-        }
+        Moment { world: self.state().world.clone(), files }
     }
 
     fn read_files(&self, folder: &Path, files: &mut BTreeMap<PathBuf, String>) {
-        for path in fs::read_dir(folder)
-            .unwrap()
-            .map(|entry| entry.unwrap().path())
-        {
+        for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
             if path.is_dir() {
                 self.read_files(&path, files);
             } else {
@@ -103,11 +94,7 @@ impl Bench {
     }
 
     pub fn go_to(&self, moment: &Moment, fault: Fault) {
-        *self.state() = State {
-            world: moment.world.clone(),
-            fault,
-            ..State::default()
-        };
+        *self.state() = State { world: moment.world.clone(), fault, ..State::default() };
         fs::remove_dir_all(self.folder.path()).unwrap();
         for (name, text) in &moment.files {
             let path = self.folder.path().join(name);
@@ -139,12 +126,8 @@ impl Bench {
 
     pub fn findings(&self, id: &str) -> Vec<Finding> {
         let selection = only(id);
-        assess(
-            &CATALOG,
-            &self.site().survey(&CATALOG.needs(&selection)).unwrap(),
-            &selection,
-        )
-        .findings
+        assess(&CATALOG, &self.site().survey(&CATALOG.needs(&selection)).unwrap(), &selection)
+            .findings
     }
 
     pub fn apply(&self, id: &str, options: PlanOptions) -> Summary {
@@ -168,12 +151,7 @@ impl Bench {
         let run = Journal::list(&settings.state_dir).unwrap().pop()?;
         let journal = Journal::open(&settings.state_dir, Some(&run)).unwrap();
         Some(command(
-            Context {
-                site: &site,
-                catalog: &CATALOG,
-                settings: &settings,
-                operator: self,
-            },
+            Context { site: &site, catalog: &CATALOG, settings: &settings, operator: self },
             journal,
         ))
     }
@@ -200,25 +178,15 @@ impl Bench {
 }
 
 fn only(id: &str) -> Selection {
-    Selection {
-        only: vec![id.to_owned()],
-        ..Selection::default()
-    }
+    Selection { only: vec![id.to_owned()], ..Selection::default() }
 }
 
 impl Connector for Bench {
     fn machine(&self, route: &Connection) -> Arc<dyn Machine> {
         // The inventory is real, and so is the shell that edits it.
-        let real = route.local.then(|| {
-            Network::new(NetworkOptions::default())
-                .unwrap()
-                .machine(route)
-        });
-        Arc::new(Line {
-            bench: self.clone(),
-            name: route.address.to_lowercase(),
-            real,
-        })
+        let real =
+            route.local.then(|| Network::new(NetworkOptions::default()).unwrap().machine(route));
+        Arc::new(Line { bench: self.clone(), name: route.address.to_lowercase(), real })
     }
 
     fn api(&self, _login: &ApiLogin) -> Result<(Arc<dyn Api>, String)> {
@@ -242,10 +210,9 @@ impl Machine for Line {
                 .collect()),
         };
         match requests {
-            [request] if request.may_wait() => self
-                .bench
-                .change(answer)
-                .unwrap_or_else(|| Err(anyhow!("the connection was cut"))),
+            [request] if request.may_wait() => {
+                self.bench.change(answer).unwrap_or_else(|| Err(anyhow!("the connection was cut")))
+            }
             _ => answer(),
         }
     }
@@ -253,12 +220,8 @@ impl Machine for Line {
 
 impl Api for Bench {
     fn call(&self, method: Method, path: &str, body: Option<&Value>) -> Result<String, ApiError> {
-        let serve = || {
-            self.state()
-                .world
-                .serve(&method, path, body)
-                .map(|object| object.to_string())
-        };
+        let serve =
+            || self.state().world.serve(&method, path, body).map(|object| object.to_string());
         if method == Method::GET {
             serve()
         } else {
@@ -291,10 +254,7 @@ impl Operator for Bench {
             let mut state = self.state();
             state.steps += 1;
             if state.fault == Fault::Signal(state.steps) {
-                state
-                    .stop
-                    .0
-                    .store(true, std::sync::atomic::Ordering::Relaxed);
+                state.stop.0.store(true, std::sync::atomic::Ordering::Relaxed);
             }
         }
     }

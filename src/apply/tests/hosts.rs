@@ -19,17 +19,11 @@ fn is_at_or_below(path: &str, folder: &str) -> bool {
 
 impl World {
     pub fn answer(&mut self, name: &str, request: &Request) -> Reply {
-        let others_down = self
-            .hosts
-            .iter()
-            .filter(|(other, host)| *other != name && host.is_starting)
-            .count();
+        let others_down =
+            self.hosts.iter().filter(|(other, host)| *other != name && host.is_starting).count();
         let host = self.host(name);
         let digest = |path: &String| host.files.get(path).map(|text| Digest::of(text.as_bytes()));
-        let is_misdirected = host
-            .files
-            .get(HOSTS_FILE)
-            .is_some_and(|text| text.contains("e1"));
+        let is_misdirected = host.files.get(HOSTS_FILE).is_some_and(|text| text.contains("e1"));
         match request {
             Request::File(path) => return host.files.get(path).map_or(Reply::Absent, output),
             Request::Exists(path) if host.files.keys().any(|file| is_at_or_below(file, path)) => {}
@@ -79,30 +73,15 @@ impl World {
                 });
             }
             Request::Resolve(_) => {
-                return output(if is_misdirected {
-                    "127.0.0.1"
-                } else {
-                    "192.0.2.31"
-                });
+                return output(if is_misdirected { "127.0.0.1" } else { "192.0.2.31" });
             }
             Request::Connect { .. } => {
-                return output(if is_misdirected {
-                    "Connection refused"
-                } else {
-                    "open"
-                });
+                return output(if is_misdirected { "Connection refused" } else { "open" });
             }
             Request::Settle { .. } => {}
-            Request::Replace {
-                path,
-                before,
-                backup,
-                content,
-                ..
-            } if digest(path) == *before => {
-                let old = host
-                    .files
-                    .insert(path.clone(), String::from_utf8(content.clone()).unwrap());
+            Request::Replace { path, before, backup, content, .. } if digest(path) == *before => {
+                let old =
+                    host.files.insert(path.clone(), String::from_utf8(content.clone()).unwrap());
                 host.files.extend(backup.clone().zip(old));
             }
             Request::Remove { path, before, .. } if digest(path).as_ref() == Some(before) => {
@@ -114,18 +93,11 @@ impl World {
             Request::Rename { from, to, .. } => {
                 let rename = |(path, text): (String, _)| {
                     (
-                        if is_at_or_below(&path, from) {
-                            path.replacen(from, to, 1)
-                        } else {
-                            path
-                        },
+                        if is_at_or_below(&path, from) { path.replacen(from, to, 1) } else { path },
                         text,
                     )
                 };
-                host.files = std::mem::take(&mut host.files)
-                    .into_iter()
-                    .map(rename)
-                    .collect();
+                host.files = std::mem::take(&mut host.files).into_iter().map(rename).collect();
             }
             Request::RestartUnit { unit, .. } | Request::ReloadUnit { unit, .. } => {
                 assert!(

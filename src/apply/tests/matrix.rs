@@ -18,10 +18,7 @@ type Description = BTreeMap<String, String>;
 
 impl Moment {
     pub fn healthy() -> Self {
-        Self {
-            world: World::healthy(),
-            files: [("hosts".into(), INVENTORY.to_owned())].into(),
-        }
+        Self { world: World::healthy(), files: [("hosts".into(), INVENTORY.to_owned())].into() }
     }
 
     pub fn edit_inventory(&mut self, from: &str, to: &str) {
@@ -30,10 +27,7 @@ impl Moment {
     }
 
     fn description(&self) -> Description {
-        let inventory = self
-            .files
-            .iter()
-            .filter(|(path, _)| !path.starts_with("state"));
+        let inventory = self.files.iter().filter(|(path, _)| !path.starts_with("state"));
         self.world
             .description()
             .into_iter()
@@ -71,20 +65,13 @@ pub fn survives_everything(id: &str, choice: Option<(&str, &str)>, broken: &Mome
     bench.go_to(broken, Fault::KeepMoments);
     let summary = bench.apply(id, options());
     assert!(summary.is_success() && summary.changed, "{summary:#?}");
-    assert_eq!(
-        bench.findings(id).is_empty(),
-        choice != Some(("admission", "relief"))
-    );
+    assert_eq!(bench.findings(id).is_empty(), choice != Some(("admission", "relief")));
     let (done, kills) = (bench.now(), std::mem::take(&mut bench.state().moments));
     let (changes, steps) = {
         let state = bench.state();
         (state.changes, state.steps)
     };
-    let matrix = Matrix {
-        bench,
-        original: broken.description(),
-        fixed: done.description(),
-    };
+    let matrix = Matrix { bench, original: broken.description(), fixed: done.description() };
     let bench = &matrix.bench;
 
     for (number, moment) in kills.iter().enumerate() {
@@ -115,10 +102,7 @@ pub fn survives_everything(id: &str, choice: Option<(&str, &str)>, broken: &Mome
 
 impl Matrix {
     fn recovers_from(&self, moment: &Moment, cause: &str) {
-        let journals = moment
-            .files
-            .iter()
-            .filter(|(path, _)| path.starts_with("state/runs"));
+        let journals = moment.files.iter().filter(|(path, _)| path.starts_with("state/runs"));
         for (_, journal) in journals {
             assert!(
                 !["planted-secret", "PRIVATE KEY", "LS0tLS1CRUdJTi"]
@@ -127,18 +111,8 @@ impl Matrix {
                 "{journal}"
             );
         }
-        self.reaches(
-            &self.fixed,
-            apply::resume,
-            moment,
-            &format!("resume after {cause}"),
-        );
-        self.reaches(
-            &self.original,
-            apply::undo,
-            moment,
-            &format!("undo after {cause}"),
-        );
+        self.reaches(&self.fixed, apply::resume, moment, &format!("resume after {cause}"));
+        self.reaches(&self.original, apply::undo, moment, &format!("undo after {cause}"));
     }
 
     fn reaches(
@@ -150,30 +124,16 @@ impl Matrix {
     ) {
         self.bench.go_to(moment, Fault::None);
         let summary = self.bench.take_up(command);
-        assert!(
-            summary.as_ref().is_none_or(Summary::is_success),
-            "{case}: {summary:#?}"
-        );
+        assert!(summary.as_ref().is_none_or(Summary::is_success), "{case}: {summary:#?}");
         // A run that leaves no journal must have left nothing else.
-        let wanted = if summary.is_some() {
-            wanted
-        } else {
-            &self.original
-        };
+        let wanted = if summary.is_some() { wanted } else { &self.original };
         let end = self.bench.now();
         let actual = end.description();
-        let keys = actual
-            .keys()
-            .chain(wanted.keys())
-            .filter(|key| actual.get(*key) != wanted.get(*key));
-        let differences: Vec<_> = keys
-            .map(|key| (key, actual.get(key), wanted.get(key)))
-            .collect();
+        let keys =
+            actual.keys().chain(wanted.keys()).filter(|key| actual.get(*key) != wanted.get(*key));
+        let differences: Vec<_> = keys.map(|key| (key, actual.get(key), wanted.get(key))).collect();
         assert!(differences.is_empty(), "{case}: {differences:#?}");
-        assert!(
-            end.last_serial() >= moment.last_serial(),
-            "{case}: the serial went back"
-        );
+        assert!(end.last_serial() >= moment.last_serial(), "{case}: the serial went back");
     }
 
     fn has_told_the_truth(&self, summary: &Summary, moment: &Moment, fault: Fault) {

@@ -24,9 +24,7 @@ fn locked_out() -> Moment {
         world.host("n2").log_in_as("N2");
         world.host("n3").log_in_as("N3");
         world.host("n3").add_kubeconfig("n3");
-        world
-            .host("m1")
-            .write(&format!("{GENERATED_CONFIGS}/node-N2/stale"), "");
+        world.host("m1").write(&format!("{GENERATED_CONFIGS}/node-N2/stale"), "");
     })
 }
 
@@ -37,20 +35,12 @@ fn uppercase_node_cn_with_the_toggle() {
 
 #[test]
 fn uppercase_node_cn_keeping_the_plugin() {
-    survives_everything(
-        "uppercase-node-cn",
-        Some(("admission", "keep")),
-        &locked_out(),
-    );
+    survives_everything("uppercase-node-cn", Some(("admission", "keep")), &locked_out());
 }
 
 #[test]
 fn uppercase_node_cn_with_relief_only() {
-    survives_everything(
-        "uppercase-node-cn",
-        Some(("admission", "relief")),
-        &locked_out(),
-    );
+    survives_everything("uppercase-node-cn", Some(("admission", "relief")), &locked_out());
 }
 
 #[test]
@@ -91,28 +81,18 @@ fn excluding_two_nodes(daemon: Daemon) -> Moment {
 
 #[test]
 fn calico_prerequisite_missing() {
-    survives_everything(
-        "calico-prerequisite-missing",
-        None,
-        &excluding_two_nodes(Daemon::Calico),
-    );
+    survives_everything("calico-prerequisite-missing", None, &excluding_two_nodes(Daemon::Calico));
 }
 
 #[test]
 fn node_config_unsynced_by_the_namespace() {
-    survives_everything(
-        "node-config-unsynced",
-        None,
-        &excluding_two_nodes(Daemon::Sync),
-    );
+    survives_everything("node-config-unsynced", None, &excluding_two_nodes(Daemon::Sync));
 }
 
 #[test]
 fn node_config_unsynced_by_a_quoted_name_and_a_stuck_pod() {
     let moment = broken(|Moment { world, .. }| {
-        world
-            .host("n1")
-            .write(SYSCONFIG, "BOOTSTRAP_CONFIG_NAME='node-config-compute'\n");
+        world.host("n1").write(SYSCONFIG, "BOOTSTRAP_CONFIG_NAME='node-config-compute'\n");
         world.host("n2").sync_pod_is_stuck = true;
     });
     survives_everything("node-config-unsynced", None, &moment);
@@ -140,12 +120,8 @@ fn builds_without_docker() {
 
 #[test]
 fn control_plane_etcd_unreachable() {
-    let moment = broken(|moment| {
-        moment
-            .world
-            .host("m2")
-            .write(HOSTS_FILE, "127.0.0.1 localhost e1\n")
-    });
+    let moment =
+        broken(|moment| moment.world.host("m2").write(HOSTS_FILE, "127.0.0.1 localhost e1\n"));
     survives_everything("control-plane-etcd-unreachable", None, &moment);
 }
 
@@ -173,10 +149,9 @@ fn node_group_missing() {
 fn uppercase_hostname() {
     let moment = broken(|moment| {
         moment.edit_inventory("n3\n", "N3\n");
-        moment.files.insert(
-            "host_vars/N3/names.yml".into(),
-            "openshift_public_hostname: Web\n".into(),
-        );
+        moment
+            .files
+            .insert("host_vars/N3/names.yml".into(), "openshift_public_hostname: Web\n".into());
     });
     survives_everything("uppercase-hostname", None, &moment);
 }

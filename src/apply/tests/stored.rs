@@ -11,9 +11,7 @@ use crate::{
 };
 
 fn format_1() -> PathBuf {
-    [env!("CARGO_MANIFEST_DIR"), "tests/stored/format-1"]
-        .iter()
-        .collect()
+    [env!("CARGO_MANIFEST_DIR"), "tests/stored/format-1"].iter().collect()
 }
 
 /// A later release may add fields, and must lose none.
@@ -37,10 +35,8 @@ fn journals_of_format_1_open_whole() {
     for run in runs {
         let history = Journal::read(&format_1(), &run).unwrap();
         let text = fs::read_to_string(format_1().join(format!("runs/{run}.jsonl"))).unwrap();
-        let stored: Vec<Value> = text
-            .lines()
-            .map(|line| serde_json::from_str(line).unwrap())
-            .collect();
+        let stored: Vec<Value> =
+            text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
         assert_nothing_lost(&stored[0], &json!(history.header), &run);
         assert_nothing_lost(&json!(stored[1..]), &json!(history.records), &run);
         assert_eq!(history.status, RunStatus::Undone);
@@ -70,11 +66,7 @@ fn a_snapshot_of_format_1_opens_whole_and_gives_its_findings() {
 fn a_journal_of_a_newer_format_is_refused_by_name() {
     let state = tempfile::tempdir().unwrap();
     fs::create_dir(state.path().join("runs")).unwrap();
-    fs::write(
-        state.path().join("runs/a.jsonl"),
-        "{\"ocp_fix_journal\": 99}\n",
-    )
-    .unwrap();
+    fs::write(state.path().join("runs/a.jsonl"), "{\"ocp_fix_journal\": 99}\n").unwrap();
     let error = Journal::open(state.path(), None).err().unwrap();
     assert!(
         format!("{error:#}")

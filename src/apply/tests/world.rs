@@ -26,12 +26,8 @@ pub static CA: LazyLock<TestAuthority> = LazyLock::new(TestAuthority::new);
 /// Keys are slow to make, so all tests share these.
 static KUBECONFIGS: LazyLock<BTreeMap<&str, String>> = LazyLock::new(|| {
     let authority = Some(Material::Embedded(CA.certificate.clone().into()));
-    let model = Kubeconfig {
-        server: "https://api:8443".into(),
-        authority,
-        certificate: None,
-        key: None,
-    };
+    let model =
+        Kubeconfig { server: "https://api:8443".into(), authority, certificate: None, key: None };
     let kubeconfig = |name| {
         let user = format!("system:node:{name}");
         let request = ClientRequest {
@@ -49,9 +45,7 @@ static KUBECONFIGS: LazyLock<BTreeMap<&str, String>> = LazyLock::new(|| {
             )
             .unwrap()
     };
-    ["n1", "n2", "n3", "N2", "N3"]
-        .map(|name| (name, kubeconfig(name)))
-        .into()
+    ["n1", "n2", "n3", "N2", "N3"].map(|name| (name, kubeconfig(name))).into()
 });
 
 const MASTER_CONFIG_TEXT: &str = "admissionConfig:
@@ -90,12 +84,7 @@ pub fn certified_name(kubeconfig: &str) -> String {
     let Some(Material::Embedded(pem)) = Kubeconfig::parse(kubeconfig).unwrap().certificate else {
         panic!("no certificate")
     };
-    Bundle::parse(&pem)
-        .unwrap()
-        .first()
-        .node_name()
-        .unwrap()
-        .to_owned()
+    Bundle::parse(&pem).unwrap().first().node_name().unwrap().to_owned()
 }
 
 impl Host {
@@ -134,20 +123,16 @@ impl Host {
                     )],
                 )
             }
-            "NetworkManager" => self
-                .files
-                .get(CALICO_NETWORK_MANAGER_FILE)
-                .cloned()
-                .unwrap_or_default(),
+            "NetworkManager" => {
+                self.files.get(CALICO_NETWORK_MANAGER_FILE).cloned().unwrap_or_default()
+            }
             _ => self.files[MASTER_CONFIG].clone(),
         };
         self.units.insert(unit.to_owned(), loaded);
     }
 
     pub fn has_admission_off(&self) -> bool {
-        self.units
-            .get(API_UNIT)
-            .is_some_and(|config| config.contains("disable: true"))
+        self.units.get(API_UNIT).is_some_and(|config| config.contains("disable: true"))
     }
 }
 
@@ -176,10 +161,7 @@ impl World {
             world.add(&ObjectRef::node(name), json!({ "metadata": metadata, "status": { "nodeInfo": { "containerRuntimeVersion": "docker://1.13.1" } } }));
         }
         let selectors = [
-            (
-                Daemon::Calico,
-                json!({ "projectcalico.org/ds-ready": "true" }),
-            ),
+            (Daemon::Calico, json!({ "projectcalico.org/ds-ready": "true" })),
             (Daemon::ProxyAndDns, json!({})),
             (Daemon::Sync, json!({})),
         ];
@@ -197,10 +179,7 @@ impl World {
         );
         let authentication =
             ObjectRef::config_map("kube-system", "extension-apiserver-authentication");
-        world.add(
-            &authentication,
-            json!({ "data": { "client-ca-file": CA.certificate } }),
-        );
+        world.add(&authentication, json!({ "data": { "client-ca-file": CA.certificate } }));
         world
     }
 
@@ -227,20 +206,16 @@ impl World {
                 .filter(|(path, _)| *path != CA_SERIAL && !path.contains("/backups/"))
             {
                 let fits = |certificate: &String| {
-                    Bundle::parse(certificate.as_bytes())
-                        .unwrap()
-                        .has_private_key(text.as_bytes())
+                    Bundle::parse(certificate.as_bytes()).unwrap().has_private_key(text.as_bytes())
                 };
                 let content = match path.rsplit_once('.') {
                     Some((_, "kubeconfig")) => certified_name(text),
                     Some((stem, "key")) => {
                         format!("{:?}", host.files.get(&format!("{stem}.crt")).map(fits))
                     }
-                    Some((_, "crt")) => Bundle::parse(text.as_bytes())
-                        .unwrap()
-                        .first()
-                        .common_name
-                        .clone(),
+                    Some((_, "crt")) => {
+                        Bundle::parse(text.as_bytes()).unwrap().first().common_name.clone()
+                    }
                     _ => text.clone(),
                 };
                 let timeless = if path.contains("retired-") {
@@ -251,9 +226,7 @@ impl World {
                 description.insert(format!("{name}:{timeless}"), content);
             }
             description.extend(
-                host.units
-                    .iter()
-                    .map(|(unit, loaded)| (format!("{name}:{unit}"), loaded.clone())),
+                host.units.iter().map(|(unit, loaded)| (format!("{name}:{unit}"), loaded.clone())),
             );
         }
         for (path, object) in &self.objects {

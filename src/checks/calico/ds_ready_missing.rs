@@ -48,9 +48,7 @@ impl Check for CalicoDsReadyMissing {
     fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
         let mut plan =
             Plan::new("Calico's pod leaves these nodes, and their pods lose the network.");
-        let nodes = findings
-            .iter()
-            .filter_map(|finding| facts.cluster.node(&finding.subject));
+        let nodes = findings.iter().filter_map(|finding| facts.cluster.node(&finding.subject));
         let tasks = nodes
             .filter_map(|node| plan.unless_declined(&node.name, labelling(facts, node)))
             .collect();
@@ -87,20 +85,14 @@ fn finding(facts: &Facts, node: &Node, value: &str) -> Finding {
             format!("{lacking}, yet is Ready, so it may run the legacy calico unit"),
         )
         .suspected(),
-        _ => Finding::new(
-            &node.name,
-            format!("{lacking}, so no calico-node pod runs there"),
-        ),
+        _ => Finding::new(&node.name, format!("{lacking}, so no calico-node pod runs there")),
     };
-    let own = node.labels.get(LABEL).map_or_else(
-        || "no such label".to_owned(),
-        |own| format!("{LABEL}={own}"),
-    );
+    let own = node
+        .labels
+        .get(LABEL)
+        .map_or_else(|| "no such label".to_owned(), |own| format!("{LABEL}={own}"));
     finding.with([
-        Evidence::new(
-            Daemon::Calico.object(),
-            format!("nodeSelector: {LABEL}={value}"),
-        ),
+        Evidence::new(Daemon::Calico.object(), format!("nodeSelector: {LABEL}={value}")),
         Evidence::new(ObjectRef::node(&node.name), own),
     ])
 }
@@ -108,9 +100,7 @@ fn finding(facts: &Facts, node: &Node, value: &str) -> Finding {
 fn labelling(facts: &Facts, node: &Node) -> Result<Task> {
     let (set, value) =
         selected_value(facts).context("calico-node no longer selects by the label")?;
-    let host = facts
-        .host(&node.name)
-        .and_then(|host| Some((host, has_legacy_unit(host)?)));
+    let host = facts.host(&node.name).and_then(|host| Some((host, has_legacy_unit(host)?)));
     let Some((host, is_legacy)) = host else {
         let command = crate::shell::join([
             "oc",
@@ -131,24 +121,14 @@ fn labelling(facts: &Facts, node: &Node) -> Result<Task> {
 
     let mut steps = Vec::new();
     if host.runs(NETWORK_MANAGER_UNIT)
-        && host
-            .calico
-            .known()
-            .is_some_and(|setup| !setup.spares_interfaces)
+        && host.calico.known().is_some_and(|setup| !setup.spares_interfaces)
     {
         ensure!(
-            host.calico
-                .known()
-                .is_some_and(|setup| !setup.has_settings_file),
+            host.calico.known().is_some_and(|setup| !setup.has_settings_file),
             "{CALICO_NETWORK_MANAGER_FILE} has other settings; add interface-name:cali* and interface-name:tunl0 to its unmanaged-devices, reload NetworkManager, and apply again"
         );
-        let edit = Edit::Write {
-            text: NETWORK_MANAGER_SETTINGS.to_owned(),
-        };
-        steps.push(Action::EditFile {
-            file: FileRef::on(host, CALICO_NETWORK_MANAGER_FILE),
-            edit,
-        });
+        let edit = Edit::Write { text: NETWORK_MANAGER_SETTINGS.to_owned() };
+        steps.push(Action::EditFile { file: FileRef::on(host, CALICO_NETWORK_MANAGER_FILE), edit });
         steps.push(Action::Reload {
             host: host.name.clone(),
             unit: NETWORK_MANAGER_UNIT.to_owned(),

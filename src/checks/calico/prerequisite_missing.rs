@@ -28,11 +28,7 @@ impl Check for CalicoPrerequisiteMissing {
     }
 
     fn also_uses(&self) -> &'static [Need] {
-        &[
-            Need::MasterConfigs,
-            Need::Bootstrap,
-            Need::Variable(CREDENTIALS_VARIABLE),
-        ]
+        &[Need::MasterConfigs, Need::Bootstrap, Need::Variable(CREDENTIALS_VARIABLE)]
     }
 
     fn judges(&self, _facts: &Facts, _host: &Host) -> bool {
@@ -44,16 +40,9 @@ impl Check for CalicoPrerequisiteMissing {
             return Vec::new();
         };
         // Until 3.10 the node service is its own proxy, and the upgrade brings the DaemonSet.
-        let proxy = missing_proxy(facts).filter(|_| {
-            facts
-                .cluster
-                .node_groups
-                .known()
-                .is_some_and(|groups| !groups.is_empty())
-        });
-        let namespaces = DAEMONS
-            .into_iter()
-            .filter_map(|daemon| narrow_namespace(facts, daemon));
+        let proxy = missing_proxy(facts)
+            .filter(|_| facts.cluster.node_groups.known().is_some_and(|groups| !groups.is_empty()));
+        let namespaces = DAEMONS.into_iter().filter_map(|daemon| narrow_namespace(facts, daemon));
         proxy
             .into_iter()
             .chain(groups_without_cidr(facts))
@@ -80,11 +69,7 @@ impl Check for CalicoPrerequisiteMissing {
 }
 
 fn missing_proxy(facts: &Facts) -> Option<Finding> {
-    facts
-        .cluster
-        .daemons
-        .get(&Daemon::ProxyAndDns)
-        .filter(|set| set.is_absent())?;
+    facts.cluster.daemons.get(&Daemon::ProxyAndDns).filter(|set| set.is_absent())?;
     let finding = Finding::new(
         Daemon::ProxyAndDns.object(),
         "does not exist, so under Calico nothing serves Services or cluster DNS",
@@ -97,16 +82,9 @@ fn missing_proxy(facts: &Facts) -> Option<Finding> {
 }
 
 fn groups_without_cidr(facts: &Facts) -> impl Iterator<Item = Finding> {
-    let synced = facts
-        .cluster
-        .all_nodes()
-        .flat_map(|node| &node.synced_to)
-        .map(String::as_str);
-    let in_use: BTreeSet<_> = facts
-        .node_hosts()
-        .filter_map(Host::bootstrap_group)
-        .chain(synced)
-        .collect();
+    let synced = facts.cluster.all_nodes().flat_map(|node| &node.synced_to).map(String::as_str);
+    let in_use: BTreeSet<_> =
+        facts.node_hosts().filter_map(Host::bootstrap_group).chain(synced).collect();
     let groups = facts.cluster.node_groups.known().into_iter().flatten();
     let lacking = groups.filter(move |(name, group)| {
         (in_use.is_empty() || in_use.contains(name.as_str()))
@@ -124,24 +102,13 @@ fn missing_pull_secrets(facts: &Facts, calico: &DaemonSet) -> Vec<Finding> {
     let secret =
         |name: &str| ObjectRef::new("v1", "secret", Some(Daemon::Calico.namespace()), name);
     let dangling = calico.missing_pull_secrets.iter().map(|name| {
-        Finding::new(
-            secret(name),
-            "does not exist, and calico-node pulls its images with it",
-        )
-        .with([Evidence::new(
-            Daemon::Calico.object(),
-            format!("imagePullSecrets: {name}"),
-        )])
+        Finding::new(secret(name), "does not exist, and calico-node pulls its images with it")
+            .with([Evidence::new(Daemon::Calico.object(), format!("imagePullSecrets: {name}"))])
     });
     let cannot_pull = calico.pull_secrets.is_empty()
-        && calico
-            .pods
-            .values()
-            .any(|pod| pod.state == PodState::CannotPull);
-    let ignored = facts
-        .cluster_definition(CREDENTIALS_VARIABLE)
-        .filter(|_| cannot_pull)
-        .map(|variable| {
+        && calico.pods.values().any(|pod| pod.state == PodState::CannotPull);
+    let ignored =
+        facts.cluster_definition(CREDENTIALS_VARIABLE).filter(|_| cannot_pull).map(|variable| {
             Finding::new(
                 secret("calico-pull-secret"),
                 "calico-node cannot pull its images, and does not use the inventory's credentials",
@@ -162,11 +129,7 @@ fn excluded_nodes<'a>(facts: &'a Facts, set: &DaemonSet) -> Vec<&'a Node> {
         .all_nodes()
         .filter(|node| !selects(&selector.labels, &node.labels))
         .collect_vec();
-    if excluded.iter().any(|node| is_disproved(node)) {
-        Vec::new()
-    } else {
-        excluded
-    }
+    if excluded.iter().any(|node| is_disproved(node)) { Vec::new() } else { excluded }
 }
 
 fn narrow_namespace(facts: &Facts, daemon: Daemon) -> Option<Finding> {
@@ -179,15 +142,9 @@ fn narrow_namespace(facts: &Facts, daemon: Daemon) -> Option<Finding> {
         excluded.len(),
         first.name
     );
-    let finding = Finding::new(daemon.namespace_object(), summary).with([Evidence::new(
-        daemon.namespace_object(),
-        selector.description,
-    )]);
-    Some(if selector.is_assumed {
-        finding.suspected()
-    } else {
-        finding
-    })
+    let finding = Finding::new(daemon.namespace_object(), summary)
+        .with([Evidence::new(daemon.namespace_object(), selector.description)]);
+    Some(if selector.is_assumed { finding.suspected() } else { finding })
 }
 
 fn widening(facts: &Facts, daemon: Daemon) -> Option<Task> {
@@ -201,9 +158,7 @@ fn widening(facts: &Facts, daemon: Daemon) -> Option<Task> {
     let wanted = excluded_nodes(facts, set)
         .into_iter()
         .filter(|node| selects(&set.node_selector, &node.labels));
-    let proofs = wanted
-        .filter_map(|node| pod_is_ready(daemon, set, node))
-        .map_into();
+    let proofs = wanted.filter_map(|node| pod_is_ready(daemon, set, node)).map_into();
     Some(
         Task::new(
             &daemon.namespace_object().to_string(),

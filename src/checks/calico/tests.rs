@@ -15,13 +15,8 @@ fn unlabelled() -> Case {
 #[test]
 fn the_label_is_missed_only_where_the_live_selector_wants_it() {
     let mut case = unlabelled();
-    assert_eq!(
-        case.finds("no calico-node pod"),
-        "node1 critical confirmed safe"
-    );
-    case.daemon(Daemon::Calico)
-        .node_selector
-        .insert("zone".into(), "other".into());
+    assert_eq!(case.finds("no calico-node pod"), "node1 critical confirmed safe");
+    case.daemon(Daemon::Calico).node_selector.insert("zone".into(), "other".into());
     case.is_silent();
     case.daemon(Daemon::Calico).node_selector.clear();
     case.is_silent();
@@ -39,14 +34,8 @@ fn network_manager_is_told_first_and_only_where_it_runs() {
     assert_eq!(verbs(&case), ["write", "reload", "set", "wait"]);
     known(&mut case.host("node1").units).remove(NETWORK_MANAGER_UNIT);
     assert_eq!(verbs(&case), ["set", "wait"]);
-    case.daemon(Daemon::Calico)
-        .missing_pull_secrets
-        .push("calico-pull-secret".into());
-    assert_eq!(
-        verbs(&case),
-        ["set"],
-        "a missing prerequisite is no bar to the label"
-    );
+    case.daemon(Daemon::Calico).missing_pull_secrets.push("calico-pull-secret".into());
+    assert_eq!(verbs(&case), ["set"], "a missing prerequisite is no bar to the label");
 }
 
 #[test]
@@ -55,10 +44,7 @@ fn a_legacy_or_unread_host_is_never_labelled() {
     known(&mut case.host("node1").calico).has_legacy_unit = true;
     assert_eq!(case.finds("legacy"), "node1 warning confirmed manual");
     case.make_unreachable("node1");
-    assert_eq!(
-        case.finds("may run the legacy"),
-        "node1 critical suspected manual"
-    );
+    assert_eq!(case.finds("may run the legacy"), "node1 critical suspected manual");
 }
 
 fn prerequisites() -> Case {
@@ -68,18 +54,12 @@ fn prerequisites() -> Case {
 #[test]
 fn the_proxy_is_missed_only_under_calico() {
     let mut case = prerequisites();
-    case.facts
-        .cluster
-        .daemons
-        .insert(Daemon::ProxyAndDns, Fact::Absent);
+    case.facts.cluster.daemons.insert(Daemon::ProxyAndDns, Fact::Absent);
     assert_eq!(
         case.finds("does not exist"),
         "daemonset/kube-proxy-and-dns/proxy-and-dns critical confirmed manual"
     );
-    case.facts
-        .cluster
-        .daemons
-        .insert(Daemon::Calico, Fact::Absent);
+    case.facts.cluster.daemons.insert(Daemon::Calico, Fact::Absent);
     case.is_silent();
 }
 
@@ -100,11 +80,7 @@ fn a_pull_secret_is_missed_where_it_is_named_or_needed() {
     let mut case = prerequisites();
     case.with_inventory("calico_image_credentials=planted-secret", "");
     case.is_silent();
-    case.daemon(Daemon::Calico)
-        .pods
-        .get_mut("node1")
-        .unwrap()
-        .state = PodState::CannotPull;
+    case.daemon(Daemon::Calico).pods.get_mut("node1").unwrap().state = PodState::CannotPull;
     assert_eq!(
         case.finds("inventory's credentials"),
         "secret/kube-system/calico-pull-secret critical confirmed manual"
@@ -112,13 +88,8 @@ fn a_pull_secret_is_missed_where_it_is_named_or_needed() {
     assert!(!format!("{:?}", case.findings()).contains("planted"));
 
     let mut case = prerequisites();
-    case.daemon(Daemon::Calico)
-        .missing_pull_secrets
-        .push("mine".into());
-    assert_eq!(
-        case.finds("does not exist"),
-        "secret/kube-system/mine critical confirmed manual"
-    );
+    case.daemon(Daemon::Calico).missing_pull_secrets.push("mine".into());
+    assert_eq!(case.finds("does not exist"), "secret/kube-system/mine critical confirmed manual");
 }
 
 #[test]

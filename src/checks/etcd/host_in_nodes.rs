@@ -37,9 +37,8 @@ impl Check for EtcdHostInNodes {
                     "a dedicated etcd host is in [nodes] with a group made for it, {name:?}, which only postpones the failure"
                 ),
             };
-            let listings = ["etcd", "nodes"]
-                .into_iter()
-                .filter_map(|group| Evidence::listing(host, group));
+            let listings =
+                ["etcd", "nodes"].into_iter().filter_map(|group| Evidence::listing(host, group));
             Finding::new(facts.subject_for(&host.name), summary)
                 .with(listings)
                 .with(host.variable(NODE_GROUP_VARIABLE).map(Evidence::from))
@@ -59,11 +58,7 @@ impl Check for EtcdHostInNodes {
                 plan.unless_declined(&subject, removal(facts, inventory, host, &subject))
             })
             .collect();
-        plan.repair(
-            "Take the etcd hosts out of [nodes]",
-            StageKind::OneAtATime,
-            tasks,
-        );
+        plan.repair("Take the etcd hosts out of [nodes]", StageKind::OneAtATime, tasks);
         plan
     }
 }
@@ -91,10 +86,7 @@ pub fn is_misplaced_etcd_host(
     let is_invented = |name: &str| {
         let has_role = |definitions: &GroupDefinitions| {
             definitions.get(name).is_some_and(|group| {
-                group
-                    .roles()
-                    .iter()
-                    .any(|role| ["master", "infra", "compute"].contains(role))
+                group.roles().iter().any(|role| ["master", "infra", "compute"].contains(role))
             })
         };
         let is_shared = || {
@@ -128,18 +120,12 @@ fn removal(
     if host.is_in("OSEv3") && !stays_in_cluster {
         steps.extend(edit_steps(
             inventory,
-            InventoryEdit::AddToGroup {
-                host: name(),
-                group: "OSEv3".to_owned(),
-            },
+            InventoryEdit::AddToGroup { host: name(), group: "OSEv3".to_owned() },
         )?);
     }
     steps.extend(edit_steps(
         inventory,
-        InventoryEdit::RemoveFromGroup {
-            host: name(),
-            group: "nodes".to_owned(),
-        },
+        InventoryEdit::RemoveFromGroup { host: name(), group: "nodes".to_owned() },
     )?);
     Ok(Task::new(subject, steps))
 }

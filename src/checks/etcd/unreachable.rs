@@ -25,11 +25,7 @@ impl Check for EtcdUnreachable {
             .iter()
             .filter_map(|finding| hosts_repair(facts.host(&finding.subject)?))
             .collect();
-        plan.repair(
-            "Take etcd's name off the loopback address",
-            StageKind::OneAtATime,
-            tasks,
-        );
+        plan.repair("Take etcd's name off the loopback address", StageKind::OneAtATime, tasks);
         plan
     }
 }
@@ -92,12 +88,7 @@ fn failing(master: &Host) -> Vec<(&EtcdMember, Cause)> {
 }
 
 fn is_cut_off(master: &Host) -> bool {
-    master
-        .etcd_members
-        .known()
-        .into_iter()
-        .flatten()
-        .all(|member| member.reach != Reach::Open)
+    master.etcd_members.known().into_iter().flatten().all(|member| member.reach != Reach::Open)
 }
 
 fn finding(master: &Host) -> Option<Finding> {
@@ -105,12 +96,7 @@ fn finding(master: &Host) -> Option<Finding> {
     let summary = failing
         .iter()
         .map(|(member, cause)| {
-            format!(
-                "cannot reach etcd at {}:{}: {}",
-                member.name,
-                member.port,
-                cause.explanation()
-            )
+            format!("cannot reach etcd at {}:{}: {}", member.name, member.port, cause.explanation())
         })
         .join("; ");
     let evidence = failing.iter().flat_map(|(member, _)| {
@@ -131,23 +117,11 @@ fn finding(master: &Host) -> Option<Finding> {
             .map(|entry| Evidence::in_file(master, HOSTS_FILE, &entry.value).at(entry.line));
         std::iter::once(url).chain(entries)
     });
-    let advice = failing
-        .iter()
-        .filter_map(|(_, cause)| cause.advice())
-        .unique()
-        .join(" ");
+    let advice = failing.iter().filter_map(|(_, cause)| cause.advice()).unique().join(" ");
     let finding = Finding::new(master.subject(), summary)
         .with(evidence)
-        .at_most(if is_cut_off(master) {
-            Severity::Critical
-        } else {
-            Severity::Warning
-        });
-    Some(if advice.is_empty() {
-        finding
-    } else {
-        finding.advising(advice)
-    })
+        .at_most(if is_cut_off(master) { Severity::Critical } else { Severity::Warning });
+    Some(if advice.is_empty() { finding } else { finding.advising(advice) })
 }
 
 fn hosts_repair(master: &Host) -> Option<Task> {
@@ -155,9 +129,7 @@ fn hosts_repair(master: &Host) -> Option<Task> {
         .filter(|failing| failing.iter().all(|(_, cause)| *cause == Cause::Loopback))?;
     let edits = failing.iter().map(|(member, _)| Action::EditFile {
         file: FileRef::on(master, HOSTS_FILE),
-        edit: Edit::DropLoopbackName {
-            name: member.name.clone(),
-        },
+        edit: Edit::DropLoopbackName { name: member.name.clone() },
     });
     let connections = failing.iter().map(|(member, _)| Condition::Connects {
         host: master.name.clone(),
@@ -168,8 +140,5 @@ fn hosts_repair(master: &Host) -> Option<Task> {
         host: master.name.clone(),
         address: master.master_config.known()?.local_address.clone(),
     });
-    Some(Task::new(
-        master.subject(),
-        edits.chain(connections.chain([api]).map(Action::from)),
-    ))
+    Some(Task::new(master.subject(), edits.chain(connections.chain([api]).map(Action::from))))
 }

@@ -44,16 +44,8 @@ pub struct GroupDefinition {
 impl GroupDefinition {
     fn parse(entry: &Value) -> Option<Self> {
         let list = |key| entry[key].as_array().cloned().unwrap_or_default();
-        let labels = list("labels")
-            .iter()
-            .filter_map(Value::as_str)
-            .map(str::to_owned)
-            .collect();
-        Some(Self {
-            name: entry["name"].as_str()?.to_owned(),
-            labels,
-            edits: list("edits"),
-        })
+        let labels = list("labels").iter().filter_map(Value::as_str).map(str::to_owned).collect();
+        Some(Self { name: entry["name"].as_str()?.to_owned(), labels, edits: list("edits") })
     }
 
     pub fn to_json(&self) -> Value {
@@ -61,10 +53,7 @@ impl GroupDefinition {
     }
 
     pub fn labels(&self) -> Labels {
-        self.labels
-            .iter()
-            .flat_map(|label| parse_labels(label))
-            .collect()
+        self.labels.iter().flat_map(|label| parse_labels(label)).collect()
     }
 
     pub fn roles(&self) -> BTreeSet<&str> {
@@ -79,11 +68,7 @@ impl GroupDefinition {
         let is_remote = |edit: &Value| {
             edit["key"] == "kubeletArguments.container-runtime" && edit["value"][0] == "remote"
         };
-        if self.edits.iter().any(is_remote) {
-            Runtime::Crio
-        } else {
-            Runtime::Docker
-        }
+        if self.edits.iter().any(is_remote) { Runtime::Crio } else { Runtime::Docker }
     }
 
     /// The same group for another runtime.
@@ -91,16 +76,9 @@ impl GroupDefinition {
         let arguments = crio_arguments().map(
             |(name, value)| json!({ "key": format!("kubeletArguments.{name}"), "value": value }),
         );
-        let mut twin = Self {
-            name: name.to_owned(),
-            ..self.clone()
-        };
+        let mut twin = Self { name: name.to_owned(), ..self.clone() };
         twin.labels.retain(|label| label != CRIO_LABEL);
-        twin.edits.retain(|edit| {
-            !arguments
-                .iter()
-                .any(|argument| argument["key"] == edit["key"])
-        });
+        twin.edits.retain(|edit| !arguments.iter().any(|argument| argument["key"] == edit["key"]));
         if runtime == Runtime::Crio {
             twin.labels.push(CRIO_LABEL.to_owned());
             twin.edits.extend(arguments);
@@ -110,10 +88,7 @@ impl GroupDefinition {
 
     /// Whether the two differ in nothing but their names and runtimes.
     pub fn is_twin_of(&self, other: &Self) -> bool {
-        let (own, other) = (
-            self.twin("", Runtime::Docker),
-            other.twin("", Runtime::Docker),
-        );
+        let (own, other) = (self.twin("", Runtime::Docker), other.twin("", Runtime::Docker));
         own.labels() == other.labels() && own.edits == other.edits
     }
 }
@@ -133,15 +108,11 @@ impl<'a> GroupDefinitions<'a> {
                 .members("masters")
                 .next()
                 .is_some_and(|master| inventory.vaulted_file(&master.name).is_some());
-            return (!may_be_vaulted).then(|| Self {
-                groups: default_groups(),
-                variable: None,
-            });
+            return (!may_be_vaulted).then(|| Self { groups: default_groups(), variable: None });
         };
         // Ansible leaves JSON with `true` in it as text, and the installer parses that.
-        let parsed: Option<Value> = variable
-            .as_str()
-            .and_then(|text| serde_json::from_str(text).ok());
+        let parsed: Option<Value> =
+            variable.as_str().and_then(|text| serde_json::from_str(text).ok());
         let entries = parsed.as_ref().or(variable.value.as_ref())?.as_array()?;
         Some(Self {
             groups: entries.iter().filter_map(GroupDefinition::parse).collect(),
@@ -157,32 +128,22 @@ impl<'a> GroupDefinitions<'a> {
 fn default_groups() -> Vec<GroupDefinition> {
     let plain = DEFAULT_ROLES.map(|(name, roles)| GroupDefinition {
         name: format!("node-config-{name}"),
-        labels: roles
-            .iter()
-            .map(|role| format!("{ROLE_LABEL_PREFIX}{role}=true"))
-            .collect(),
+        labels: roles.iter().map(|role| format!("{ROLE_LABEL_PREFIX}{role}=true")).collect(),
         edits: Vec::new(),
     });
-    let twins = plain
-        .each_ref()
-        .map(|group| group.twin(&format!("{}-crio", group.name), Runtime::Crio));
+    let twins =
+        plain.each_ref().map(|group| group.twin(&format!("{}-crio", group.name), Runtime::Crio));
     [plain, twins].concat()
 }
 
 pub fn node_members(inventory: &InventoryFacts) -> impl Iterator<Item = &InventoryHost> {
-    inventory
-        .members("nodes")
-        .chain(inventory.members("new_nodes"))
-        .unique_by(|host| &host.name)
+    inventory.members("nodes").chain(inventory.members("new_nodes")).unique_by(|host| &host.name)
 }
 
 /// The host's node group: empty if it has none, and `None` if that cannot be known.
 pub fn group_name(inventory: &InventoryFacts, host: &InventoryHost) -> Option<String> {
     match host.variable(NODE_GROUP_VARIABLE) {
-        None => inventory
-            .vaulted_file(&host.name)
-            .is_none()
-            .then(String::new),
+        None => inventory.vaulted_file(&host.name).is_none().then(String::new),
         Some(variable) => match variable.value.as_ref()? {
             Value::Null => Some(String::new()),
             Value::String(name) => Some(name.clone()),
@@ -194,12 +155,7 @@ pub fn group_name(inventory: &InventoryFacts, host: &InventoryHost) -> Option<St
 /// A switch that is off by default. `None` if its value cannot be known.
 pub fn flag(inventory: &InventoryFacts, host: &InventoryHost, name: &str) -> Option<bool> {
     host.variable(name).map_or_else(
-        || {
-            inventory
-                .vaulted_file(&host.name)
-                .is_none()
-                .then_some(false)
-        },
+        || inventory.vaulted_file(&host.name).is_none().then_some(false),
         Variable::as_bool,
     )
 }

@@ -50,23 +50,14 @@ impl Check for NodeGroupMissing {
                 .or_else(|| Evidence::listing(node.host, "nodes"));
             Finding::new(node.subject, summary).with(evidence)
         };
-        ungrouped(facts, GroupDefinitions::of(facts).as_ref())
-            .into_iter()
-            .map(finding)
-            .collect()
+        ungrouped(facts, GroupDefinitions::of(facts).as_ref()).into_iter().map(finding).collect()
     }
 
     fn choices(&self, facts: &Facts, findings: &[&Finding]) -> Vec<Choice> {
         let definitions = GroupDefinitions::of(facts);
-        let groups = definitions
-            .iter()
-            .flat_map(|definitions| &definitions.groups);
-        let values = groups.map(|group| {
-            (
-                group.name.clone(),
-                crate::facts::format_labels(&group.labels()),
-            )
-        });
+        let groups = definitions.iter().flat_map(|definitions| &definitions.groups);
+        let values =
+            groups.map(|group| (group.name.clone(), crate::facts::format_labels(&group.labels())));
         let subjects = subjects(findings);
         let is_unclear = |definitions: &GroupDefinitions| {
             ungrouped(facts, Some(definitions)).iter().any(|node| {
@@ -173,17 +164,11 @@ impl Ungrouped<'_> {
         let mut fitting = definitions.groups.iter().filter(|group| {
             !roles.is_empty() && group.roles() == roles && group.runtime() == runtime
         });
-        fitting
-            .next()
-            .filter(|_| fitting.next().is_none())
-            .map(|group| group.name.as_str())
+        fitting.next().filter(|_| fitting.next().is_none()).map(|group| group.name.as_str())
     }
 
     fn roles(&self, facts: &Facts) -> BTreeSet<&'static str> {
-        let old_labels = self
-            .host
-            .variable(OLD_LABELS)
-            .and_then(|labels| labels.value.as_ref());
+        let old_labels = self.host.variable(OLD_LABELS).and_then(|labels| labels.value.as_ref());
         let old_label = |key: &str| old_labels.and_then(|labels| labels.get(key));
         let is_master = self.host.is_in("masters") || self.host.is_in("new_masters");
         let is_whole_cluster = is_master && node_members(self.inventory).nth(1).is_none();
@@ -198,9 +183,6 @@ impl Ungrouped<'_> {
                     node.labels.get(&label).is_some_and(|value| value == "true")
                 })
         };
-        ["master", "infra", "compute"]
-            .into_iter()
-            .filter(has)
-            .collect()
+        ["master", "infra", "compute"].into_iter().filter(has).collect()
     }
 }

@@ -19,25 +19,12 @@ impl Check for InventorySyntax {
             .inventory_error
             .iter()
             .map(|error| Finding::new(&error.at.file, &error.message).with([evidence(error)]));
-        let doubts = facts
-            .inventory
-            .known()
-            .into_iter()
-            .flat_map(|inventory| inventory.doubts());
-        let by_file = doubts
-            .sorted_by_key(|doubt| &doubt.at.file)
-            .chunk_by(|doubt| &doubt.at.file);
+        let doubts = facts.inventory.known().into_iter().flat_map(|inventory| inventory.doubts());
+        let by_file = doubts.sorted_by_key(|doubt| &doubt.at.file).chunk_by(|doubt| &doubt.at.file);
         let misread = by_file.into_iter().map(|(file, doubts)| {
             let doubts = doubts.collect_vec();
-            Finding::new(
-                file,
-                doubts
-                    .iter()
-                    .map(|doubt| &doubt.message)
-                    .unique()
-                    .join("; "),
-            )
-            .with(doubts.into_iter().map(evidence))
+            Finding::new(file, doubts.iter().map(|doubt| &doubt.message).unique().join("; "))
+                .with(doubts.into_iter().map(evidence))
         });
         rejected.chain(misread).collect()
     }

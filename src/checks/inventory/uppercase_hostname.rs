@@ -8,11 +8,8 @@ use crate::{
     plan::{Action, FileRef, Plan, StageKind, Task},
 };
 
-const NAME_VARIABLES: [&str; 3] = [
-    "openshift_hostname",
-    "openshift_public_hostname",
-    "openshift_kubelet_name_override",
-];
+const NAME_VARIABLES: [&str; 3] =
+    ["openshift_hostname", "openshift_public_hostname", "openshift_kubelet_name_override"];
 const ADDRESS_VARIABLES: [&str; 2] = ["ansible_host", "ansible_ssh_host"];
 const UPGRADE_LABEL: &str = "openshift_upgrade_nodes_label";
 
@@ -46,9 +43,7 @@ impl Check for UppercaseHostname {
         let (subjects, by_hand) = (subjects(findings), static_pod_hosts(facts));
         let is_ours = |host: &Miscased| {
             subjects.contains(host.subject.as_str())
-                && !by_hand
-                    .iter()
-                    .any(|finding| finding.subject == host.subject)
+                && !by_hand.iter().any(|finding| finding.subject == host.subject)
         };
         let tasks = miscased(facts)
             .into_iter()
@@ -65,10 +60,7 @@ fn static_pod_hosts(facts: &Facts) -> Vec<Finding> {
     let has_static_pods = facts
         .releases_at_stake()
         .is_some_and(|releases| releases.overlaps(RELEASES_WITH_NODE_GROUPS));
-    let masters = facts
-        .hosts()
-        .iter()
-        .filter(|host| has_static_pods && host.is(Role::Master));
+    let masters = facts.hosts().iter().filter(|host| has_static_pods && host.is(Role::Master));
     let finding = |master: &crate::facts::Host| {
         let hostname = master.hostname.as_ref().filter(|name| has_capitals(name))?;
         let finding = Finding::new(
@@ -77,10 +69,7 @@ fn static_pod_hosts(facts: &Facts) -> Vec<Finding> {
         );
         Some(
             finding
-                .with([Evidence::new(
-                    master.subject(),
-                    format!("hostname: {hostname}"),
-                )])
+                .with([Evidence::new(master.subject(), format!("hostname: {hostname}"))])
                 .advising("Lower-case it with hostnamectl, then scan again."),
         )
     };
@@ -105,22 +94,14 @@ fn miscased(facts: &Facts) -> Vec<Miscased<'_>> {
         return Vec::new();
     };
     let in_cluster = inventory.hosts().filter_map(|host| {
-        Some((
-            host,
-            facts
-                .host(&host.name)
-                .filter(|known| known.name == host.name.to_lowercase())?,
-        ))
+        Some((host, facts.host(&host.name).filter(|known| known.name == host.name.to_lowercase())?))
     });
     let examined = in_cluster.map(|(host, known)| {
-        let address = ADDRESS_VARIABLES
-            .iter()
-            .find_map(|name| host.variable(name)?.as_str());
+        let address = ADDRESS_VARIABLES.iter().find_map(|name| host.variable(name)?.as_str());
         let is_nickname = !host.name.contains('.')
             && address.is_some_and(|address| !address.eq_ignore_ascii_case(&host.name));
-        let variables = NAME_VARIABLES
-            .into_iter()
-            .filter_map(|name| Some((name, host.variable(name)?)));
+        let variables =
+            NAME_VARIABLES.into_iter().filter_map(|name| Some((name, host.variable(name)?)));
         Miscased {
             inventory,
             host,
@@ -131,17 +112,13 @@ fn miscased(facts: &Facts) -> Vec<Miscased<'_>> {
                 .collect(),
         }
     });
-    examined
-        .filter(|host| host.in_name || !host.variables.is_empty())
-        .collect()
+    examined.filter(|host| host.in_name || !host.variables.is_empty()).collect()
 }
 
 impl Miscased<'_> {
     fn finding(&self, facts: &Facts) -> Finding {
         let mut summary = "has capitals in the inventory, and Kubernetes knows a node by its name in lower case only".to_owned();
-        let label = facts
-            .cluster_definition(UPGRADE_LABEL)
-            .filter(|_| self.host.is_in("nodes"));
+        let label = facts.cluster_definition(UPGRADE_LABEL).filter(|_| self.host.is_in("nodes"));
         if label.is_some() {
             summary.push_str("; an older installer's upgrade by label would skip it, or upgrade all nodes if none matches");
         }
@@ -151,14 +128,8 @@ impl Miscased<'_> {
             .first()
             .filter(|_| self.in_name)
             .map(|listing| Evidence::in_inventory(&listing.at, &listing.text));
-        let variables = self
-            .variables
-            .iter()
-            .map(|(_, variable)| *variable)
-            .chain(label);
-        Finding::new(&self.subject, summary)
-            .with(listing)
-            .with(variables.map(Evidence::from))
+        let variables = self.variables.iter().map(|(_, variable)| *variable).chain(label);
+        Finding::new(&self.subject, summary).with(listing).with(variables.map(Evidence::from))
     }
 
     /// Variables first, while the host and its files still have the old name.
@@ -187,20 +158,12 @@ impl Miscased<'_> {
         if self.in_name {
             steps.extend(edit_steps(
                 self.inventory,
-                InventoryEdit::RenameHost {
-                    from: old.clone(),
-                    to: new.clone(),
-                },
+                InventoryEdit::RenameHost { from: old.clone(), to: new.clone() },
             )?);
-            let files = self
-                .inventory
-                .vars_files(old)
-                .iter()
-                .map(|path| FileRef::own(path));
-            steps.extend(files.map(|file| Action::Rename {
-                to: file.name().replacen(old, &new, 1),
-                file,
-            }));
+            let files = self.inventory.vars_files(old).iter().map(|path| FileRef::own(path));
+            steps.extend(
+                files.map(|file| Action::Rename { to: file.name().replacen(old, &new, 1), file }),
+            );
         }
         Ok(Task::new(&self.subject, steps))
     }

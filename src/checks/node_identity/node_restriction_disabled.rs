@@ -29,13 +29,11 @@ impl Check for NodeRestrictionDisabled {
                 NodeRestriction::Disabled { line } => {
                     Some(finding.with([evidence("disable: true").at(*line)]))
                 }
-                NodeRestriction::LeftOutOfOrder { line } => Some(
-                    finding
-                        .with([evidence("pluginOrderOverride:").at(*line)])
-                        .advising(
-                            "Add NodeRestriction to pluginOrderOverride, or remove the override.",
-                        ),
-                ),
+                NodeRestriction::LeftOutOfOrder { line } => {
+                    Some(finding.with([evidence("pluginOrderOverride:").at(*line)]).advising(
+                        "Add NodeRestriction to pluginOrderOverride, or remove the override.",
+                    ))
+                }
                 NodeRestriction::Enabled | NodeRestriction::ConfiguredElsewhere => None,
             }
         };
@@ -53,9 +51,7 @@ impl Check for NodeRestrictionDisabled {
             return plan;
         }
         let control_plane = ControlPlane::of(facts, options, &mut plan);
-        let safeguard = Safeguard::AllNodesAdmitted {
-            waived: options.waived.clone(),
-        };
+        let safeguard = Safeguard::AllNodesAdmitted { waived: options.waived.clone() };
         plan.obstacles.extend(safeguard.objections(facts));
         plan.require(facts, Need::Nodes);
         let enable = |master| {
@@ -64,10 +60,8 @@ impl Check for NodeRestrictionDisabled {
                 [edit_master_config(master, Edit::remove_yaml(&NODE_RESTRICTION_STANZA)).into()],
             )
         };
-        let mut tasks: Vec<_> = masters
-            .into_iter()
-            .filter_map(|master| plan.unless_hindered(enable(master)))
-            .collect();
+        let mut tasks: Vec<_> =
+            masters.into_iter().filter_map(|master| plan.unless_hindered(enable(master))).collect();
         // As part of the last master's task, a node that falls silent puts that master back.
         if let Some(last) = tasks.last_mut() {
             let working = facts
@@ -83,11 +77,7 @@ impl Check for NodeRestrictionDisabled {
             StageKind::OneAtATime,
             [Task::new("nodes", [Action::Require { safeguard }])],
         );
-        plan.repair(
-            "Enable NodeRestriction, one master at a time",
-            StageKind::OneAtATime,
-            tasks,
-        );
+        plan.repair("Enable NodeRestriction, one master at a time", StageKind::OneAtATime, tasks);
         plan
     }
 }

@@ -17,10 +17,7 @@ fn issues_a_certificate(case: &Case) -> bool {
 #[test]
 fn only_capitals_in_the_certificate_in_use_are_a_finding() {
     let mut case = miscased("uppercase-node-cn");
-    assert_eq!(
-        case.finds("NotReady"),
-        "node2 critical confirmed disruptive"
-    );
+    assert_eq!(case.finds("NotReady"), "node2 critical confirmed disruptive");
     case.host("node2").credential = Fact::Known(credential("Other"));
     case.is_silent();
     case.host("node2").credential = Fact::Known(credential("node2"));
@@ -58,33 +55,21 @@ fn only_the_stale_copies_of_that_node_are_retired() {
         "node-Node20",
         "node-node1",
     ];
-    known(&mut case.host("master1").signer).generated_configs = cached
-        .map(|name| format!("{GENERATED_CONFIGS}/{name}"))
-        .into();
+    known(&mut case.host("master1").signer).generated_configs =
+        cached.map(|name| format!("{GENERATED_CONFIGS}/{name}")).into();
     let renamed = |case: &Case| {
         case.steps()
             .iter()
             .filter_map(|step| {
-                Some(
-                    step.split_once("generated-configs/")?
-                        .1
-                        .split(' ')
-                        .next()?
-                        .to_owned(),
-                )
+                Some(step.split_once("generated-configs/")?.1.split(' ').next()?.to_owned())
             })
             .collect::<Vec<_>>()
     };
     assert_eq!(renamed(&case), ["node-Node2", "node-Node2.tgz"]);
     known(&mut case.host("master1").signer)
         .generated_configs
-        .push(format!(
-            "{GENERATED_CONFIGS}/node-node2/system:node:Node2.kubeconfig"
-        ));
-    assert_eq!(
-        renamed(&case),
-        ["node-Node2", "node-Node2.tgz", "node-node2"]
-    );
+        .push(format!("{GENERATED_CONFIGS}/node-node2/system:node:Node2.kubeconfig"));
+    assert_eq!(renamed(&case), ["node-Node2", "node-Node2.tgz", "node-node2"]);
 }
 
 #[test]
@@ -93,9 +78,7 @@ fn the_master_with_the_serial_file_signs_for_as_long_as_the_inventory_says() {
     case.facts.hosts_mut().insert(0, host("master0"));
     case.with_inventory("openshift_node_cert_expire_days=90", "");
     assert!(
-        case.steps()
-            .iter()
-            .any(|step| step.ends_with("for 90 days, signed on master1")),
+        case.steps().iter().any(|step| step.ends_with("for 90 days, signed on master1")),
         "{:?}",
         case.steps()
     );
@@ -111,9 +94,7 @@ fn the_toggle_needs_every_master() {
     case.master_config().master_count = Some(3);
     case.is_hindered_by("masterCount is 3");
 
-    case.facts
-        .hosts_mut()
-        .extend([host("master2"), host("master3")]);
+    case.facts.hosts_mut().extend([host("master2"), host("master3")]);
     case.make_unreachable("master3");
     case.is_hindered_by("--waive master3");
     case.options.waived.insert("master3".into());

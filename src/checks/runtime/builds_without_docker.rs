@@ -26,11 +26,7 @@ pub struct BuildsWithoutDocker;
 
 impl Check for BuildsWithoutDocker {
     fn needs(&self) -> &'static [Need] {
-        &[
-            Need::Nodes,
-            Need::MasterConfigs,
-            Need::Daemon(Daemon::DockerGc),
-        ]
+        &[Need::Nodes, Need::MasterConfigs, Need::Daemon(Daemon::DockerGc)]
     }
 
     fn also_uses(&self) -> &'static [Need] {
@@ -67,14 +63,9 @@ impl Check for BuildsWithoutDocker {
                     .with(evidence),
             )
         };
-        let without_docker = facts
-            .cluster
-            .all_nodes()
-            .filter(|node| has_docker(facts, &node.name) == Some(false));
-        without_docker
-            .filter_map(finding)
-            .chain(misplaced_collector(facts))
-            .collect()
+        let without_docker =
+            facts.cluster.all_nodes().filter(|node| has_docker(facts, &node.name) == Some(false));
+        without_docker.filter_map(finding).chain(misplaced_collector(facts)).collect()
     }
 
     fn plan(&self, facts: &Facts, findings: &[&Finding], options: &PlanOptions) -> Plan {
@@ -88,14 +79,9 @@ impl Check for BuildsWithoutDocker {
         let can_build = builders.iter().any(|node| {
             node.ready && master_configs(facts).any(|(_, config)| takes_builds(config, node))
         });
-        for node in findings
-            .iter()
-            .filter_map(|finding| facts.cluster.node(&finding.subject))
-        {
+        for node in findings.iter().filter_map(|finding| facts.cluster.node(&finding.subject)) {
             let obstacle = if !can_build {
-                Err(anyhow::anyhow!(
-                    "no Ready node with Docker can take builds; add one first"
-                ))
+                Err(anyhow::anyhow!("no Ready node with Docker can take builds; add one first"))
             } else if node.labels.contains_key(LABEL) {
                 Err(anyhow::anyhow!("it has the label {LABEL}; remove that"))
             } else {
@@ -108,16 +94,9 @@ impl Check for BuildsWithoutDocker {
             return plan;
         }
         let labels = builders.iter().map(|node| {
-            Task::new(
-                &node.name,
-                [Action::label(ObjectRef::node(&node.name), LABEL, "true")],
-            )
+            Task::new(&node.name, [Action::label(ObjectRef::node(&node.name), LABEL, "true")])
         });
-        plan.add(
-            "Label the nodes that have Docker",
-            StageKind::Batches,
-            labels,
-        );
+        plan.add("Label the nodes that have Docker", StageKind::Batches, labels);
         let control_plane = ControlPlane::of(facts, options, &mut plan);
         let steering = control_plane
             .masters()
@@ -138,9 +117,7 @@ impl Check for BuildsWithoutDocker {
 }
 
 fn master_configs(facts: &Facts) -> impl Iterator<Item = (&Host, &MasterConfig)> {
-    facts
-        .masters()
-        .filter_map(|master| Some((master, master.master_config.known()?)))
+    facts.masters().filter_map(|master| Some((master, master.master_config.known()?)))
 }
 
 fn takes_builds(config: &MasterConfig, node: &Node) -> bool {
@@ -152,10 +129,8 @@ fn takes_builds(config: &MasterConfig, node: &Node) -> bool {
 
 /// What runs counts before what the inventory says.
 fn has_docker(facts: &Facts, name: &str) -> Option<bool> {
-    let (host, running) = (
-        facts.host(name),
-        facts.cluster.node(name).and_then(|node| node.runtime),
-    );
+    let (host, running) =
+        (facts.host(name), facts.cluster.node(name).and_then(|node| node.runtime));
     match (running, host.filter(|host| host.units.known().is_some())) {
         (Some(Runtime::Docker), _) => Some(true),
         (Some(Runtime::Crio), Some(host)) => Some(host.runs(DOCKER_UNIT)),
@@ -192,11 +167,7 @@ fn misplaced_collector(facts: &Facts) -> Option<Finding> {
             let (inventory, definitions) =
                 facts.inventory.known().zip(GroupDefinitions::of(facts))?;
             let labels = |host: &Host| {
-                Some(
-                    definitions
-                        .get(&group_name(inventory, facts.listing_of(host)?)?)?
-                        .labels(),
-                )
+                Some(definitions.get(&group_name(inventory, facts.listing_of(host)?)?)?.labels())
             };
             (
                 switch.into(),
@@ -208,10 +179,8 @@ fn misplaced_collector(facts: &Facts) -> Option<Finding> {
             )
         }
     };
-    let without_docker = selected
-        .into_iter()
-        .filter(|name| has_docker(facts, name) == Some(false))
-        .collect_vec();
+    let without_docker =
+        selected.into_iter().filter(|name| has_docker(facts, name) == Some(false)).collect_vec();
     let summary = format!(
         "needs Docker, and selects {} of the nodes that have none, such as {}",
         without_docker.len(),
@@ -220,11 +189,7 @@ fn misplaced_collector(facts: &Facts) -> Option<Finding> {
     let advice = format!(
         "Set {GC_SELECTOR_VARIABLE}, and the DaemonSet's nodeSelector, to a label that only nodes with both runtimes have."
     );
-    Some(
-        Finding::new(Daemon::DockerGc.object(), summary)
-            .with([evidence])
-            .advising(advice),
-    )
+    Some(Finding::new(Daemon::DockerGc.object(), summary).with([evidence]).advising(advice))
 }
 
 fn steer_builds(control_plane: &ControlPlane, master: &Host) -> Result<Task> {
@@ -232,23 +197,12 @@ fn steer_builds(control_plane: &ControlPlane, master: &Host) -> Result<Task> {
         edit_master_config(master, Edit::set_yaml(key, json!(value))).into()
     };
     let mut edits = Vec::new();
-    if master
-        .master_config
-        .known()
-        .is_some_and(|config| !config.has_build_defaults)
-    {
-        edits.push(set(
-            &build_setting("BuildDefaults", "kind"),
-            "BuildDefaultsConfig",
-        ));
+    if master.master_config.known().is_some_and(|config| !config.has_build_defaults) {
+        edits.push(set(&build_setting("BuildDefaults", "kind"), "BuildDefaultsConfig"));
         edits.push(set(&build_setting("BuildDefaults", "apiVersion"), "v1"));
     }
     edits.push(set(
-        &[
-            &build_setting("BuildDefaults", "nodeSelector")[..],
-            &[LABEL],
-        ]
-        .concat(),
+        &[&build_setting("BuildDefaults", "nodeSelector")[..], &[LABEL]].concat(),
         "true",
     ));
     let mut task = control_plane.reconfigure(master, edits)?;
@@ -275,8 +229,5 @@ fn record_in_inventory(facts: &Facts) -> Option<Task> {
         name: SELECTOR_VARIABLE.to_owned(),
         value: selector,
     };
-    Some(Task::new(
-        SELECTOR_VARIABLE,
-        edit_steps(facts.inventory.known()?, edit).ok()?,
-    ))
+    Some(Task::new(SELECTOR_VARIABLE, edit_steps(facts.inventory.known()?, edit).ok()?))
 }

@@ -94,13 +94,8 @@ fn mismatches<'a>(facts: &'a Facts, definitions: Option<&GroupDefinitions>) -> V
     let examine = |host: &'a Host| {
         let listed = facts.inventory.known().zip(facts.listing_of(host));
         let switch = |name| listed.and_then(|(inventory, listed)| flag(inventory, listed, name));
-        let wanted = switch(USE_CRIO).map(|is_on| {
-            if is_on {
-                Runtime::Crio
-            } else {
-                Runtime::Docker
-            }
-        });
+        let wanted =
+            switch(USE_CRIO).map(|is_on| if is_on { Runtime::Crio } else { Runtime::Docker });
         let node = facts.cluster.node(host.subject());
         let live_group = || {
             host.bootstrap_group()
@@ -111,10 +106,8 @@ fn mismatches<'a>(facts: &'a Facts, definitions: Option<&GroupDefinitions>) -> V
             .and_then(|(inventory, listed)| group_name(inventory, listed))
             .or_else(live_group)
             .unwrap_or_default();
-        let (group_runtime, running) = (
-            runtime_of(facts, definitions, &group),
-            node.and_then(|node| node.runtime),
-        );
+        let (group_runtime, running) =
+            (runtime_of(facts, definitions, &group), node.and_then(|node| node.runtime));
         let fault = match (wanted, group_runtime) {
             (Some(Runtime::Docker), _) if switch(CRIO_ONLY) == Some(true) => Fault::NoRuntime,
             (Some(wanted), Some(actual)) if wanted != actual => Fault::WrongGroup { wanted },
@@ -139,10 +132,7 @@ fn mismatches<'a>(facts: &'a Facts, definitions: Option<&GroupDefinitions>) -> V
 impl Mismatch<'_> {
     fn finding(&self, facts: &Facts) -> Finding {
         let group = &self.group;
-        let uses = self
-            .group_runtime
-            .map(|runtime| format!("uses {runtime}"))
-            .unwrap_or_default();
+        let uses = self.group_runtime.map(|runtime| format!("uses {runtime}")).unwrap_or_default();
         let summary = match self.fault {
             Fault::NoRuntime => format!(
                 "{CRIO_ONLY} is true and {USE_CRIO} is not, so it gets no container runtime at all"
@@ -158,15 +148,10 @@ impl Mismatch<'_> {
         let variables = [USE_CRIO, CRIO_ONLY, NODE_GROUP_VARIABLE]
             .into_iter()
             .filter_map(|name| self.listed?.variable(name));
-        let live = facts
-            .cluster
-            .node_group(group)
-            .map(|_| Evidence::new(NodeGroup::object(group), &uses));
+        let live =
+            facts.cluster.node_group(group).map(|_| Evidence::new(NodeGroup::object(group), &uses));
         let running = self.running.map(|runtime| {
-            Evidence::new(
-                ObjectRef::node(self.host.subject()),
-                format!("runs {runtime}"),
-            )
+            Evidence::new(ObjectRef::node(self.host.subject()), format!("runs {runtime}"))
         });
         Finding::new(self.host.subject(), summary)
             .with(variables.map(Evidence::from))

@@ -51,29 +51,20 @@ impl<'a> Regrouping<'a> {
         let steps = self.steps_for(mismatch);
         let subject = mismatch.host.subject();
         self.moves.extend(
-            self.plan
-                .unless_declined(subject, steps)
-                .map(|steps| Task::new(subject, steps)),
+            self.plan.unless_declined(subject, steps).map(|steps| Task::new(subject, steps)),
         );
     }
 
     pub fn into_plan(mut self) -> Plan {
         let defining = self.defining_steps(self.to_define.values());
-        let defining = self
-            .plan
-            .unless_hindered(defining)
-            .map(|steps| Task::new(GROUPS_VARIABLE, steps));
-        self.plan
-            .add("Define the node groups", StageKind::OneAtATime, defining);
+        let defining =
+            self.plan.unless_hindered(defining).map(|steps| Task::new(GROUPS_VARIABLE, steps));
+        self.plan.add("Define the node groups", StageKind::OneAtATime, defining);
         let copies = self
             .config_maps
             .into_iter()
             .map(|(name, step)| Task::new(&NodeGroup::object(&name).to_string(), [step]));
-        self.plan.add(
-            "Create the missing ConfigMaps",
-            StageKind::OneAtATime,
-            copies,
-        );
+        self.plan.add("Create the missing ConfigMaps", StageKind::OneAtATime, copies);
         self.plan.repair(
             "Match each host's group to its runtime",
             StageKind::OneAtATime,
@@ -83,26 +74,17 @@ impl<'a> Regrouping<'a> {
     }
 
     fn steps_for(&mut self, mismatch: &Mismatch) -> Result<Vec<Step>> {
-        let (inventory, listed) = self
-            .facts
-            .inventory
-            .known()
-            .zip(mismatch.listed)
-            .context(BY_RUNBOOK)?;
+        let (inventory, listed) =
+            self.facts.inventory.known().zip(mismatch.listed).context(BY_RUNBOOK)?;
         let wanted = match mismatch.fault {
             Fault::WrongRuntimeRunning => bail!(BY_RUNBOOK),
             Fault::WrongGroup { wanted } => wanted,
             Fault::NoRuntime | Fault::NoConfigMap => Runtime::Crio,
         };
-        ensure!(
-            mismatch.running.is_none_or(|running| running == wanted),
-            BY_RUNBOOK
-        );
+        ensure!(mismatch.running.is_none_or(|running| running == wanted), BY_RUNBOOK);
         let has_api_failed = self.facts.gaps(Need::Nodes).iter().any(|gap| gap.failed);
-        let has_kubelet = mismatch
-            .host
-            .unit_among(&NODE_UNITS)
-            .is_some_and(|(_, unit)| unit.running);
+        let has_kubelet =
+            mismatch.host.unit_among(&NODE_UNITS).is_some_and(|(_, unit)| unit.running);
         ensure!(
             self.facts.cluster.nodes.known().is_some() || !(has_api_failed || has_kubelet),
             "it may be a running node, and only the API can tell its runtime; before an install, pass --offline"
@@ -127,17 +109,12 @@ impl<'a> Regrouping<'a> {
             .transpose()?;
         let new_definition = target.clone().filter(|group| self.must_define(group));
         self.defining_steps(new_definition.iter())?;
-        self.config_maps
-            .extend(copy.map(|copy| (name.clone(), copy)));
-        self.to_define
-            .extend(new_definition.map(|group| (group.name.clone(), group)));
+        self.config_maps.extend(copy.map(|copy| (name.clone(), copy)));
+        self.to_define.extend(new_definition.map(|group| (group.name.clone(), group)));
         // The next playbook run gives a node that exists its new group's config.
         let restart = (mismatch.running.is_some() && target.is_some())
             .then(|| Impact::restarts_kubelet(mismatch.host.subject()));
-        Ok(steps
-            .into_iter()
-            .map(|step| step.with(restart.clone()))
-            .collect())
+        Ok(steps.into_iter().map(|step| step.with(restart.clone())).collect())
     }
 
     /// A group that differs from the host's only in its runtime: one that is defined, or else a new one.
@@ -162,20 +139,13 @@ impl<'a> Regrouping<'a> {
             return Ok(group.clone());
         }
         let stem = current.name.trim_end_matches("-crio");
-        let endings = if wanted == Runtime::Crio {
-            ["-crio", "-cri-o"]
-        } else {
-            ["", "-docker"]
-        };
+        let endings = if wanted == Runtime::Crio { ["-crio", "-cri-o"] } else { ["", "-docker"] };
         let is_free = |name: &String| {
             definitions.get(name).is_none()
                 && !self.to_define.contains_key(name)
                 && self.facts.cluster.node_group(name).is_none()
         };
-        let name = endings
-            .into_iter()
-            .map(|ending| format!("{stem}{ending}"))
-            .find(is_free);
+        let name = endings.into_iter().map(|ending| format!("{stem}{ending}")).find(is_free);
         let twin = current.twin(
             &name.with_context(|| {
                 format!(
@@ -212,12 +182,8 @@ impl<'a> Regrouping<'a> {
         new: impl Iterator<Item = &'g GroupDefinition>,
     ) -> Result<Vec<Action>> {
         let new = new.collect_vec();
-        let Some((inventory, definitions)) = self
-            .facts
-            .inventory
-            .known()
-            .zip(self.definitions)
-            .filter(|_| !new.is_empty())
+        let Some((inventory, definitions)) =
+            self.facts.inventory.known().zip(self.definitions).filter(|_| !new.is_empty())
         else {
             return Ok(Vec::new());
         };
@@ -227,9 +193,8 @@ impl<'a> Regrouping<'a> {
             value,
         };
         let Some(variable) = definitions.variable else {
-            let all = defaults_in_use(inventory, definitions)
-                .chain(new)
-                .unique_by(|group| &group.name);
+            let all =
+                defaults_in_use(inventory, definitions).chain(new).unique_by(|group| &group.name);
             return edit_steps(
                 inventory,
                 setting("OSEv3", all.map(GroupDefinition::to_json).collect()),
@@ -238,9 +203,7 @@ impl<'a> Regrouping<'a> {
         let Scope::Group(owner) = &variable.scope else {
             bail!("{GROUPS_VARIABLE} is set for single hosts; add the new group by hand")
         };
-        let files = inventory
-            .files_for(&setting(owner, json!([])))
-            .map_err(anyhow::Error::msg)?;
+        let files = inventory.files_for(&setting(owner, json!([]))).map_err(anyhow::Error::msg)?;
         let append = |(path, group): (&String, &GroupDefinition)| Action::EditFile {
             file: FileRef::own(path),
             edit: Edit::AppendToInventoryList {
@@ -271,18 +234,10 @@ impl<'a> Regrouping<'a> {
             .filter(|host| host.bootstrap_group() == Some(name))
             .filter_map(|host| self.facts.cluster.node(host.subject()))
             .collect_vec();
-        ensure!(
-            waiting
-                .iter()
-                .all(|node| node.runtime != Some(Runtime::Docker)),
-            BY_RUNBOOK
-        );
+        ensure!(waiting.iter().all(|node| node.runtime != Some(Runtime::Docker)), BY_RUNBOOK);
         let unseen = self.facts.cluster.all_nodes().find(|node| {
             node.synced_to.is_empty()
-                && self
-                    .facts
-                    .host(&node.name)
-                    .is_none_or(|host| host.bootstrap.known().is_none())
+                && self.facts.host(&node.name).is_none_or(|host| host.bootstrap.known().is_none())
         });
         if let Some(node) = unseen {
             bail!(
@@ -293,9 +248,8 @@ impl<'a> Regrouping<'a> {
 
         let mut labels = live.labels.clone();
         labels.extend(definition.into_iter().flat_map(GroupDefinition::labels));
-        let arguments = crio_arguments()
-            .into_iter()
-            .chain([("node-labels", json!([format_labels(&labels)]))]);
+        let arguments =
+            crio_arguments().into_iter().chain([("node-labels", json!([format_labels(&labels)]))]);
         let edits = arguments
             .map(|(name, value)| Edit::set_yaml(&["kubeletArguments", name], value))
             .collect();
@@ -305,11 +259,8 @@ impl<'a> Regrouping<'a> {
             key: NODE_GROUP_KEY.to_owned(),
             edits,
         };
-        Ok(Action::CopyConfigMap(copy).with(
-            waiting
-                .iter()
-                .map(|node| Impact::restarts_kubelet(&node.name)),
-        ))
+        Ok(Action::CopyConfigMap(copy)
+            .with(waiting.iter().map(|node| Impact::restarts_kubelet(&node.name))))
     }
 }
 
@@ -318,16 +269,8 @@ fn defaults_in_use<'d>(
     inventory: &InventoryFacts,
     definitions: &'d GroupDefinitions,
 ) -> impl Iterator<Item = &'d GroupDefinition> + use<'d> {
-    let mut names: Vec<_> = node_members(inventory)
-        .filter_map(|host| group_name(inventory, host))
-        .unique()
-        .collect();
-    names.extend([
-        "node-config-master".to_owned(),
-        "node-config-infra".to_owned(),
-    ]);
-    definitions
-        .groups
-        .iter()
-        .filter(move |group| names.contains(&group.name))
+    let mut names: Vec<_> =
+        node_members(inventory).filter_map(|host| group_name(inventory, host)).unique().collect();
+    names.extend(["node-config-master".to_owned(), "node-config-infra".to_owned()]);
+    definitions.groups.iter().filter(move |group| names.contains(&group.name))
 }

@@ -18,27 +18,15 @@ fn unregister(case: &mut Case) {
 #[test]
 fn a_running_nodes_runtime_is_never_changed() {
     let mut case = mismatch("openshift_use_crio=true");
-    assert_eq!(
-        case.finds("sets it up for CRI-O"),
-        "node2 critical confirmed manual"
-    );
+    assert_eq!(case.finds("sets it up for CRI-O"), "node2 critical confirmed manual");
     case.node("node2").runtime = Some(Runtime::Crio);
-    assert_eq!(
-        case.finds("sets it up for CRI-O"),
-        "node2 critical confirmed disruptive"
-    );
+    assert_eq!(case.finds("sets it up for CRI-O"), "node2 critical confirmed disruptive");
     unregister(&mut case);
-    assert_eq!(
-        case.finds("sets it up for CRI-O"),
-        "node2 critical confirmed safe"
-    );
+    assert_eq!(case.finds("sets it up for CRI-O"), "node2 critical confirmed safe");
 
     let mut case = mismatch(ON_CRIO);
     case.group("node-config-compute-crio").runtime = Runtime::Crio;
-    assert_eq!(
-        case.finds("runs with the other runtime"),
-        "node2 critical confirmed manual"
-    );
+    assert_eq!(case.finds("runs with the other runtime"), "node2 critical confirmed manual");
     case.node("node2").runtime = Some(Runtime::Crio);
     case.is_silent();
 }
@@ -50,10 +38,7 @@ fn the_live_config_map_counts_before_its_name() {
     case.group("node-config-compute-crio").runtime = Runtime::Docker;
     case.finds("node-config-compute-crio uses Docker");
     assert!(
-        case.steps()
-            .last()
-            .unwrap()
-            .contains("to node-config-compute-cri-o for node2"),
+        case.steps().last().unwrap().contains("to node-config-compute-cri-o for node2"),
         "{:?}",
         case.steps()
     );
@@ -63,18 +48,12 @@ fn the_live_config_map_counts_before_its_name() {
 fn a_missing_config_map_is_copied_unless_that_would_switch_a_waiting_node() {
     let mut case = mismatch(ON_CRIO);
     unregister(&mut case);
-    assert_eq!(
-        case.finds("has no ConfigMap"),
-        "node2 critical confirmed safe"
-    );
+    assert_eq!(case.finds("has no ConfigMap"), "node2 critical confirmed safe");
     assert!(case.steps()[0].contains(
         "create configmap/openshift-node/node-config-compute-crio from node-config-compute,"
     ));
-    known(&mut case.host("node1").bootstrap)
-        .config_name
-        .as_mut()
-        .unwrap()
-        .value = "node-config-compute-crio".into();
+    known(&mut case.host("node1").bootstrap).config_name.as_mut().unwrap().value =
+        "node-config-compute-crio".into();
     assert!(case.finds("has no ConfigMap").ends_with("manual"));
 }
 
@@ -89,15 +68,9 @@ fn crio_only() -> Case {
 #[test]
 fn builds_are_steered_to_the_docker_nodes_that_take_them() {
     let mut case = crio_only();
-    assert_eq!(
-        case.finds("builds can land"),
-        "node2 warning confirmed disruptive"
-    );
-    let labelled: Vec<_> = case
-        .steps()
-        .into_iter()
-        .filter(|step| step.contains("the label"))
-        .collect();
+    assert_eq!(case.finds("builds can land"), "node2 warning confirmed disruptive");
+    let labelled: Vec<_> =
+        case.steps().into_iter().filter(|step| step.contains("the label")).collect();
     assert_eq!(
         labelled,
         ["master1", "node1"]
@@ -137,9 +110,7 @@ fn dockergc_is_found_live_and_in_the_inventory() {
         }),
     );
     case.is_silent();
-    case.node("node2")
-        .labels
-        .extend(parse_labels("runtime=cri-o"));
+    case.node("node2").labels.extend(parse_labels("runtime=cri-o"));
     assert_eq!(case.finds("such as node2"), expected);
 }
 

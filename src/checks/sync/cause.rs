@@ -55,9 +55,7 @@ pub struct Unsynced<'a> {
 }
 
 pub fn unsynced_nodes(facts: &Facts) -> Vec<Unsynced<'_>> {
-    let set = facts
-        .daemon(Daemon::Sync)
-        .filter(|set| set.config_hash != ConfigHash::Nothing);
+    let set = facts.daemon(Daemon::Sync).filter(|set| set.config_hash != ConfigHash::Nothing);
     let Some(set) = set else { return Vec::new() };
     let can_predict =
         set.config_hash == ConfigHash::OfNodeConfig && facts.cluster.node_groups.known().is_some();
@@ -66,10 +64,7 @@ pub fn unsynced_nodes(facts: &Facts) -> Vec<Unsynced<'_>> {
         let host = facts.host(&node.name);
         let group = host.and_then(Host::bootstrap_group);
         let is_as_predicted = match host.and_then(|host| host.bootstrap.known()) {
-            Some(_) => node
-                .synced_to
-                .iter()
-                .any(|name| Some(name.as_str()) == group),
+            Some(_) => node.synced_to.iter().any(|name| Some(name.as_str()) == group),
             None => !node.synced_to.is_empty(),
         };
         let is_synced = node.config_hash.is_some() && (is_as_predicted || !can_predict);
@@ -146,17 +141,11 @@ fn fault_in_config(facts: &Facts, host: &Host) -> Option<Cause> {
             group.problem.is_none() && running.is_none_or(|runtime| runtime == group.runtime)
         })
     };
-    Some(Cause::BadName {
-        fault,
-        correct: meant.filter(is_usable).map(str::to_owned),
-    })
+    Some(Cause::BadName { fault, correct: meant.filter(is_usable).map(str::to_owned) })
 }
 
 fn listed_group<'a>(facts: &'a Facts, host: &Host) -> Option<&'a str> {
-    facts
-        .listing_of(host)?
-        .variable(NODE_GROUP_VARIABLE)?
-        .as_str()
+    facts.listing_of(host)?.variable(NODE_GROUP_VARIABLE)?.as_str()
 }
 
 impl Unsynced<'_> {
@@ -172,9 +161,8 @@ impl Unsynced<'_> {
         let is_overdue = self
             .pod
             .is_some_and(|pod| facts.collected_at.duration_since(pod.created_at) > TIME_TO_PULL);
-        let is_assumed = facts
-            .daemon(Daemon::Sync)
-            .is_some_and(|set| facts.project_selector(set).is_assumed);
+        let is_assumed =
+            facts.daemon(Daemon::Sync).is_some_and(|set| facts.project_selector(set).is_assumed);
         let finding = match self.cause {
             Cause::SlowPull if is_overdue => finding.at_most(Severity::Warning),
             Cause::SlowPull | Cause::StillSyncing => finding.at_most(Severity::Info),
@@ -235,9 +223,7 @@ impl Unsynced<'_> {
             }
             Cause::NamespaceSelector => Some(Evidence::new(
                 Daemon::Sync.namespace_object(),
-                facts
-                    .project_selector(facts.daemon(Daemon::Sync)?)
-                    .description,
+                facts.project_selector(facts.daemon(Daemon::Sync)?).description,
             )),
             _ => self.pod.map(|pod| {
                 Evidence::new(

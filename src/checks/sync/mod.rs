@@ -33,10 +33,7 @@ impl Check for NodeConfigUnsynced {
     }
 
     fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        unsynced_nodes(facts)
-            .iter()
-            .map(|unsynced| unsynced.finding(facts))
-            .collect()
+        unsynced_nodes(facts).iter().map(|unsynced| unsynced.finding(facts)).collect()
     }
 
     fn choices(&self, facts: &Facts, _findings: &[&Finding]) -> Vec<Choice> {
@@ -47,12 +44,8 @@ impl Check for NodeConfigUnsynced {
         vec![Choice {
             name: CHOICE,
             question: "What shall happen where a running sync pod has not renewed the annotation?",
-            values: values
-                .map(|(value, meaning)| (value.to_owned(), meaning.to_owned()))
-                .into(),
-            matters: unsynced_nodes(facts)
-                .iter()
-                .any(|unsynced| unsynced.cause == Cause::Outdated),
+            values: values.map(|(value, meaning)| (value.to_owned(), meaning.to_owned())).into(),
+            matters: unsynced_nodes(facts).iter().any(|unsynced| unsynced.cause == Cause::Outdated),
         }]
     }
 
@@ -61,24 +54,18 @@ impl Check for NodeConfigUnsynced {
             "These nodes stop following their group's config again. They keep the config that they have by then.",
         );
         let (subjects, all) = (subjects(findings), unsynced_nodes(facts));
-        let (excluded, others): (Vec<_>, Vec<_>) = all
-            .iter()
-            .partition(|unsynced| unsynced.cause == Cause::NamespaceSelector);
+        let (excluded, others): (Vec<_>, Vec<_>) =
+            all.iter().partition(|unsynced| unsynced.cause == Cause::NamespaceSelector);
         let tasks = |nodes: &[&Unsynced]| {
-            let chosen = nodes
-                .iter()
-                .filter(|unsynced| subjects.contains(unsynced.node.name.as_str()));
+            let chosen =
+                nodes.iter().filter(|unsynced| subjects.contains(unsynced.node.name.as_str()));
             chosen
                 .filter_map(|unsynced| {
                     Some(task(facts, unsynced, remedy(facts, unsynced, options)?))
                 })
                 .collect()
         };
-        plan.repair(
-            "Let the sync pods onto every node",
-            StageKind::OneAtATime,
-            tasks(&excluded),
-        );
+        plan.repair("Let the sync pods onto every node", StageKind::OneAtATime, tasks(&excluded));
         plan.repair("Get each node to sync", StageKind::Batches, tasks(&others));
         plan
     }
@@ -88,18 +75,10 @@ impl Check for NodeConfigUnsynced {
 fn remedy(facts: &Facts, unsynced: &Unsynced, options: &PlanOptions) -> Option<Vec<Step>> {
     let name = &unsynced.node.name;
     let restart = || {
-        let pod = ObjectRef::new(
-            "v1",
-            "pod",
-            Some(Daemon::Sync.namespace()),
-            &unsynced.pod?.name,
-        );
+        let pod = ObjectRef::new("v1", "pod", Some(Daemon::Sync.namespace()), &unsynced.pod?.name);
         Some(vec![
-            Action::Restart {
-                host: name.clone(),
-                service: Service::Pod(pod),
-            }
-            .with([Impact::restarts_kubelet(name)]),
+            Action::Restart { host: name.clone(), service: Service::Pod(pod) }
+                .with([Impact::restarts_kubelet(name)]),
         ])
     };
     match &unsynced.cause {
@@ -118,21 +97,13 @@ fn remedy(facts: &Facts, unsynced: &Unsynced, options: &PlanOptions) -> Option<V
                     .with(restarts),
             ])
         }
-        Cause::BadName {
-            correct: Some(group),
-            ..
-        } => {
+        Cause::BadName { correct: Some(group), .. } => {
             let host = facts.host(name)?;
-            let edit = Edit::SetVariable {
-                name: BOOTSTRAP_VARIABLE.to_owned(),
-                value: group.clone(),
-            };
+            let edit =
+                Edit::SetVariable { name: BOOTSTRAP_VARIABLE.to_owned(), value: group.clone() };
             Some(vec![
-                Action::EditFile {
-                    file: FileRef::on(host, &host.bootstrap.known()?.path),
-                    edit,
-                }
-                .with([Impact::restarts_kubelet(name)]),
+                Action::EditFile { file: FileRef::on(host, &host.bootstrap.known()?.path), edit }
+                    .with([Impact::restarts_kubelet(name)]),
             ])
         }
         Cause::Stuck => restart(),
@@ -145,25 +116,17 @@ fn remedy(facts: &Facts, unsynced: &Unsynced, options: &PlanOptions) -> Option<V
 /// The annotation is only ever waited for: to write it would hide that the config was not applied.
 fn task(facts: &Facts, unsynced: &Unsynced, mut steps: Vec<Step>) -> Task {
     let name = &unsynced.node.name;
-    let is_predictable = facts
-        .daemon(Daemon::Sync)
-        .is_some_and(|set| set.config_hash == ConfigHash::OfNodeConfig);
+    let is_predictable =
+        facts.daemon(Daemon::Sync).is_some_and(|set| set.config_hash == ConfigHash::OfNodeConfig);
     let group = match &unsynced.cause {
         Cause::BadName { correct, .. } => correct.clone(),
         _ => unsynced.group.map(str::to_owned),
     };
-    let name_override = facts
-        .host(name)
-        .and_then(|host| host.bootstrap.known()?.name_override.clone());
+    let name_override =
+        facts.host(name).and_then(|host| host.bootstrap.known()?.name_override.clone());
     let restarts_kubelet = !steps.is_empty();
     steps.push(
-        Condition::ConfigSynced {
-            node: name.clone(),
-            is_predictable,
-            group,
-            name_override,
-        }
-        .into(),
+        Condition::ConfigSynced { node: name.clone(), is_predictable, group, name_override }.into(),
     );
     if restarts_kubelet && unsynced.node.ready {
         steps.push(Condition::Heartbeats(vec![name.clone()]).into());

@@ -16,11 +16,7 @@ fn pod(case: &mut Case) -> &mut Pod {
 }
 
 fn name_group(case: &mut Case, name: &str) {
-    known(&mut case.host("node2").bootstrap)
-        .config_name
-        .as_mut()
-        .unwrap()
-        .value = name.into();
+    known(&mut case.host("node2").bootstrap).config_name.as_mut().unwrap().value = name.into();
 }
 
 fn remove_pod(case: &mut Case) {
@@ -32,35 +28,17 @@ fn each_cause_is_named_and_gets_its_own_fix() {
     type Fault = fn(&mut Case);
     let cases: [(Fault, &str, &str); 16] = [
         (
-            |case| {
-                pod(case).state = PodState::Running {
-                    since: minutes_ago(1),
-                    ready: true,
-                }
-            },
+            |case| pod(case).state = PodState::Running { since: minutes_ago(1), ready: true },
             "still syncing",
             "info confirmed safe",
         ),
         (
-            |case| {
-                *pod(case) = Pod {
-                    created_at: minutes_ago(20),
-                    ..Pod::default()
-                }
-            },
+            |case| *pod(case) = Pod { created_at: minutes_ago(20), ..Pod::default() },
             "still pulling",
             "info confirmed safe",
         ),
-        (
-            |case| pod(case).state = PodState::Starting,
-            "still pulling",
-            "warning confirmed safe",
-        ),
-        (
-            |case| pod(case).state = PodState::CannotPull,
-            "cannot pull",
-            "critical confirmed manual",
-        ),
+        (|case| pod(case).state = PodState::Starting, "still pulling", "warning confirmed safe"),
+        (|case| pod(case).state = PodState::CannotPull, "cannot pull", "critical confirmed manual"),
         (|_| {}, "has had its time", "critical confirmed disruptive"),
         (
             |case| case.make_unreachable("node2"),
@@ -167,27 +145,17 @@ fn the_hash_of_another_group_is_not_good_enough() {
     let mut case = Case::healthy(NODE_CONFIG_UNSYNCED, "3.11");
     name_group(&mut case, "node-config-master");
     case.finds("older config");
-    case.options
-        .choices
-        .insert("stale-sync".into(), "restart".into());
-    assert_eq!(
-        case.steps()[0],
-        "node2: restart pod/openshift-node/on-node2"
-    );
+    case.options.choices.insert("stale-sync".into(), "restart".into());
+    assert_eq!(case.steps()[0], "node2: restart pod/openshift-node/on-node2");
 }
 
 #[test]
 fn widening_the_namespace_counts_every_kubelet_that_it_restarts() {
     let mut case = unannotated();
     case.daemon(Daemon::Sync).namespace_selector = Some("a=b".into());
-    case.daemon(Daemon::Sync)
-        .pods
-        .retain(|node, _| node == "node1");
+    case.daemon(Daemon::Sync).pods.retain(|node, _| node == "node1");
     let plan = case.plan();
-    let restarted: Vec<_> = plan
-        .steps()
-        .flat_map(|step| step.restarts())
-        .map(|(host, _)| host)
-        .collect();
+    let restarted: Vec<_> =
+        plan.steps().flat_map(|step| step.restarts()).map(|(host, _)| host).collect();
     assert_eq!(restarted, ["master1", "node2"]);
 }

@@ -22,21 +22,12 @@ impl Config {
         let today = TimeZone::UTC.to_datetime(Timestamp::now()).date();
         let acceptance = |entry: &Entry| {
             let id = self.required(&entry.id, "id")?;
-            catalog
-                .get(&id)
-                .map_err(|error| self.error_at(entry.id.span().start, error))?;
-            let expires = entry
-                .expires
-                .as_ref()
-                .map(|day| self.date(day))
-                .transpose()?;
+            catalog.get(&id).map_err(|error| self.error_at(entry.id.span().start, error))?;
+            let expires = entry.expires.as_ref().map(|day| self.date(day)).transpose()?;
             Ok(Acceptance {
                 id,
                 subject: self.required(&entry.subject, "subject")?,
-                terms: Terms {
-                    reason: self.required(&entry.reason, "reason")?,
-                    expires,
-                },
+                terms: Terms { reason: self.required(&entry.reason, "reason")?, expires },
                 has_expired: expires.is_some_and(|last_day| last_day < today),
             })
         };

@@ -25,21 +25,8 @@ const PLAIN: &[&str] = &[
     "upgrade-to",
 ];
 /// These start from the config's folder.
-const PATHS: &[&str] = &[
-    "inventory",
-    "kubeconfig",
-    "remediations",
-    "ssh-key",
-    "state-dir",
-];
-const CONSENT: &[&str] = &[
-    "accept-new-host-keys",
-    "break-lock",
-    "choose",
-    "only",
-    "waive",
-    "yes",
-];
+const PATHS: &[&str] = &["inventory", "kubeconfig", "remediations", "ssh-key", "state-dir"];
+const CONSENT: &[&str] = &["accept-new-host-keys", "break-lock", "choose", "only", "waive", "yes"];
 
 /// These describe one cluster, and are all set aside if the command line names one.
 const CLUSTER: &[&str] = &["context", "inventory", "kubeconfig", "master", "release"];
@@ -117,9 +104,7 @@ impl Setting {
             }
             Ok(word)
         };
-        let values = value
-            .as_array()
-            .map_or(std::slice::from_ref(value), |all| all);
+        let values = value.as_array().map_or(std::slice::from_ref(value), |all| all);
         let words = values.iter().map(word).try_collect()?;
         let setting = Self { option, words };
         setting.validate()?;
@@ -135,31 +120,22 @@ impl Setting {
         };
         let is_for_scan = cli.find_subcommand("scan").is_some_and(takes_it);
         let start = ["ocp-fix", if is_for_scan { "scan" } else { "apply" }];
-        let words = start
-            .map(OsString::from)
-            .into_iter()
-            .chain(self.words.clone());
+        let words = start.map(OsString::from).into_iter().chain(self.words.clone());
         let Err(error) = cli.try_get_matches_from_mut(words) else {
             return Ok(());
         };
         let rendered = error.to_string();
         let complaint = rendered.lines().take_while(|line| !line.is_empty());
-        bail!(
-            "{}",
-            complaint
-                .map(str::trim)
-                .join(" ")
-                .trim_start_matches("error: ")
-        )
+        bail!("{}", complaint.map(str::trim).join(" ").trim_start_matches("error: "))
     }
 }
 
 fn resolve(path: &str, folder: &Path) -> Result<std::path::PathBuf> {
     ensure!(!path.is_empty(), "the path is empty; fill it in");
     Ok(match path.strip_prefix("~/") {
-        Some(rest) => env::home_dir()
-            .context("there is no home folder; write the path in full")?
-            .join(rest),
+        Some(rest) => {
+            env::home_dir().context("there is no home folder; write the path in full")?.join(rest)
+        }
         None => folder.join(path),
     })
 }

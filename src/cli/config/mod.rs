@@ -52,11 +52,7 @@ impl Config {
         let bytes = fs::read(&path)
             .with_context(|| format!("cannot read the config {}", path.display()))?;
         let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
-        ensure!(
-            !is_garbled,
-            "{} is not UTF-8; save it as that",
-            path.display()
-        );
+        ensure!(!is_garbled, "{} is not UTF-8; save it as that", path.display());
         let mut config = Self {
             path: Some(std::path::absolute(path)?),
             is_named: named.is_some(),

@@ -13,9 +13,9 @@ pub fn append_to_group_variable(
 ) -> Result<String, EditError> {
     let list = match vars_files::owner(path) {
         Some(_) => yaml::parse(text)?.at(&[name]).map(yaml::Node::to_json),
-        None => Meaning::of(path, text)?
-            .group_variables
-            .remove(&(group.to_owned(), name.to_owned())),
+        None => {
+            Meaning::of(path, text)?.group_variables.remove(&(group.to_owned(), name.to_owned()))
+        }
     };
     let Some(Value::Array(mut items)) = list else {
         return Err(EditError::NotAList(name.to_owned()));
@@ -24,9 +24,7 @@ pub fn append_to_group_variable(
         return Ok(text.to_owned());
     }
     if text.contains("!unsafe")
-        || items
-            .iter()
-            .any(|item| item.to_string().contains(yaml::VAULT_KEY))
+        || items.iter().any(|item| item.to_string().contains(yaml::VAULT_KEY))
     {
         return Err(EditError::Immovable(name.to_owned()));
     }

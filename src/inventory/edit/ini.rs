@@ -69,16 +69,14 @@ impl<'a> File<'a> {
 
     fn set_on_host(&self, host: &str, name: &str, value: &Value) -> Result<Splice, EditError> {
         let is_it = |assignment: &&Assignment| assignment.name == name;
-        let defining = self
-            .listings(host)
-            .rfind(|(_, hosts)| hosts.assignments.iter().any(|one| is_it(&one)));
+        let defining =
+            self.listings(host).rfind(|(_, hosts)| hosts.assignments.iter().any(|one| is_it(&one)));
         let fullest = || {
             self.listings(host)
                 .max_by_key(|(_, hosts)| (!hosts.pattern.is_range, hosts.assignments.len()))
         };
-        let (line, hosts) = defining
-            .or_else(fullest)
-            .ok_or_else(|| EditError::NotListed(host.to_owned()))?;
+        let (line, hosts) =
+            defining.or_else(fullest).ok_or_else(|| EditError::NotListed(host.to_owned()))?;
 
         let plain = ini::write_value(value);
         let quoted = words::quote(&plain);
@@ -86,15 +84,9 @@ impl<'a> File<'a> {
             // A later line overrides the range for this one host.
             self.insert_below(line, &format!("{} {name}={quoted}", words::quote(host)))
         } else if let Some(old) = hosts.assignments.iter().rfind(is_it) {
-            (
-                old.value_span(),
-                self.in_old_quotes(old, &plain).unwrap_or(quoted),
-            )
+            (old.value_span(), self.in_old_quotes(old, &plain).unwrap_or(quoted))
         } else {
-            let end = hosts
-                .assignments
-                .last()
-                .map_or(hosts.pattern_span.end, |last| last.span.end);
+            let end = hosts.assignments.last().map_or(hosts.pattern_span.end, |last| last.span.end);
             (end..end, format!(" {name}={quoted}"))
         })
     }
@@ -110,15 +102,9 @@ impl<'a> File<'a> {
         };
         let written = &self.text[old.value_span()];
         let comment = trailing_comment(written, &old.value);
-        let new = value
-            .as_str()
-            .and_then(|text| self.in_old_quotes(old, text));
+        let new = value.as_str().and_then(|text| self.in_old_quotes(old, text));
         // Only after a literal is a comment not part of the value.
-        let new = new.unwrap_or(if comment.is_empty() {
-            plain
-        } else {
-            literal::write(value)
-        });
+        let new = new.unwrap_or(if comment.is_empty() { plain } else { literal::write(value) });
         (old.value_span(), new + comment)
     }
 
@@ -139,39 +125,27 @@ impl<'a> File<'a> {
     ) -> Result<Splice, Flaw> {
         let parts = hosts.pattern.isolate(host);
         let parts = parts.ok_or_else(|| {
-            Flaw::new(
-                line.number,
-                "this range cannot be split; list its hosts one by one",
-            )
+            Flaw::new(line.number, "this range cannot be split; list its hosts one by one")
         })?;
         let whole = self.whole(line);
         let indent = &self.text[whole.start..line.span.start];
         let rest = &self.text[hosts.pattern_span.end..whole.end];
         let patterns = parts.into_iter().filter_map(|part| {
             let is_host = Pattern::parse(&part).is_ok_and(|pattern| pattern.lists(host));
-            if is_host {
-                new.map(|new| part.replacen(host, new, 1))
-            } else {
-                Some(part)
-            }
+            if is_host { new.map(|new| part.replacen(host, new, 1)) } else { Some(part) }
         });
         let lines = patterns
             .map(|pattern| format!("{indent}{}{rest}", words::quote(&pattern)))
             .join(self.newline);
         let after = &self.text[whole.end..];
         let is_dropped = lines.is_empty() && after.starts_with(self.newline);
-        Ok((
-            whole.start..whole.end + if is_dropped { self.newline.len() } else { 0 },
-            lines,
-        ))
+        Ok((whole.start..whole.end + if is_dropped { self.newline.len() } else { 0 }, lines))
     }
 
     /// Adds a line to the end of a section, which is itself added if need be.
     fn append(&self, group: &str, section: Section, new: &str) -> Splice {
-        if let Some(last) = self
-            .lines
-            .iter()
-            .rfind(|line| line.group == group && line.section == section)
+        if let Some(last) =
+            self.lines.iter().rfind(|line| line.group == group && line.section == section)
         {
             return self.insert_below(last, new);
         }
@@ -181,15 +155,8 @@ impl<'a> File<'a> {
             Some('\n') => 1,
             Some(_) => 2,
         });
-        let kind = if section == Section::Vars {
-            ":vars"
-        } else {
-            ""
-        };
-        (
-            text.len()..text.len(),
-            format!("{gap}[{group}{kind}]{newline}{new}{newline}"),
-        )
+        let kind = if section == Section::Vars { ":vars" } else { "" };
+        (text.len()..text.len(), format!("{gap}[{group}{kind}]{newline}{new}{newline}"))
     }
 
     fn insert_below(&self, line: &Line, new: &str) -> Splice {
@@ -200,9 +167,7 @@ impl<'a> File<'a> {
 
     /// The line with its blanks, without its newline.
     fn whole(&self, line: &Line) -> Range<usize> {
-        let start = self.text[..line.span.start]
-            .rfind(['\r', '\n'])
-            .map_or(0, |at| at + 1);
+        let start = self.text[..line.span.start].rfind(['\r', '\n']).map_or(0, |at| at + 1);
         let length = self.text[start..].find(['\r', '\n']);
         start..length.map_or(self.text.len(), |length| start + length)
     }
@@ -210,9 +175,7 @@ impl<'a> File<'a> {
 
 /// The comment after a literal, with the blanks before it.
 fn trailing_comment<'a>(written: &'a str, value: &Value) -> &'a str {
-    let mut heads = written
-        .match_indices('#')
-        .map(|(at, _)| written[..at].trim_end());
+    let mut heads = written.match_indices('#').map(|(at, _)| written[..at].trim_end());
     let head = heads.find(|head| literal::parse(head).as_ref() == Some(value));
     head.map_or("", |head| &written[head.len()..])
 }

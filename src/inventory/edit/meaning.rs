@@ -25,23 +25,14 @@ impl Meaning {
         load::read_static(&mut inventory, &path.into(), text)?;
         let mut meaning = Self::default();
         for (name, host) in &inventory.hosts {
-            meaning
-                .host_variables
-                .extend(owned_by(name, &host.variables));
+            meaning.host_variables.extend(owned_by(name, &host.variables));
         }
         for (name, group) in &inventory.groups {
-            meaning
-                .group_variables
-                .extend(owned_by(name, &group.variables));
-            let hosts = group
-                .hosts
-                .iter()
-                .map(|&host| inventory.host_name(host).to_owned());
+            meaning.group_variables.extend(owned_by(name, &group.variables));
+            let hosts = group.hosts.iter().map(|&host| inventory.host_name(host).to_owned());
             meaning.hosts.insert(name.clone(), hosts.collect());
-            let children = group
-                .children
-                .iter()
-                .map(|&child| inventory.group_name(child).to_owned());
+            let children =
+                group.children.iter().map(|&child| inventory.group_name(child).to_owned());
             meaning.children.insert(name.clone(), children.collect());
         }
         Ok(meaning)
@@ -65,16 +56,10 @@ impl Meaning {
                 next.group_variables.insert((group, name), value);
             }
             InventoryEdit::RemoveFromGroup { host, group } => {
-                next.hosts
-                    .entry(group)
-                    .or_default()
-                    .retain(|name| *name != host);
+                next.hosts.entry(group).or_default().retain(|name| *name != host);
                 let has_variables = self.host_variables.keys().any(|(owner, _)| *owner == host);
                 if has_variables && !next.lists(&host) {
-                    next.hosts
-                        .entry("ungrouped".to_owned())
-                        .or_default()
-                        .push(host);
+                    next.hosts.entry("ungrouped".to_owned()).or_default().push(host);
                 }
             }
             InventoryEdit::AddToGroup { host, group } => {
@@ -88,19 +73,14 @@ impl Meaning {
                     return Err(EditError::NameTaken(to));
                 }
                 let rename = |host: &String| {
-                    if *host == from {
-                        to.clone()
-                    } else {
-                        host.clone()
-                    }
+                    if *host == from { to.clone() } else { host.clone() }
                 };
                 for host in next.hosts.values_mut().flatten() {
                     *host = rename(host);
                 }
                 let variables = next.host_variables.into_iter();
-                next.host_variables = variables
-                    .map(|((host, name), value)| ((rename(&host), name), value))
-                    .collect();
+                next.host_variables =
+                    variables.map(|((host, name), value)| ((rename(&host), name), value)).collect();
             }
         }
         Ok(next)

@@ -84,24 +84,12 @@ impl From<yaml::Error> for EditError {
 impl fmt::Display for InventoryEdit {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::SetHostVariable {
-                host: owner,
-                name,
-                value,
-            }
-            | Self::SetGroupVariable {
-                group: owner,
-                name,
-                value,
-            } => {
+            Self::SetHostVariable { host: owner, name, value }
+            | Self::SetGroupVariable { group: owner, name, value } => {
                 if value.is_array() || value.is_object() {
                     return write!(f, "set {name} for {owner}");
                 }
-                write!(
-                    f,
-                    "set {name} to {} for {owner}",
-                    yaml::inline(&mask::value(name, value))
-                )
+                write!(f, "set {name} to {} for {owner}", yaml::inline(&mask::value(name, value)))
             }
             Self::RemoveFromGroup { host, group } => write!(f, "remove {host} from group {group}"),
             Self::AddToGroup { host, group } => write!(f, "add {host} to group {group}"),
@@ -131,22 +119,12 @@ impl InventoryEdit {
 
     fn apply_to_variables(&self, owner: &Scope, text: &str) -> Result<String, EditError> {
         match (self, owner) {
-            (
-                Self::SetHostVariable {
-                    host: target,
-                    name,
-                    value,
-                },
-                Scope::Host(owner),
-            )
-            | (
-                Self::SetGroupVariable {
-                    group: target,
-                    name,
-                    value,
-                },
-                Scope::Group(owner),
-            ) if target == owner => Ok(yaml::set(text, std::slice::from_ref(name), value)?),
+            (Self::SetHostVariable { host: target, name, value }, Scope::Host(owner))
+            | (Self::SetGroupVariable { group: target, name, value }, Scope::Group(owner))
+                if target == owner =>
+            {
+                Ok(yaml::set(text, std::slice::from_ref(name), value)?)
+            }
             (Self::SetHostVariable { .. } | Self::SetGroupVariable { .. }, _) => {
                 Err(EditError::WrongFile)
             }

@@ -19,11 +19,7 @@ impl InventoryFacts {
                 vec![self.file_for_group_variable(group, name)?]
             }
             InventoryEdit::AddToGroup { host, group } => {
-                let declaring = self
-                    .groups
-                    .get(group)
-                    .into_iter()
-                    .flat_map(|group| &group.files);
+                let declaring = self.groups.get(group).into_iter().flat_map(|group| &group.files);
                 let listing = self.host(host).into_iter().flat_map(|host| &host.listings);
                 let files = declaring.chain(listing.map(|listing| &listing.at.file));
                 vec![self.first_editable(files).ok_or_else(|| unknown(group))?]
@@ -37,26 +33,16 @@ impl InventoryFacts {
                         "{to} is in the inventory too; merge the two hosts by hand"
                     ));
                 }
-                self.known_host(from)?
-                    .listings
-                    .iter()
-                    .map(|listing| &listing.at.file)
-                    .collect()
+                self.known_host(from)?.listings.iter().map(|listing| &listing.at.file).collect()
             }
         };
-        files
-            .into_iter()
-            .unique()
-            .map(|file| self.editable(file))
-            .collect()
+        files.into_iter().unique().map(|file| self.editable(file)).collect()
     }
 
     fn file_for_host_variable(&self, host: &str, name: &str) -> Result<&Arc<str>, String> {
         let host = self.known_host(host)?;
         self.require_known(name, &host.vars_files)?;
-        let own = host
-            .variable(name)
-            .filter(|variable| matches!(variable.scope, Scope::Host(_)));
+        let own = host.variable(name).filter(|variable| matches!(variable.scope, Scope::Host(_)));
         let vars_files = host.vars_files.iter().rev();
         let file = match own {
             Some(own) => self.first_editable([&own.at.file].into_iter().chain(vars_files)),
@@ -69,15 +55,10 @@ impl InventoryFacts {
     }
 
     fn file_for_group_variable(&self, group_name: &str, name: &str) -> Result<&Arc<str>, String> {
-        let group = self
-            .groups
-            .get(group_name)
-            .ok_or_else(|| unknown(group_name))?;
+        let group = self.groups.get(group_name).ok_or_else(|| unknown(group_name))?;
         self.require_known(name, &group.vars_files)?;
         let own = group.variables.get(name).map(|variable| &variable.at.file);
-        let winner = self
-            .group_variable(group_name, name)
-            .map(|variable| &variable.at.file);
+        let winner = self.group_variable(group_name, name).map(|variable| &variable.at.file);
         let vars_files = group.vars_files.iter().rev();
         match winner {
             // An ancestor's `group_vars` beat anything but this group's own.
@@ -101,15 +82,10 @@ impl InventoryFacts {
         host: &'a InventoryHost,
         group: &str,
     ) -> Result<Vec<&'a Arc<str>>, String> {
-        let (direct, others): (Vec<_>, Vec<_>) = host
-            .listings
-            .iter()
-            .partition(|listing| listing.group == group);
+        let (direct, others): (Vec<_>, Vec<_>) =
+            host.listings.iter().partition(|listing| listing.group == group);
 
-        if let Some(listing) = others
-            .iter()
-            .find(|listing| self.is_within(&listing.group, group))
-        {
+        if let Some(listing) = others.iter().find(|listing| self.is_within(&listing.group, group)) {
             let (host, child) = (&host.name, &listing.group);
             return Err(format!(
                 "{host} is in {group} through its child group {child}; regroup it by hand"
@@ -121,13 +97,9 @@ impl InventoryFacts {
     /// Refuses unless every place that could override the variable has been read.
     fn require_known(&self, name: &str, vars_files: &[Arc<str>]) -> Result<(), String> {
         if !self.wanted.iter().any(|wanted| wanted == name) {
-            return Err(format!(
-                "{name} was not collected; scan the inventory again"
-            ));
+            return Err(format!("{name} was not collected; scan the inventory again"));
         }
-        vars_files
-            .iter()
-            .try_for_each(|file| self.editable(file).map(drop))
+        vars_files.iter().try_for_each(|file| self.editable(file).map(drop))
     }
 
     fn known_host(&self, name: &str) -> Result<&InventoryHost, String> {
@@ -145,9 +117,9 @@ impl InventoryFacts {
     fn editable(&self, file: &str) -> Result<String, String> {
         match self.files.get(file) {
             Some(FileFacts::Excerpt(_)) => Ok(file.to_owned()),
-            Some(FileFacts::Vaulted) => Err(format!(
-                "{file} is encrypted; make the change with `ansible-vault edit`"
-            )),
+            Some(FileFacts::Vaulted) => {
+                Err(format!("{file} is encrypted; make the change with `ansible-vault edit`"))
+            }
             _ => Err(format!(
                 "{file} is a dynamic inventory; change the program, or the data that it reads"
             )),

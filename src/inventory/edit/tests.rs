@@ -39,63 +39,24 @@ fn edits(path: &str, edit: &InventoryEdit, before: &str, after: &str) {
 fn the_stored_form_is_stable() {
     let stored = json!({"kind": "remove_from_group", "host": "h", "group": "nodes"});
     assert_eq!(serde_json::to_value(remove("h", "nodes")).unwrap(), stored);
-    assert!(
-        !set_host("h", "password", json!("hunter2"))
-            .to_string()
-            .contains("hunter2")
-    );
+    assert!(!set_host("h", "password", json!("hunter2")).to_string().contains("hunter2"));
 }
 
 #[test]
 fn sets_a_host_variable_in_ini() {
     let edit = set_host("h2", "v", json!("new"));
-    edits(
-        "hosts",
-        &edit,
-        "[g]\r\nh2  v='old' # c\r\n",
-        "[g]\r\nh2  v='new' # c\r\n",
-    );
-    edits(
-        "hosts",
-        &edit,
-        "[f]\nh2 a=1 # c\n[g]\nh2",
-        "[f]\nh2 a=1 v=new # c\n[g]\nh2",
-    );
-    edits(
-        "hosts",
-        &edit,
-        "h2 v=1\nh[1:3] v=2",
-        "h2 v=1\nh[1:3] v=2\nh2 v=new",
-    );
-    edits(
-        "hosts",
-        &set_host("h", "v", json!({"a": "3.10"})),
-        "h\n",
-        "h v=\"{'a': '3.10'}\"\n",
-    );
+    edits("hosts", &edit, "[g]\r\nh2  v='old' # c\r\n", "[g]\r\nh2  v='new' # c\r\n");
+    edits("hosts", &edit, "[f]\nh2 a=1 # c\n[g]\nh2", "[f]\nh2 a=1 v=new # c\n[g]\nh2");
+    edits("hosts", &edit, "h2 v=1\nh[1:3] v=2", "h2 v=1\nh[1:3] v=2\nh2 v=new");
+    edits("hosts", &set_host("h", "v", json!({"a": "3.10"})), "h\n", "h v=\"{'a': '3.10'}\"\n");
 }
 
 #[test]
 fn sets_a_group_variable_in_ini() {
     let edit = set_group("g", "v", json!(true));
-    edits(
-        "hosts",
-        &edit,
-        "[g:vars]\nv = False # c\n",
-        "[g:vars]\nv = True # c\n",
-    );
-    edits(
-        "hosts",
-        &edit,
-        "[g:vars]\na=1\n\n# c\n[g]\n",
-        "[g:vars]\na=1\nv=True\n\n# c\n[g]\n",
-    );
-    edits(
-        "hosts",
-        &edit,
-        "[g]\r\nh",
-        "[g]\r\nh\r\n\r\n[g:vars]\r\nv=True",
-    );
+    edits("hosts", &edit, "[g:vars]\nv = False # c\n", "[g:vars]\nv = True # c\n");
+    edits("hosts", &edit, "[g:vars]\na=1\n\n# c\n[g]\n", "[g:vars]\na=1\nv=True\n\n# c\n[g]\n");
+    edits("hosts", &edit, "[g]\r\nh", "[g]\r\nh\r\n\r\n[g:vars]\r\nv=True");
 }
 
 #[test]
@@ -107,12 +68,7 @@ fn removing_a_host_keeps_its_variables() {
         "[nodes]\ne:22 a=x\nn\n[etcd]\ne # c\n",
         "[nodes]\nn\n[etcd]\ne a=x ansible_port=22 # c\n",
     );
-    edits(
-        "hosts",
-        &edit,
-        "[nodes]\ne a=x\n",
-        "[nodes]\n\n[ungrouped]\ne a=x\n",
-    );
+    edits("hosts", &edit, "[nodes]\ne a=x\n", "[nodes]\n\n[ungrouped]\ne a=x\n");
     edits("hosts", &edit, "[nodes]\nn\ne", "[nodes]\nn");
     edits(
         "hosts.yml",
@@ -152,55 +108,20 @@ fn edits_yaml_json_and_variables_files() {
         r#"{"g": {"hosts": {"a": {}}}}"#,
         r#"{"g": {"hosts": {"a": {}, "h": null}}}"#,
     );
-    edits(
-        "/i/host_vars/h.x/main.yml",
-        &set_host("h.x", "v", json!(1)),
-        "---\n",
-        "---\nv: 1\n",
-    );
-    edits(
-        "/i/group_vars/g.yml",
-        &set_group("g", "v", json!(1)),
-        "v: 0\n",
-        "v: 1\n",
-    );
+    edits("/i/host_vars/h.x/main.yml", &set_host("h.x", "v", json!(1)), "---\n", "---\nv: 1\n");
+    edits("/i/group_vars/g.yml", &set_group("g", "v", json!(1)), "v: 0\n", "v: 1\n");
 }
 
 #[test]
 fn refuses_with_the_reason() {
     for (path, edit, text, reason) in [
         ("hosts", rename("H", "h"), "H\nh\n", "merge"),
-        (
-            "hosts",
-            set_host("x", "v", json!(1)),
-            "h\n",
-            "does not list",
-        ),
+        ("hosts", set_host("x", "v", json!(1)), "h\n", "does not list"),
         ("hosts", add("h\n[x]", "g"), "[g]\n", "by hand"),
-        (
-            "hosts.yml",
-            remove("h1", "g"),
-            "g:\n  hosts:\n    h[1:2]:\n",
-            "range",
-        ),
-        (
-            "hosts.yml",
-            remove("h", "g"),
-            "g:\n  hosts:\n    h:\n      v: !vault x\n",
-            "tag",
-        ),
-        (
-            "/i/group_vars/f",
-            set_group("g", "v", json!(1)),
-            "",
-            "another",
-        ),
-        (
-            "/i/group_vars/g",
-            set_group("g", "v", json!(1)),
-            "$ANSIBLE_VAULT;1.1\n",
-            "encrypted",
-        ),
+        ("hosts.yml", remove("h1", "g"), "g:\n  hosts:\n    h[1:2]:\n", "range"),
+        ("hosts.yml", remove("h", "g"), "g:\n  hosts:\n    h:\n      v: !vault x\n", "tag"),
+        ("/i/group_vars/f", set_group("g", "v", json!(1)), "", "another"),
+        ("/i/group_vars/g", set_group("g", "v", json!(1)), "$ANSIBLE_VAULT;1.1\n", "encrypted"),
     ] {
         let error = edit.apply(path, text).unwrap_err();
         assert!(error.to_string().contains(reason), "{edit}: {error}");
@@ -211,10 +132,7 @@ fn refuses_with_the_reason() {
 fn picks_the_file_where_an_edit_takes_effect() {
     let script = "#!/bin/sh\necho '{\"nodes\": [\"d\"], \"_meta\": {\"hostvars\": {}}}'\n";
     let files = [
-        (
-            "i/a",
-            "[nodes]\nh v=1\nm\nlocked\n[nodes:children]\netcd\n[etcd]\ne\n",
-        ),
+        ("i/a", "[nodes]\nh v=1\nm\nlocked\n[nodes:children]\netcd\n[etcd]\ne\n"),
         ("i/b.sh", script),
         ("i/group_vars/all.yml", "w: 1\n"),
         ("i/group_vars/etcd.yml", ""),
@@ -231,10 +149,7 @@ fn picks_the_file_where_an_edit_takes_effect() {
         (add("m", "OSEv3"), "i/a"),
     ] {
         let files = facts.files_for(&edit).unwrap();
-        assert!(
-            files.len() == 1 && files[0].ends_with(ending),
-            "{edit}: {files:?}"
-        );
+        assert!(files.len() == 1 && files[0].ends_with(ending), "{edit}: {files:?}");
     }
     for (edit, reason) in [
         (remove("d", "nodes"), "dynamic"),
@@ -243,10 +158,7 @@ fn picks_the_file_where_an_edit_takes_effect() {
         (set_host("h", "other", json!(0)), "not collected"),
         (set_group("nodes", "w", json!(0)), "would override"),
     ] {
-        assert!(
-            facts.files_for(&edit).unwrap_err().contains(reason),
-            "{edit}"
-        );
+        assert!(facts.files_for(&edit).unwrap_err().contains(reason), "{edit}");
     }
     assert!(facts.vaulted_file("locked").is_some() && facts.vaulted_file("h").is_none());
 }

@@ -37,22 +37,14 @@ pub fn rewrite(edit: &InventoryEdit, text: &str, root: &Node) -> Result<String, 
                 })
                 .ok_or_else(|| EditError::NotListed(host.clone()))?;
             // A later key overrides a range for this one host.
-            let key = if entry.pattern.is_range {
-                host
-            } else {
-                &entry.pattern.text
-            };
+            let key = if entry.pattern.is_range { host } else { &entry.pattern.text };
             text = yaml::set(&text, &join(&entry.site.path, &["hosts", key, name]), value)?;
         }
         InventoryEdit::SetGroupVariable { group, name, value } => {
             text = yaml::set(&text, &group_path(&sites, group, &["vars", name]), value)?;
         }
         InventoryEdit::AddToGroup { host, group } => {
-            text = yaml::set(
-                &text,
-                &group_path(&sites, group, &["hosts", host]),
-                &Value::Null,
-            )?;
+            text = yaml::set(&text, &group_path(&sites, group, &["hosts", host]), &Value::Null)?;
         }
         InventoryEdit::RemoveFromGroup { host, group } => {
             for entry in entries(&sites, host).filter(|entry| entry.site.group == group) {
@@ -61,11 +53,8 @@ pub fn rewrite(edit: &InventoryEdit, text: &str, root: &Node) -> Result<String, 
         }
         InventoryEdit::RenameHost { from, to } => {
             for entry in entries(&sites, from) {
-                text = yaml::rename(
-                    &text,
-                    &entry.path()?,
-                    &entry.pattern.text.replacen(from, to, 1),
-                )?;
+                text =
+                    yaml::rename(&text, &entry.path()?, &entry.pattern.text.replacen(from, to, 1))?;
             }
         }
     }
@@ -75,14 +64,8 @@ pub fn rewrite(edit: &InventoryEdit, text: &str, root: &Node) -> Result<String, 
 fn entries<'a>(sites: &'a [Site<'a>], host: &'a str) -> impl Iterator<Item = Entry<'a>> {
     sites.iter().flat_map(move |site| {
         site.section("hosts").filter_map(move |(key, node)| {
-            let pattern = Pattern::parse(key)
-                .ok()
-                .filter(|pattern| pattern.lists(host))?;
-            Some(Entry {
-                site,
-                pattern,
-                node,
-            })
+            let pattern = Pattern::parse(key).ok().filter(|pattern| pattern.lists(host))?;
+            Some(Entry { site, pattern, node })
         })
     })
 }
@@ -90,14 +73,9 @@ fn entries<'a>(sites: &'a [Site<'a>], host: &'a str) -> impl Iterator<Item = Ent
 /// The path to `keys` in the last of the group's definitions that has the most of them.
 fn group_path(sites: &[Site], group: &str, keys: &[&str]) -> Vec<String> {
     let reach = |site: &&Site| {
-        (1..=keys.len())
-            .filter(|&length| site.node.at(&keys[..length]).is_some())
-            .count()
+        (1..=keys.len()).filter(|&length| site.node.at(&keys[..length]).is_some()).count()
     };
-    let site = sites
-        .iter()
-        .filter(|site| site.group == group)
-        .max_by_key(reach);
+    let site = sites.iter().filter(|site| site.group == group).max_by_key(reach);
     join(site.map_or(&[group], |site| &site.path), keys)
 }
 

@@ -88,20 +88,13 @@ rm "$backup/after"
 
 impl Author<'_> {
     pub(super) fn issue(&self, certificate: &ClientCertificate) -> Commands {
-        let ClientCertificate {
-            user, group, model, ..
-        } = certificate;
+        let ClientCertificate { user, group, model, .. } = certificate;
         let host = model.host.as_deref();
         let (node, master) = (self.shell(host), self.shell(Some(&certificate.signer)));
-        let files = self
-            .with_backup(host)
-            .set("stem", &model.sibling(user).path);
+        let files = self.with_backup(host).set("stem", &model.sibling(user).path);
 
         let request = (self.with_backup(host).set("model", &model.path))
-            .set(
-                "subject",
-                &format!("/O={}/CN={}", escape(group), escape(user)),
-            )
+            .set("subject", &format!("/O={}/CN={}", escape(group), escape(user)))
             .then(REQUEST);
         let sign = Script::new()
             .set("ca", CA_CERTIFICATE)
@@ -137,8 +130,5 @@ impl Author<'_> {
 
 /// For one value of `-subj`.
 fn escape(value: &str) -> String {
-    value
-        .replace('\\', r"\\")
-        .replace('/', r"\/")
-        .replace('+', r"\+")
+    value.replace('\\', r"\\").replace('/', r"\/").replace('+', r"\+")
 }

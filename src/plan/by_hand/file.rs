@@ -138,20 +138,14 @@ fn in_excerpt(
     let old = excerpt.text();
     let new = edit.apply(&file.path, Some(&old)).ok()?;
     let expect_line = |(number, text): &(usize, String)| {
-        format!(
-            "[[ $(sed -n {number}p \"$file\") == {} ]] ||\n  {REFUSAL}\n",
-            quote(text)
-        )
+        format!("[[ $(sed -n {number}p \"$file\") == {} ]] ||\n  {REFUSAL}\n", quote(text))
     };
     let rewrite = rewrite::of_excerpt(&excerpt, &new).map(|(expected, printer)| Rewrite {
         existed: true,
         guard: expected.0.iter().map(expect_line).collect(),
         printer,
     });
-    Some((
-        Diff::between(&old, &new, |index| excerpt.source_line(index)),
-        rewrite,
-    ))
+    Some((Diff::between(&old, &new, |index| excerpt.source_line(index)), rewrite))
 }
 
 fn exactly(start: Script, rewrite: &Rewrite) -> [Script; 3] {
@@ -159,15 +153,9 @@ fn exactly(start: Script, rewrite: &Rewrite) -> [Script; 3] {
     let check = start.then(IS_AS_LEFT);
     let (run, way_back) = if rewrite.existed {
         let way_back = check.clone().then(OPEN_DRAFT).then(KEEP_ATTRIBUTES);
-        (
-            run.then(BACK_UP).then(OPEN_DRAFT).then(KEEP_ATTRIBUTES),
-            way_back.then(RESTORE),
-        )
+        (run.then(BACK_UP).then(OPEN_DRAFT).then(KEEP_ATTRIBUTES), way_back.then(RESTORE))
     } else {
-        (
-            run.then(OPEN_DRAFT).then(NEW_ATTRIBUTES),
-            check.clone().then(r#"rm "$file""#),
-        )
+        (run.then(OPEN_DRAFT).then(NEW_ATTRIBUTES), check.clone().then(r#"rm "$file""#))
     };
     let run = run.then(&format!("{} >\"$draft\"", rewrite.printer));
     [run.then(INSTALL), check, way_back]
@@ -182,8 +170,6 @@ fn with_an_editor(start: Script) -> [Script; 3] {
     let check = start.clone().then(
         r#"[[ -e $backup && $(<"$file") != "$(<"$backup")" ]] || stop "$file has not been edited""#,
     );
-    let way_back = start
-        .then(r#"cat "$file" >"$backup.undone""#)
-        .then(OPEN_DRAFT);
+    let way_back = start.then(r#"cat "$file" >"$backup.undone""#).then(OPEN_DRAFT);
     [run, check, way_back.then(KEEP_ATTRIBUTES).then(RESTORE)]
 }

@@ -85,12 +85,7 @@ type Written<'p> = Vec<(&'p Step, Instruction)>;
 
 impl<'a> Author<'a> {
     pub fn new(facts: &'a Facts) -> Self {
-        Self {
-            facts,
-            texts: Originals::default(),
-            number: 0,
-            tag: String::new(),
-        }
+        Self { facts, texts: Originals::default(), number: 0, tag: String::new() }
     }
 
     pub fn write(&mut self, preview: &Preview) -> Procedure {
@@ -132,9 +127,7 @@ impl<'a> Author<'a> {
 
     fn task<'p>(&mut self, task: &'p Task) -> Written<'p> {
         let steps = task.steps.iter();
-        steps
-            .map(|step| (step, self.step(step, &task.subject)))
-            .collect()
+        steps.map(|step| (step, self.step(step, &task.subject))).collect()
     }
 
     fn step(&mut self, step: &Step, subject: &str) -> Instruction {
@@ -154,10 +147,7 @@ impl<'a> Author<'a> {
         if step.is_repeated_on_the_way_back() && commands.way_back.is_none() {
             commands.way_back = Some(commands.run.clone());
         }
-        let host = step
-            .hosts()
-            .first()
-            .map(|host| self.facts.subject_for(host));
+        let host = step.hosts().first().map(|host| self.facts.subject_for(host));
         Instruction {
             number: self.number,
             place: host.unwrap_or_else(|| subject.to_owned()),
@@ -188,11 +178,7 @@ impl<'a> Author<'a> {
                 },
             });
         }
-        Chapter {
-            title: stage.put_back_title(),
-            puts_back: true,
-            steps,
-        }
+        Chapter { title: stage.put_back_title(), puts_back: true, steps }
     }
 
     /// With no host, the bastion.
@@ -217,14 +203,8 @@ fn backwards<'t, 'p>(
     tasks: &'t [Written<'p>],
 ) -> impl Iterator<Item = &'t (&'p Step, Instruction)> {
     tasks.iter().rev().flat_map(|task| {
-        let changes = task
-            .iter()
-            .rev()
-            .filter(|(step, _)| step.reverse().is_some());
-        changes.chain(
-            task.iter()
-                .filter(|(step, _)| step.is_repeated_on_the_way_back()),
-        )
+        let changes = task.iter().rev().filter(|(step, _)| step.reverse().is_some());
+        changes.chain(task.iter().filter(|(step, _)| step.is_repeated_on_the_way_back()))
     })
 }
 

@@ -52,13 +52,11 @@ impl Author<'_> {
             MetadataKind::Label => "label",
             MetadataKind::Annotation => "annotate",
         };
-        let start = (self
-            .with_backup(None)
-            .set_list("object", arguments(&entry.object)))
-        .set("key", &entry.key)
-        .set("value", value)
-        .set("template", &entry_template(entry.kind, &entry.key))
-        .then(CURRENT);
+        let start = (self.with_backup(None).set_list("object", arguments(&entry.object)))
+            .set("key", &entry.key)
+            .set("value", value)
+            .set("template", &entry_template(entry.kind, &entry.key))
+            .then(CURRENT);
         let check = start.clone().then(IS_SET);
         Commands {
             run: start.set("verb", verb).then(SET).on(&Shell::Bastion),
@@ -69,32 +67,19 @@ impl Author<'_> {
     }
 
     pub(super) fn copy_config_map(&self, copy: &ConfigMapCopy) -> Commands {
-        let old = self
-            .texts
-            .config_maps
-            .get(&copy.from)
-            .map(ExposeSecret::expose_secret);
+        let old = self.texts.config_maps.get(&copy.from).map(ExposeSecret::expose_secret);
         let texts = old.and_then(|old| Some((old, copy.edited(old).ok()?)));
         let exact = texts.as_ref().and_then(|(old, new)| {
             let (guard, printer) = (file::expect_text(old), rewrite::of_whole(old, new)?);
-            Some(format!(
-                "{guard}\n{printer} >\"$work/new\"\nmv \"$work/new\" \"$file\""
-            ))
+            Some(format!("{guard}\n{printer} >\"$work/new\"\nmv \"$work/new\" \"$file\""))
         });
         let start = self.with_backup(None).set_list("to", arguments(&copy.to));
         let run = (start.clone().set_list("from", arguments(&copy.from)))
-            .set(
-                "namespace",
-                copy.to.namespace.as_deref().unwrap_or_default(),
-            )
+            .set("namespace", copy.to.namespace.as_deref().unwrap_or_default())
             .set("name", &copy.to.name)
             .set("edited", &copy.key)
             .then(EXTRACT)
-            .then(
-                exact
-                    .as_deref()
-                    .unwrap_or(r#"${EDITOR:-vi} "$file" </dev/tty"#),
-            )
+            .then(exact.as_deref().unwrap_or(r#"${EDITOR:-vi} "$file" </dev/tty"#))
             .then(CREATE);
         let check = start.then(IS_AS_CREATED);
         Commands {
@@ -112,13 +97,8 @@ impl Author<'_> {
 
 /// As `kind/name`, which no name can turn into an option.
 pub fn arguments(object: &ObjectRef) -> Vec<String> {
-    let namespace = object
-        .namespace
-        .iter()
-        .map(|it| format!("--namespace={it}"));
-    std::iter::once(format!("{}/{}", object.kind, object.name))
-        .chain(namespace)
-        .collect()
+    let namespace = object.namespace.iter().map(|it| format!("--namespace={it}"));
+    std::iter::once(format!("{}/{}", object.kind, object.name)).chain(namespace).collect()
 }
 
 /// Prints `=value` for a label or annotation, so that an empty one differs from none.

@@ -17,11 +17,7 @@ pub fn of_whole(old: &str, new: &str) -> Option<String> {
             continue;
         }
         for line in &new[change.new_range()] {
-            let moved = || {
-                old.iter()
-                    .position(|it| it == line)
-                    .map(|at| copy(at + 1, at + 1))
-            };
+            let moved = || old.iter().position(|it| it == line).map(|at| copy(at + 1, at + 1));
             let amended = || replaced.clone().find_map(|at| amend(at + 1, old[at], line));
             commands.push(print(line).or_else(moved).or_else(amended)?);
         }
@@ -82,11 +78,8 @@ fn amend(number: usize, old: &str, new: &str) -> Option<String> {
     let middle = &new[start..new.len() - end];
     let keep =
         |tool, bytes| (bytes > 0).then(|| format!("{} | {tool} -c {bytes}", copy(number, number)));
-    let parts = [
-        keep("head", start),
-        Some(format!("printf %s {}", quote(middle))),
-        keep("tail", end),
-    ];
+    let parts =
+        [keep("head", start), Some(format!("printf %s {}", quote(middle))), keep("tail", end)];
     let is_harmless = mask::line(new).contains(middle.trim());
     is_harmless.then(|| parts.into_iter().flatten().join("; "))
 }

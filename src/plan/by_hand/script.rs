@@ -87,11 +87,7 @@ impl Script {
     }
 
     fn fed_to(&self, command: &str, delimiter: &str) -> String {
-        let stop = if self.0.contains("stop \"") {
-            &format!("{STOP}\n")
-        } else {
-            ""
-        };
+        let stop = if self.0.contains("stop \"") { &format!("{STOP}\n") } else { "" };
         format!("{command} <<'{delimiter}'\n{stop}{}{delimiter}\n", self.0)
     }
 }

@@ -39,9 +39,7 @@ impl Author<'_> {
             Service::Api { own, peers, .. } if !peers.is_empty() => {
                 let guarded = |needed| {
                     let guard = self.spare_the_last_masters(own, peers, needed);
-                    guard
-                        .then(&script.nested_in(&shell.command()))
-                        .on(&Shell::Bastion)
+                    guard.then(&script.nested_in(&shell.command())).on(&Shell::Bastion)
                 };
                 // Going forward never adds to an outage. Going back only spares the last master.
                 commands.run = guarded(peers.len());
@@ -56,10 +54,7 @@ impl Author<'_> {
         let shell = self.shell(Some(host));
         let start = Script::new().set("unit", unit);
         Commands {
-            run: start
-                .clone()
-                .then(r#"systemctl reload -- "$unit""#)
-                .on(&shell),
+            run: start.clone().then(r#"systemctl reload -- "$unit""#).on(&shell),
             check: Some(start.then(IS_ACTIVE).on(&shell)),
             ..Commands::default()
         }
@@ -73,11 +68,9 @@ impl Author<'_> {
             let test = probe.nested_in(&format!("if {condition}{shell}"));
             format!("{test}then {consequence}; fi")
         };
-        let counted = peers
-            .iter()
-            .fold(Script::new().then("healthy=0"), |script, peer| {
-                script.then(&if_healthy(peer, "", "healthy=$((healthy + 1))"))
-            });
+        let counted = peers.iter().fold(Script::new().then("healthy=0"), |script, peer| {
+            script.then(&if_healthy(peer, "", "healthy=$((healthy + 1))"))
+        });
         counted.then(&if_healthy(
             own,
             &format!("((healthy < {needed})) && "),
@@ -91,26 +84,15 @@ fn restart_scripts(service: &Service) -> (Script, Option<Script>) {
     match service {
         Service::Unit(unit) => {
             let start = Script::new().set("unit", unit);
-            (
-                start.clone().then(RESTART_UNIT),
-                Some(start.then(IS_ACTIVE)),
-            )
+            (start.clone().then(RESTART_UNIT), Some(start.then(IS_ACTIVE)))
         }
         Service::StaticPod(component) => {
             let start = Script::new().set("component", component);
-            (
-                start
-                    .set_list("kubelets", NODE_UNITS)
-                    .then(RESTART_STATIC_POD),
-                None,
-            )
+            (start.set_list("kubelets", NODE_UNITS).then(RESTART_STATIC_POD), None)
         }
         Service::Pod(pod) => {
             let start = Script::new().set_list("pod", object::arguments(pod));
-            (
-                start.then(r#"oc delete "${pod[@]}" --ignore-not-found"#),
-                None,
-            )
+            (start.then(r#"oc delete "${pod[@]}" --ignore-not-found"#), None)
         }
         Service::Api { runs_as, .. } => restart_scripts(runs_as),
     }

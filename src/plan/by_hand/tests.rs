@@ -47,13 +47,7 @@ impl Bench {
             let mut preview = Preview::of(&plan, |_| None);
             let original = (self.file.clone(), self.text().map(Into::into));
             preview.originals.files.extend([original]);
-            author
-                .write(&preview)
-                .stages
-                .remove(0)
-                .steps
-                .remove(0)
-                .commands
+            author.write(&preview).stages.remove(0).steps.remove(0).commands
         })
     }
 
@@ -108,11 +102,7 @@ fn a_line_with_a_secret_is_changed_or_moved_without_printing_it() {
     }
 
     let [commands] = bench.commands(["[a]\nh1 password=hunter2 x=2\n[b]\n[c]\n"]);
-    assert!(
-        !serde_json::to_string(&commands)
-            .unwrap()
-            .contains("hunter2")
-    );
+    assert!(!serde_json::to_string(&commands).unwrap().contains("hunter2"));
     assert!(commands.note.unwrap().contains("with an editor"));
     assert!(bench.paste(&commands.run).unwrap_err().contains("now edit"));
 }
@@ -121,12 +111,7 @@ fn a_line_with_a_secret_is_changed_or_moved_without_printing_it() {
 fn a_later_fix_builds_on_an_earlier_one_and_refuses_anything_else() {
     let bench = Bench::new(Some("a\n"));
     let [first, second] = bench.commands(["a\nb\n", "a\nb\nc\n"]);
-    assert!(
-        bench
-            .paste(&second.run)
-            .unwrap_err()
-            .contains("not as shown")
-    );
+    assert!(bench.paste(&second.run).unwrap_err().contains("not as shown"));
     bench.paste(&first.run).unwrap();
     bench.paste(&second.run).unwrap();
     let refusal = bench.paste(&first.way_back.unwrap()).unwrap_err();
@@ -143,13 +128,8 @@ fn a_link_and_a_mode_are_kept_and_the_backup_is_private() {
     symlink(&target, &bench.file.path).unwrap();
     bench.round_trip("b\n");
     assert_eq!(fs::read_link(&bench.file.path).unwrap(), target);
-    let mode = |path| {
-        fs::metadata(bench.home.path().join(path))
-            .unwrap()
-            .permissions()
-            .mode()
-            & 0o777
-    };
+    let mode =
+        |path| fs::metadata(bench.home.path().join(path)).unwrap().permissions().mode() & 0o777;
     assert_eq!(mode("target"), 0o664);
     assert_eq!(mode("state/ocp-fix/by-hand/19700101-000000"), 0o700);
 }

@@ -71,42 +71,26 @@ impl Author<'_> {
         let (host, script) = match condition {
             Condition::ApiHealthy(endpoint) => (
                 Some(&endpoint.host),
-                api_probe(endpoint).then(&until(
-                    "is_healthy",
-                    "the API is not healthy; see its journal",
-                )),
+                api_probe(endpoint)
+                    .then(&until("is_healthy", "the API is not healthy; see its journal")),
             ),
             Condition::Heartbeats(names) => (None, nodes(names).then(HEARTBEATS)),
             Condition::ChanceToReturn(names) => (None, nodes(names).then(CHANCE_TO_RETURN)),
-            Condition::PodReady {
-                namespace,
-                labels,
-                node,
-            } => (
+            Condition::PodReady { namespace, labels, node } => (
                 None,
                 Script::new()
                     .set("namespace", namespace)
                     .set("labels", &format_labels(labels))
                     .set("node", node)
                     .then(IS_POD_READY)
-                    .then(&until(
-                        "is_ready",
-                        "the pod on $node is not ready; see its events",
-                    )),
+                    .then(&until("is_ready", "the pod on $node is not ready; see its events")),
             ),
-            Condition::ConfigSynced {
-                node,
-                is_predictable,
-                group,
-                name_override,
-            } => {
+            Condition::ConfigSynced { node, is_predictable, group, name_override } => {
                 let name_line = format!("nodeName: {}\n", name_override.as_ref().unwrap_or(node));
                 let template =
                     object::entry_template(MetadataKind::Annotation, CONFIG_HASH_ANNOTATION);
-                let start = Script::new()
-                    .set("node", node)
-                    .set("template", &template)
-                    .then(ANNOTATION);
+                let start =
+                    Script::new().set("node", node).set("template", &template).then(ANNOTATION);
                 let script = if *is_predictable {
                     is_synced(start.set("name_line", &name_line), group.as_deref())
                 } else {
@@ -120,33 +104,22 @@ impl Author<'_> {
                     )),
                 )
             }
-            Condition::Connects {
-                host,
-                address,
-                port,
-            } => (
+            Condition::Connects { host, address, port } => (
                 Some(host),
-                Script::new()
-                    .set("target", &format!("/dev/tcp/{address}/{port}"))
-                    .then(&until(
-                        r#"timeout 4 bash -c 'exec 3<>"$0"' "$target""#,
-                        "it cannot connect; check the name in DNS, and the firewall",
-                    )),
+                Script::new().set("target", &format!("/dev/tcp/{address}/{port}")).then(&until(
+                    r#"timeout 4 bash -c 'exec 3<>"$0"' "$target""#,
+                    "it cannot connect; check the name in DNS, and the firewall",
+                )),
             ),
         };
         let shell = host.map_or(Shell::Bastion, |host| self.shell(Some(host)));
-        Commands {
-            run: script.on(&shell),
-            ..Commands::default()
-        }
+        Commands { run: script.on(&shell), ..Commands::default() }
     }
 }
 
 /// Defines `is_healthy`, for the master itself to run: no load balancer is in between.
 pub fn api_probe(endpoint: &Endpoint) -> Script {
-    Script::new()
-        .set("address", &endpoint.address)
-        .then(IS_HEALTHY)
+    Script::new().set("address", &endpoint.address).then(IS_HEALTHY)
 }
 
 /// With no group, any will do.

@@ -20,13 +20,7 @@ pub fn write_findings(
     remediation: &Remediation,
     findings: &[&Finding],
 ) {
-    let Section {
-        severity,
-        groups,
-        notes,
-        explain,
-        ..
-    } = Section::new(remediation, findings);
+    let Section { severity, groups, notes, explain, .. } = Section::new(remediation, findings);
     let tone = match severity {
         Severity::Critical => Tone::Bad,
         Severity::Warning => Tone::Caution,
@@ -54,11 +48,7 @@ pub fn write_findings(
         }
         if group.subjects.len() > MOST_WITH_EVIDENCE {
             let rest = count(group.subjects.len() - MOST_WITH_EVIDENCE, "more subject");
-            page.line(
-                indent + 2,
-                Tone::Faint,
-                &format!("-o json has the evidence for {rest}"),
-            );
+            page.line(indent + 2, Tone::Faint, &format!("-o json has the evidence for {rest}"));
         }
         for caution in &group.cautions {
             page.prose(indent + 2, Tone::Caution, caution);
@@ -68,16 +58,7 @@ pub fn write_findings(
 }
 
 fn write_evidence(page: &mut Page, indent: usize, evidence: &Evidence) {
-    let number = evidence
-        .line
-        .map(|line| line.to_string())
-        .unwrap_or_default();
+    let number = evidence.line.map(|line| line.to_string()).unwrap_or_default();
     page.line(indent, Tone::Faint, &format!("--> {}", evidence.place()));
-    page.spans(
-        indent,
-        &[
-            (Tone::Faint, &format!("{number:>3} | ")),
-            (Tone::Plain, &evidence.text),
-        ],
-    );
+    page.spans(indent, &[(Tone::Faint, &format!("{number:>3} | ")), (Tone::Plain, &evidence.text)]);
 }

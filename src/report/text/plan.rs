@@ -21,10 +21,7 @@ pub fn write_plan(page: &mut Page, preview: &Preview) {
         page.prose(
             2,
             Tone::Caution,
-            &format!(
-                "Restarts {service} on {}.",
-                name_list(hosts.iter().map(String::as_str))
-            ),
+            &format!("Restarts {service} on {}.", name_list(hosts.iter().map(String::as_str))),
         );
     }
     for caution in &preview.cautions {
@@ -35,11 +32,7 @@ pub fn write_plan(page: &mut Page, preview: &Preview) {
 fn write_diff(page: &mut Page, diff: &Diff) {
     for hunk in &diff.hunks {
         page.line(11, Tone::Faint, &format!("@@ line {}", hunk.line));
-        hunk.removed
-            .iter()
-            .for_each(|line| page.line(11, Tone::Bad, &format!("-{line}")));
-        hunk.added
-            .iter()
-            .for_each(|line| page.line(11, Tone::Good, &format!("+{line}")));
+        hunk.removed.iter().for_each(|line| page.line(11, Tone::Bad, &format!("-{line}")));
+        hunk.added.iter().for_each(|line| page.line(11, Tone::Good, &format!("+{line}")));
     }
 }

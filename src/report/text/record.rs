@@ -16,11 +16,7 @@ pub fn record(record: &Record) -> Page {
     }
     for turn in record.events.chunk_by(|a, b| a.by == b.by) {
         page.gap();
-        page.line(
-            0,
-            Tone::Strong,
-            &format!("By {} (times in UTC)", turn[0].by),
-        );
+        page.line(0, Tone::Strong, &format!("By {} (times in UTC)", turn[0].by));
         for event in turn {
             let subject = event.subject.as_ref().map(|name| format!("{name}: "));
             page.spans(

@@ -24,10 +24,7 @@ pub fn run(report: &RunReport) -> Page {
         write_not_checked(&mut page, scan.assessment);
     }
     page.gap();
-    summary
-        .fixes
-        .iter()
-        .for_each(|fix| write_outcome(&mut page, report, fix));
+    summary.fixes.iter().for_each(|fix| write_outcome(&mut page, report, fix));
     match &summary.refusal {
         Some(refusal) => page.prose(0, Tone::Bad, &format!("Refused: {refusal}")),
         None if summary.fixes.is_empty() => page.line(0, Tone::Plain, "Nothing to do."),
@@ -55,13 +52,9 @@ fn write_proposals(page: &mut Page, scan: &ScanReport, fixes: &[FixReport]) {
         if !findings.is_empty() {
             write_findings(page, 0, &entry.remediation, &findings);
         }
-        let plans = fixes
-            .iter()
-            .filter(|fix| fix.id == entry.id())
-            .filter_map(|fix| fix.plan.as_ref());
-        plans
-            .filter(|plan| !plan.stages.is_empty())
-            .for_each(|plan| write_plan(page, plan));
+        let plans =
+            fixes.iter().filter(|fix| fix.id == entry.id()).filter_map(|fix| fix.plan.as_ref());
+        plans.filter(|plan| !plan.stages.is_empty()).for_each(|plan| write_plan(page, plan));
     }
 }
 
@@ -81,28 +74,16 @@ fn write_outcome(page: &mut Page, report: &RunReport, fix: &FixReport) {
             (Tone::Plain, &format!(": {subjects}")),
         ],
     );
-    fix.reasons
-        .iter()
-        .for_each(|reason| page.prose(11, Tone::Plain, reason));
+    fix.reasons.iter().for_each(|reason| page.prose(11, Tone::Plain, reason));
     if matches!(fix.outcome, Outcome::Manual | Outcome::Refused) {
-        page.line(
-            11,
-            Tone::Faint,
-            &format!("By hand: {}", report.by_hand(fix)),
-        );
+        page.line(11, Tone::Faint, &format!("By hand: {}", report.by_hand(fix)));
     }
 }
 
 fn write_next(page: &mut Page, report: &RunReport) {
-    let RunReport {
-        summary, commands, ..
-    } = report;
-    let has = |outcomes: &[Outcome]| {
-        summary
-            .fixes
-            .iter()
-            .any(|fix| outcomes.contains(&fix.outcome))
-    };
+    let RunReport { summary, commands, .. } = report;
+    let has =
+        |outcomes: &[Outcome]| summary.fixes.iter().any(|fix| outcomes.contains(&fix.outcome));
     let mut suggest = |label: &str, command: String| {
         page.spans(0, &[(Tone::Strong, label), (Tone::Plain, &command)])
     };
@@ -114,10 +95,8 @@ fn write_next(page: &mut Page, report: &RunReport) {
             suggest("To take it back: ", commands.on_run("undo", run));
         }
     } else if report.is_dry_run {
-        let is_live = report
-            .scan
-            .as_ref()
-            .is_some_and(|scan| scan.facts.sources.snapshot.is_none());
+        let is_live =
+            report.scan.as_ref().is_some_and(|scan| scan.facts.sources.snapshot.is_none());
         let next = if is_live {
             commands.on_sources("apply --interactive")
         } else {
@@ -125,11 +104,7 @@ fn write_next(page: &mut Page, report: &RunReport) {
         };
         suggest(
             "Nothing was changed.",
-            if has(&[Outcome::Shown]) {
-                format!(" Next: {next}")
-            } else {
-                String::new()
-            },
+            if has(&[Outcome::Shown]) { format!(" Next: {next}") } else { String::new() },
         );
     }
 }

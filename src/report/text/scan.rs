@@ -62,11 +62,7 @@ pub fn write_accepted(page: &mut Page, assessment: &Assessment) {
         let subjects = name_list(group.subjects);
         page.prose(2, Tone::Plain, &format!("{}: {subjects}", group.id));
         page.prose(4, Tone::Faint, group.summary);
-        page.prose(
-            4,
-            Tone::Plain,
-            &format!("Accepted because: {}", group.reason),
-        );
+        page.prose(4, Tone::Plain, &format!("Accepted because: {}", group.reason));
     }
 }
 

@@ -28,18 +28,14 @@ pub fn set(text: &str, path: &[String], value: &Value) -> Result<String, Error> 
         return Err(Error::new(node.line, message));
     }
 
-    let nested = missing
-        .iter()
-        .rfold(value.clone(), |value, key| json!({ key: value }));
+    let nested = missing.iter().rfold(value.clone(), |value, key| json!({ key: value }));
     let source = Source::new(text, &root);
     let edited = if !missing.is_empty() && trail.has_keys() {
         source.append(node, &nested)
     } else {
         source.replace(&trail, &nested)
     };
-    *path
-        .iter()
-        .fold(&mut expected, |parent, key| &mut parent[key]) = value.clone();
+    *path.iter().fold(&mut expected, |parent, key| &mut parent[key]) = value.clone();
     confirm(edited, &expected, node.line)
 }
 

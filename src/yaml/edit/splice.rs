@@ -21,11 +21,7 @@ impl<'a> Source<'a> {
         Self {
             text,
             newline: if text.contains("\r\n") { "\r\n" } else { "\n" },
-            flow_style: if is_json {
-                Style::DoubleQuoted
-            } else {
-                Style::Flow
-            },
+            flow_style: if is_json { Style::DoubleQuoted } else { Style::Flow },
         }
     }
 
@@ -52,10 +48,7 @@ impl<'a> Source<'a> {
         let gap = self.text.get(colon..old.span.start).unwrap_or_default();
         if old.style == Style::Block && old.scalar().is_none() && !gap.contains('!') {
             let comment = &self.text[colon..self.line_end(colon)];
-            self.splice(
-                colon..self.line_end(old.span.end),
-                &format!(" {new}{comment}"),
-            )
+            self.splice(colon..self.line_end(old.span.end), &format!(" {new}{comment}"))
         } else if old.span.is_empty() || old.style == Style::Block || gap.contains('!') {
             self.splice(key.end..old.span.end, &format!(": {new}"))
         } else {
@@ -85,17 +78,11 @@ impl<'a> Source<'a> {
         let column = self.column(entry.key_span.start);
         if let (Style::Block, [first, ..], Some(new)) = (old.style, old.items(), value.as_array()) {
             let pairs = old.items().iter().zip(new);
-            let kept = pairs
-                .take_while(|(old, new)| old.to_json() == **new)
-                .count();
-            let start = old.items()[..kept]
-                .last()
-                .map_or(colon, |item| item.span.end);
+            let kept = pairs.take_while(|(old, new)| old.to_json() == **new).count();
+            let start = old.items()[..kept].last().map_or(colon, |item| item.span.end);
             let before = &self.text[self.line_start(first.span.start)..first.span.start];
             let column = before.find('-').unwrap_or(column);
-            let lines = new[kept..]
-                .iter()
-                .map(|item| self.lines(&[item.clone()].into(), column));
+            let lines = new[kept..].iter().map(|item| self.lines(&[item.clone()].into(), column));
             return self.splice(self.line_end(start)..end, &lines.format("").to_string());
         }
         let comment = match old.style {
@@ -158,10 +145,7 @@ impl<'a> Source<'a> {
     fn lines(&self, value: &Value, column: usize) -> String {
         let indent = " ".repeat(column);
         let lines = render::block(value);
-        lines
-            .iter()
-            .flat_map(|line| [self.newline, &indent, line])
-            .collect()
+        lines.iter().flat_map(|line| [self.newline, &indent, line]).collect()
     }
 
     fn splice(&self, range: Range<usize>, new: &str) -> String {
@@ -185,9 +169,6 @@ impl<'a> Source<'a> {
 }
 
 fn written(mapping: &Node) -> impl Iterator<Item = &Entry> {
-    let entries = mapping
-        .mapping()
-        .into_iter()
-        .flat_map(|entries| entries.values());
+    let entries = mapping.mapping().into_iter().flat_map(|entries| entries.values());
     entries.filter(|entry| entry.origin != Origin::Merged)
 }

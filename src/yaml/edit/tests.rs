@@ -21,18 +21,8 @@ fn removes(before: &str, dotted: &str, after: &str) {
 
 #[test]
 fn replaces_a_scalar_in_its_own_style() {
-    sets(
-        "a: x # é\n",
-        "a",
-        json!("system:node:a.b"),
-        "a: system:node:a.b # é\n",
-    );
-    sets(
-        "é: 'é' # c\na: 'x' # d\n",
-        "a",
-        json!("it's"),
-        "é: 'é' # c\na: 'it''s' # d\n",
-    );
+    sets("a: x # é\n", "a", json!("system:node:a.b"), "a: system:node:a.b # é\n");
+    sets("é: 'é' # c\na: 'x' # d\n", "a", json!("it's"), "é: 'é' # c\na: 'it''s' # d\n");
     sets("a: x\n", "a", json!("yes"), "a: \"yes\"\n");
     sets("a:  # c\nb: 1\n", "a", json!(1), "a: 1  # c\nb: 1\n");
     sets("a: |\n  x\n\nb: 1\n", "a", json!(1), "a: 1\n\nb: 1\n");
@@ -42,12 +32,7 @@ fn replaces_a_scalar_in_its_own_style() {
 fn creates_parents_in_block_style() {
     let after = "a: # c\n  b:\n    c: true\nz: 1\n";
     for empty in ["", " null", " {}"] {
-        sets(
-            &format!("a:{empty} # c\nz: 1\n"),
-            "a.b.c",
-            json!(true),
-            after,
-        );
+        sets(&format!("a:{empty} # c\nz: 1\n"), "a.b.c", json!(true), after);
     }
     sets(
         "a:\n    x:\n    - 1\n# c\nz: 1\n",
@@ -60,12 +45,7 @@ fn creates_parents_in_block_style() {
 
 #[test]
 fn keeps_the_bom_crlf_and_a_missing_final_newline() {
-    sets(
-        "\u{feff}a: 1\r\nb: 2",
-        "c.d",
-        json!(3),
-        "\u{feff}a: 1\r\nb: 2\r\nc:\r\n  d: 3",
-    );
+    sets("\u{feff}a: 1\r\nb: 2", "c.d", json!(3), "\u{feff}a: 1\r\nb: 2\r\nc:\r\n  d: 3");
     removes("\u{feff}a: 1\r\nb: 2", "b", "\u{feff}a: 1");
     removes("\u{feff}a: 1\r\nb: 2", "a", "\u{feff}b: 2");
 }
@@ -78,22 +58,12 @@ fn keeps_the_unchanged_parts_of_a_collection() {
         json!({"x": "1", "z": 3}),
         "a:\n  x: '1' # c\n  z: 3\n",
     );
-    sets(
-        "a:\n  - 'x' # c\n",
-        "a",
-        json!(["x", {"k": 1}]),
-        "a:\n  - 'x' # c\n  - k: 1\n",
-    );
+    sets("a:\n  - 'x' # c\n", "a", json!(["x", {"k": 1}]), "a:\n  - 'x' # c\n  - k: 1\n");
 }
 
 #[test]
 fn edits_below_a_loosely_indented_list() {
-    sets(
-        "a: [\n'x',\n]\nb: 1\n",
-        "b",
-        json!(2),
-        "a: [\n'x',\n]\nb: 2\n",
-    );
+    sets("a: [\n'x',\n]\nb: 1\n", "b", json!(2), "a: [\n'x',\n]\nb: 2\n");
 }
 
 #[test]
@@ -106,21 +76,14 @@ fn json_stays_json() {
 
 #[test]
 fn removes_a_subtree_and_nothing_else() {
-    removes(
-        "a:\n  b:\n  - 1\n  # c\n  d: 2\n",
-        "a.b",
-        "a:\n  # c\n  d: 2\n",
-    );
+    removes("a:\n  b:\n  - 1\n  # c\n  d: 2\n", "a.b", "a:\n  # c\n  d: 2\n");
     removes("a: # c\n  b: 1\nz: 1\n", "a.b", "a: {} # c\nz: 1\n");
     removes("a: {b: 1, c: 2} # c\n", "a.b", "a: {c: 2} # c\n");
 }
 
 #[test]
 fn renames_a_key_unless_the_name_is_taken() {
-    assert_eq!(
-        rename("'A': 1 # c\n", &path("A"), "a").unwrap(),
-        "'a': 1 # c\n"
-    );
+    assert_eq!(rename("'A': 1 # c\n", &path("A"), "a").unwrap(), "'a': 1 # c\n");
     assert!(rename("A: 1\na: 2\n", &path("A"), "a").is_err());
 }
 

@@ -19,16 +19,11 @@ fn round_trip(
     while_fixed: impl FnOnce(),
 ) {
     let scan = || lab.run(&format!("scan -i hosts --only {id} -o json"));
-    eventually(&format!("{id} is found"), || {
-        scan().findings() == [format!("{id} {subject}")]
-    });
+    eventually(&format!("{id} is found"), || scan().findings() == [format!("{id} {subject}")]);
     assert_eq!(scan().finding(id, subject)["fix"], risk);
     let broken = state();
     let apply = format!("apply -i hosts --yes --only {id} --timeout 90 -o json");
-    assert_eq!(
-        lab.run(&apply).exits(0).json()["fixes"][0]["outcome"],
-        "fixed"
-    );
+    assert_eq!(lab.run(&apply).exits(0).json()["fixes"][0]["outcome"], "fixed");
     let fixed = state();
     assert_ne!(fixed, broken);
     scan().exits(0);
@@ -55,10 +50,7 @@ fn pod_on(lab: &Lab, namespace: &str, node: &str) -> String {
 #[ignore = "needs the lab; tests/run runs it"]
 fn calico_etcd_and_builds() {
     let lab = Lab::up("healthy-3.11");
-    lab.run("scan -i hosts --fail-on info")
-        .exits(0)
-        .says("No findings.")
-        .never_says("Not checked");
+    lab.run("scan -i hosts --fail-on info").exits(0).says("No findings.").never_says("Not checked");
     lab.run("wait node-config-sync -i hosts").exits(0);
     calico_label(&lab);
     races::a_label_set_between_plan_and_apply_is_left_alone(&lab);
@@ -72,18 +64,10 @@ fn calico_etcd_and_builds() {
 fn calico_label(lab: &Lab) {
     let id = "calico-ds-ready-missing";
     lab.kubectl("label node node1.example.com projectcalico.org/ds-ready-");
-    lab.on(
-        "node1",
-        &format!("rm {CALICO_FILE}; touch /lib/systemd/system/calico.service"),
-    );
+    lab.on("node1", &format!("rm {CALICO_FILE}; touch /lib/systemd/system/calico.service"));
     let before = labels(lab);
-    lab.run(&format!("apply -i hosts --yes --only {id}"))
-        .exits(1)
-        .says("second Calico agent");
-    lab.on(
-        "node1",
-        "mv /lib/systemd/system/calico{.service,-legacy.service.bak}",
-    );
+    lab.run(&format!("apply -i hosts --yes --only {id}")).exits(1).says("second Calico agent");
+    lab.on("node1", "mv /lib/systemd/system/calico{.service,-legacy.service.bak}");
     lab.run(&format!("apply -i hosts --yes --only {id} --no-ssh"))
         .exits(1)
         .says("the host was not read")
@@ -102,10 +86,7 @@ fn calico_label(lab: &Lab) {
                 lab.file("node1", CALICO_FILE)
                     .contains("unmanaged-devices=interface-name:cali*;interface-name:tunl0")
             );
-            lab.on(
-                "node1",
-                "journalctl -u NetworkManager | grep 'configuration reloaded'",
-            );
+            lab.on("node1", "journalctl -u NetworkManager | grep 'configuration reloaded'");
         },
     );
     lab.run("apply -i hosts --yes").exits(0).says("fixed");
@@ -130,14 +111,9 @@ fn calico_namespace(lab: &Lab) {
     lab.kubectl("annotate namespace kube-proxy-and-dns openshift.io/node-selector=a=b");
     lab.kubectl("-n kube-system create configmap ocp-fix-lock");
     let apply = "apply --no-ssh --release 3.11 --yes --only calico-prerequisite-missing";
-    lab.run(apply)
-        .exits(1)
-        .says("configmap/kube-system/ocp-fix-lock is held");
-    lab.run(&format!("{apply} --break-lock"))
-        .exits(0)
-        .says("fixed");
-    lab.shell("kubectl -n kube-system get configmap ocp-fix-lock")
-        .exits(1);
+    lab.run(apply).exits(1).says("configmap/kube-system/ocp-fix-lock is held");
+    lab.run(&format!("{apply} --break-lock")).exits(0).says("fixed");
+    lab.shell("kubectl -n kube-system get configmap ocp-fix-lock").exits(1);
 }
 
 /// A host that is about to be added with CRI-O, and whose group is the Docker one.
@@ -146,14 +122,8 @@ fn missing_crio_config_map(lab: &Lab) {
     let state = || lab.read("hosts") + &lab.kubectl("-n openshift-node get configmaps -o name");
     let apply = "apply -i hosts --yes --only crio-node-group-mismatch -o json";
     let before = state();
-    assert_eq!(
-        lab.run(apply).exits(0).json()["fixes"][0]["outcome"],
-        "fixed"
-    );
-    assert!(
-        lab.read("hosts")
-            .ends_with("openshift_node_group_name=node-config-compute-crio\n")
-    );
+    assert_eq!(lab.run(apply).exits(0).json()["fixes"][0]["outcome"], "fixed");
+    assert!(lab.read("hosts").ends_with("openshift_node_group_name=node-config-compute-crio\n"));
     let config = lab.kubectl(r"-n openshift-node get configmap node-config-compute-crio -o jsonpath='{.data.node-config\.yaml}'");
     assert!(
         config.contains("container-runtime:\n  - remote\n")
@@ -180,24 +150,19 @@ fn builds(lab: &Lab) {
     let state = || labels(lab) + &lab.file("master1", MASTER_CONFIG) + &lab.read("hosts");
     let before = state();
     let apply = "apply -i hosts --yes --only builds-without-docker -o json";
-    assert_eq!(
-        lab.run(apply).exits(0).json()["fixes"][0]["subjects"][0],
-        "node3.example.com"
-    );
+    assert_eq!(lab.run(apply).exits(0).json()["fixes"][0]["subjects"][0], "node3.example.com");
     assert_eq!(
         lab.kubectl("get nodes -l docker-builds=true -o name"),
         "nodes/master1.example.com\nnodes/node1.example.com\nnodes/node2.example.com\n"
     );
     assert!(
-        lab.file("master1", MASTER_CONFIG)
-            .contains("nodeSelector:\n          docker-builds: ")
+        lab.file("master1", MASTER_CONFIG).contains("nodeSelector:\n          docker-builds: ")
     );
     assert_eq!(lab.api_starts("master1"), 2);
     assert_eq!(lab.run(apply).exits(0).json()["changed"], false);
     lab.run("undo --yes").exits(0);
     assert_eq!(state(), before);
-    lab.shell("mv hosts.kept hosts; kubectl delete node node3.example.com")
-        .exits(0);
+    lab.shell("mv hosts.kept hosts; kubectl delete node node3.example.com").exits(0);
 }
 
 fn etcd(lab: &Lab) {
@@ -208,22 +173,16 @@ fn etcd(lab: &Lab) {
         "sed -i 's|//master1.example.com:2379|//etcd9.example.com:2379|' $file",
         || scan().exits(1).says("its name does not resolve"),
     );
-    lab.while_changed(
-        "master1",
-        MASTER_CONFIG,
-        "sed -i 's|:2379|:2378|' $file",
-        || scan().exits(1).says("the port is refused"),
-    );
+    lab.while_changed("master1", MASTER_CONFIG, "sed -i 's|:2379|:2378|' $file", || {
+        scan().exits(1).says("the port is refused")
+    });
     lab.on(
         "master1",
         "nft 'add table inet lab
         add chain inet lab input { type filter hook input priority 0; }
         add rule inet lab input tcp dport 2379 tcp flags syn drop'",
     );
-    scan()
-        .exits(1)
-        .says("the port is filtered")
-        .says("security group");
+    scan().exits(1).says("the port is filtered").says("security group");
     lab.on("master1", "nft delete table inet lab");
 
     // Without `multi`, the resolver stops at the first line, as it does when the real address is only in DNS.
@@ -235,10 +194,7 @@ fn etcd(lab: &Lab) {
         "safe",
         || lab.file("master1", "/etc/hosts"),
         || {
-            assert!(
-                lab.file("master1", "/etc/hosts")
-                    .starts_with("127.0.0.1 lab-localhost\n")
-            );
+            assert!(lab.file("master1", "/etc/hosts").starts_with("127.0.0.1 lab-localhost\n"));
         },
     );
 }
@@ -281,13 +237,8 @@ fn sync_by_cause() {
         || assert_eq!(hash("node2"), hash("node1")),
     );
     lab.on("node2", &format!("sed -i /^BOOTSTRAP/d {SYSCONFIG}"));
-    lab.run(&format!("apply -i hosts --yes --only {id}"))
-        .exits(0)
-        .says("fixed");
-    assert!(
-        lab.file("node2", SYSCONFIG)
-            .ends_with("BOOTSTRAP_CONFIG_NAME=node-config-compute\n")
-    );
+    lab.run(&format!("apply -i hosts --yes --only {id}")).exits(0).says("fixed");
+    assert!(lab.file("node2", SYSCONFIG).ends_with("BOOTSTRAP_CONFIG_NAME=node-config-compute\n"));
 
     lab.kubectl("annotate namespace openshift-node openshift.io/node-selector-");
     eventually("the pod leaves the master", || {
@@ -310,29 +261,17 @@ fn sync_by_cause() {
 fn a_node_that_is_still_syncing_is_waited_for(lab: &Lab) {
     lab.on("node1", "systemctl stop lab-sync");
     lab.kubectl("annotate node node1.example.com node.openshift.io/md5sum-");
-    let scan = lab
-        .run("scan -i hosts --only node-config-unsynced -o json")
-        .exits(0);
-    assert_eq!(
-        scan.finding("node-config-unsynced", "node1.example.com")["severity"],
-        "info"
-    );
-    lab.run("wait node-config-sync -i hosts --timeout 1")
-        .exits(1)
-        .says("Time is up");
+    let scan = lab.run("scan -i hosts --only node-config-unsynced -o json").exits(0);
+    assert_eq!(scan.finding("node-config-unsynced", "node1.example.com")["severity"], "info");
+    lab.run("wait node-config-sync -i hosts --timeout 1").exits(1).says("Time is up");
     lab.on("node1", "systemd-run --quiet --on-active=2 --timer-property=AccuracySec=1ms systemctl start lab-sync");
-    lab.run("wait node-config-sync -i hosts --timeout 60")
-        .exits(0)
-        .says("1 node: still syncing");
+    lab.run("wait node-config-sync -i hosts --timeout 60").exits(0).says("1 node: still syncing");
 }
 
 /// The pod's age is what makes it stuck, and the lab's pods are young. So its status is made older.
 fn a_stuck_pod_is_restarted(lab: &Lab) {
     let old = pod_on(lab, "openshift-node", "node1");
-    lab.on(
-        "node1",
-        "systemctl stop lab-sync; systemctl kill --signal=STOP origin-node",
-    );
+    lab.on("node1", "systemctl stop lab-sync; systemctl kill --signal=STOP origin-node");
     lab.shell(&format!(
         "kubectl annotate node node1.example.com node.openshift.io/md5sum-
         kubectl proxy --port 8001 >/dev/null & trap \"kill $!\" EXIT

@@ -68,10 +68,7 @@ fn a_run_survives_one_fault_after_another() {
 
 impl Drop for Ordeal {
     fn drop(&mut self) {
-        let _ = Command::new("umount")
-            .arg("--lazy")
-            .arg(self.state.path())
-            .status();
+        let _ = Command::new("umount").arg("--lazy").arg(self.state.path()).status();
     }
 }
 
@@ -103,22 +100,14 @@ impl Ordeal {
             assert_eq!(&config.replace(STANZA, ""), *original, "on {master}");
             config.contains(STANZA) || !self.lab.enforces_node_restriction(master)
         };
-        MASTERS
-            .into_iter()
-            .zip(&self.configs)
-            .filter(is_open)
-            .map(|(master, _)| master)
-            .collect()
+        MASTERS.into_iter().zip(&self.configs).filter(is_open).map(|(master, _)| master).collect()
     }
 
     /// A run that ends with admission off says so, and where, and how to go on.
     #[track_caller]
     fn checked(&self, ran: Ran) -> Ran {
-        let open: Vec<_> = self
-            .open_masters()
-            .iter()
-            .map(|master| format!("{master}.example.com"))
-            .collect();
+        let open: Vec<_> =
+            self.open_masters().iter().map(|master| format!("{master}.example.com")).collect();
         let ran = ran.holds_no_secret();
         if open.is_empty() {
             ran.never_says("STILL LOOSENED")
@@ -146,8 +135,7 @@ impl Ordeal {
             self.fix()
         ));
         self.checked(
-            ran.exits(1)
-                .says("is another cluster: its CA is not the one on master1.example.com"),
+            ran.exits(1).says("is another cluster: its CA is not the one on master1.example.com"),
         );
     }
 
@@ -169,15 +157,14 @@ impl Ordeal {
             "apply -i hosts --only uppercase-node-cn --choose admission=toggle",
         );
         person.sees("Restarts");
-        self.lab
-            .while_changed("master1", MASTER_CONFIG, "echo '# theirs' >>$file", || {
-                person.picks("  quit", 1);
-                assert!(person.ends_with(1).contains("has changed since the plan"));
-                assert_eq!(
-                    self.lab.file("master1", MASTER_CONFIG),
-                    format!("{}# theirs\n", self.configs[0])
-                );
-            });
+        self.lab.while_changed("master1", MASTER_CONFIG, "echo '# theirs' >>$file", || {
+            person.picks("  quit", 1);
+            assert!(person.ends_with(1).contains("has changed since the plan"));
+            assert_eq!(
+                self.lab.file("master1", MASTER_CONFIG),
+                format!("{}# theirs\n", self.configs[0])
+            );
+        });
     }
 
     fn a_full_disk_on_a_master(&self) {
@@ -186,16 +173,8 @@ impl Ordeal {
             "cp -a /etc/origin/master /root/master; mount -t tmpfs -o size=1m tmpfs /etc/origin/master
             cp -a /root/master/. /etc/origin/master; ! cat /dev/zero >/etc/origin/master/filler",
         );
-        self.checked(
-            self.lab
-                .run(&self.fix())
-                .exits(1)
-                .says("No space left on device"),
-        );
-        self.lab.on(
-            "master2",
-            "rm /etc/origin/master/filler; ! ls /etc/origin/master/.ocp-fix*",
-        );
+        self.checked(self.lab.run(&self.fix()).exits(1).says("No space left on device"));
+        self.lab.on("master2", "rm /etc/origin/master/filler; ! ls /etc/origin/master/.ocp-fix*");
     }
 
     /// A `dd` that stalls half-way through the new config holds the write open.
@@ -209,14 +188,10 @@ impl Ordeal {
         let sockets = self.lab.path("sockets");
         fs::create_dir(&sockets).unwrap();
         let running = Lab::watch(self.lab.command(&self.resume()).env("TMPDIR", &sockets));
-        eventually("the write stalls", || {
-            self.lab.on("master2", "ls /run").contains("stalled")
-        });
+        eventually("the write stalls", || self.lab.on("master2", "ls /run").contains("stalled"));
         assert_eq!(self.lab.file("master2", MASTER_CONFIG), self.configs[1]);
         // The config, with its password, is in flight as base64.
-        let start = self
-            .lab
-            .on("master2", &format!("head -c 30 {MASTER_CONFIG} | base64"));
+        let start = self.lab.on("master2", &format!("head -c 30 {MASTER_CONFIG} | base64"));
         self.lab
             .shell("ps -eww -o args | grep -E 'ocp-fix|ssh|bash -s|base64|dd '")
             .says("bash -s")
@@ -245,8 +220,7 @@ impl Ordeal {
                 .exits(1)
                 .says(&format!("{API} did not start on master2.example.com")),
         );
-        self.lab
-            .on("master2", &format!("systemctl is-active {API}"));
+        self.lab.on("master2", &format!("systemctl is-active {API}"));
         assert_eq!(self.lab.api_starts("master3"), 2, "the run went no further");
         self.lab.restore_unit("master2", API);
     }
@@ -259,18 +233,10 @@ impl Ordeal {
             let running = self.lab.start(&self.resume()).until(moment);
             running.signal(signal);
             self.checked(
-                running
-                    .finish()
-                    .exits(1)
-                    .says("stopped on request")
-                    .never_says("connection"),
+                running.finish().exits(1).says("stopped on request").never_says("connection"),
             );
         }
-        assert_eq!(
-            self.open_masters(),
-            MASTERS,
-            "the nodes have come back, so it stays off"
-        );
+        assert_eq!(self.open_masters(), MASTERS, "the nodes have come back, so it stays off");
     }
 
     fn a_kubelet_that_does_not_come_back(&self) {
@@ -282,10 +248,7 @@ impl Ordeal {
             &format!("ExecStartPre=/bin/grep -q NODE2 {NODE_CONFIG}"),
         );
         self.checked(
-            self.lab
-                .run(&self.resume())
-                .exits(1)
-                .says("did not start on node2.example.com"),
+            self.lab.run(&self.resume()).exits(1).says("did not start on node2.example.com"),
         );
         assert_eq!(self.lab.file("node2", NODE_CONFIG), before);
         assert!(self.lab.is_ready("node3"));
@@ -293,22 +256,13 @@ impl Ordeal {
     }
 
     fn a_kill_a_second_operator_and_a_torn_record(&self) {
-        let running = self
-            .lab
-            .start(&self.resume())
-            .until("node2.example.com: restart");
-        self.lab
-            .run(&self.resume())
-            .exits(1)
-            .says("is still going in another process");
+        let running = self.lab.start(&self.resume()).until("node2.example.com: restart");
+        self.lab.run(&self.resume()).exits(1).says("is still going in another process");
         running.signal(Signal::KILL);
         assert_eq!(running.finish().code, None);
         assert_eq!(self.open_masters(), MASTERS);
 
-        self.lab
-            .run("scan -i hosts")
-            .exits(1)
-            .says("node-restriction-disabled");
+        self.lab.run("scan -i hosts").exits(1).says("node-restriction-disabled");
         self.lab
             .run("apply -i hosts --yes --only uppercase-node-cn")
             .exits(1)
@@ -333,12 +287,7 @@ impl Ordeal {
         let filler = self.state.path().join("filler");
         fs::write(&filler, vec![0; 1 << 20]).unwrap_err();
 
-        self.checked(
-            self.lab
-                .run(&self.resume())
-                .exits(1)
-                .says("No space left on device"),
-        );
+        self.checked(self.lab.run(&self.resume()).exits(1).says("No space left on device"));
         assert!(
             self.open_masters().is_empty(),
             "the masters are put back with no journal to say so"

@@ -39,9 +39,7 @@ impl Lab {
     /// ocp-fix on the bastion, with `arguments` as a shell would split them.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(LAB);
-        command
-            .args(["bastion", BINARY])
-            .args(shlex::split(arguments).unwrap());
+        command.args(["bastion", BINARY]).args(shlex::split(arguments).unwrap());
         command
     }
 
@@ -54,12 +52,8 @@ impl Lab {
     }
 
     pub fn watch(command: &mut Command) -> Running {
-        let mut child = command
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .process_group(0)
-            .spawn()
-            .unwrap();
+        let mut child =
+            command.stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).spawn().unwrap();
         Running {
             progress: BufReader::new(child.stderr.take().unwrap()),
             child,
@@ -69,14 +63,7 @@ impl Lab {
 
     /// A script on the bastion, which finds the binary in `$ocp_fix`.
     pub fn shell(&self, script: &str) -> Ran {
-        lab(&[
-            "bastion",
-            "env",
-            &format!("ocp_fix={BINARY}"),
-            "bash",
-            "-ec",
-            script,
-        ])
+        lab(&["bastion", "env", &format!("ocp_fix={BINARY}"), "bash", "-ec", script])
     }
 
     #[track_caller]
@@ -127,10 +114,7 @@ impl Lab {
 
     /// Runs `look` while the script `change` has altered `$file`.
     pub fn while_changed<T>(&self, host: &str, path: &str, change: &str, look: impl FnOnce() -> T) {
-        self.on(
-            host,
-            &format!("file='{path}'; cp -a $file /root/kept; {change}"),
-        );
+        self.on(host, &format!("file='{path}'; cp -a $file /root/kept; {change}"));
         look();
         self.on(host, &format!("cp -a /root/kept '{path}'"));
     }
@@ -149,26 +133,18 @@ impl Lab {
 
     pub fn is_ready(&self, node: &str) -> bool {
         let ready = r#"{.status.conditions[?(@.type=="Ready")].status}"#;
-        self.shell(&format!(
-            "kubectl get node {node}.example.com -o jsonpath='{ready}'"
-        ))
-        .stdout
+        self.shell(&format!("kubectl get node {node}.example.com -o jsonpath='{ready}'")).stdout
             == "True"
     }
 
     /// What the running API server was started with, whatever its config says now.
     pub fn enforces_node_restriction(&self, master: &str) -> bool {
-        self.on(
-            master,
-            "journalctl -o cat | grep '^admission plugins:' | tail -n 1",
-        )
-        .contains("NodeRestriction")
+        self.on(master, "journalctl -o cat | grep '^admission plugins:' | tail -n 1")
+            .contains("NodeRestriction")
     }
 
     pub fn api_starts(&self, master: &str) -> usize {
-        self.on(master, "journalctl -o cat | grep '^admission plugins:'")
-            .lines()
-            .count()
+        self.on(master, "journalctl -o cat | grep '^admission plugins:'").lines().count()
     }
 }
 
@@ -204,21 +180,14 @@ impl Running {
 
     pub fn finish(mut self) -> Ran {
         self.progress.read_to_string(&mut self.seen).unwrap();
-        Ran {
-            stderr: self.seen,
-            ..self.child.wait_with_output().unwrap().into()
-        }
+        Ran { stderr: self.seen, ..self.child.wait_with_output().unwrap().into() }
     }
 }
 
 impl Drop for Lab {
     fn drop(&mut self) {
         let down = lab(&["down"]);
-        assert!(
-            thread::panicking() || down.code == Some(0),
-            "{}",
-            down.stderr
-        );
+        assert!(thread::panicking() || down.code == Some(0), "{}", down.stderr);
     }
 }
 
@@ -226,10 +195,7 @@ impl Drop for Lab {
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let started = Instant::now();
     while !holds() {
-        assert!(
-            started.elapsed() < Duration::from_secs(90),
-            "never true: {what}"
-        );
+        assert!(started.elapsed() < Duration::from_secs(90), "never true: {what}");
         thread::sleep(Duration::from_millis(200));
     }
 }

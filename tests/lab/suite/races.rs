@@ -75,12 +75,7 @@ pub fn a_conflict_is_retried(lab: &Lab) {
             fix.join().unwrap()
         })
     };
-    thread::scope(|scope| scope.spawn(in_bastion).join().unwrap())
-        .exits(0)
-        .says("fixed");
+    thread::scope(|scope| scope.spawn(in_bastion).join().unwrap()).exits(0).says("fixed");
     assert!(patches.into_inner() >= 2, "the first patch got a 409");
-    assert!(
-        lab.kubectl("get node node1.example.com -o yaml")
-            .contains("theirs: kept")
-    );
+    assert!(lab.kubectl("get node node1.example.com -o yaml").contains("theirs: kept"));
 }

@@ -23,21 +23,14 @@ struct Runbook<'a> {
 
 impl<'a> Runbook<'a> {
     fn generate(lab: &'a Lab) -> Self {
-        let text = lab
-            .run("apply --dry-run -o markdown -i hosts")
-            .exits(0)
-            .holds_no_secret()
-            .stdout;
+        let text =
+            lab.run("apply --dry-run -o markdown -i hosts").exits(0).holds_no_secret().stdout;
         lab.shell(
             r#"mkdir -p bin; printf '#!/bin/sh\nexec kubectl "$@"\n' >bin/oc; chmod +x bin/oc"#,
         )
         .exits(0);
-        let orders = text
-            .lines()
-            .filter_map(|line| line.split_once("in this order: "));
-        let numbers = orders
-            .rev()
-            .flat_map(|(_, order)| order.trim_end_matches('.').split(", "));
+        let orders = text.lines().filter_map(|line| line.split_once("in this order: "));
+        let numbers = orders.rev().flat_map(|(_, order)| order.trim_end_matches('.').split(", "));
         Self {
             lab,
             steps: text.split("\n#### Step ").skip(1).map(blocks).collect(),
@@ -47,31 +40,20 @@ impl<'a> Runbook<'a> {
 
     /// Into a shell's standard input, where a command that read on would swallow what follows.
     fn paste(&self, block: &str) -> Ran {
-        fs::write(
-            self.lab.path("pasted"),
-            format!("{block}echo \"status $?\"\n"),
-        )
-        .unwrap();
+        fs::write(self.lab.path("pasted"), format!("{block}echo \"status $?\"\n")).unwrap();
         self.lab.shell("PATH=$PWD/bin:$PATH bash <pasted").exits(0)
     }
 
     #[track_caller]
     fn succeeds(&self, block: &str) {
         let ran = self.paste(block).holds_no_secret();
-        assert!(
-            ran.stdout.ends_with("status 0\n"),
-            "{block}\n{}\n{}",
-            ran.stdout,
-            ran.stderr
-        );
+        assert!(ran.stdout.ends_with("status 0\n"), "{block}\n{}\n{}", ran.stdout, ran.stderr);
     }
 
     fn follow(&self) {
         for step in &self.steps {
             self.succeeds(&step["Run:"]);
-            step.get("Check:")
-                .iter()
-                .for_each(|check| self.succeeds(check));
+            step.get("Check:").iter().for_each(|check| self.succeeds(check));
         }
     }
 
@@ -124,10 +106,7 @@ fn the_runbook_repairs_the_lockout_and_takes_the_repair_back() {
     let runbook = Runbook::generate(&lab);
 
     lab.on("master1", &format!("echo '# later' >>{MASTER_CONFIG}"));
-    runbook
-        .paste(&runbook.steps[0]["Run:"])
-        .says("is not as shown")
-        .says("status 1");
+    runbook.paste(&runbook.steps[0]["Run:"]).says("is not as shown").says("status 1");
     lab.on("master1", &format!("sed -i '$d' {MASTER_CONFIG}"));
     runbook.paste(&runbook.steps[0]["Check:"]).says("status 1");
 
@@ -136,15 +115,9 @@ fn the_runbook_repairs_the_lockout_and_takes_the_repair_back() {
     assert!(lab.enforces_node_restriction("master1"));
     assert_eq!(lab.file("master1", MASTER_CONFIG), master_config);
     assert_eq!(lab.file("master1", SERIAL), "0101");
-    assert!(
-        lab.file("node2", NODE_CONFIG)
-            .contains("system:node:node2.example.com.kubeconfig")
-    );
+    assert!(lab.file("node2", NODE_CONFIG).contains("system:node:node2.example.com.kubeconfig"));
     assert_eq!(lab.on("node2", "find /var/lib/ocp-fix -perm /077"), "");
-    assert_eq!(
-        lab.run("scan -i hosts -o json").exits(0).findings(),
-        [""; 0]
-    );
+    assert_eq!(lab.run("scan -i hosts -o json").exits(0).findings(), [""; 0]);
 
     runbook.take_back();
     assert_eq!(state(), before);
@@ -169,8 +142,7 @@ fn the_runbook_repairs_objects_and_inventories_as_a_user_with_sudo() {
         r#"sed -i -E 's/^(BOOTSTRAP_CONFIG_NAME=)(.*)/\1"\2"/' /etc/sysconfig/origin-node"#,
     );
     eventually("the sync pod has seen the quotes", || {
-        lab.on("node2", "journalctl -u lab-sync")
-            .contains("Unable to retrieve")
+        lab.on("node2", "journalctl -u lab-sync").contains("Unable to retrieve")
     });
     lab.kubectl("annotate node node2.example.com node.openshift.io/md5sum-");
     let state = || {
@@ -180,11 +152,7 @@ fn the_runbook_repairs_objects_and_inventories_as_a_user_with_sudo() {
             kubectl -n openshift-node get configmaps -o name",
         );
         let paths = "/etc/NetworkManager /etc/sysconfig /etc/hosts";
-        (
-            objects,
-            files(&lab, &["master1", "node1", "node2"], paths),
-            lab.read("hosts"),
-        )
+        (objects, files(&lab, &["master1", "node1", "node2"], paths), lab.read("hosts"))
     };
     let before = state();
     let scan = || lab.run("scan -i hosts -o json").findings();

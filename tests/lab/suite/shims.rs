@@ -54,11 +54,7 @@ fn preflight_fails_until_the_playbooks_have_fixed_the_cluster() {
     play(&lab, redeploy).exits(0);
     assert!(lab.file("node3", NODE_CONFIG).contains(LOWER_CASE));
     assert!(lab.is_ready("node3"));
-    assert_eq!(
-        serial(),
-        last_serial,
-        "the delivered certificate is the one in use"
-    );
+    assert_eq!(serial(), last_serial, "the delivered certificate is the one in use");
 
     play(&lab, &format!("{remediate} --check"))
         .exits(0)
@@ -75,9 +71,7 @@ fn preflight_fails_until_the_playbooks_have_fixed_the_cluster() {
     play(&lab, preflight).exits(0);
 
     lab.on("node1", "mv /root/.ssh/authorized_keys /root/");
-    play(&lab, preflight)
-        .exits(2)
-        .says("cannot vouch for node1.example.com");
+    play(&lab, preflight).exits(2).says("cannot vouch for node1.example.com");
 }
 
 #[test]
@@ -85,16 +79,8 @@ fn preflight_fails_until_the_playbooks_have_fixed_the_cluster() {
 fn a_healthy_cluster_upgrades_and_a_late_node_is_named() {
     let lab = Lab::up("healthy-3.11");
     lab.run("shims shims").exits(0);
-    upstream(
-        &lab,
-        "byo/openshift-cluster/upgrades/v3_11/upgrade.yml",
-        "touch /root/upgraded",
-    );
-    play(
-        &lab,
-        "upgrade.yml -e openshift_ansible_dir=upstream -e ocp_fix_upgrade_to=3.11",
-    )
-    .exits(0);
+    upstream(&lab, "byo/openshift-cluster/upgrades/v3_11/upgrade.yml", "touch /root/upgraded");
+    play(&lab, "upgrade.yml -e openshift_ansible_dir=upstream -e ocp_fix_upgrade_to=3.11").exits(0);
     lab.on("node1", "test -e /root/upgraded");
     play(&lab, "wait-for-sync.yml").exits(0);
 

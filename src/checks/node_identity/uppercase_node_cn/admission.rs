@@ -24,19 +24,14 @@ pub enum Admission {
 impl Admission {
     pub fn choice(facts: &Facts) -> Choice {
         let values = [
-            (
-                "toggle",
-                "turn it off, reissue the certificates, turn it on again",
-            ),
+            ("toggle", "turn it off, reissue the certificates, turn it on again"),
             ("keep", "leave the masters alone, and only reissue"),
             ("relief", "only turn it off, for now"),
         ];
         Choice {
             name: CHOICE,
             question: "What shall happen to the NodeRestriction plugin?",
-            values: values
-                .map(|(value, meaning)| (value.to_owned(), meaning.to_owned()))
-                .into(),
+            values: values.map(|(value, meaning)| (value.to_owned(), meaning.to_owned())).into(),
             matters: is_enforced(facts),
         }
     }
@@ -113,13 +108,10 @@ pub fn is_enforced_everywhere(facts: &Facts) -> bool {
 
 /// They would come back with the others, and then keep the plugin off.
 fn refuse_to_strand_others(plan: &mut Plan, facts: &Facts) {
-    let rejected = facts
-        .node_hosts()
-        .filter(|host| matches!(host.standing(), Standing::Rejected(_)));
-    let others = rejected
-        .map(Host::subject)
-        .filter(|name| !plan.subjects.contains(*name))
-        .join(", ");
+    let rejected =
+        facts.node_hosts().filter(|host| matches!(host.standing(), Standing::Rejected(_)));
+    let others =
+        rejected.map(Host::subject).filter(|name| !plan.subjects.contains(*name)).join(", ");
     if !others.is_empty() {
         plan.obstacles.push(format!(
             "the plugin could not be turned on again while it would lock out {others}; deal with those too, or --choose {CHOICE}=keep"
@@ -130,10 +122,7 @@ fn refuse_to_strand_others(plan: &mut Plan, facts: &Facts) {
 fn disable_everywhere(plan: &mut Plan, facts: &Facts, options: &PlanOptions) -> Vec<Task> {
     let control_plane = ControlPlane::of(facts, options, plan);
     let disable = |master: &Host| {
-        let setting = master
-            .master_config
-            .known()
-            .map(|config| &config.node_restriction);
+        let setting = master.master_config.known().map(|config| &config.node_restriction);
         anyhow::ensure!(
             setting != Some(&NodeRestriction::ConfiguredElsewhere),
             "{} sets admission-control-config-file, and so ignores pluginConfig; --choose {CHOICE}=keep",
@@ -148,10 +137,6 @@ fn disable_everywhere(plan: &mut Plan, facts: &Facts, options: &PlanOptions) -> 
             )])],
         )
     };
-    let enforcing = control_plane
-        .masters()
-        .filter(|master| facts.restricts_nodes(master));
-    enforcing
-        .filter_map(|master| plan.unless_hindered(disable(master)))
-        .collect()
+    let enforcing = control_plane.masters().filter(|master| facts.restricts_nodes(master));
+    enforcing.filter_map(|master| plan.unless_hindered(disable(master))).collect()
 }

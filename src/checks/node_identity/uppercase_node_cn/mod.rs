@@ -25,9 +25,7 @@ impl Check for UppercaseNodeCn {
     }
 
     fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        affected(facts)
-            .filter_map(|host| finding(facts, host))
-            .collect()
+        affected(facts).filter_map(|host| finding(facts, host)).collect()
     }
 
     fn choices(&self, facts: &Facts, _findings: &[&Finding]) -> Vec<Choice> {
@@ -35,16 +33,9 @@ impl Check for UppercaseNodeCn {
     }
 
     fn plan(&self, facts: &Facts, findings: &[&Finding], options: &PlanOptions) -> Plan {
-        let hosts: Vec<_> = findings
-            .iter()
-            .filter_map(|finding| facts.host(&finding.subject))
-            .collect();
-        let names = || {
-            hosts
-                .iter()
-                .map(|host| host.subject().to_owned())
-                .collect::<Vec<_>>()
-        };
+        let hosts: Vec<_> =
+            findings.iter().filter_map(|finding| facts.host(&finding.subject)).collect();
+        let names = || hosts.iter().map(|host| host.subject().to_owned()).collect::<Vec<_>>();
         let mut plan = Plan::new(
             "Under NodeRestriction, these nodes are locked out again and their pods are evicted.",
         );
@@ -55,15 +46,9 @@ impl Check for UppercaseNodeCn {
         admission.add_stages(&mut plan, facts, &hosts, options);
         if admission != Admission::Relief {
             let reissue = Reissue::new(facts, options);
-            let tasks = hosts
-                .iter()
-                .filter_map(|host| plan.unless_hindered(reissue.task(host)))
-                .collect();
-            plan.repair(
-                "Give each node a lower-case certificate",
-                StageKind::Batches,
-                tasks,
-            );
+            let tasks =
+                hosts.iter().filter_map(|host| plan.unless_hindered(reissue.task(host))).collect();
+            plan.repair("Give each node a lower-case certificate", StageKind::Batches, tasks);
         }
         if plan.loosens() || plan.only_relieves {
             plan.add(
@@ -77,10 +62,9 @@ impl Check for UppercaseNodeCn {
 }
 
 fn affected(facts: &Facts) -> impl Iterator<Item = &Host> {
-    facts.node_hosts().filter(|host| {
-        host.certified_name()
-            .is_some_and(|name| host.is_miscased_as(name))
-    })
+    facts
+        .node_hosts()
+        .filter(|host| host.certified_name().is_some_and(|name| host.is_miscased_as(name)))
 }
 
 fn finding(facts: &Facts, host: &Host) -> Option<Finding> {
@@ -88,12 +72,8 @@ fn finding(facts: &Facts, host: &Host) -> Option<Finding> {
     let (name, certified) = (host.subject(), host.certified_name()?);
     let mut summary = situation(facts, host).to_owned();
     let mut evidence = vec![
-        Evidence::in_file(
-            host,
-            NODE_CONFIG,
-            format!("masterKubeConfig: {}", setting.value),
-        )
-        .at(setting.line),
+        Evidence::in_file(host, NODE_CONFIG, format!("masterKubeConfig: {}", setting.value))
+            .at(setting.line),
         Evidence::in_file(
             host,
             &host.credential.known()?.path,

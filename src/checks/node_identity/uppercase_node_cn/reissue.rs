@@ -40,15 +40,9 @@ impl<'a> Reissue<'a> {
 
     pub fn task(&self, host: &Host) -> Result<Task> {
         let name = host.subject();
-        let in_use = host
-            .credential
-            .known()
-            .with_context(|| format!("{name} was not read"))?;
+        let in_use = host.credential.known().with_context(|| format!("{name} was not read"))?;
         let (unit, _) = host.unit_among(&NODE_UNITS).with_context(|| {
-            format!(
-                "{name} has neither of the units {}",
-                NODE_UNITS.join(" and ")
-            )
+            format!("{name} has neither of the units {}", NODE_UNITS.join(" and "))
         })?;
         let mut steps = Vec::new();
         let kubeconfig = match lower_case_spares(host).find(|spare| self.is_usable(spare, in_use)) {
@@ -66,38 +60,24 @@ impl<'a> Reissue<'a> {
                 path
             }
         };
-        let setting = kubeconfig
-            .strip_prefix(&format!("{NODE_DIR}/"))
-            .unwrap_or(&kubeconfig);
+        let setting = kubeconfig.strip_prefix(&format!("{NODE_DIR}/")).unwrap_or(&kubeconfig);
         steps.extend([
             Action::EditFile {
                 file: FileRef::on(host, NODE_CONFIG),
                 edit: Edit::set_yaml(&["masterKubeConfig"], json!(setting)),
             },
-            Action::Restart {
-                host: host.name.clone(),
-                service: Service::Unit(unit.to_owned()),
-            },
+            Action::Restart { host: host.name.clone(), service: Service::Unit(unit.to_owned()) },
             Condition::Heartbeats(vec![name.to_owned()]).into(),
         ]);
         // The installer would hand these out again. Under another name, it generates new ones.
-        steps.extend(
-            self.stale_copies
-                .get(name)
-                .into_iter()
-                .flatten()
-                .map(|file| {
-                    let to = format!(
-                        "retired-{}-{}",
-                        self.facts.collected_at.strftime("%Y%m%dT%H%M%S"),
-                        file.name()
-                    );
-                    Action::Rename {
-                        file: file.clone(),
-                        to,
-                    }
-                }),
-        );
+        steps.extend(self.stale_copies.get(name).into_iter().flatten().map(|file| {
+            let to = format!(
+                "retired-{}-{}",
+                self.facts.collected_at.strftime("%Y%m%dT%H%M%S"),
+                file.name()
+            );
+            Action::Rename { file: file.clone(), to }
+        }));
         Ok(Task::new(name, steps).broken_before(is_enforced_everywhere(self.facts)))
     }
 
@@ -121,34 +101,24 @@ impl<'a> Reissue<'a> {
             .facts
             .cluster_variable(VALIDITY_VARIABLE)
             .and_then(|days| days.to_string().trim_matches('"').parse().ok());
-        days.filter(|days| *days > 0)
-            .unwrap_or(DEFAULT_VALIDITY_DAYS)
+        days.filter(|days| *days > 0).unwrap_or(DEFAULT_VALIDITY_DAYS)
     }
 
     /// Every master has the key, but only the one that has done the signing knows the last serial.
     fn signer(&self) -> Result<&'a Host> {
-        let mut unwaived = self
-            .facts
-            .masters()
-            .filter(|master| !self.options.waives(master));
-        if let Some(Gap {
-            subject, reason, ..
-        }) = unwaived.find_map(|master| master.gap(&master.signer))
+        let mut unwaived = self.facts.masters().filter(|master| !self.options.waives(master));
+        if let Some(Gap { subject, reason, .. }) =
+            unwaived.find_map(|master| master.gap(&master.signer))
         {
             bail!(
                 "{subject} may know the CA's last serial, and could not be read: {reason}; --waive {subject} accepts that a serial may be used twice"
             );
         }
         let last_serial = |master: &&Host| {
-            master
-                .signer
-                .known()
-                .and_then(|signer| signer.last_serial.known().copied())
+            master.signer.known().and_then(|signer| signer.last_serial.known().copied())
         };
-        let master = self
-            .facts
-            .masters()
-            .min_by_key(|master| std::cmp::Reverse(last_serial(master)));
+        let master =
+            self.facts.masters().min_by_key(|master| std::cmp::Reverse(last_serial(master)));
         let master = master.context(
             "no master was read, so nothing can sign; name the masters with -i or --master",
         )?;
@@ -169,9 +139,7 @@ impl<'a> Reissue<'a> {
         }
         let mut authorities = master.authorities.known().into_iter().flatten();
         ensure!(
-            authorities
-                .next()
-                .is_some_and(|ca| ca.is_valid_at(self.facts.collected_at)),
+            authorities.next().is_some_and(|ca| ca.is_valid_at(self.facts.collected_at)),
             "the CA on {name} has expired or is not yet valid; check the clocks, and redeploy the CA first"
         );
         Ok(master)
@@ -180,10 +148,7 @@ impl<'a> Reissue<'a> {
 
 pub fn lower_case_spares(host: &Host) -> impl Iterator<Item = &Credential> {
     let is_lower_case = |spare: &&Credential| {
-        spare
-            .certificate
-            .as_ref()
-            .and_then(|certificate| certificate.node_name())
+        spare.certificate.as_ref().and_then(|certificate| certificate.node_name())
             == Some(host.subject())
     };
     host.spare_credentials.iter().filter(is_lower_case)
@@ -192,36 +157,20 @@ pub fn lower_case_spares(host: &Host) -> impl Iterator<Item = &Credential> {
 /// A folder or archive is stale if its own name has capitals, or its folder's kubeconfig has.
 fn stale_copies(master: &Host) -> Vec<(String, FileRef)> {
     let prefix = format!("{GENERATED_CONFIGS}/node-");
-    let paths = master
-        .signer
-        .known()
-        .into_iter()
-        .flat_map(|signer| &signer.generated_configs);
-    let entries = paths
-        .filter_map(|path| path.strip_prefix(&prefix))
-        .into_group_map_by(|entry| {
-            entry
-                .split_once('/')
-                .map_or_else(|| entry.trim_end_matches(".tgz"), |(folder, _)| folder)
-        });
-    let stale = entries.into_iter().filter(|(_, entries)| {
-        entries
-            .iter()
-            .any(|entry| entry.contains(char::is_uppercase))
+    let paths = master.signer.known().into_iter().flat_map(|signer| &signer.generated_configs);
+    let entries = paths.filter_map(|path| path.strip_prefix(&prefix)).into_group_map_by(|entry| {
+        entry.split_once('/').map_or_else(|| entry.trim_end_matches(".tgz"), |(folder, _)| folder)
     });
+    let stale = entries
+        .into_iter()
+        .filter(|(_, entries)| entries.iter().any(|entry| entry.contains(char::is_uppercase)));
     let files = stale.flat_map(|(name, entries)| {
-        entries
-            .into_iter()
-            .filter(|entry| !entry.contains('/'))
-            .map(move |entry| (name, entry))
+        entries.into_iter().filter(|entry| !entry.contains('/')).map(move |entry| (name, entry))
     });
     files
         .sorted()
         .map(|(name, entry)| {
-            (
-                name.to_lowercase(),
-                FileRef::on(master, &format!("{prefix}{entry}")),
-            )
+            (name.to_lowercase(), FileRef::on(master, &format!("{prefix}{entry}")))
         })
         .collect()
 }
