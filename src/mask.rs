@@ -44,6 +44,7 @@ static SECRET_FORMS: LazyLock<Regex> = LazyLock::new(|| {
         r"-----BEGIN [A-Z ]*PRIVATE KEY-----((?s:.)*?)(?:-----END |\z)",
         r#"://[^ \t\n/:'"]*:([^ \t\n/'"]+)@"#,
         r"[Bb]earer +([A-Za-z0-9._~+/=-]{8,})",
+        r#"sshpass +-p *('[^']*'|"[^"]*"|[^ \t\n'"]+)"#,
         r"Authorization: Basic +([A-Za-z0-9+/=]+)",
         r"(\$(?:apr1|2[abxy]?|[156])\$[A-Za-z0-9./$=]{8,}|\{S?SHA\}[A-Za-z0-9+/=]+)",
         r"(eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]+\.[A-Za-z0-9_-]*)",

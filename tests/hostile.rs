@@ -49,7 +49,10 @@ fn a_name_that_is_no_host_name_never_reaches_ssh() {
     );
     let scan: common::Ran = sandbox
         .command("scan -i hosts.json --fail-on never")
-        .env("PATH", sandbox.path("bin"))
+        .env(
+            "PATH",
+            format!("{}:/usr/bin:/bin", sandbox.path("bin").display()),
+        )
         .output()
         .unwrap()
         .into();
@@ -107,7 +110,7 @@ fn odd_names_are_shown_fixed_and_undone_as_text() {
 #[test]
 fn a_secret_in_an_inventory_or_a_log_reaches_no_output_snapshot_or_journal() {
     let sandbox = Sandbox::new();
-    let hosts = "[masters]\nM1.example.com ansible_ssh_pass=planted-secret innocent=planted-elsewhere\n[nodes]\nM1.example.com\n\
+    let hosts = "[masters]\nM1.example.com ansible_ssh_pass=planted-secret ansible_ssh_extra_args='sshpass -p planted-secret' innocent=planted-elsewhere\n[nodes]\nM1.example.com\n\
         [all:vars]\nopenshift_release=3.11\nhttp_proxy=http://u:planted-secret@proxy\n\
         ansible_ssh_common_args=-o ProxyCommand='sshpass -p planted-elsewhere ssh j'\n\
         openshift_master_identity_providers=[{'bindPassword': 'planted-secret', 'login': true}]\n";

@@ -163,6 +163,8 @@ impl RunStatus {
 #[derive(Clone, Debug, Default)]
 pub struct Progress {
     pub steps_done: usize,
+    /// Those that are done, and the one that may be under way.
+    pub steps_begun: usize,
     /// The changes that may be in effect, oldest first, each with its step.
     pub changes: Vec<(usize, Change)>,
     pub has_changed_something: bool,
@@ -293,6 +295,7 @@ impl History {
                 });
             }
             Event::StepBegun { at, step, changes } => {
+                self.parts(*at)?.0.steps_begun = step + 1;
                 self.parts(*at)?
                     .0
                     .changes

@@ -73,7 +73,8 @@ impl Runner<'_> {
         let worked = if is_repaired {
             Ok(())
         } else {
-            stages(|kind| !matches!(kind, StageKind::Prove)).try_for_each(run)
+            self.ask_safeguards_again(fix, plan)
+                .and_then(|()| stages(|kind| !matches!(kind, StageKind::Prove)).try_for_each(run))
         };
 
         let mut errors: Vec<_> = worked.err().into_iter().flatten().collect();
@@ -99,18 +100,33 @@ impl Runner<'_> {
         errors
     }
 
-    /// A host that was just put back needs a moment to show the safeguard that it works again.
-    fn let_things_settle(&self, fix: usize, plan: &Plan) {
+    fn actions_done<'p>(&self, fix: usize, plan: &'p Plan) -> Vec<&'p Action> {
         let tasks = plan
             .stages
             .iter()
             .enumerate()
             .flat_map(|(index, stage)| tasks_of(fix, index, stage));
-        for step in tasks
+        let steps = tasks
             .filter(|(at, task)| self.is_done(*at, task))
-            .flat_map(|(_, task)| &task.steps)
-        {
-            if let Action::Await { condition } = &step.action
+            .flat_map(|(_, task)| &task.steps);
+        steps.map(|step| &step.action).collect()
+    }
+
+    /// What a safeguard allowed before the run was interrupted, it may not allow now.
+    fn ask_safeguards_again(&self, fix: usize, plan: &Plan) -> Result<(), Vec<Error>> {
+        for action in self.actions_done(fix, plan) {
+            if let Action::Require { safeguard } = action {
+                self.require(safeguard)
+                    .map_err(|objection| vec![objection])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A host that was just put back needs a moment to show the safeguard that it works again.
+    fn let_things_settle(&self, fix: usize, plan: &Plan) {
+        for action in self.actions_done(fix, plan) {
+            if let Action::Await { condition } = action
                 && condition.is_optional()
             {
                 // It can only be cut short by a request to stop, which has been reported already.
@@ -183,9 +199,10 @@ impl Runner<'_> {
         let Err(error) = self.run_task(at, task) else {
             return Vec::new();
         };
-        // While something is loosened, even what was broken may work.
-        let is_kept = error.is::<Stopped>() || (task.was_broken && !plan.loosens());
-        let put_back = if is_kept {
+        let put_back = if error.is::<Stopped>() {
+            self.take_back_unloaded_changes(at, task)
+        } else if task.was_broken && !plan.loosens() {
+            // It would be no better off. Only while something is loosened may what was broken work.
             Ok(())
         } else {
             self.put_back(at, task)
@@ -298,9 +315,21 @@ impl Runner<'_> {
         }
         self.operator.hear(News::Stage(&stage.put_back_title()));
         self.require(until).context("what was loosened stays so")?;
-        tasks.into_iter().rev().try_for_each(|(at, task)| {
-            self.put_back(at, task)
-                .with_context(|| format!("{} could not be put back", task.subject))
-        })
+        let mut failures = Vec::new();
+        for (at, task) in tasks.into_iter().rev() {
+            let Err(error) = self.put_back(at, task) else {
+                continue;
+            };
+            failures.push(format!("{} could not be put back: {error:#}", task.subject));
+            // It may be down now, and a run never takes down a second.
+            if self
+                .journal
+                .with(|history| history.progress(at).is_being_put_back)
+            {
+                break;
+            }
+        }
+        ensure!(failures.is_empty(), failures.join("; "));
+        Ok(())
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::{
     Decision, FixReport, Journal, Operator, Outcome, Settings, Summary,
@@ -175,7 +176,7 @@ impl<'a> Session<'a> {
                     },
                     preview,
                 )
-                .because(plan.obstacles),
+                .because(plan.obstacles.into_iter().unique()),
             );
             return ControlFlow::Continue(());
         }
@@ -337,8 +338,10 @@ impl<'a> Progress<'a> {
 }
 
 fn manual(id: &str, findings: &[&Finding]) -> FixReport {
-    let advice =
-        itertools::Itertools::unique(findings.iter().filter_map(|finding| finding.advice.clone()));
+    let advice = findings
+        .iter()
+        .filter_map(|finding| finding.advice.clone())
+        .unique();
     FixReport {
         risk: Risk::Manual,
         ..FixReport::new(id, Outcome::Manual, findings)

@@ -45,11 +45,9 @@ impl<'a> ControlPlane<'a> {
         if members.is_empty() && plan.obstacles.is_empty() {
             plan.obstacles
                 .push("no master was read; name the masters with -i or --master".to_owned());
-        } else if let Some(expected) = expected
-            .filter(|count| facts.inventory.known().is_none() && *count > installed.len() as u64)
-        {
+        } else if let Some(expected) = expected.filter(|count| *count > installed.len() as u64) {
             plan.obstacles.push(format!(
-                "masterCount is {expected}, and {} of the masters are known; name them all with -i or --master",
+                "masterCount is {expected}, and {} of the masters are known; name them all with -i or --master, or correct masterCount if the cluster has shrunk",
                 installed.len()
             ));
         }

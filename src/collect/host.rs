@@ -64,6 +64,7 @@ fn parse_unit(properties: &str) -> Option<Unit> {
             property("ActiveState"),
             Some("active" | "activating" | "reloading")
         ),
+        active: property("ActiveState") == Some("active"),
         started_at: property("ExecMainStartTimestamp").and_then(parse_systemd_time),
     })
 }
@@ -87,7 +88,7 @@ mod tests {
     #[test]
     fn reads_a_unit_and_passes_over_masked_and_missing_ones() {
         let unit = parse_unit("ExecMainStartTimestamp=Tue 2017-10-10 03:40:32 UTC\nLoadState=loaded\nActiveState=activating").unwrap();
-        assert!(unit.running);
+        assert!(unit.running && !unit.active);
         assert_eq!(unit.started_at.unwrap().to_string(), "2017-10-10T03:40:32Z");
         assert!(
             !parse_unit("ExecMainStartTimestamp=\nLoadState=loaded\nActiveState=failed")

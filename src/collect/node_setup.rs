@@ -55,14 +55,13 @@ pub fn read_calico_setup(reader: &Reader) -> Fact<CalicoSetup> {
     let spares_interfaces = file.known().is_some_and(|text| {
         is_excluded(text, "interface-name:cali*") && is_excluded(text, "interface-name:tunl")
     });
+    let setup = |has_legacy_unit| CalicoSetup {
+        has_legacy_unit,
+        spares_interfaces,
+        has_settings_file: !file.is_absent(),
+    };
     match reader.exists(LEGACY_CALICO_FILE) {
-        Fact::Absent => Fact::Known(CalicoSetup {
-            has_legacy_unit: false,
-            spares_interfaces,
-        }),
-        unit => unit.map(|()| CalicoSetup {
-            has_legacy_unit: true,
-            spares_interfaces,
-        }),
+        Fact::Absent => Fact::Known(setup(false)),
+        unit => unit.map(|()| setup(true)),
     }
 }

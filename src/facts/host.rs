@@ -143,6 +143,7 @@ impl Host {
 pub struct Unit {
     /// Active, or being started again and again.
     pub running: bool,
+    pub active: bool,
     pub started_at: Option<Timestamp>,
 }
 
@@ -193,4 +194,6 @@ pub struct CalicoSetup {
     pub has_legacy_unit: bool,
     /// NetworkManager is told to leave Calico's interfaces alone.
     pub spares_interfaces: bool,
+    /// The file for that exists, whatever it says.
+    pub has_settings_file: bool,
 }

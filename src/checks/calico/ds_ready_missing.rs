@@ -136,6 +136,12 @@ fn labelling(facts: &Facts, node: &Node) -> Result<Task> {
             .known()
             .is_some_and(|setup| !setup.spares_interfaces)
     {
+        ensure!(
+            host.calico
+                .known()
+                .is_some_and(|setup| !setup.has_settings_file),
+            "{CALICO_NETWORK_MANAGER_FILE} has other settings; add interface-name:cali* and interface-name:tunl0 to its unmanaged-devices, reload NetworkManager, and apply again"
+        );
         let edit = Edit::Write {
             text: NETWORK_MANAGER_SETTINGS.to_owned(),
         };

@@ -140,3 +140,10 @@ fn a_namespace_without_its_annotation_takes_the_default_selector() {
         "namespace/kube-system critical suspected disruptive"
     );
 }
+
+#[test]
+fn somebody_elses_network_manager_file_is_not_overwritten() {
+    let mut case = unlabelled();
+    known(&mut case.host("node1").calico).has_settings_file = true;
+    assert!(case.finds("no calico-node pod").ends_with("manual"));
+}

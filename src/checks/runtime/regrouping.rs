@@ -11,7 +11,10 @@ use crate::{
         GROUPS_VARIABLE, GroupDefinition, GroupDefinitions, USE_CRIO, crio_arguments, edit_steps,
         group_name, node_members, set_host_variable,
     },
-    facts::{Facts, NODE_GROUP_KEY, NODE_GROUP_VARIABLE, NodeGroup, Runtime, format_labels},
+    facts::{
+        Facts, NODE_GROUP_KEY, NODE_GROUP_VARIABLE, NODE_UNITS, Need, NodeGroup, Runtime,
+        format_labels,
+    },
     inventory::{InventoryEdit, InventoryFacts, Scope},
     mask,
     plan::{Action, ConfigMapCopy, Edit, FileRef, Impact, Plan, StageKind, Step, Task},
@@ -94,6 +97,15 @@ impl<'a> Regrouping<'a> {
         ensure!(
             mismatch.running.is_none_or(|running| running == wanted),
             BY_RUNBOOK
+        );
+        let has_api_failed = self.facts.gaps(Need::Nodes).iter().any(|gap| gap.failed);
+        let has_kubelet = mismatch
+            .host
+            .unit_among(&NODE_UNITS)
+            .is_some_and(|(_, unit)| unit.running);
+        ensure!(
+            self.facts.cluster.nodes.known().is_some() || !(has_api_failed || has_kubelet),
+            "it may be a running node, and only the API can tell its runtime; before an install, pass --offline"
         );
         let mut steps = Vec::new();
         let mut target = None;

@@ -100,9 +100,10 @@ fn builds_are_steered_to_the_docker_nodes_that_take_them() {
         .collect();
     assert_eq!(
         labelled,
-        ["node1: set the label docker-builds of node/node1 to \"true\""]
+        ["master1", "node1"]
+            .map(|name| format!("{name}: set the label docker-builds of node/{name} to \"true\""))
     );
-    case.node("node1").unschedulable = true;
+    case.node("node1").ready = false;
     assert!(case.finds("builds can land").ends_with("manual"));
 }
 
@@ -140,4 +141,11 @@ fn dockergc_is_found_live_and_in_the_inventory() {
         .labels
         .extend(parse_labels("runtime=cri-o"));
     assert_eq!(case.finds("such as node2"), expected);
+}
+
+#[test]
+fn a_node_whose_runtime_cannot_be_seen_is_not_moved() {
+    let mut case = mismatch("openshift_use_crio=true");
+    case.facts.cluster.nodes = Fact::NotCollected;
+    assert!(case.finds("sets it up for CRI-O").ends_with("manual"));
 }

@@ -8,7 +8,8 @@ use self::cause::{Cause, Unsynced, unsynced_nodes};
 use crate::{
     checks::{Check, Choice, Finding, PlanOptions, subjects},
     facts::{
-        BOOTSTRAP_VARIABLE, ConfigHash, Daemon, Facts, Host, NAMESPACE_SELECTOR, Need, ObjectRef,
+        BOOTSTRAP_VARIABLE, ConfigHash, Daemon, Facts, Host, NAMESPACE_SELECTOR, Need, Node,
+        ObjectRef, Pod, selects,
     },
     plan::{Action, Condition, Edit, FileRef, Impact, Plan, Service, StageKind, Step, Task},
 };
@@ -69,11 +70,7 @@ impl Check for NodeConfigUnsynced {
                 .filter(|unsynced| subjects.contains(unsynced.node.name.as_str()));
             chosen
                 .filter_map(|unsynced| {
-                    Some(task(
-                        facts,
-                        unsynced,
-                        remedy(facts, unsynced, &excluded, options)?,
-                    ))
+                    Some(task(facts, unsynced, remedy(facts, unsynced, options)?))
                 })
                 .collect()
         };
@@ -88,12 +85,7 @@ impl Check for NodeConfigUnsynced {
 }
 
 /// `None` for a cause that is fixed by hand, and no steps for one that time fixes.
-fn remedy(
-    facts: &Facts,
-    unsynced: &Unsynced,
-    excluded: &[&Unsynced],
-    options: &PlanOptions,
-) -> Option<Vec<Step>> {
+fn remedy(facts: &Facts, unsynced: &Unsynced, options: &PlanOptions) -> Option<Vec<Step>> {
     let name = &unsynced.node.name;
     let restart = || {
         let pod = ObjectRef::new(
@@ -112,10 +104,15 @@ fn remedy(
     };
     match &unsynced.cause {
         Cause::NamespaceSelector => {
-            // One annotation starts a sync pod on each of them, and a sync pod restarts its kubelet.
-            let restarts = excluded
-                .iter()
-                .map(|other| Impact::restarts_kubelet(&other.node.name));
+            // One annotation starts a sync pod on every excluded node, and a sync pod restarts its kubelet.
+            let set = facts.daemon(Daemon::Sync)?;
+            let selector = facts.project_selector(set).labels;
+            let has_synced = |node: &Node| set.pods.get(&node.name).is_some_and(Pod::is_ready);
+            let excluded = facts
+                .cluster
+                .all_nodes()
+                .filter(|node| !selects(&selector, &node.labels) && !has_synced(node));
+            let restarts = excluded.map(|node| Impact::restarts_kubelet(&node.name));
             Some(vec![
                 Action::annotate(Daemon::Sync.namespace_object(), NAMESPACE_SELECTOR, "")
                     .with(restarts),

@@ -175,3 +175,19 @@ fn the_hash_of_another_group_is_not_good_enough() {
         "node2: restart pod/openshift-node/on-node2"
     );
 }
+
+#[test]
+fn widening_the_namespace_counts_every_kubelet_that_it_restarts() {
+    let mut case = unannotated();
+    case.daemon(Daemon::Sync).namespace_selector = Some("a=b".into());
+    case.daemon(Daemon::Sync)
+        .pods
+        .retain(|node, _| node == "node1");
+    let plan = case.plan();
+    let restarted: Vec<_> = plan
+        .steps()
+        .flat_map(|step| step.restarts())
+        .map(|(host, _)| host)
+        .collect();
+    assert_eq!(restarted, ["master1", "node2"]);
+}

@@ -186,7 +186,7 @@ fn builds(lab: &Lab) {
     );
     assert_eq!(
         lab.kubectl("get nodes -l docker-builds=true -o name"),
-        "nodes/node1.example.com\nnodes/node2.example.com\n"
+        "nodes/master1.example.com\nnodes/node1.example.com\nnodes/node2.example.com\n"
     );
     assert!(
         lab.file("master1", MASTER_CONFIG)

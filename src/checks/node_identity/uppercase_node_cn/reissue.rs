@@ -9,9 +9,10 @@ use serde_json::json;
 
 use super::admission::is_enforced_everywhere;
 use crate::{
+    checks::PlanOptions,
     facts::{
-        CA_CERTIFICATE, CA_SERIAL, Credential, Fact, Facts, GENERATED_CONFIGS, Host, NODE_CONFIG,
-        NODE_DIR, NODE_UNITS, NODE_USER_PREFIX, NODES_GROUP,
+        CA_CERTIFICATE, CA_SERIAL, Credential, Fact, Facts, GENERATED_CONFIGS, Gap, Host,
+        NODE_CONFIG, NODE_DIR, NODE_UNITS, NODE_USER_PREFIX, NODES_GROUP,
     },
     plan::{Action, ClientCertificate, Condition, Edit, FileRef, Service, Task},
 };
@@ -23,14 +24,16 @@ const LEAST_REMAINING_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24)
 
 pub struct Reissue<'a> {
     facts: &'a Facts,
+    options: &'a PlanOptions,
     /// The installer's cached files with a mixed-case certificate, by node name.
     stale_copies: HashMap<String, Vec<FileRef>>,
 }
 
 impl<'a> Reissue<'a> {
-    pub fn new(facts: &'a Facts) -> Self {
+    pub fn new(facts: &'a Facts, options: &'a PlanOptions) -> Self {
         Self {
             facts,
+            options,
             stale_copies: facts.masters().flat_map(stale_copies).into_group_map(),
         }
     }
@@ -124,6 +127,18 @@ impl<'a> Reissue<'a> {
 
     /// Every master has the key, but only the one that has done the signing knows the last serial.
     fn signer(&self) -> Result<&'a Host> {
+        let mut unwaived = self
+            .facts
+            .masters()
+            .filter(|master| !self.options.waives(master));
+        if let Some(Gap {
+            subject, reason, ..
+        }) = unwaived.find_map(|master| master.gap(&master.signer))
+        {
+            bail!(
+                "{subject} may know the CA's last serial, and could not be read: {reason}; --waive {subject} accepts that a serial may be used twice"
+            );
+        }
         let last_serial = |master: &&Host| {
             master
                 .signer
@@ -138,14 +153,9 @@ impl<'a> Reissue<'a> {
             "no master was read, so nothing can sign; name the masters with -i or --master",
         )?;
         let name = master.subject();
-        if let Some(gap) = master.gap(&master.signer) {
-            bail!(
-                "{name} signs certificates, and could not be read: {}",
-                gap.reason
-            );
-        }
+
         let signer = master.signer.known().with_context(|| {
-            format!("{name} has no {CA_CERTIFICATE}; restore it from another master or a backup")
+            format!("{CA_CERTIFICATE} on {name} is missing or was not read; restore it from another master or a backup")
         })?;
         if let Some(problem) = &signer.key_problem {
             bail!("{name} cannot sign: {problem}; restore the key from another master or a backup");
