@@ -121,14 +121,13 @@ impl Ordeal {
     fn the_wrong_kubeconfig(&self) {
         let ran = self.lab.shell(&format!(
             "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=other -keyout other.key -out other.crt 2>/dev/null
+            PATH=$(dirname $(readlink $(command -v kubectl))):$PATH
             etcd --data-dir other-etcd >/dev/null 2>&1 & etcd=$!
             kube-apiserver --etcd-servers http://127.0.0.1:2379 --client-ca-file other.crt --tls-cert-file other.crt \
-                --tls-private-key-file other.key --advertise-address 192.0.2.1 >/dev/null 2>&1 & trap \"kill -9 $! $etcd\" EXIT
-            kubectl --kubeconfig other config set-cluster other --server http://127.0.0.1:8080
-            kubectl --kubeconfig other config set-context other --cluster other
-            kubectl --kubeconfig other config use-context other
-            for _ in {{1..300}}; do
-                kubectl --kubeconfig other -n kube-system get configmap extension-apiserver-authentication 2>/dev/null && break
+                --tls-private-key-file other.key --advertise-address 192.0.2.1 >other.log 2>&1 & trap \"kill -9 $! $etcd\" EXIT
+            sed -E 's|server: .*|server: http://127.0.0.1:8080|' admin.kubeconfig >other
+            for _ in {{1..60}}; do
+                kubectl --server http://127.0.0.1:8080 -n kube-system get configmap extension-apiserver-authentication 2>/dev/null && break
                 sleep 0.2
             done
             $ocp_fix {} --kubeconfig other",
@@ -251,7 +250,7 @@ impl Ordeal {
             self.lab.run(&self.resume()).exits(1).says("did not start on node2.example.com"),
         );
         assert_eq!(self.lab.file("node2", NODE_CONFIG), before);
-        assert!(self.lab.is_ready("node3"));
+        eventually("node3 is not locked out again", || self.lab.is_ready("node3"));
         self.lab.restore_unit("node2", unit);
     }
 

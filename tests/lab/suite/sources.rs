@@ -1,6 +1,6 @@
 //! The ways into a cluster, and what is said when one of them is broken.
 
-use crate::harness::{Lab, NODE_CONFIG};
+use crate::harness::{Lab, NODE_CONFIG, eventually};
 
 #[test]
 #[ignore = "needs the lab; tests/run runs it"]
@@ -18,6 +18,7 @@ fn a_healthy_cluster_is_silent_by_every_way_in() {
         .says("OpenShift 3.9")
         .says("3 of 3 read")
         .says("No findings.");
+    eventually("the journal has the login", || logins() > before);
     assert_eq!(logins(), before + 1, "one connection for each host");
 
     lab.run("scan").exits(0).says("3 of 3 read");

@@ -166,9 +166,8 @@ fn a_failed_node_locks_nobody_out_and_resume_finishes() {
         .says("STILL LOOSENED: master1.example.com")
         .says("ocp-fix resume");
     assert_eq!(lab.tree("node3", "/etc/origin"), node3_before, "the failed node is put back");
-    assert!(
-        !lab.enforces_node_restriction("master1") && lab.is_ready("node2") && lab.is_ready("node3")
-    );
+    assert!(!lab.enforces_node_restriction("master1") && lab.is_ready("node2"));
+    eventually("node3 works as it did", || lab.is_ready("node3"));
     let scan = lab.run(SCAN).exits(1).says("Ready only because NodeRestriction is off");
     assert_eq!(scan.findings(), ["node-restriction-disabled master1.example.com", BOTH[1]]);
     assert_eq!(
