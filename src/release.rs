@@ -4,6 +4,8 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
+const LAST_MINOR: u16 = u16::MAX;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Release {
@@ -18,6 +20,14 @@ pub struct NotARelease(String);
 impl Release {
     pub const fn new(major: u16, minor: u16) -> Self {
         Self { major, minor }
+    }
+
+    pub fn major(self) -> u16 {
+        self.major
+    }
+
+    pub fn minor(self) -> u16 {
+        self.minor
     }
 
     /// The release built on a Kubernetes `gitVersion`: 1.N lies under 3.N, up to 3.11.
@@ -63,7 +73,7 @@ impl fmt::Display for Release {
     }
 }
 
-/// Every release from `first` to `last`, written `3.7 to 3.11`.
+/// Every release from `first` to `last`, written `3.7 to 3.11`, `4.8 to 4.x` or `4.x`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Releases {
@@ -82,7 +92,11 @@ impl TryFrom<String> for Releases {
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
         let (first, last) = text.split_once(" to ").unwrap_or((&text, &text));
-        Ok(Self { first: first.parse()?, last: last.parse()? })
+        let bound = |text: &str, any_minor: u16| match text.strip_suffix(".x") {
+            Some(major) => format!("{major}.{any_minor}").parse(),
+            None => text.parse(),
+        };
+        Ok(Self { first: bound(first, 0)?, last: bound(last, LAST_MINOR)? })
     }
 }
 
@@ -94,7 +108,13 @@ impl From<Releases> for String {
 
 impl fmt::Display for Releases {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} to {}", self.first, self.last)
+        let Self { first, last } = *self;
+        match last.minor {
+            LAST_MINOR if first == Release::new(last.major, 0) => write!(f, "{}.x", last.major),
+            LAST_MINOR => write!(f, "{first} to {}.x", last.major),
+            _ if first == last => write!(f, "{first}"),
+            _ => write!(f, "{first} to {last}"),
+        }
     }
 }
 
@@ -112,6 +132,15 @@ mod tests {
         for text in ["", "3", "latest", "1.9", "3.x"] {
             assert!(text.parse::<Release>().is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn a_span_may_be_open_to_all_later_minors() {
+        let span = |text: &str| Releases::try_from(text.to_owned()).unwrap();
+        for text in ["4.x", "3.7 to 4.x", "3.6 to 3.11", "3.11"] {
+            assert_eq!(span(text).to_string(), text);
+        }
+        assert!(span("4.x").overlaps(span("4.21")) && !span("4.x").overlaps(span("3.x")));
     }
 
     #[test]

@@ -29,6 +29,12 @@ pub struct Remediation {
     /// Checks that are reported and fixed before this one, though they do not explain it.
     #[serde(default)]
     pub after: Vec<String>,
+    /// What `apply` does about it, in a few words. `None` if all of it is left to the runbook.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
+    /// The lab test that shows it. `None` if only fixtures do.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lab: Option<LabProof>,
     #[serde(default)]
     pub references: Vec<String>,
     #[serde(default)]
@@ -38,6 +44,15 @@ pub struct Remediation {
     /// `None` for one that is built in.
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub file: Option<PathBuf>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LabProof {
+    pub test: String,
+    /// What stands in for the real thing there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub with: Option<String>,
 }
 
 impl Remediation {
