@@ -51,6 +51,20 @@ impl dyn Api + '_ {
         }
     }
 
+    /// A resource of all namespaces, with the first of `versions` that serves it.
+    pub fn list_newest<T: DeserializeOwned>(
+        &self,
+        versions: &[&'static str],
+        resource: &str,
+    ) -> Result<Option<(&'static str, Vec<T>)>, ApiError> {
+        for version in versions {
+            if let Some(items) = self.list::<T, T>(&format!("/apis/{version}/{resource}"), &[])? {
+                return Ok(Some((version, items)));
+            }
+        }
+        Ok(None)
+    }
+
     /// Converts page by page, so that a large list is never held whole. `None` if it is not served.
     pub fn list<T: DeserializeOwned, U: From<T>>(
         &self,

@@ -10,7 +10,7 @@ use crate::{
     access::{Digest, Machine, Request},
     collect::Site,
     facts::ObjectRef,
-    plan::{FileRef, MetadataEntry},
+    plan::{Deletion, FileRef, MetadataEntry, ObjectField},
 };
 
 const HOST_STATE_DIR: &str = "/var/lib/ocp-fix";
@@ -24,8 +24,12 @@ pub enum Place {
     Name { file: FileRef, to: String },
     /// Its state is its value.
     Metadata(MetadataEntry),
-    /// Its state is the digest of its data.
+    /// Or a Secret. Its state is the digest of its data.
     ConfigMap(ObjectRef),
+    /// Its state is its value as JSON.
+    Field(ObjectField),
+    /// The object to delete. Its state is the digest of its manifest.
+    Original(Deletion),
 }
 
 /// `None` where there is nothing. A state never holds a file's content.
@@ -68,7 +72,10 @@ impl fmt::Display for Place {
         match self {
             Self::File(file) | Self::Name { file, .. } => write!(f, "{file}"),
             Self::Metadata(entry) => write!(f, "{entry}"),
-            Self::ConfigMap(object) => write!(f, "{object}"),
+            Self::ConfigMap(object) | Self::Original(Deletion { object, .. }) => {
+                write!(f, "{object}")
+            }
+            Self::Field(field) => write!(f, "{field}"),
         }
     }
 }
@@ -103,6 +110,8 @@ impl Places<'_> {
         match place {
             Place::File(file) => Ok(state_of(self.read(file)?.as_deref())),
             Place::Metadata(entry) => self.metadata(entry),
+            Place::Field(field) => self.field(field),
+            Place::Original(deletion) => self.state_of_original(deletion),
             Place::ConfigMap(object) => Ok(self.object(object)?.as_ref().and_then(state_of_data)),
             Place::Name { file, to } => {
                 let (machine, state) = self.machine(file.host.as_deref())?;
@@ -148,6 +157,8 @@ impl Places<'_> {
             }
             Place::Name { file, to } => self.rename(file, &file.sibling(to)),
             Place::Metadata(entry) => self.set_metadata(entry, &change.before, &change.after),
+            Place::Field(field) => self.set_field(field, &change.before, &change.after),
+            Place::Original(deletion) => self.delete(&deletion.object),
             Place::ConfigMap(object) => self.create(object, &serde_json::from_slice(&content)?),
         }
     }
@@ -169,6 +180,8 @@ impl Places<'_> {
             (Place::Name { file, to }, _) => self.rename(&file.sibling(to), file)?,
             (Place::Metadata(entry), before) => self.set_metadata(entry, &change.after, before)?,
             (Place::ConfigMap(object), _) => self.delete(object)?,
+            (Place::Field(field), before) => self.set_field(field, &change.after, before)?,
+            (Place::Original(deletion), _) => self.restore(deletion)?,
         }
         ensure!(
             self.observe(&change.place)? == change.before,

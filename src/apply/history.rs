@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +14,7 @@ use super::{
 use crate::{
     collect::Sources,
     pki::Fingerprint,
-    plan::{Plan, StageKind, Task},
+    plan::{Plan, StageKind, Step, Task},
 };
 
 /// A journal's first line.
@@ -72,6 +73,10 @@ pub enum Event {
     SerialTaken {
         host: String,
         serial: u64,
+    },
+    /// Written before the approval is sent.
+    RequestApproved {
+        name: String,
     },
     StepDone {
         at: TaskId,
@@ -251,6 +256,15 @@ impl History {
         tasks
     }
 
+    /// What the steps of a fix that were ever begun have done for good.
+    pub fn lasting_effects(&self, fix: usize) -> Vec<String> {
+        let begun = self.records.iter().filter_map(|record| match record.event {
+            Event::StepBegun { at, step, .. } if at.fix == fix => self.task(at)?.steps.get(step),
+            _ => None,
+        });
+        begun.filter_map(Step::lasting_effect).unique().map(str::to_owned).collect()
+    }
+
     /// Where a temporary loosening is still in effect.
     pub fn loosened(&self) -> Vec<String> {
         let loosens = |at: &TaskId| {
@@ -295,7 +309,7 @@ impl History {
             }
             Event::UndoBegun { .. } => self.status = RunStatus::PartlyUndone,
             Event::Closed { status } => self.status = *status,
-            Event::SerialTaken { .. } | Event::Resumed { .. } => {}
+            Event::SerialTaken { .. } | Event::RequestApproved { .. } | Event::Resumed { .. } => {}
         }
         self.records.push(record);
         Ok(())

@@ -1,7 +1,9 @@
 //! Runs plans: consent, the journal, resume and undo. Nothing here names a check.
 
+mod approve;
 mod bind;
 mod change;
+mod deletion;
 mod history;
 mod journal;
 mod lock;

@@ -1,25 +1,17 @@
 //! Reads and changes API objects. Every change names the version that it was decided on.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
 use super::change::{Places, State, state_of};
 use crate::{
     access::{ApiError, Method},
     facts::ObjectRef,
-    plan::MetadataEntry,
+    plan::{MetadataEntry, ObjectField},
 };
 
 /// A node's heartbeat changes its version every few seconds, so one conflict means little.
 const PATCH_ATTEMPTS: usize = 5;
-
-fn section(entry: &MetadataEntry) -> String {
-    format!("{}s", entry.kind.name())
-}
-
-fn value_of(entry: &MetadataEntry, object: &Value) -> State {
-    object["metadata"][section(entry)][&entry.key].as_str().map(str::to_owned)
-}
 
 /// The digest of a ConfigMap's data, whatever order the server lists it in.
 pub fn state_of_data(object: &Value) -> State {
@@ -38,25 +30,41 @@ impl Places<'_> {
     }
 
     pub fn metadata(&self, entry: &MetadataEntry) -> Result<State> {
-        Ok(self.object(&entry.object)?.and_then(|object| value_of(entry, &object)))
+        Ok(self.value(&entry.field())?.and_then(|value| Some(value.as_str()?.to_owned())))
+    }
+
+    pub fn field(&self, field: &ObjectField) -> Result<State> {
+        Ok(self.value(field)?.map(|value| value.to_string()))
     }
 
     pub fn set_metadata(&self, entry: &MetadataEntry, from: &State, to: &State) -> Result<()> {
+        self.swap(&entry.field(), &json!(from), &json!(to))
+            .with_context(|| format!("cannot set {entry}"))
+    }
+
+    pub fn set_field(&self, field: &ObjectField, from: &State, to: &State) -> Result<()> {
+        let value = |state: &State| serde_json::from_str(state.as_deref().unwrap_or("null"));
+        self.swap(field, &value(from)?, &value(to)?).with_context(|| format!("cannot set {field}"))
+    }
+
+    fn value(&self, field: &ObjectField) -> Result<Option<Value>> {
+        Ok(self.object(&field.object)?.and_then(|object| field.value_in(&object).cloned()))
+    }
+
+    /// Null stands for no value.
+    fn swap(&self, field: &ObjectField, from: &Value, to: &Value) -> Result<()> {
         for _ in 0..PATCH_ATTEMPTS {
-            let object = self.existing_object(&entry.object)?;
-            ensure!(value_of(entry, &object) == *from, "{entry} was changed by someone else");
-            let patch = json!({ "metadata": { "resourceVersion": object["metadata"]["resourceVersion"], section(entry): { &entry.key: to } } });
-            match self.site.api()?.call(Method::PATCH, &entry.object.path(), Some(&patch)) {
+            let object = self.existing_object(&field.object)?;
+            let is_as_expected = field.value_in(&object).unwrap_or(&Value::Null) == from;
+            let patch = field.patch(&object, to).filter(|_| is_as_expected);
+            let mut patch = patch.context("it was changed by someone else")?;
+            patch["metadata"]["resourceVersion"] = object["metadata"]["resourceVersion"].clone();
+            match self.site.api()?.call(Method::PATCH, &field.object.path(), Some(&patch)) {
                 Err(ApiError::Conflict) => {}
-                result => {
-                    return result.map(drop).with_context(|| format!("cannot set {entry}"));
-                }
+                result => return Ok(result.map(drop)?),
             }
         }
-        bail!(
-            "{} keeps changing, so {entry} could not be set; find out what writes to it",
-            entry.object
-        )
+        bail!("{} keeps changing; find out what writes to it", field.object)
     }
 
     pub fn create(&self, object: &ObjectRef, manifest: &Value) -> Result<()> {

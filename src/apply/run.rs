@@ -23,7 +23,7 @@ use crate::{
     checks::{Catalog, Selection, assess},
     collect::Site,
     facts::{Facts, Need, Source},
-    plan::{Plan, Step},
+    plan::Plan,
     program::Program,
 };
 
@@ -232,12 +232,8 @@ impl<'a> Run<'a> {
                 fix.plan.undo_breaks
             )
         });
-        let lasting = tasks
-            .iter()
-            .flat_map(|(_, task, _)| &task.steps)
-            .filter_map(Step::lasting_effect)
-            .unique()
-            .map(str::to_owned);
+        let lasting_effects = |fix| self.journal.with(|history| history.lasting_effects(fix));
+        let lasting = (0..fixes.len()).flat_map(lasting_effects).unique();
         let question = format!("Undo run {}?", self.journal.run());
         ensure!(
             self.context.operator.agrees(&breaks.chain(lasting).collect_vec(), &question),
@@ -259,7 +255,7 @@ impl<'a> Run<'a> {
                     outcome: Outcome::Undone,
                     message: String::new(),
                 });
-                reports.push(report(fix, Outcome::Undone));
+                reports.push(report(fix, Outcome::Undone).because(lasting_effects(index)));
                 continue;
             };
             let outcome = if error.is::<Stopped>() { Outcome::Unfinished } else { Outcome::Failed };

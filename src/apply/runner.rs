@@ -251,6 +251,7 @@ impl Runner<'_> {
                 self.places.load_changes(step)?;
             }
             Action::Await { condition } => self.wait(condition, &self.settings.stop)?,
+            Action::Approve(approval) => self.approve(approval)?,
             Action::Require { safeguard } => self.require(safeguard)?,
             _ => {}
         }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::Timestamp;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     change::{Change, Place, Staged, State, state_of},
@@ -13,9 +13,9 @@ use super::{
 };
 use crate::{
     access::Request,
-    facts::{CA_CERTIFICATE, CA_KEY, CA_SERIAL},
+    facts::{CA_CERTIFICATE, CA_KEY, CA_SERIAL, ObjectRef},
     pki::{Bundle, ClientRequest, Kubeconfig, issue_client_certificate, serial},
-    plan::{Action, ClientCertificate, ConfigMapCopy, FileRef},
+    plan::{Action, ClientCertificate, ConfigMapCopy, Deletion, FileRef},
     program::Program,
 };
 
@@ -30,10 +30,15 @@ pub fn places_of(action: &Action) -> Vec<Place> {
         }
         Action::SetMetadata { entry, .. } => vec![Place::Metadata(entry.clone())],
         Action::CopyConfigMap(copy) => vec![Place::ConfigMap(copy.to.clone())],
+        Action::SetField { field, .. } => vec![Place::Field(field.clone())],
+        Action::Delete(deletion) => {
+            vec![Place::ConfigMap(deletion.copy.clone()), Place::Original(deletion.clone())]
+        }
         Action::Rename { file, to } => vec![Place::Name { file: file.clone(), to: to.clone() }],
         Action::Restart { .. }
         | Action::Reload { .. }
         | Action::Await { .. }
+        | Action::Approve(_)
         | Action::Require { .. } => Vec::new(),
     }
 }
@@ -63,33 +68,51 @@ impl Runner<'_> {
                 Ok(vec![Staged::file(file, before, new.into_bytes(), NEW_FILE_MODE)])
             }
             Action::IssueCertificate(certificate) => self.issue(fix, certificate),
-            Action::Rename { file, to } => {
-                let change = self.change_to(
-                    fix,
-                    Place::Name { file: file.clone(), to: to.clone() },
-                    Some(to.clone()),
-                )?;
-                Ok(change.into_iter().map(Staged::from).collect())
-            }
+            Action::Rename { file, to } => self.change_to(
+                fix,
+                Place::Name { file: file.clone(), to: to.clone() },
+                Some(to.clone()),
+            ),
             Action::SetMetadata { entry, value } => {
-                let change =
-                    self.change_to(fix, Place::Metadata(entry.clone()), Some(value.clone()))?;
-                Ok(change.into_iter().map(Staged::from).collect())
+                self.change_to(fix, Place::Metadata(entry.clone()), Some(value.clone()))
             }
+            Action::SetField { field, value } => {
+                let after = (!value.is_null()).then(|| value.to_string());
+                self.change_to(fix, Place::Field(field.clone()), after)
+            }
+            Action::Delete(deletion) => self.copy_and_delete(fix, deletion),
             Action::CopyConfigMap(copy) => self.copy_config_map(fix, copy),
             Action::Restart { .. }
             | Action::Reload { .. }
             | Action::Await { .. }
+            | Action::Approve(_)
             | Action::Require { .. } => Ok(Vec::new()),
         }
     }
 
-    /// `None` if the place is in that state already.
-    fn change_to(&self, fix: usize, place: Place, after: State) -> Result<Option<Change>> {
+    /// Empty if the place is in that state already.
+    fn change_to(&self, fix: usize, place: Place, after: State) -> Result<Vec<Staged>> {
         let before = self.places.observe(&place)?;
-        (before != after)
-            .then(|| Ok(Change { before: self.as_shown(fix, &place, before)?, place, after }))
-            .transpose()
+        if before == after {
+            return Ok(Vec::new());
+        }
+        Ok(vec![Change { before: self.as_shown(fix, &place, before)?, place, after }.into()])
+    }
+
+    fn create(&self, fix: usize, object: &ObjectRef, manifest: &Value) -> Result<Vec<Staged>> {
+        let mut staged =
+            self.change_to(fix, Place::ConfigMap(object.clone()), state_of_data(manifest))?;
+        staged.iter_mut().for_each(|staged| staged.content = manifest.to_string().into_bytes());
+        Ok(staged)
+    }
+
+    fn copy_and_delete(&self, fix: usize, deletion: &Deletion) -> Result<Vec<Staged>> {
+        let Some(copy) = self.places.copy_for(deletion)? else {
+            return Ok(Vec::new());
+        };
+        let mut staged = self.create(fix, &deletion.copy, &copy)?;
+        staged.extend(self.change_to(fix, Place::Original(deletion.clone()), None)?);
+        Ok(staged)
     }
 
     fn copy_config_map(&self, fix: usize, copy: &ConfigMapCopy) -> Result<Vec<Staged>> {
@@ -100,11 +123,7 @@ impl Runner<'_> {
         let edited = copy.edited(&text);
         data[key] = json!(edited.with_context(|| format!("cannot edit the copy of {from}"))?);
         let manifest = json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": { "name": to.name }, "data": data });
-        let change = self.change_to(fix, Place::ConfigMap(to.clone()), state_of_data(&manifest))?;
-        Ok(change
-            .into_iter()
-            .map(|change| Staged { content: manifest.to_string().into_bytes(), ..change.into() })
-            .collect())
+        self.create(fix, to, &manifest)
     }
 
     fn as_shown(&self, fix: usize, place: &Place, state: State) -> Result<State> {

@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashMap,
+    fmt::Display,
     thread,
     time::{Duration, Instant},
 };
@@ -9,8 +10,9 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use jiff::Timestamp;
+use serde_json::json;
 
-use super::{News, StopRequest, runner::Runner};
+use super::{News, StopRequest, runner::Runner, signals::Stopped};
 use crate::{
     access::Request,
     collect::{NodeGroups, read_node, read_nodes, read_pods},
@@ -26,25 +28,39 @@ const TIME_TO_RETURN: Duration = Duration::from_secs(30);
 
 impl Runner<'_> {
     pub(super) fn wait(&self, condition: &Condition, stop: &StopRequest) -> Result<()> {
-        let is_optional = condition.is_optional();
-        let timeout = if is_optional {
-            self.settings.timeout.min(TIME_TO_RETURN)
-        } else {
-            self.settings.timeout
-        };
+        let mut heartbeats = HeartbeatWatch::default();
+        let patience = self.patience(condition.is_optional());
+        match self.poll(condition, patience, stop, || self.look(condition, &mut heartbeats)) {
+            Err(error) if condition.is_optional() && !error.is::<Stopped>() => Ok(()),
+            result => result,
+        }
+    }
+
+    pub(super) fn patience(&self, is_optional: bool) -> Duration {
+        if is_optional { self.settings.timeout.min(TIME_TO_RETURN) } else { self.settings.timeout }
+    }
+
+    /// Tries `look` until it succeeds. Its error says what is still lacking.
+    pub(super) fn poll<T>(
+        &self,
+        goal: &impl Display,
+        patience: Duration,
+        stop: &StopRequest,
+        mut look: impl FnMut() -> Result<T>,
+    ) -> Result<T> {
         let started = Instant::now();
         let mut next_report = REPORT_EVERY;
         let mut pause = FIRST_PAUSE;
-        let mut heartbeats = HeartbeatWatch::default();
-        while let Err(reason) = self.look(condition, &mut heartbeats) {
-            if started.elapsed() >= timeout {
-                ensure!(
-                    is_optional,
-                    "gave up after {} s of waiting until {condition}: {reason:#}",
-                    timeout.as_secs()
-                );
-                break;
-            }
+        loop {
+            let reason = match look() {
+                Ok(found) => return Ok(found),
+                Err(reason) => reason,
+            };
+            ensure!(
+                started.elapsed() < patience,
+                "gave up after {} s of waiting until {goal}: {reason:#}",
+                patience.as_secs()
+            );
             if started.elapsed() >= next_report {
                 self.operator.hear(News::Step {
                     subject: &format!("  after {} s", next_report.as_secs()),
@@ -56,10 +72,8 @@ impl Runner<'_> {
             thread::sleep(pause);
             pause = LONGEST_PAUSE.min(pause * 4);
         }
-        Ok(())
     }
 
-    /// The error says what is still lacking.
     fn look(&self, condition: &Condition, heartbeats: &mut HeartbeatWatch) -> Result<()> {
         let site = self.places.site;
         match condition {
@@ -95,6 +109,12 @@ impl Runner<'_> {
                         "its md5 annotation is not that of its group; see the sync pod's log"
                     );
                 }
+            }
+            Condition::Reported(field) => {
+                let object = self.places.existing_object(&field.object)?;
+                let nothing = [json!(0), json!(false), json!("")];
+                let is_set = field.value_in(&object).is_some_and(|value| !nothing.contains(value));
+                ensure!(is_set, "it is not; see the log of its controller");
             }
             Condition::Connects { host, address, port } => {
                 let attempt = site

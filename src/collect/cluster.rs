@@ -8,6 +8,7 @@ use super::{
     daemons::read_daemon,
     node_groups::{ConfigMap, NodeGroups},
     nodes::read_nodes,
+    signing::read_signing_requests,
 };
 use crate::{
     access::{Api, ApiError},
@@ -31,11 +32,7 @@ pub fn read_cluster(
         .get::<Version>("/version")?
         .ok_or_else(|| ApiError::Other("it has no /version; check the server's URL".to_owned()))?;
     // Groups before nodes, so that an annotation is never older than the content it is compared with.
-    let groups: Fact<NodeGroups> = if needs.contains(&Need::NodeGroups) {
-        NodeGroups::read(api).map(Some).into()
-    } else {
-        Fact::NotCollected
-    };
+    let groups = if_needed(needs, Need::NodeGroups, || NodeGroups::read(api).map(Some));
     let mut nodes = match read_nodes(api) {
         // The version may be open to anyone, so this is where bad credentials can show.
         Err(error @ ApiError::Unauthorized) => return Err(error),
@@ -65,5 +62,14 @@ pub fn read_cluster(
         nodes,
         daemons: daemons.map(|daemon| (daemon, read_daemon(api, daemon).into())).collect(),
         node_groups: groups.map(|groups| groups.summaries),
+        signing_requests: if_needed(needs, Need::SigningRequests, || read_signing_requests(api)),
     })
+}
+
+fn if_needed<T>(
+    needs: &BTreeSet<Need>,
+    need: Need,
+    read: impl FnOnce() -> Result<Option<T>, ApiError>,
+) -> Fact<T> {
+    if needs.contains(&need) { read().into() } else { Fact::NotCollected }
 }

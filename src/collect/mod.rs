@@ -11,6 +11,7 @@ mod node_setup;
 mod nodes;
 mod reader;
 mod roster;
+mod signing;
 mod site;
 pub mod snapshot;
 mod survey;
@@ -21,6 +22,7 @@ pub use self::{
     node_groups::NodeGroups,
     nodes::{read_node, read_nodes},
     reader::converse,
+    signing::{RequestObject, read_signing_requests},
     site::{Site, Sources},
 };
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Daemon, DaemonSet, Fact, ObjectRef, Taint};
+use super::{Daemon, DaemonSet, Fact, ObjectRef, SigningRequests, Taint};
 use crate::{pki::Fingerprint, release::Release};
 
 pub type Labels = BTreeMap<String, String>;
@@ -27,10 +27,12 @@ pub struct Cluster {
     pub daemons: BTreeMap<Daemon, Fact<DaemonSet>>,
     /// The ConfigMaps of `openshift-node`.
     pub node_groups: Fact<BTreeMap<String, NodeGroup>>,
+    #[serde(skip_serializing_if = "Fact::is_not_collected")]
+    pub signing_requests: Fact<SigningRequests>,
 }
 
 impl Cluster {
-    pub fn all_nodes(&self) -> impl Iterator<Item = &Node> {
+    pub fn all_nodes(&self) -> impl Iterator<Item = &Node> + Clone {
         self.nodes.known().into_iter().flat_map(BTreeMap::values)
     }
 

@@ -11,6 +11,8 @@ mod master;
 mod names;
 mod need;
 mod object;
+mod reminder;
+mod signing;
 mod source;
 mod workload;
 
@@ -22,7 +24,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     cluster::*, excerpt::Excerpt, fact::Fact, host::*, lockout::*, log::*, master::*, names::*,
-    need::*, object::ObjectRef, source::*, workload::*,
+    need::*, object::ObjectRef, reminder::*, signing::*, source::*, workload::*,
 };
 use crate::{
     inventory::{InventoryFacts, InventoryHost, SyntaxError, Variable},

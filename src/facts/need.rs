@@ -8,6 +8,7 @@ pub enum Need {
     NodeGroups,
     /// A DaemonSet with its pods and namespace.
     Daemon(Daemon),
+    SigningRequests,
     /// Each node's config and the client certificate that it names.
     NodeCredentials,
     MasterConfigs,
@@ -75,6 +76,9 @@ impl Facts {
                 &daemon.object().to_string(),
                 self.cluster.daemons.get(&daemon).unwrap_or(&Fact::NotCollected),
             ),
+            Need::SigningRequests => {
+                self.api_gaps("signing requests", &self.cluster.signing_requests)
+            }
             Need::EtcdReach => self.host_gaps(Role::Master, |host| &host.etcd_members),
             Need::Bootstrap => self.host_gaps(Role::Node, |host| &host.bootstrap),
             Need::CalicoSetup => self.host_gaps(Role::Node, |host| &host.calico),
@@ -88,6 +92,7 @@ impl Facts {
     /// Whether the need has something to say about this host, or would if it could be read.
     pub fn covers(&self, need: Need, host: &Host) -> bool {
         let (role, status) = match need {
+            Need::SigningRequests => return host.is(Role::Node),
             Need::Nodes => (Role::Node, self.node_of(host).status()),
             Need::Daemon(daemon) => {
                 let daemon_set = self.cluster.daemons.get(&daemon);

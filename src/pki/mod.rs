@@ -3,6 +3,7 @@
 mod certificate;
 mod issue;
 mod kubeconfig;
+mod request;
 pub mod serial;
 #[cfg(test)]
 pub mod testing;
@@ -11,4 +12,5 @@ pub use self::{
     certificate::{Bundle, Certificate, Fingerprint},
     issue::{ClientRequest, Issued, issue_client_certificate},
     kubeconfig::{Kubeconfig, Material},
+    request::Claim,
 };

@@ -1,7 +1,9 @@
 //! A CA in memory.
 
 use anyhow::Result;
-use rcgen::{BasicConstraints, CertificateParams, IsCa, KeyPair, PKCS_RSA_SHA256, SigningKey};
+use rcgen::{
+    BasicConstraints, CertificateParams, DnType, IsCa, KeyPair, PKCS_RSA_SHA256, SigningKey,
+};
 
 use super::Bundle;
 
@@ -26,4 +28,13 @@ impl TestAuthority {
     pub fn sign(&self, message: &[u8]) -> Result<Vec<u8>> {
         Ok(self.key.sign(message)?)
     }
+}
+
+/// A request as a kubelet makes it, in PEM.
+pub fn signing_request(user: &str, adjust: impl FnOnce(&mut CertificateParams)) -> String {
+    let mut parameters = CertificateParams::default();
+    parameters.distinguished_name.push(DnType::OrganizationName, "system:nodes");
+    parameters.distinguished_name.push(DnType::CommonName, user);
+    adjust(&mut parameters);
+    parameters.serialize_request(&KeyPair::generate().unwrap()).unwrap().pem().unwrap()
 }

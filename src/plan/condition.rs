@@ -2,7 +2,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Endpoint;
+use super::{Endpoint, ObjectField};
 use crate::facts::Labels;
 
 /// A sign that a service works.
@@ -26,6 +26,8 @@ pub enum Condition {
         group: Option<String>,
         name_override: Option<String>,
     },
+    /// A controller has given the field a value other than zero, false or the empty text.
+    Reported(ObjectField),
     /// The host can open a TCP connection.
     Connects {
         host: String,
@@ -53,6 +55,7 @@ impl fmt::Display for Condition {
                 write!(f, "the {namespace} pod on {node} is ready")
             }
             Self::ConfigSynced { node, .. } => write!(f, "the sync pod has annotated {node}"),
+            Self::Reported(field) => write!(f, "{field} is set"),
             Self::Connects { address, port, .. } => write!(f, "it reaches {address}:{port}"),
             Self::Heartbeats(nodes) => match &nodes[..] {
                 [node] => write!(f, "{node} reports Ready afresh"),

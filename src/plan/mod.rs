@@ -2,12 +2,15 @@
 //!
 //! Journals store plans, so their serialised form must stay readable by every later release.
 
+mod approval;
 pub mod by_hand;
 mod certificate;
 mod condition;
 mod config_map;
+mod deletion;
 mod diff;
 mod edit;
+mod field;
 mod preview;
 mod safeguard;
 mod service;
@@ -18,11 +21,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 pub use self::{
+    approval::{Approval, Wanted},
     certificate::ClientCertificate,
     condition::Condition,
     config_map::ConfigMapCopy,
+    deletion::Deletion,
     diff::Diff,
     edit::{Edit, FileRef},
+    field::{ObjectField, Segment},
     preview::Preview,
     safeguard::Safeguard,
     service::{Endpoint, Service},

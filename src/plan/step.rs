@@ -1,8 +1,12 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::{ClientCertificate, Condition, ConfigMapCopy, Edit, FileRef, Risk, Safeguard, Service};
+use super::{
+    Approval, ClientCertificate, Condition, ConfigMapCopy, Deletion, Edit, FileRef, ObjectField,
+    Risk, Safeguard, Service,
+};
 use crate::facts::ObjectRef;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,6 +35,12 @@ pub enum Action {
         value: String,
     },
     CopyConfigMap(ConfigMapCopy),
+    SetField {
+        field: ObjectField,
+        value: Value,
+    },
+    Delete(Deletion),
+    Approve(Approval),
     Restart {
         host: String,
         service: Service,
@@ -64,6 +74,13 @@ pub enum MetadataKind {
     Annotation,
 }
 
+impl MetadataEntry {
+    pub fn field(&self) -> ObjectField {
+        let section = format!("{}s", self.kind.name());
+        ObjectField::new(self.object.clone(), ["metadata", &section, &self.key])
+    }
+}
+
 impl MetadataKind {
     pub fn name(self) -> &'static str {
         match self {
@@ -78,7 +95,12 @@ impl MetadataKind {
 #[serde(rename_all = "snake_case")]
 pub enum Impact {
     WeakensPolicy(String),
-    RestartsLater { host: String, service: String },
+    /// What `undo` cannot take back, as a sentence.
+    Irreversible(String),
+    RestartsLater {
+        host: String,
+        service: String,
+    },
 }
 
 impl Action {
@@ -130,10 +152,13 @@ impl From<Condition> for Step {
 
 impl Step {
     pub fn risk(&self) -> Risk {
-        if self.impacts.is_empty() && !matches!(self.action, Action::Restart { .. }) {
-            Risk::Safe
-        } else {
-            Risk::Disruptive
+        let is_final = |impact: &Impact| matches!(impact, Impact::Irreversible(_));
+        match self.action {
+            Action::Approve(_) => Risk::Irreversible,
+            _ if self.impacts.iter().any(is_final) => Risk::Irreversible,
+            Action::Restart { .. } | Action::Delete(_) => Risk::Disruptive,
+            _ if self.impacts.is_empty() => Risk::Safe,
+            _ => Risk::Disruptive,
         }
     }
 
@@ -146,7 +171,7 @@ impl Step {
         };
         let later = self.impacts.iter().filter_map(|impact| match impact {
             Impact::RestartsLater { host, service } => Some((host.as_str(), service.clone())),
-            Impact::WeakensPolicy(_) => None,
+            Impact::WeakensPolicy(_) | Impact::Irreversible(_) => None,
         });
         now.into_iter().chain(later).collect()
     }
@@ -174,6 +199,9 @@ impl Step {
             Action::Restart { host, .. } | Action::Reload { host, .. } => vec![host],
             Action::SetMetadata { .. }
             | Action::CopyConfigMap(_)
+            | Action::SetField { .. }
+            | Action::Delete(_)
+            | Action::Approve(_)
             | Action::Await { .. }
             | Action::Require { .. } => Vec::new(),
         }
@@ -194,7 +222,10 @@ impl Step {
             Action::Rename { file, to } => Some(format!("rename {to} back to {}", file.name())),
             Action::SetMetadata { entry, .. } => Some(format!("restore {entry}")),
             Action::CopyConfigMap(copy) => Some(format!("delete {}", copy.to)),
-            Action::Restart { .. }
+            Action::SetField { field, .. } => Some(format!("restore {field}")),
+            Action::Delete(deletion) => Some(format!("restore {} from its copy", deletion.object)),
+            Action::Approve(_)
+            | Action::Restart { .. }
             | Action::Reload { .. }
             | Action::Await { .. }
             | Action::Require { .. } => None,
@@ -212,10 +243,19 @@ impl Step {
     }
 
     /// What stays as it is when the step is undone.
-    pub fn lasting_effect(&self) -> Option<&'static str> {
-        matches!(self.action, Action::IssueCertificate(_)).then_some(
-            "The CA's serial number does not go back, and OpenShift cannot revoke a certificate.",
-        )
+    pub fn lasting_effect(&self) -> Option<&str> {
+        match self.action {
+            Action::IssueCertificate(_) => Some(
+                "The CA's serial number does not go back, and OpenShift cannot revoke a certificate.",
+            ),
+            Action::Approve(_) => {
+                Some("An approval cannot be taken back, and OpenShift cannot revoke a certificate.")
+            }
+            _ => self.impacts.iter().find_map(|impact| match impact {
+                Impact::Irreversible(effect) => Some(effect.as_str()),
+                _ => None,
+            }),
+        }
     }
 }
 
@@ -227,6 +267,9 @@ impl fmt::Display for Step {
             Action::Rename { file, to } => write!(f, "rename {file} to {to}"),
             Action::SetMetadata { entry, value } => write!(f, "set {entry} to {value:?}"),
             Action::CopyConfigMap(copy) => write!(f, "{copy}"),
+            Action::SetField { field, value } => write!(f, "set {field} to {value}"),
+            Action::Delete(deletion) => write!(f, "{deletion}"),
+            Action::Approve(approval) => write!(f, "{approval}"),
             Action::Restart { service, .. } => write!(f, "restart {service}"),
             Action::Reload { unit, .. } => write!(f, "reload {unit}"),
             Action::Await { condition } => write!(f, "wait until {condition}"),

@@ -83,6 +83,9 @@ fn describe<'a>(
         Event::SerialTaken { host, serial } => {
             Some((Some(host.clone()), format!("used the CA's serial number {serial:X}")))
         }
+        Event::RequestApproved { name } => {
+            in_run(format!("verified {name}, and sent its approval"))
+        }
         Event::PutBackBegun { at } => in_task(at, "putting back what the run changed".to_owned()),
         Event::ChangeReverted { .. } => None,
         Event::PutBackDone { at } => in_task(at, "put back as it was".to_owned()),

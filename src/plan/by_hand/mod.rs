@@ -2,7 +2,10 @@
 //!
 //! The commands keep to what RHEL 7 has: bash 4.2, coreutils, sed and OpenSSL 1.0, and `oc`.
 
+mod approval;
 mod certificate;
+mod deletion;
+mod field;
 mod file;
 mod object;
 mod rewrite;
@@ -139,6 +142,9 @@ impl<'a> Author<'a> {
             Action::IssueCertificate(certificate) => self.issue(certificate),
             Action::SetMetadata { entry, value } => self.set_metadata(entry, value),
             Action::CopyConfigMap(copy) => self.copy_config_map(copy),
+            Action::SetField { field, value } => self.set_field(field, value),
+            Action::Delete(deletion) => self.delete(deletion),
+            Action::Approve(approval) => self.approve(approval),
             Action::Restart { host, service } => self.restart(host, service),
             Action::Reload { host, unit } => self.reload(host, unit),
             Action::Await { condition } => self.wait(condition),

@@ -9,7 +9,7 @@ use crate::{
     plan::{ConfigMapCopy, Diff, MetadataEntry, step::MetadataKind},
 };
 
-const CURRENT: &str = r#"current=$(oc get "${object[@]}" -o "go-template=$template")"#;
+pub const CURRENT: &str = r#"current=$(oc get "${object[@]}" -o "go-template=$template")"#;
 const SET: &str = r#"
 [[ ! -e $backup ]] || stop "this step has been done already"
 umask 077

@@ -1,6 +1,6 @@
 //! Waiting for the signs that a service works.
 
-use super::{Author, Commands, Script, Shell, object};
+use super::{Author, Commands, Script, Shell, field, object};
 use crate::{
     facts::{CONFIG_HASH_ANNOTATION, Daemon, NODE_GROUP_KEY, format_labels},
     plan::{Condition, Endpoint, step::MetadataKind},
@@ -65,6 +65,10 @@ is_synced() {
 }
 "#;
 
+const IS_REPORTED: &str = r#"
+is_set() { oc get "${object[@]}" -o "go-template=$template" | grep -qvxE '0|false|""'; }
+"#;
+
 impl Author<'_> {
     pub(super) fn wait(&self, condition: &Condition) -> Commands {
         let nodes = |names| Script::new().set_list("nodes", names).then(READINESS);
@@ -104,6 +108,14 @@ impl Author<'_> {
                     )),
                 )
             }
+            Condition::Reported(field) => (
+                None,
+                Script::new()
+                    .set_list("object", object::arguments(&field.object))
+                    .set("template", &field::template(field))
+                    .then(IS_REPORTED)
+                    .then(&until("is_set", "it is not set; see the log of its controller")),
+            ),
             Condition::Connects { host, address, port } => (
                 Some(host),
                 Script::new().set("target", &format!("/dev/tcp/{address}/{port}")).then(&until(
