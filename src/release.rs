@@ -5,6 +5,10 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 
 const LAST_MINOR: u16 = u16::MAX;
+const FIRST_KNOWN: Release = Release::new(3, 6);
+/// The playbook for 3.9 takes the masters through it, and no cluster stays on it.
+const PASSED_THROUGH: Release = Release::new(3, 8);
+const LAST_OF_3: Release = Release::new(3, 11);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -34,6 +38,20 @@ impl Release {
     pub fn under_kubernetes(version: &str) -> Option<Self> {
         let (major, minor) = leading_numbers(version)?;
         (major == 1 && minor <= 11).then_some(Self::new(3, minor))
+    }
+
+    /// The same for one of OpenShift's own builds, which end in `+COMMIT`.
+    pub fn of_build(version: &str) -> Option<Self> {
+        Self::under_kubernetes(version).filter(|_| version.contains('+'))
+    }
+
+    /// The releases that an upgrade to `target` stops at, or `None` if there is no way there.
+    pub fn path_to(self, target: Self) -> Option<Vec<Self>> {
+        let is_stop = |release: &Self| *release != PASSED_THROUGH;
+        let exists = target.major > 3 || (FIRST_KNOWN..=LAST_OF_3).contains(&target);
+        let steps = (self.minor..=target.minor).skip(1).map(|minor| Self::new(self.major, minor));
+        (self.major == target.major && self <= target && exists && is_stop(&target))
+            .then(|| steps.filter(is_stop).collect())
     }
 }
 
@@ -141,6 +159,21 @@ mod tests {
             assert_eq!(span(text).to_string(), text);
         }
         assert!(span("4.x").overlaps(span("4.21")) && !span("4.x").overlaps(span("3.x")));
+    }
+
+    #[test]
+    fn an_upgrade_stops_at_each_minor_but_3_8() {
+        let path = |from: &str, to: &str| {
+            let path = from.parse::<Release>().unwrap().path_to(to.parse().unwrap())?;
+            Some(path.iter().map(Release::to_string).collect::<Vec<_>>().join(" "))
+        };
+        assert_eq!(path("3.6", "3.11").unwrap(), "3.7 3.9 3.10 3.11");
+        assert_eq!(path("3.8", "3.9").unwrap(), "3.9");
+        assert_eq!(path("3.11", "3.11").unwrap(), "");
+        assert_eq!(path("4.12", "4.14").unwrap(), "4.13 4.14");
+        for (from, to) in [("3.7", "3.8"), ("3.11", "3.12"), ("3.11", "4.1"), ("3.9", "3.7")] {
+            assert_eq!(path(from, to), None, "{from} to {to}");
+        }
     }
 
     #[test]

@@ -10,6 +10,7 @@ mod finding;
 mod inventory;
 mod logged;
 mod node_identity;
+mod objects;
 mod options;
 mod registry;
 mod remediation;
@@ -20,6 +21,7 @@ mod sync;
 mod team;
 #[cfg(test)]
 pub mod testing;
+mod upgrade;
 
 use std::collections::HashSet;
 
@@ -35,6 +37,7 @@ pub use self::{
     selection::{Selection, Skip},
     signature::{About, Pattern, Signature},
     sync::NODE_CONFIG_UNSYNCED,
+    upgrade::{Answer, UpgradeVerdict},
 };
 use crate::{
     facts::{Facts, Host, Need},

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::{
     Check, Choice, Finding, PlanOptions, Remediation, Selection, calico, etcd, inventory,
-    node_identity, runtime, sync, team,
+    node_identity, objects, runtime, sync, team, upgrade,
 };
 use crate::{
     facts::{Facts, Host, Need},
@@ -19,16 +19,23 @@ use crate::{
 static REMEDIATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/remediations");
 
 const CHECKS: &[(&str, &dyn Check)] = &[
+    ("aggregated-api-unavailable", &objects::AggregatedApiUnavailable),
     ("builds-without-docker", &runtime::BuildsWithoutDocker),
     ("calico-ds-ready-missing", &calico::CalicoDsReadyMissing),
     ("calico-prerequisite-missing", &calico::CalicoPrerequisiteMissing),
     ("control-plane-etcd-unreachable", &etcd::EtcdUnreachable),
     ("crio-node-group-mismatch", &runtime::CrioNodeGroupMismatch),
+    ("dead-admission-webhook", &objects::DeadAdmissionWebhook),
     ("etcd-host-in-nodes", &etcd::EtcdHostInNodes),
     ("inventory-syntax", &inventory::InventorySyntax),
     (sync::NODE_CONFIG_UNSYNCED, &sync::NodeConfigUnsynced),
+    ("node-csr-pending", &objects::NodeCsrPending),
     ("node-group-missing", &inventory::NodeGroupMissing),
     ("node-restriction-disabled", &node_identity::NodeRestrictionDisabled),
+    ("pdb-blocks-drain", &objects::PdbBlocksDrain),
+    ("policy-set-aside", &objects::PolicySetAside),
+    ("upgrade-path-unsupported", &upgrade::UpgradePathUnsupported),
+    ("upgrade-unfinished", &upgrade::UpgradeUnfinished),
     ("uppercase-hostname", &inventory::UppercaseHostname),
     ("uppercase-node-cn", &node_identity::UppercaseNodeCn),
 ];
@@ -117,6 +124,12 @@ impl Catalog {
             entries.push(Entry { remediation, check });
         }
         Ok(Self(entries))
+    }
+
+    #[cfg(test)]
+    pub fn keeping(mut self, ids: &[&str]) -> Self {
+        self.0.retain(|entry| ids.contains(&entry.id()));
+        self
     }
 
     pub fn entries(&self) -> &[Entry] {

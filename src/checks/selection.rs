@@ -67,6 +67,13 @@ impl Selection {
             && !self.skip.iter().any(|skip| skip.id == id && skip.subject.is_none())
     }
 
+    /// Whether anything that this check could find is left out.
+    pub fn narrows(&self, id: &str) -> bool {
+        !self.includes_check(id)
+            || !self.limit.is_empty()
+            || self.skip.iter().any(|skip| skip.id == id)
+    }
+
     pub fn skips(&self, facts: &Facts, id: &str, subject: &str) -> bool {
         let skipped =
             self.skip.iter().filter(|skip| skip.id == id).filter_map(|skip| skip.subject.as_ref());

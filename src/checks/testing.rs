@@ -59,6 +59,11 @@ impl Case {
                 ),
                 (Daemon::DockerGc, Fact::Absent),
             ]),
+            signing_requests: Fact::Known(SigningRequests::default()),
+            budgets: Fact::Known(Vec::new()),
+            unavailable_apis: Fact::Known(Vec::new()),
+            webhooks: Fact::Known(Vec::new()),
+            set_aside: Fact::Known(Vec::new()),
             ..Cluster::default()
         };
         let all = assess(&Catalog::built_in().unwrap(), &facts, &Selection::default());
@@ -211,6 +216,7 @@ pub fn host(name: &str) -> Host {
         inventory_name: Some(name.into()),
         roles: [Role::Node].into(),
         state: SourceState::Read(name.into()),
+        release: Fact::Absent,
         units: Fact::Known(units.map(|unit| (unit.to_owned(), running())).into()),
         node_config: Fact::Known(NodeConfig {
             node_name: Some(name.into()),

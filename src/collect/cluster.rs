@@ -5,9 +5,12 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 
 use super::{
+    budgets::read_budgets,
     daemons::read_daemon,
+    extensions::{read_unavailable_apis, read_webhooks},
     node_groups::{ConfigMap, NodeGroups},
     nodes::read_nodes,
+    reminders::read_set_aside,
     signing::read_signing_requests,
 };
 use crate::{
@@ -63,6 +66,10 @@ pub fn read_cluster(
         daemons: daemons.map(|daemon| (daemon, read_daemon(api, daemon).into())).collect(),
         node_groups: groups.map(|groups| groups.summaries),
         signing_requests: if_needed(needs, Need::SigningRequests, || read_signing_requests(api)),
+        budgets: if_needed(needs, Need::Budgets, || read_budgets(api)),
+        unavailable_apis: if_needed(needs, Need::AggregatedApis, || read_unavailable_apis(api)),
+        webhooks: if_needed(needs, Need::Webhooks, || read_webhooks(api).map(Some)),
+        set_aside: if_needed(needs, Need::SetAside, || read_set_aside(api).map(Some)),
     })
 }
 

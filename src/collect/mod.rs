@@ -1,15 +1,19 @@
 //! Turns live sources and snapshots into facts.
 
+mod budgets;
 mod cluster;
 mod daemons;
 mod etcd;
+mod extensions;
 mod host;
 mod master;
 mod node;
 mod node_groups;
 mod node_setup;
 mod nodes;
+mod object;
 mod reader;
+mod reminders;
 mod roster;
 mod signing;
 mod site;

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use crate::{
     access::{Api, ApiError},
     facts::{Labels, Node, ObjectRef, Runtime, Taint},
+    release::Release,
 };
 
 pub fn read_nodes(api: &dyn Api) -> Result<BTreeMap<String, Node>, ApiError> {
@@ -68,12 +69,14 @@ struct Condition {
     r#type: String,
     status: String,
     last_heartbeat_time: Option<Timestamp>,
+    last_transition_time: Option<Timestamp>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct NodeInfo {
     container_runtime_version: String,
+    kubelet_version: String,
 }
 
 impl From<NodeObject> for Node {
@@ -88,6 +91,8 @@ impl From<NodeObject> for Node {
             ready: ready.is_some_and(|condition| condition.status == "True"),
             silent: ready.is_none_or(|condition| condition.status == "Unknown"),
             heartbeat: ready.and_then(|condition| condition.last_heartbeat_time),
+            changed_at: ready.and_then(|condition| condition.last_transition_time),
+            running_release: Release::of_build(&status.node_info.kubelet_version),
             runtime: match status.node_info.container_runtime_version.split_once("://") {
                 Some(("docker", _)) => Some(Runtime::Docker),
                 Some(("cri-o", _)) => Some(Runtime::Crio),

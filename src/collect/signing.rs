@@ -1,10 +1,10 @@
 //! Certificate signing requests.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::object::{Condition, Metadata};
 use crate::{
     access::{Api, ApiError},
     facts::{Decision, ObjectRef, SigningRequest, SigningRequests},
@@ -40,13 +40,6 @@ pub struct RequestObject {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Metadata {
-    name: String,
-    creation_timestamp: Option<Timestamp>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 struct Spec {
     request: String,
     signer_name: Option<String>,
@@ -61,20 +54,15 @@ struct Status {
     certificate: Option<String>,
 }
 
-#[derive(Deserialize)]
-struct Condition {
-    r#type: String,
-}
-
 impl RequestObject {
     pub fn into_request(self, api_version: &str) -> SigningRequest {
         let Self { metadata, spec, status } = self;
         let pem = BASE64_STANDARD.decode(spec.request).unwrap_or_default();
         let is_approval = |condition: &Condition| condition.r#type == "Approved";
         SigningRequest {
-            name: metadata.name,
             api_version: api_version.to_owned(),
-            created_at: metadata.creation_timestamp.unwrap_or_default(),
+            created_at: metadata.created_at(),
+            name: metadata.name,
             requestor: spec.username,
             signer: spec.signer_name,
             usages: spec.usages,

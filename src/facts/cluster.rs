@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, fmt};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Daemon, DaemonSet, Fact, ObjectRef, SigningRequests, Taint};
+use super::{
+    Budget, Daemon, DaemonSet, Fact, ObjectRef, SetAside, SigningRequests, Taint, UnavailableApi,
+    WebhookSet,
+};
 use crate::{pki::Fingerprint, release::Release};
 
 pub type Labels = BTreeMap<String, String>;
@@ -29,6 +32,15 @@ pub struct Cluster {
     pub node_groups: Fact<BTreeMap<String, NodeGroup>>,
     #[serde(skip_serializing_if = "Fact::is_not_collected")]
     pub signing_requests: Fact<SigningRequests>,
+    /// Those that allow no eviction, or that a fix has relaxed.
+    #[serde(skip_serializing_if = "Fact::is_not_collected")]
+    pub budgets: Fact<Vec<Budget>>,
+    #[serde(skip_serializing_if = "Fact::is_not_collected")]
+    pub unavailable_apis: Fact<Vec<UnavailableApi>>,
+    #[serde(skip_serializing_if = "Fact::is_not_collected")]
+    pub webhooks: Fact<Vec<WebhookSet>>,
+    #[serde(skip_serializing_if = "Fact::is_not_collected")]
+    pub set_aside: Fact<Vec<SetAside>>,
 }
 
 impl Cluster {
@@ -60,6 +72,10 @@ pub struct Node {
     pub silent: bool,
     /// When the kubelet last reported, by its own clock.
     pub heartbeat: Option<Timestamp>,
+    /// When it last turned Ready or NotReady.
+    pub changed_at: Option<Timestamp>,
+    /// Where its kubelet is one of OpenShift 3's own builds.
+    pub running_release: Option<Release>,
     pub runtime: Option<Runtime>,
     /// The md5 annotation.
     pub config_hash: Option<String>,

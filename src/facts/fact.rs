@@ -73,6 +73,13 @@ impl<T> Fact<T> {
     }
 }
 
+impl<T> Fact<Vec<T>> {
+    /// None, unless the list is known.
+    pub fn items(&self) -> &[T] {
+        self.known().map_or(&[], Vec::as_slice)
+    }
+}
+
 impl<T> From<Option<T>> for Fact<T> {
     fn from(value: Option<T>) -> Self {
         value.map_or(Self::Absent, Self::Known)

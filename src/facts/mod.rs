@@ -1,7 +1,9 @@
 //! What is known about a cluster at one moment: typed, serialisable and free of secrets.
 
+mod budget;
 mod cluster;
 mod excerpt;
+mod extension;
 mod fact;
 mod host;
 mod identity;
@@ -23,8 +25,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    cluster::*, excerpt::Excerpt, fact::Fact, host::*, lockout::*, log::*, master::*, names::*,
-    need::*, object::ObjectRef, reminder::*, signing::*, source::*, workload::*,
+    budget::*, cluster::*, excerpt::Excerpt, extension::*, fact::Fact, host::*, lockout::*, log::*,
+    master::*, names::*, need::*, object::ObjectRef, reminder::*, signing::*, source::*,
+    workload::*,
 };
 use crate::{
     inventory::{InventoryFacts, InventoryHost, SyntaxError, Variable},
@@ -127,7 +130,8 @@ impl Facts {
         let Some(first) = self.release().or(self.upgrade_to) else {
             return self.uses_node_groups().then_some(RELEASES_WITH_NODE_GROUPS);
         };
-        Some(Releases { first, last: self.upgrade_to.unwrap_or(first).max(first) })
+        let target = self.upgrade_to.filter(|target| target.major() == first.major());
+        Some(Releases { first, last: target.unwrap_or(first).max(first) })
     }
 
     fn uses_node_groups(&self) -> bool {
@@ -162,6 +166,11 @@ impl Facts {
 
     pub fn listing_of(&self, host: &Host) -> Option<&InventoryHost> {
         self.inventory.known()?.host(host.inventory_name.as_ref()?)
+    }
+
+    /// Whether `time` lay at least this many minutes before the collection.
+    pub fn has_lasted(&self, time: Timestamp, minutes: i64) -> bool {
+        self.collected_at.duration_since(time).as_mins() >= minutes
     }
 }
 

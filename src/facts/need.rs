@@ -9,6 +9,11 @@ pub enum Need {
     /// A DaemonSet with its pods and namespace.
     Daemon(Daemon),
     SigningRequests,
+    Budgets,
+    AggregatedApis,
+    Webhooks,
+    /// The copies of objects that a fix has deleted for a while.
+    SetAside,
     /// Each node's config and the client certificate that it names.
     NodeCredentials,
     MasterConfigs,
@@ -18,6 +23,8 @@ pub enum Need {
     EtcdReach,
     Bootstrap,
     CalicoSetup,
+    /// What `openshift version` says on each node.
+    InstalledRelease,
     /// The inventory, or the reason why Ansible rejects it.
     InventoryText,
     /// A variable of the inventory. No other variable is collected.
@@ -79,7 +86,12 @@ impl Facts {
             Need::SigningRequests => {
                 self.api_gaps("signing requests", &self.cluster.signing_requests)
             }
+            Need::Budgets => self.api_gaps("disruption budgets", &self.cluster.budgets),
+            Need::AggregatedApis => self.api_gaps("API services", &self.cluster.unavailable_apis),
+            Need::Webhooks => self.api_gaps("webhooks", &self.cluster.webhooks),
+            Need::SetAside => self.api_gaps("saved copies", &self.cluster.set_aside),
             Need::EtcdReach => self.host_gaps(Role::Master, |host| &host.etcd_members),
+            Need::InstalledRelease => self.host_gaps(Role::Node, |host| &host.release),
             Need::Bootstrap => self.host_gaps(Role::Node, |host| &host.bootstrap),
             Need::CalicoSetup => self.host_gaps(Role::Node, |host| &host.calico),
             Need::InventoryText if self.inventory_error.is_some() => Vec::new(),
@@ -99,12 +111,14 @@ impl Facts {
                 return !daemon_set.is_some_and(Fact::is_absent) && self.covers(Need::Nodes, host);
             }
             Need::NodeCredentials => (Role::Node, host.credential.status()),
+            Need::InstalledRelease => (Role::Node, host.release.status()),
             Need::Bootstrap => (Role::Node, host.bootstrap.status()),
             Need::CalicoSetup => (Role::Node, host.calico.status()),
             Need::MasterConfigs => (Role::Master, host.master_config.status()),
             Need::Signers => (Role::Master, host.signer.status()),
             Need::EtcdReach => (Role::Master, host.etcd_members.status()),
             Need::Variable(_) => return host.is(Role::Node) && self.may_list(host),
+            Need::Budgets | Need::AggregatedApis | Need::Webhooks | Need::SetAside => return false,
             Need::NodeGroups | Need::InventoryText => return false,
         };
         host.is(role) && !status.is_absent()

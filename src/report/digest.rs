@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{ScanReport, count};
+use super::{ScanReport, count, upgrade::Wording};
 use crate::{
     checks::{Assessment, Confidence, Evidence, Finding, Remediation, Severity},
     facts::{Facts, Source, SourceState},
@@ -210,6 +210,7 @@ impl ScanReport<'_> {
     pub fn digest(&self) -> serde_json::Value {
         serde_json::json!({
             "verdict": verdict(self.assessment),
+            "upgrade": self.upgrade().map(Wording::from),
             "collected_at": self.facts.collected_at.strftime("%F %R UTC").to_string(),
             "sources": sources(self.facts),
             "sections": self.sections(),

@@ -14,7 +14,7 @@ pub fn render(mut document: Value) -> String {
     format!("{document:#}\n")
 }
 
-pub fn scan(&ScanReport { facts, assessment, .. }: &ScanReport) -> Value {
+pub fn scan(report @ &ScanReport { facts, assessment, .. }: &ScanReport) -> Value {
     json!({
         "complete": assessment.is_complete(),
         "cluster": { "release": facts.release(), "upgrade_to": facts.upgrade_to, "ca": facts.identity().first() },
@@ -24,6 +24,7 @@ pub fn scan(&ScanReport { facts, assessment, .. }: &ScanReport) -> Value {
         "findings": assessment.findings,
         "accepted": assessment.accepted,
         "not_checked": assessment.not_checked,
+        "upgrade": report.upgrade(),
     })
 }
 

@@ -11,12 +11,13 @@ pub mod runbook;
 pub mod sarif;
 mod template;
 pub mod text;
+mod upgrade;
 
 use std::collections::BTreeMap;
 
 use crate::{
     apply::{FixReport, Summary},
-    checks::{self, Assessment, Catalog, Entry, Selection, Verdict},
+    checks::{self, Assessment, Catalog, Entry, Selection, UpgradeVerdict, Verdict},
     facts::Facts,
     program::Program,
 };
@@ -32,6 +33,10 @@ pub struct ScanReport<'a> {
 impl<'a> ScanReport<'a> {
     fn verdicts(&self, entry: &Entry) -> BTreeMap<&'a str, Verdict<'a>> {
         checks::verdicts(entry, self.facts, self.selection, self.assessment)
+    }
+
+    fn upgrade(&self) -> Option<UpgradeVerdict> {
+        UpgradeVerdict::of(self.catalog, self.facts, self.selection, self.assessment)
     }
 }
 

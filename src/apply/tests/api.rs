@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use md5::{Digest, Md5};
 use serde_json::{Value, json};
 
-use super::world::{NODES, SYSCONFIG, World};
+use super::world::{APPLICATION, NODES, SYSCONFIG, World};
 use crate::{
     access::{ApiError, Method},
     facts::{
@@ -15,6 +15,14 @@ use crate::{
 
 fn labels(value: &Value) -> Labels {
     serde_json::from_value(value.clone()).unwrap_or_default()
+}
+
+/// A namespaced object is also in the list of all namespaces.
+fn is_listed_under(object: &str, list: &str) -> bool {
+    let everywhere = object
+        .split_once("/namespaces/")
+        .and_then(|(root, rest)| Some(format!("{root}/{}", rest.split_once('/')?.1)));
+    object.starts_with(list) || everywhere.is_some_and(|path| path.starts_with(list))
 }
 
 impl World {
@@ -28,17 +36,23 @@ impl World {
         let path = url.split('?').next().unwrap();
         match (method.as_str(), body) {
             ("GET", _) if path == "/version" => Ok(json!({ "gitVersion": "v1.11.0" })),
-            ("GET", _) if path.ends_with("/pods") => Ok(json!({ "items": self.pods(path) })),
+            ("GET", _) if path.ends_with("/pods") && !path.contains(APPLICATION) => {
+                Ok(json!({ "items": self.pods(path) }))
+            }
             ("GET", _) if url.contains('?') => {
                 let items = self
                     .objects
                     .iter()
-                    .filter(|(other, _)| other.starts_with(path))
+                    .filter(|(other, _)| is_listed_under(other, path))
                     .map(|(_, object)| object);
                 Ok(json!({ "items": items.collect::<Vec<_>>() }))
             }
             ("GET", _) => self.objects.get(path).cloned().ok_or(ApiError::NotFound),
             ("PATCH", Some(patch)) => self.patch(path, patch),
+            ("PUT", Some(object)) => {
+                self.objects.insert(path.trim_end_matches("/approval").to_owned(), object.clone());
+                Ok(json!({}))
+            }
             ("POST", Some(object)) => {
                 let old = self.objects.insert(
                     format!("{path}/{}", object["metadata"]["name"].as_str().unwrap()),
@@ -59,24 +73,32 @@ impl World {
     /// Every other patch loses a race with some other writer.
     fn patch(&mut self, path: &str, patch: &Value) -> Result<Value, ApiError> {
         self.patches += 1;
-        let metadata = &mut self.objects.get_mut(path).ok_or(ApiError::NotFound)?["metadata"];
+        let object = self.objects.get_mut(path).ok_or(ApiError::NotFound)?;
         if self.patches % 2 == 1 {
-            metadata["resourceVersion"] = json!(self.patches.to_string());
+            object["metadata"]["resourceVersion"] = json!(self.patches.to_string());
         }
-        if patch["metadata"]["resourceVersion"] != metadata["resourceVersion"] {
+        if patch["metadata"]["resourceVersion"] != object["metadata"]["resourceVersion"] {
             return Err(ApiError::Conflict);
         }
-        for section in ["labels", "annotations"] {
-            for (key, value) in patch["metadata"][section].as_object().into_iter().flatten() {
-                metadata[section][key] = value.clone();
-                metadata[section].as_object_mut().unwrap().retain(|_, value| !value.is_null());
+        json_patch::merge(object, patch);
+        Ok(json!({}))
+    }
+
+    /// Signs what is approved, and works out what each budget allows.
+    fn run_controllers(&mut self) {
+        for object in self.objects.values_mut() {
+            if object["status"]["conditions"][0]["type"] == "Approved" {
+                object["status"]["certificate"] = json!("signed");
+            }
+            if let Some(least) = object["spec"]["minAvailable"].as_i64() {
+                object["status"] = json!({ "expectedPods": 2, "currentHealthy": 2, "disruptionsAllowed": 2 - least });
             }
         }
-        Ok(json!({}))
     }
 
     fn advance(&mut self) {
         self.seconds += 1;
+        self.run_controllers();
         let (now, is_open) = (
             Timestamp::from_second(self.seconds).unwrap(),
             self.hosts.values().any(|host| host.has_admission_off()),

@@ -131,6 +131,9 @@ impl Matrix {
         let actual = end.description();
         let keys =
             actual.keys().chain(wanted.keys()).filter(|key| actual.get(*key) != wanted.get(*key));
+        // No undo takes an approval back.
+        let is_final = |key: &&String| wanted == &self.original && key.contains("signingrequests/");
+        let keys = keys.filter(|key| !is_final(key));
         let differences: Vec<_> = keys.map(|key| (key, actual.get(key), wanted.get(key))).collect();
         assert!(differences.is_empty(), "{case}: {differences:#?}");
         assert!(end.last_serial() >= moment.last_serial(), "{case}: the serial went back");

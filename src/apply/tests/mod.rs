@@ -4,6 +4,7 @@ mod api;
 mod bench;
 mod hosts;
 mod matrix;
+mod object_scenarios;
 mod scenarios;
 mod stored;
 mod world;

@@ -12,7 +12,7 @@ use crate::facts::{
     NAMESPACE_SELECTOR, ObjectRef,
 };
 
-fn broken(damage: impl FnOnce(&mut Moment)) -> Moment {
+pub fn broken(damage: impl FnOnce(&mut Moment)) -> Moment {
     let mut moment = Moment::healthy();
     damage(&mut moment);
     moment

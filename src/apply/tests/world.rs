@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::{
     facts::{
         CA_CERTIFICATE, CA_SERIAL, CALICO_NETWORK_MANAGER_FILE, Daemon, MASTER_CONFIG, NODE_CONFIG,
-        NODE_DIR, NodeGroup, ObjectRef, beside,
+        NODE_DIR, NodeGroup, ObjectRef, REMINDER, beside,
     },
     pki::{
         Bundle, ClientRequest, Kubeconfig, Material, issue_client_certificate,
@@ -20,6 +20,8 @@ pub const MASTERS: [&str; 3] = ["m1", "m2", "m3"];
 pub const NODES: [&str; 3] = ["n1", "n2", "n3"];
 pub const API_UNIT: &str = "origin-master-api";
 pub const SYSCONFIG: &str = "/etc/sysconfig/origin-node";
+/// The namespace whose pods are plain objects.
+pub const APPLICATION: &str = "shop";
 
 pub static CA: LazyLock<TestAuthority> = LazyLock::new(TestAuthority::new);
 
@@ -191,8 +193,9 @@ impl World {
         self.objects.get_mut(&object.path()).unwrap()
     }
 
-    fn add(&mut self, object: &ObjectRef, mut content: Value) {
+    pub fn add(&mut self, object: &ObjectRef, mut content: Value) {
         content["metadata"]["name"] = json!(object.name);
+        content["metadata"]["namespace"] = json!(object.namespace);
         self.objects.insert(object.path(), content);
     }
 
@@ -233,10 +236,16 @@ impl World {
             let mut settings = json!([
                 object["metadata"]["labels"],
                 object["metadata"]["annotations"]["openshift.io/node-selector"],
-                object["data"]
+                object["metadata"]["annotations"][REMINDER],
+                object["data"],
+                object["spec"],
+                object["webhooks"],
+                object["status"]["conditions"][0]["type"] == "Approved",
             ]);
             settings.sort_all_objects();
-            description.insert(path.clone(), settings.to_string());
+            let is_copy = path.contains("/ocp-fix-2");
+            let timeless = if is_copy { path.replace(char::is_numeric, "") } else { path.clone() };
+            description.insert(timeless, settings.to_string());
         }
         description
     }

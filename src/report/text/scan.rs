@@ -1,10 +1,11 @@
 use super::{name_list, write_findings};
 use crate::{
-    checks::Assessment,
+    checks::{Answer, Assessment},
     facts::Facts,
     report::{
         ScanReport, digest,
         page::{Page, Tone},
+        upgrade::Wording,
     },
 };
 
@@ -16,10 +17,29 @@ pub fn scan(report: &ScanReport) -> Page {
     write_not_checked(&mut page, report.assessment);
     page.gap();
     page.line(0, Tone::Strong, &digest::verdict(report.assessment));
+    if let Some(verdict) = report.upgrade() {
+        write_upgrade(&mut page, &verdict.into());
+    }
     if let Some(command) = report.next_command() {
         page.line(0, Tone::Plain, &format!("Next: {command}"));
     }
     page
+}
+
+fn write_upgrade(page: &mut Page, wording: &Wording) {
+    let tone = match wording.answer {
+        Answer::Go => Tone::Strong,
+        Answer::NoGo => Tone::Bad,
+        Answer::Unknown => Tone::Caution,
+    };
+    page.line(0, tone, &wording.headline);
+    for (number, blocker) in (1..).zip(&wording.blockers) {
+        page.prose(2, Tone::Plain, &format!("{number}. {blocker}"));
+    }
+    if !wording.doubts.is_empty() {
+        page.line(0, Tone::Caution, wording.doubts_heading);
+    }
+    wording.doubts.iter().for_each(|doubt| page.prose(2, Tone::Plain, doubt));
 }
 
 pub fn write_sources(page: &mut Page, facts: &Facts) {
