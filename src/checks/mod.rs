@@ -18,6 +18,8 @@ mod runtime;
 mod selection;
 mod signature;
 mod sync;
+#[cfg(test)]
+mod table;
 mod team;
 #[cfg(test)]
 pub mod testing;

@@ -11,4 +11,5 @@ mod runbook;
 mod shims;
 mod sources;
 mod terminal;
+mod upgrade;
 mod uppercase_cn;

@@ -14,7 +14,7 @@ const SERIAL: &str = "/etc/origin/master/ca.serial.txt";
 /// A step's blocks by their label: `Run:`, `Check:` and `Way back:`.
 type Step = BTreeMap<String, String>;
 
-struct Runbook<'a> {
+pub struct Runbook<'a> {
     lab: &'a Lab,
     steps: Vec<Step>,
     /// The numbers of the steps whose ways back undo it all, in order.
@@ -22,9 +22,9 @@ struct Runbook<'a> {
 }
 
 impl<'a> Runbook<'a> {
-    fn generate(lab: &'a Lab) -> Self {
+    pub fn generate(lab: &'a Lab, options: &str) -> Self {
         let text =
-            lab.run("apply --dry-run -o markdown -i hosts").exits(0).holds_no_secret().stdout;
+            lab.run(&format!("apply --dry-run -o markdown {options}")).exits(0).holds_no_secret().stdout;
         lab.shell(
             r#"mkdir -p bin; printf '#!/bin/sh\nexec kubectl "$@"\n' >bin/oc; chmod +x bin/oc"#,
         )
@@ -50,14 +50,14 @@ impl<'a> Runbook<'a> {
         assert!(ran.stdout.ends_with("status 0\n"), "{block}\n{}\n{}", ran.stdout, ran.stderr);
     }
 
-    fn follow(&self) {
+    pub fn follow(&self) {
         for step in &self.steps {
             self.succeeds(&step["Run:"]);
             step.get("Check:").iter().for_each(|check| self.succeeds(check));
         }
     }
 
-    fn take_back(&self) {
+    pub fn take_back(&self) {
         for number in &self.way_back {
             self.succeeds(&self.steps[number - 1]["Way back:"]);
         }
@@ -103,7 +103,7 @@ fn the_runbook_repairs_the_lockout_and_takes_the_repair_back() {
     let master_config = lab.file("master1", MASTER_CONFIG);
     // The serial file is about to grow a digit.
     lab.on("master1", &format!("printf FF >{SERIAL}"));
-    let runbook = Runbook::generate(&lab);
+    let runbook = Runbook::generate(&lab, "-i hosts");
 
     lab.on("master1", &format!("echo '# later' >>{MASTER_CONFIG}"));
     runbook.paste(&runbook.steps[0]["Run:"]).says("is not as shown").says("status 1");
@@ -167,7 +167,7 @@ fn the_runbook_repairs_objects_and_inventories_as_a_user_with_sudo() {
         ]
     );
 
-    let runbook = Runbook::generate(&lab);
+    let runbook = Runbook::generate(&lab, "-i hosts");
     runbook.follow();
     assert_eq!(scan(), [""; 0]);
     assert!(lab.read("hosts").ends_with("=lab-planted-secret openshift_use_crio=true openshift_node_group_name=node-config-compute-crio\n"));
