@@ -12,7 +12,7 @@ use serde_json::Value;
 use tokio::runtime::Runtime;
 
 use super::{Api, ApiError, Method, NetworkOptions};
-use crate::pki::Bundle;
+use crate::pki::{Bundle, KeyId};
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 /// A load balancer takes a moment to notice a restarting master.
@@ -33,6 +33,13 @@ pub enum ApiLogin {
         origin: String,
         kubeconfig: String,
     },
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct ExpiredLogin {
+    message: String,
+    pub key_id: Option<KeyId>,
 }
 
 impl KubeconfigFiles {
@@ -93,8 +100,14 @@ impl KubeClient {
                 runtime.block_on(kube::Config::from_custom_kubeconfig(kubeconfig, &selection))
             })
             .map_err(|error| unusable(without_quotations(&error)))?;
-        check_client_certificate(&config.auth_info)
+        let certificate = client_certificate(&config.auth_info)
             .map_err(|error| unusable(format!("{error:#}")))?;
+        // The server would only say "Unauthorized", or drop the handshake.
+        if let Some(expired) = certificate.filter(|it| it.first().not_after < Timestamp::now()) {
+            let day = expired.first().not_after.strftime("%F");
+            let message = unusable(format!("its client certificate expired on {day}")).to_string();
+            return Err(ExpiredLogin { message, key_id: expired.first_key() }.into());
+        }
         config.connect_timeout = Some(options.connect_timeout());
         config.default_retry = false;
         let server = crate::mask::line(config.cluster_url.to_string().trim_end_matches('/'));
@@ -188,23 +201,15 @@ fn from_status(code: u16, message: &str) -> ApiError {
     }
 }
 
-/// The server would only say "Unauthorized", or drop the handshake.
-fn check_client_certificate(user: &AuthInfo) -> Result<()> {
+fn client_certificate(user: &AuthInfo) -> Result<Option<Bundle>> {
     let pem = match (&user.client_certificate_data, &user.client_certificate) {
         (Some(data), _) => {
             BASE64_STANDARD.decode(data.trim()).context("its client certificate is not base64")?
         }
         (None, Some(path)) => fs::read(path).with_context(|| format!("cannot read {path}"))?,
-        (None, None) => return Ok(()),
+        (None, None) => return Ok(None),
     };
-    let bundle = Bundle::parse(&pem).context("its client certificate is malformed")?;
-    let expiry = bundle.first().not_after;
-    ensure!(
-        Timestamp::now() <= expiry,
-        "its client certificate expired on {}",
-        expiry.strftime("%F")
-    );
-    Ok(())
+    Bundle::parse(&pem).map(Some).context("its client certificate is malformed")
 }
 
 /// The parser's own message quotes the file, keys and all.

@@ -44,7 +44,7 @@ modified() { stat -L -c %Y -- "$1"; }
 
 host_name() { printf '%s' "$HOSTNAME"; }
 
-clock() { date +%s; }
+clock() { printf '%(%s)T' -1; }
 
 units() { systemctl show -p Id -p LoadState -p ActiveState -p ExecMainStartTimestamp -- "$@"; }
 
@@ -138,7 +138,7 @@ restart_unit() (
   exclusively "$1"
   # A unit that has hit its start limit would refuse.
   systemctl reset-failed -- "$2" 2>/dev/null || true
-  systemctl restart -- "$2"
+  systemctl restart "${@:3}" -- "$2"
 )
 
 reload_unit() (

@@ -73,6 +73,8 @@ pub enum Request {
     RestartUnit {
         state: String,
         unit: String,
+        /// Until the unit has started.
+        waits: bool,
     },
     ReloadUnit {
         state: String,

@@ -16,7 +16,7 @@ use tokio::runtime::Runtime;
 
 pub use self::{
     api::{Api, ApiError, Method},
-    client::{ApiLogin, KubeconfigFiles},
+    client::{ApiLogin, ExpiredLogin, KubeconfigFiles},
     machine::{Digest, Machine, Reply, Request},
     ssh::login_command,
 };

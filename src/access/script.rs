@@ -60,7 +60,10 @@ fn words(request: &Request) -> Vec<String> {
         ]),
         Request::Remove { state, path, before } => call(&["remove_file", state, path, &before.0]),
         Request::Rename { state, from, to } => call(&["rename_path", state, from, to]),
-        Request::RestartUnit { state, unit } => call(&["restart_unit", state, unit]),
+        Request::RestartUnit { state, unit, waits: true } => call(&["restart_unit", state, unit]),
+        Request::RestartUnit { state, unit, waits: false } => {
+            call(&["restart_unit", state, unit, "--no-block"])
+        }
         Request::ReloadUnit { state, unit } => call(&["reload_unit", state, unit]),
         Request::RestartStaticPod { state, component } => {
             call(&["restart_static_pod", state, component])

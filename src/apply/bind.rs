@@ -34,7 +34,8 @@ pub fn bind_live(plan: &mut Plan, places: Places) -> Bound {
     let texts = site.in_parallel(edited, |file| Ok((as_text(&file, places.read(&file)?)?, file)));
     let states =
         site.in_parallel(others, |place| places.observe(&place).map(|state| (place, state)));
-    let guards = site.in_parallel(plan.steps().collect(), |step| places.guard(step, Peers::All));
+    let guarded = plan.tasks().flat_map(|task| task.foreseeable_steps(0)).collect();
+    let guards = site.in_parallel(guarded, |step| places.guard(step, Peers::All));
 
     let texts: HashMap<_, _> = texts
         .into_iter()

@@ -78,6 +78,8 @@ pub enum Event {
     RequestApproved {
         name: String,
     },
+    /// Written before the file is replaced. Nothing takes it back.
+    CertificateRenewed(Change),
     StepDone {
         at: TaskId,
         step: usize,
@@ -309,7 +311,10 @@ impl History {
             }
             Event::UndoBegun { .. } => self.status = RunStatus::PartlyUndone,
             Event::Closed { status } => self.status = *status,
-            Event::SerialTaken { .. } | Event::RequestApproved { .. } | Event::Resumed { .. } => {}
+            Event::CertificateRenewed(_)
+            | Event::SerialTaken { .. }
+            | Event::RequestApproved { .. }
+            | Event::Resumed { .. } => {}
         }
         self.records.push(record);
         Ok(())

@@ -30,7 +30,7 @@ impl Places<'_> {
 
     fn guard_restart(&self, host: &str, service: &Service, needed: Peers) -> Result<()> {
         match service {
-            Service::Unit(_) | Service::Pod(_) => {}
+            Service::Unit(_) | Service::Bootstrapping(_) | Service::Pod(_) => {}
             Service::StaticPod(component) => {
                 let units = converse(&*self.site.machine(host)?, read_units)?;
                 let kubelet_runs = units.known().is_some_and(|units| {
@@ -81,8 +81,12 @@ impl Places<'_> {
 
     fn restart(&self, host: &str, service: &Service) -> Result<()> {
         match service {
-            Service::Unit(unit) => self
-                .perform(Some(host), |state| Request::RestartUnit { state, unit: unit.clone() })
+            Service::Unit(unit) | Service::Bootstrapping(unit) => self
+                .perform(Some(host), |state| Request::RestartUnit {
+                    state,
+                    unit: unit.clone(),
+                    waits: matches!(service, Service::Unit(_)),
+                })
                 .with_context(|| {
                     format!("{unit} did not start on {host}; see `journalctl -u {unit}` there")
                 }),

@@ -197,11 +197,13 @@ impl Runner<'_> {
         }
         self.settle_step_in_flight(at)?;
         let steps_done = self.journal.with(|history| history.progress(at).steps_done);
-        let remaining = || task.steps.iter().enumerate().skip(steps_done);
         // An edit is not made if the restart after it would be refused.
-        remaining().try_for_each(|(_, step)| self.places.guard(step, Peers::All))?;
-        for (index, step) in remaining() {
-            self.settings.stop.check()?;
+        task.foreseeable_steps(steps_done)
+            .try_for_each(|step| self.places.guard(step, Peers::All))?;
+        for (index, step) in task.steps.iter().enumerate().skip(steps_done) {
+            if task.may_stop_before(index) {
+                self.settings.stop.check()?;
+            }
             ensure!(!self.step_by_step || self.operator.allows_step(&task.subject, step), Stopped);
             self.operator.hear(News::Step { subject: &task.subject, doing: &step.to_string() });
             self.run_step(at, index, step)?;
@@ -252,6 +254,7 @@ impl Runner<'_> {
             }
             Action::Await { condition } => self.wait(condition, &self.settings.stop)?,
             Action::Approve(approval) => self.approve(approval)?,
+            Action::Renew(renewal) => self.renew(renewal)?,
             Action::Require { safeguard } => self.require(safeguard)?,
             _ => {}
         }

@@ -28,6 +28,7 @@ pub fn places_of(action: &Action) -> Vec<Place> {
         Action::IssueCertificate(certificate) => {
             certificate.files().map(|(file, _)| Place::File(file)).into()
         }
+        Action::CopyKubeconfig(copy) => vec![Place::File(copy.to.clone())],
         Action::SetMetadata { entry, .. } => vec![Place::Metadata(entry.clone())],
         Action::CopyConfigMap(copy) => vec![Place::ConfigMap(copy.to.clone())],
         Action::SetField { field, .. } => vec![Place::Field(field.clone())],
@@ -39,6 +40,7 @@ pub fn places_of(action: &Action) -> Vec<Place> {
         | Action::Reload { .. }
         | Action::Await { .. }
         | Action::Approve(_)
+        | Action::Renew(_)
         | Action::Require { .. } => Vec::new(),
     }
 }
@@ -68,6 +70,7 @@ impl Runner<'_> {
                 Ok(vec![Staged::file(file, before, new.into_bytes(), NEW_FILE_MODE)])
             }
             Action::IssueCertificate(certificate) => self.issue(fix, certificate),
+            Action::CopyKubeconfig(copy) => self.copy_kubeconfig(fix, copy),
             Action::Rename { file, to } => self.change_to(
                 fix,
                 Place::Name { file: file.clone(), to: to.clone() },
@@ -86,12 +89,13 @@ impl Runner<'_> {
             | Action::Reload { .. }
             | Action::Await { .. }
             | Action::Approve(_)
+            | Action::Renew(_)
             | Action::Require { .. } => Ok(Vec::new()),
         }
     }
 
     /// Empty if the place is in that state already.
-    fn change_to(&self, fix: usize, place: Place, after: State) -> Result<Vec<Staged>> {
+    pub(super) fn change_to(&self, fix: usize, place: Place, after: State) -> Result<Vec<Staged>> {
         let before = self.places.observe(&place)?;
         if before == after {
             return Ok(Vec::new());

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result, ensure};
 use itertools::Itertools;
 use jiff::Timestamp;
 use serde_json::json;
@@ -15,7 +15,7 @@ use serde_json::json;
 use super::{News, StopRequest, runner::Runner, signals::Stopped};
 use crate::{
     access::Request,
-    collect::{NodeGroups, read_node, read_nodes, read_pods},
+    collect::{NodeGroups, read_node, read_nodes, read_pods, read_users},
     facts::Node,
     plan::Condition,
 };
@@ -30,10 +30,18 @@ impl Runner<'_> {
     pub(super) fn wait(&self, condition: &Condition, stop: &StopRequest) -> Result<()> {
         let mut heartbeats = HeartbeatWatch::default();
         let patience = self.patience(condition.is_optional());
-        match self.poll(condition, patience, stop, || self.look(condition, &mut heartbeats)) {
+        let look = || self.look(condition, &mut heartbeats).or_else(|why| self.log_in_again(why));
+        match self.poll(condition, patience, stop, look) {
             Err(error) if condition.is_optional() && !error.is::<Stopped>() => Ok(()),
             result => result,
         }
+    }
+
+    /// Prepares the next look, if the last one failed for want of a login. It stays a failure.
+    fn log_in_again(&self, failure: Error) -> Result<()> {
+        let spare = self.journal.with(|it| it.plans().find_map(|plan| plan.spare_login.clone()));
+        spare.map_or(Ok(()), |master| self.places.site.log_in_again(&failure, &master))?;
+        Err(failure)
     }
 
     pub(super) fn patience(&self, is_optional: bool) -> Duration {
@@ -90,6 +98,12 @@ impl Runner<'_> {
                 let pods = read_pods(&*site.api()?, namespace, labels, Some(node))?;
                 let pod = pods.get(node).context("there is no such pod")?;
                 ensure!(pod.is_ready(), "{} {}", pod.name, pod.state);
+            }
+            Condition::PodsReplaced { namespace, labels, old } => {
+                let pods = read_users(&*site.api()?, namespace, labels)?;
+                let new = pods.iter().filter(|(name, is_ready)| **is_ready && !old.contains(name));
+                let (ready, wanted) = (new.count(), old.len());
+                ensure!(ready >= wanted, "{ready} of {wanted} are; see their events");
             }
             Condition::ConfigSynced { node, is_predictable, group, name_override } => {
                 let api = site.api()?;

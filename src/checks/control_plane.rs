@@ -53,6 +53,25 @@ impl<'a> ControlPlane<'a> {
         self.members.iter().map(|(master, _)| *master)
     }
 
+    /// Restarts a master's API and controllers, and sees the API healthy. A master that `is_down`
+    /// serves nobody, so it is neither spared nor counted on.
+    pub fn revive(&self, master: &Host, is_down: impl Fn(&Host) -> bool) -> Result<Vec<Action>> {
+        let name = master.subject();
+        let own = self.members.iter().find(|(member, _)| member.name == master.name);
+        let (_, own) = own.with_context(|| format!("{name} is waived, so it cannot be changed"))?;
+        let peers = self
+            .members
+            .iter()
+            .filter(|(peer, _)| peer.name != master.name && !is_down(peer) && !is_down(master));
+        let peers = peers.map(|(_, endpoint)| endpoint.clone()).collect();
+        let restarts = [Some(restart_api(master, own, peers)?), restart_controllers(master)];
+        Ok(restarts
+            .into_iter()
+            .flatten()
+            .chain([Condition::ApiHealthy(own.clone()).into()])
+            .collect())
+    }
+
     /// A task that makes `changes` to a master, restarts its API and sees it healthy.
     pub fn reconfigure(
         &self,
@@ -74,11 +93,7 @@ impl<'a> ControlPlane<'a> {
             "{name} is the last of {} masters that is known to work; repair another first",
             self.all
         );
-        let runs_as = service(master, &API_UNITS, "api").with_context(|| {
-            format!("{name} has neither a master unit nor a static pod to restart")
-        })?;
-        let service = Service::Api { runs_as: Box::new(runs_as), own: own.clone(), peers };
-        let restart = Action::Restart { host: master.name.clone(), service };
+        let restart = restart_api(master, &own, peers)?;
         Ok(Task::new(
             name,
             changes.into_iter().chain([restart.into(), Condition::ApiHealthy(own).into()]),
@@ -88,6 +103,14 @@ impl<'a> ControlPlane<'a> {
 
 pub fn edit_master_config(master: &Host, edit: Edit) -> Action {
     Action::EditFile { file: FileRef::on(master, MASTER_CONFIG), edit }
+}
+
+fn restart_api(master: &Host, own: &Endpoint, peers: Vec<Endpoint>) -> Result<Action> {
+    let runs_as = service(master, &API_UNITS, "api").with_context(|| {
+        format!("{} has neither a master unit nor a static pod to restart", master.subject())
+    })?;
+    let service = Service::Api { runs_as: Box::new(runs_as), own: own.clone(), peers };
+    Ok(Action::Restart { host: master.name.clone(), service })
 }
 
 pub fn restart_controllers(master: &Host) -> Option<Action> {

@@ -3,6 +3,7 @@
 mod acceptance;
 mod assess;
 mod calico;
+mod certificates;
 mod control_plane;
 mod coverage;
 mod etcd;

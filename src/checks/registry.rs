@@ -7,8 +7,8 @@ use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 
 use super::{
-    Check, Choice, Finding, PlanOptions, Remediation, Selection, calico, etcd, inventory,
-    node_identity, runtime, sync, team,
+    Check, Choice, Finding, PlanOptions, Remediation, Selection, calico, certificates, etcd,
+    inventory, node_identity, runtime, sync, team,
 };
 use crate::{
     facts::{Facts, Host, Need},
@@ -22,6 +22,16 @@ const CHECKS: &[(&str, &dyn Check)] = &[
     ("builds-without-docker", &runtime::BuildsWithoutDocker),
     ("calico-ds-ready-missing", &calico::CalicoDsReadyMissing),
     ("calico-prerequisite-missing", &calico::CalicoPrerequisiteMissing),
+    ("cert-expiry-gate", &certificates::ExpiryGate),
+    ("cert-key-mismatch", &certificates::KeyMismatch),
+    ("cert-not-yet-valid", &certificates::NotYetValid),
+    ("cert-wrong-ca", &certificates::WrongCa),
+    ("cluster-certs-expired", &certificates::Expired),
+    ("cluster-certs-expiring", &certificates::Expiring),
+    ("hosted-cert-expiry", &certificates::HostedCertExpiry),
+    ("named-cert-on-internal-name", &certificates::NamedOnInternalName),
+    ("node-bootstrap-cert-expired", &certificates::BootstrapExpired),
+    ("service-serving-cert-stale", &certificates::ServingCertStale),
     ("control-plane-etcd-unreachable", &etcd::EtcdUnreachable),
     ("crio-node-group-mismatch", &runtime::CrioNodeGroupMismatch),
     ("etcd-host-in-nodes", &etcd::EtcdHostInNodes),

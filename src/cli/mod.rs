@@ -1,6 +1,7 @@
 //! The command line: one file for each command.
 
 mod apply;
+mod certs;
 mod collect;
 mod config;
 mod explain;
@@ -66,6 +67,8 @@ enum Command {
     Wait(wait::Args),
     /// Write a snapshot, free of secrets, for `scan --from`
     Collect(collect::Args),
+    /// List every certificate, with its days left
+    Certs(certs::Args),
     /// List the checks, or print one's runbook
     Explain(explain::Args),
     /// Show an Ansible inventory as ocp-fix reads it
@@ -94,6 +97,7 @@ fn run() -> Result<ExitCode> {
         Command::Undo(args) => reopen::undo(&args),
         Command::Wait(args) => wait::run(&args, &config),
         Command::Collect(args) => collect::run(&args, &config),
+        Command::Certs(args) => certs::run(&args, &config),
         Command::Explain(args) => explain::run(&args),
         Command::Inventory(args) => inventory::run(&args),
         Command::Shims(args) => shims::run(&args),

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 
 use super::{
+    certificates::{read_bootstrap_tokens, read_secrets},
     daemons::read_daemon,
     node_groups::{ConfigMap, NodeGroups},
     nodes::read_nodes,
@@ -14,6 +15,7 @@ use crate::{
     access::{Api, ApiError},
     facts::{Cluster, Fact, Facts, Need, ObjectRef},
     pki::Bundle,
+    release::Release,
 };
 
 #[derive(Deserialize)]
@@ -51,8 +53,16 @@ pub fn read_cluster(
     let authentication = ObjectRef::config_map("kube-system", "extension-apiserver-authentication");
     let client_ca = Fact::from(api.get::<ConfigMap>(&authentication.path()))
         .and_then(|mut map| map.data.remove("client-ca-file").into());
+    // OpenShift 4 looks after its certificates itself, so its secrets are left unread.
+    let is_release_3 = Release::under_kubernetes(&kubernetes.git_version).is_some();
     Ok(Cluster {
         is_foreign: false,
+        certificate_secrets: if_needed(needs, Need::CertificateSecrets, || {
+            is_release_3.then(|| read_secrets(api)).transpose()
+        }),
+        bootstrap_tokens: if_needed(needs, Need::BootstrapTokens, || {
+            is_release_3.then(|| read_bootstrap_tokens(api)).transpose()
+        }),
         openshift_release: Fact::from(api.get::<Version>("/version/openshift"))
             .try_map(|version| version.git_version.parse()),
         kubernetes_version: Fact::Known(kubernetes.git_version),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 
-use super::{master, node, node_setup, reader::Reader};
+use super::{certificates, master, node, node_setup, reader::Reader};
 use crate::{
     access::Request,
     facts::{
@@ -23,6 +23,9 @@ pub fn read_host(listed: &Host, needs: &BTreeSet<Need>, reader: &Reader) -> Host
     host.units = read_units(reader);
     node::read(&mut host, reader);
     master::read(&mut host, needs, reader);
+    if needs.contains(&Need::Certificates) {
+        host.certificates = certificates::read(reader);
+    }
     if needs.contains(&Need::Bootstrap) {
         node_setup::read_bootstrap(&mut host, reader);
     }

@@ -1,9 +1,11 @@
 //! Turns live sources and snapshots into facts.
 
+mod certificates;
 mod cluster;
 mod daemons;
 mod etcd;
 mod host;
+mod login;
 mod master;
 mod node;
 mod node_groups;
@@ -17,6 +19,7 @@ pub mod snapshot;
 mod survey;
 
 pub use self::{
+    certificates::read_users,
     daemons::read_pods,
     host::read_units,
     node_groups::NodeGroups,
@@ -25,5 +28,7 @@ pub use self::{
     signing::{RequestObject, read_signing_requests},
     site::{Site, Sources},
 };
+#[cfg(test)]
+pub use certificates::{read as read_certificates, read_secrets};
 #[cfg(test)]
 pub use survey::wanted_variables;

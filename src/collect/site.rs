@@ -38,6 +38,10 @@ pub struct Sources {
     pub upgrade_to: Option<Release>,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("this needs the API, and there is no usable kubeconfig; pass --kubeconfig")]
+pub struct NoLogin;
+
 pub struct Site {
     pub(super) sources: Sources,
     connector: Arc<dyn Connector>,
@@ -83,7 +87,7 @@ impl Site {
 
     pub fn api(&self) -> Result<Arc<dyn Api>> {
         let api = lock(&self.api).as_ref().map(|(api, _)| api.clone());
-        api.context("this needs the API, and there is no usable kubeconfig; pass --kubeconfig")
+        Ok(api.ok_or(NoLogin)?)
     }
 
     /// Works on up to `--forks` items at once.
@@ -119,6 +123,11 @@ impl Site {
 
     pub(super) fn remember(&self, discovered: &str) {
         lock(&self.discovered).insert(discovered.to_owned());
+    }
+
+    pub(super) fn switch_login(&self, login: &ApiLogin) -> Result<()> {
+        *lock(&self.api) = Some(self.connector.api(login)?);
+        Ok(())
     }
 
     /// The API and its description. `login` is used only until one has worked.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
 use jiff::Timestamp;
@@ -16,10 +16,9 @@ use super::{
     site::route_to,
 };
 use crate::{
-    access::{ApiLogin, Request, login_command},
+    access::{ApiLogin, login_command},
     facts::{
-        ADMIN_KUBECONFIG, Cluster, Fact, Facts, Host, NODE_GROUP_VARIABLE, Need, RELEASE_VARIABLES,
-        Role, SourceState,
+        Cluster, Fact, Facts, Host, NODE_GROUP_VARIABLE, Need, RELEASE_VARIABLES, Role, SourceState,
     },
     inventory::{self, Connection, LoadError},
 };
@@ -142,7 +141,10 @@ impl Site {
             facts.sources.api = SourceState::LeftOut(reason.clone());
             return;
         }
-        let read = self.open_api(|| self.api_login(facts)).and_then(|api| {
+        let api = self.open_api(|| self.api_login(facts)).or_else(|failure| {
+            self.open_api(|| self.renewed_login(&failure, facts).map(Some).ok_or(failure))
+        });
+        let read = api.and_then(|api| {
             api.map(|(api, description)| Ok((read_cluster(&*api, needs, facts)?, description)))
                 .transpose()
         });
@@ -175,12 +177,7 @@ impl Site {
         else {
             return Ok(None);
         };
-        let origin = format!("{}:{ADMIN_KUBECONFIG}", master.name);
-        let reply = self.machine(&master.name)?.ask_one(Request::File(ADMIN_KUBECONFIG.to_owned()));
-        let kubeconfig = reply
-            .and_then(|reply| reply.text())
-            .with_context(|| format!("pass --kubeconfig, since {origin} cannot be read"))?;
-        Ok(Some(ApiLogin::Text { origin, kubeconfig }))
+        self.admin_login(&master.name).map(Some)
     }
 }
 

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Daemon, DaemonSet, Fact, ObjectRef, SigningRequests, Taint};
+use super::{CertificateSecret, Daemon, DaemonSet, Fact, ObjectRef, SigningRequests, Taint};
 use crate::{pki::Fingerprint, release::Release};
 
 pub type Labels = BTreeMap<String, String>;
@@ -23,6 +23,9 @@ pub struct Cluster {
     pub kubernetes_version: Fact<String>,
     /// The CAs whose client certificates the API accepts.
     pub authorities: Fact<Vec<Fingerprint>>,
+    pub certificate_secrets: Fact<Vec<CertificateSecret>>,
+    /// The names of the secrets with a token of the node bootstrapper.
+    pub bootstrap_tokens: Fact<Vec<String>>,
     pub nodes: Fact<BTreeMap<String, Node>>,
     pub daemons: BTreeMap<Daemon, Fact<DaemonSet>>,
     /// The ConfigMaps of `openshift-node`.

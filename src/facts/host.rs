@@ -8,7 +8,7 @@ use std::{
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{EtcdMember, Excerpt, Fact, MasterConfig, Signer, SourceState};
+use super::{Certificates, EtcdMember, Excerpt, Fact, MasterConfig, Signer, SourceState};
 use crate::{
     pki::{Certificate, Fingerprint},
     release::Release,
@@ -83,6 +83,8 @@ pub struct Host {
     pub authorities: Fact<Vec<Certificate>>,
     #[serde(skip_serializing_if = "Fact::is_not_collected")]
     pub signer: Fact<Signer>,
+    #[serde(skip_serializing_if = "Fact::is_not_collected")]
+    pub certificates: Fact<Certificates>,
     #[serde(skip_serializing_if = "Fact::is_not_collected")]
     pub etcd_members: Fact<Vec<EtcdMember>>,
     #[serde(skip_serializing_if = "Fact::is_not_collected")]

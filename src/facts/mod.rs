@@ -1,5 +1,6 @@
 //! What is known about a cluster at one moment: typed, serialisable and free of secrets.
 
+mod certificates;
 mod cluster;
 mod excerpt;
 mod fact;
@@ -23,8 +24,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    cluster::*, excerpt::Excerpt, fact::Fact, host::*, lockout::*, log::*, master::*, names::*,
-    need::*, object::ObjectRef, reminder::*, signing::*, source::*, workload::*,
+    certificates::*, cluster::*, excerpt::Excerpt, fact::Fact, host::*, lockout::*, log::*,
+    master::*, names::*, need::*, object::ObjectRef, reminder::*, signing::*, source::*,
+    workload::*,
 };
 use crate::{
     inventory::{InventoryFacts, InventoryHost, SyntaxError, Variable},

@@ -14,6 +14,10 @@ pub enum Need {
     MasterConfigs,
     /// What the masters need to sign a certificate.
     Signers,
+    /// Every certificate on every host.
+    Certificates,
+    CertificateSecrets,
+    BootstrapTokens,
     /// Each master's attempts to reach etcd.
     EtcdReach,
     Bootstrap,
@@ -71,6 +75,11 @@ impl Facts {
             Need::NodeCredentials => self.host_gaps(Role::Node, |host| &host.credential),
             Need::MasterConfigs => self.host_gaps(Role::Master, |host| &host.master_config),
             Need::Signers => self.host_gaps(Role::Master, |host| &host.signer),
+            Need::Certificates => self.certificate_gaps(),
+            Need::CertificateSecrets => self.api_gaps("secrets", &self.cluster.certificate_secrets),
+            Need::BootstrapTokens => {
+                self.api_gaps("bootstrap tokens", &self.cluster.bootstrap_tokens)
+            }
             Need::NodeGroups => self.api_gaps("node groups", &self.cluster.node_groups),
             Need::Daemon(daemon) => self.api_gaps(
                 &daemon.object().to_string(),
@@ -103,6 +112,9 @@ impl Facts {
             Need::CalicoSetup => (Role::Node, host.calico.status()),
             Need::MasterConfigs => (Role::Master, host.master_config.status()),
             Need::Signers => (Role::Master, host.signer.status()),
+            Need::Certificates => return true,
+            Need::CertificateSecrets => return false,
+            Need::BootstrapTokens => return host.is(Role::Node),
             Need::EtcdReach => (Role::Master, host.etcd_members.status()),
             Need::Variable(_) => return host.is(Role::Node) && self.may_list(host),
             Need::NodeGroups | Need::InventoryText => return false,
@@ -122,7 +134,7 @@ impl Facts {
             .collect()
     }
 
-    fn host_gaps<T>(&self, role: Role, fact: impl Fn(&Host) -> &Fact<T>) -> Vec<Gap> {
+    pub(super) fn host_gaps<T>(&self, role: Role, fact: impl Fn(&Host) -> &Fact<T>) -> Vec<Gap> {
         if let Some(gap) = self.source_gap(Source::Hosts) {
             return vec![gap];
         }

@@ -33,6 +33,10 @@ impl ObjectRef {
         Self::new("v1", "configmap", Some(namespace), name)
     }
 
+    pub fn secret(namespace: &str, name: &str) -> Self {
+        Self::new("v1", "secret", Some(namespace), name)
+    }
+
     pub fn collection_path(&self) -> String {
         let root = if self.api_version.contains('/') { "apis" } else { "api" };
         let namespace = self

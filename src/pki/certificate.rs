@@ -2,11 +2,11 @@ use std::fmt;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use jiff::Timestamp;
-use rcgen::PublicKeyData;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use x509_parser::{pem::Pem, prelude::X509Certificate};
 
+use super::profile::has_signed;
 use crate::facts::NODE_USER_PREFIX;
 
 /// The SHA-256 of a certificate.
@@ -80,13 +80,14 @@ impl Bundle {
         self.certificates().map(|certificate| certificate.fingerprint.clone()).collect()
     }
 
+    pub(super) fn decoded(&self) -> impl Iterator<Item = X509Certificate<'_>> {
+        self.0.iter().filter_map(|(block, _)| decode(block).ok())
+    }
+
     /// Which of these certificates signed the first of `leaf`.
     pub fn signer_of(&self, leaf: &Self) -> Option<&Certificate> {
         let leaf = decode(&leaf.0[0].0).ok()?;
-        let signed = |ca: X509Certificate| {
-            ca.subject().as_raw() == leaf.issuer().as_raw()
-                && leaf.verify_signature(Some(ca.public_key())).is_ok()
-        };
+        let signed = |ca: X509Certificate| has_signed(&ca, &leaf);
         self.0
             .iter()
             .find(|(block, _)| decode(block).is_ok_and(signed))
@@ -100,10 +101,7 @@ impl Bundle {
 
     /// Whether the first certificate is for this PEM private key.
     pub fn has_private_key(&self, private_key: &[u8]) -> bool {
-        let blocks = pem::parse_many(private_key).unwrap_or_default();
-        let keys = blocks.iter().filter(|block| block.tag().ends_with("PRIVATE KEY"));
-        keys.filter_map(|block| rcgen::KeyPair::try_from(block.contents()).ok())
-            .any(|key| self.has_key_info(&key.subject_public_key_info()))
+        self.fits_private_key(private_key) == Some(true)
     }
 
     fn has_key_info(&self, der: &[u8]) -> bool {

@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::json;
+use secrecy::SecretString;
+use serde_json::{Value, json};
 
 use super::Issued;
 use crate::yaml::{self, Node};
@@ -14,11 +15,13 @@ pub enum Material {
 }
 
 /// The cluster and user of a kubeconfig's current context.
+#[derive(Default)]
 pub struct Kubeconfig {
     pub server: String,
     pub authority: Option<Material>,
     pub certificate: Option<Material>,
     pub key: Option<Material>,
+    pub token: Option<SecretString>,
 }
 
 impl Kubeconfig {
@@ -32,11 +35,24 @@ impl Kubeconfig {
             authority: material(cluster, "certificate-authority")?,
             certificate: material(user, "client-certificate")?,
             key: material(user, "client-key")?,
+            token: text_at(user, "token").map(Into::into),
         })
     }
 
     /// A kubeconfig for the same server and CAs with another login, named as `oc adm` would.
     pub fn with_login(&self, user: &str, issued: &Issued) -> Result<String> {
+        let login = json!({
+            "client-certificate-data": BASE64_STANDARD.encode(&issued.certificate),
+            "client-key-data": BASE64_STANDARD.encode(&issued.key),
+        });
+        self.with_user(user, &login)
+    }
+
+    pub fn with_token(&self, user: &str, token: &str) -> Result<String> {
+        self.with_user(user, &json!({ "token": token }))
+    }
+
+    fn with_user(&self, user: &str, login: &Value) -> Result<String> {
         let address = self.server.trim_start_matches("https://").trim_end_matches('/');
         let cluster_name = address.replace('.', "-");
         let user_name = format!("{user}/{cluster_name}");
@@ -59,13 +75,7 @@ impl Kubeconfig {
             "current-context": context_name,
             "kind": "Config",
             "preferences": {},
-            "users": [{
-                "name": user_name,
-                "user": {
-                    "client-certificate-data": BASE64_STANDARD.encode(&issued.certificate),
-                    "client-key-data": BASE64_STANDARD.encode(&issued.key),
-                },
-            }],
+            "users": [{ "name": user_name, "user": login }],
         }))?)
     }
 }

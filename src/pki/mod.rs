@@ -3,6 +3,8 @@
 mod certificate;
 mod issue;
 mod kubeconfig;
+mod profile;
+mod renew;
 mod request;
 pub mod serial;
 #[cfg(test)]
@@ -12,5 +14,7 @@ pub use self::{
     certificate::{Bundle, Certificate, Fingerprint},
     issue::{ClientRequest, Issued, issue_client_certificate},
     kubeconfig::{Kubeconfig, Material},
+    profile::{DAY, KeyId, Profile},
+    renew::{Authority, Carrier},
     request::Claim,
 };

@@ -1,11 +1,12 @@
 //! A CA in memory.
 
 use anyhow::Result;
+use jiff::Timestamp;
 use rcgen::{
-    BasicConstraints, CertificateParams, DnType, IsCa, KeyPair, PKCS_RSA_SHA256, SigningKey,
+    BasicConstraints, CertificateParams, DnType, IsCa, Issuer, KeyPair, PKCS_RSA_SHA256, SigningKey,
 };
 
-use super::Bundle;
+use super::{Bundle, DAY, Issued, Kubeconfig, Material};
 
 pub struct TestAuthority {
     pub key: KeyPair,
@@ -19,6 +20,35 @@ impl TestAuthority {
         parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         let certificate = parameters.self_signed(&key).unwrap().pem();
         Self { key, certificate }
+    }
+
+    /// With an ECDSA key, which is quick to make. It ends in `days`.
+    pub fn named(name: &str, days: i32) -> Self {
+        let (key, mut parameters) = (KeyPair::generate().unwrap(), ending_in(name, days));
+        parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        Self { certificate: parameters.self_signed(&key).unwrap().pem(), key }
+    }
+
+    /// A leaf that ends in `days`, a year after it began.
+    pub fn issue(&self, name: &str, days: i32) -> Issued {
+        self.certify(ending_in(name, days))
+    }
+
+    pub fn certify(&self, parameters: CertificateParams) -> Issued {
+        let key = KeyPair::generate().unwrap();
+        let issuer = Issuer::from_ca_cert_pem(&self.certificate, &self.key).unwrap();
+        let certificate = parameters.signed_by(&key, &issuer).unwrap().pem();
+        Issued { certificate, key: key.serialize_pem() }
+    }
+
+    /// A kubeconfig that trusts this CA, and has no login yet.
+    pub fn trusted(&self) -> Kubeconfig {
+        let authority = Some(Material::Embedded(self.certificate.clone().into()));
+        Kubeconfig { server: "https://master1:8443".into(), authority, ..Kubeconfig::default() }
+    }
+
+    pub fn kubeconfig(&self, issued: &Issued) -> String {
+        self.trusted().with_login("user", issued).unwrap()
     }
 
     pub fn bundle(&self) -> Bundle {
@@ -37,4 +67,18 @@ pub fn signing_request(user: &str, adjust: impl FnOnce(&mut CertificateParams)) 
     parameters.distinguished_name.push(DnType::CommonName, user);
     adjust(&mut parameters);
     parameters.serialize_request(&KeyPair::generate().unwrap()).unwrap().pem().unwrap()
+}
+
+/// And an hour, so that a count of whole days does not depend on how long a test takes.
+pub fn days_from_now(days: i32) -> Timestamp {
+    Timestamp::now() + DAY * days + DAY / 24
+}
+
+pub fn ending_in(name: &str, days: i32) -> CertificateParams {
+    let time = |days| time::OffsetDateTime::from_unix_timestamp(days_from_now(days).as_second());
+    let mut parameters = CertificateParams::new(["node.example.com".to_owned()]).unwrap();
+    parameters.distinguished_name.push(DnType::CommonName, name);
+    parameters.not_before = time((days - 365).min(-1)).unwrap();
+    parameters.not_after = time(days).unwrap();
+    parameters
 }

@@ -19,6 +19,12 @@ pub enum Condition {
         labels: Labels,
         node: String,
     },
+    /// As many other pods with these labels as there were `old` ones are ready.
+    PodsReplaced {
+        namespace: String,
+        labels: Labels,
+        old: Vec<String>,
+    },
     /// The node has the md5 annotation. Where that is predictable, it is this group's, or any group's if none is given.
     ConfigSynced {
         node: String,
@@ -54,6 +60,7 @@ impl fmt::Display for Condition {
             Self::PodReady { namespace, node, .. } => {
                 write!(f, "the {namespace} pod on {node} is ready")
             }
+            Self::PodsReplaced { namespace, .. } => write!(f, "the new {namespace} pods are ready"),
             Self::ConfigSynced { node, .. } => write!(f, "the sync pod has annotated {node}"),
             Self::Reported(field) => write!(f, "{field} is set"),
             Self::Connects { address, port, .. } => write!(f, "it reaches {address}:{port}"),

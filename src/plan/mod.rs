@@ -7,6 +7,7 @@ pub mod by_hand;
 mod certificate;
 mod condition;
 mod config_map;
+mod credentials;
 mod deletion;
 mod diff;
 mod edit;
@@ -18,6 +19,7 @@ mod step;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
@@ -25,6 +27,7 @@ pub use self::{
     certificate::ClientCertificate,
     condition::Condition,
     config_map::ConfigMapCopy,
+    credentials::{AccountToken, KubeconfigCopy, Renewal},
     deletion::Deletion,
     diff::Diff,
     edit::{Edit, FileRef},
@@ -67,6 +70,9 @@ pub struct Plan {
     pub only_relieves: bool,
     /// What `undo` breaks again.
     pub undo_breaks: String,
+    /// The master whose `admin.kubeconfig` proves the fix, if ocp-fix's own login does not work.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spare_login: Option<String>,
     /// Why none of it may run now.
     #[serde(skip)]
     pub obstacles: Vec<String>,
@@ -134,6 +140,19 @@ impl Task {
 
     pub fn broken_before(self, was_broken: bool) -> Self {
         Self { was_broken, ..self }
+    }
+
+    /// The steps from `first` on whose guards can be asked now. A static pod's guard asks for the
+    /// kubelet, so it has to wait for a step that starts that.
+    pub fn foreseeable_steps(&self, first: usize) -> impl Iterator<Item = &Step> {
+        self.steps.iter().skip(first).take_while_inclusive(|step| !step.starts_kubelet())
+    }
+
+    /// Not between a renewal and its restarts: the files would look sound, and the services not be.
+    pub fn may_stop_before(&self, step: usize) -> bool {
+        let (done, due) = self.steps.split_at(step);
+        !done.iter().any(|step| matches!(step.action, Action::Renew(_)))
+            || !due.iter().any(Step::loads_changes)
     }
 
     fn risk(&self) -> Risk {

@@ -8,9 +8,11 @@ use crate::facts::ObjectRef;
 #[serde(rename_all = "snake_case")]
 pub enum Service {
     Unit(String),
+    /// A kubelet's unit, which has not started until its request is approved, so nothing waits for it.
+    Bootstrapping(String),
     /// A component that `master-restart` knows. Only a running kubelet starts it again.
     StaticPod(String),
-    /// A DaemonSet's pod, which is deleted and comes back under another name.
+    /// A controller's pod, which is deleted and comes back under another name.
     Pod(ObjectRef),
     /// An API server, which is restarted only while others serve.
     Api {
@@ -30,7 +32,7 @@ pub struct Endpoint {
 impl fmt::Display for Service {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Unit(name) => write!(f, "{name}"),
+            Self::Unit(name) | Self::Bootstrapping(name) => write!(f, "{name}"),
             Self::StaticPod(component) => write!(f, "the {component} static pod"),
             Self::Pod(pod) => write!(f, "{pod}"),
             Self::Api { runs_as, .. } => write!(f, "{runs_as}"),

@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Approval, ClientCertificate, Condition, ConfigMapCopy, Deletion, Edit, FileRef, ObjectField,
-    Risk, Safeguard, Service,
+    Approval, ClientCertificate, Condition, ConfigMapCopy, Deletion, Edit, FileRef, KubeconfigCopy,
+    ObjectField, Renewal, Risk, Safeguard, Service,
 };
-use crate::facts::ObjectRef;
+use crate::facts::{NODE_UNITS, ObjectRef};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
@@ -25,6 +25,8 @@ pub enum Action {
         edit: Edit,
     },
     IssueCertificate(ClientCertificate),
+    Renew(Renewal),
+    CopyKubeconfig(KubeconfigCopy),
     /// Within one folder, so that it is atomic.
     Rename {
         file: FileRef,
@@ -154,7 +156,7 @@ impl Step {
     pub fn risk(&self) -> Risk {
         let is_final = |impact: &Impact| matches!(impact, Impact::Irreversible(_));
         match self.action {
-            Action::Approve(_) => Risk::Irreversible,
+            Action::Approve(_) | Action::Renew(_) => Risk::Irreversible,
             _ if self.impacts.iter().any(is_final) => Risk::Irreversible,
             Action::Restart { .. } | Action::Delete(_) => Risk::Disruptive,
             _ if self.impacts.is_empty() => Risk::Safe,
@@ -196,6 +198,10 @@ impl Step {
                 .chain([&certificate.signer])
                 .map(String::as_str)
                 .collect(),
+            Action::Renew(Renewal { file, .. })
+            | Action::CopyKubeconfig(KubeconfigCopy { to: file, .. }) => {
+                file.host.as_deref().into_iter().collect()
+            }
             Action::Restart { host, .. } | Action::Reload { host, .. } => vec![host],
             Action::SetMetadata { .. }
             | Action::CopyConfigMap(_)
@@ -224,7 +230,9 @@ impl Step {
             Action::CopyConfigMap(copy) => Some(format!("delete {}", copy.to)),
             Action::SetField { field, .. } => Some(format!("restore {field}")),
             Action::Delete(deletion) => Some(format!("restore {} from its copy", deletion.object)),
+            Action::CopyKubeconfig(copy) => Some(format!("restore {} byte for byte", copy.to.path)),
             Action::Approve(_)
+            | Action::Renew(_)
             | Action::Restart { .. }
             | Action::Reload { .. }
             | Action::Await { .. }
@@ -237,6 +245,10 @@ impl Step {
         matches!(self.action, Action::Restart { .. } | Action::Reload { .. })
     }
 
+    pub fn starts_kubelet(&self) -> bool {
+        matches!(&self.action, Action::Restart { service: Service::Unit(unit), .. } if NODE_UNITS.contains(&unit.as_str()))
+    }
+
     pub fn is_repeated_on_the_way_back(&self) -> bool {
         self.loads_changes()
             || matches!(&self.action, Action::Await { condition } if condition.held_before())
@@ -247,6 +259,10 @@ impl Step {
         match self.action {
             Action::IssueCertificate(_) => Some(
                 "The CA's serial number does not go back, and OpenShift cannot revoke a certificate.",
+            ),
+            Action::Renew(_) => Some(
+                "Renewed certificates stay: an expired one is never put back. The old files are kept \
+                 under /var/lib/ocp-fix.",
             ),
             Action::Approve(_) => {
                 Some("An approval cannot be taken back, and OpenShift cannot revoke a certificate.")
@@ -264,6 +280,8 @@ impl fmt::Display for Step {
         match &self.action {
             Action::EditFile { file, edit } => write!(f, "{edit} in {}", file.path),
             Action::IssueCertificate(certificate) => write!(f, "{certificate}"),
+            Action::Renew(renewal) => write!(f, "{renewal}"),
+            Action::CopyKubeconfig(copy) => write!(f, "{copy}"),
             Action::Rename { file, to } => write!(f, "rename {file} to {to}"),
             Action::SetMetadata { entry, value } => write!(f, "set {entry} to {value:?}"),
             Action::CopyConfigMap(copy) => write!(f, "{copy}"),

@@ -1,5 +1,6 @@
 //! Results, one file for each format.
 
+pub mod certificates;
 mod digest;
 pub mod html;
 pub mod json;

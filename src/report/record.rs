@@ -87,7 +87,7 @@ fn describe<'a>(
             in_run(format!("verified {name}, and sent its approval"))
         }
         Event::PutBackBegun { at } => in_task(at, "putting back what the run changed".to_owned()),
-        Event::ChangeReverted { .. } => None,
+        Event::ChangeReverted { .. } | Event::CertificateRenewed(_) => None,
         Event::PutBackDone { at } => in_task(at, "put back as it was".to_owned()),
         Event::FixEnded { fix, outcome, message } => {
             let id = &history.fixes.get(*fix)?.chosen.id;

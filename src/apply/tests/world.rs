@@ -27,7 +27,7 @@ pub static CA: LazyLock<TestAuthority> = LazyLock::new(TestAuthority::new);
 static KUBECONFIGS: LazyLock<BTreeMap<&str, String>> = LazyLock::new(|| {
     let authority = Some(Material::Embedded(CA.certificate.clone().into()));
     let model =
-        Kubeconfig { server: "https://api:8443".into(), authority, certificate: None, key: None };
+        Kubeconfig { server: "https://api:8443".into(), authority, ..Kubeconfig::default() };
     let kubeconfig = |name| {
         let user = format!("system:node:{name}");
         let request = ClientRequest {

@@ -4,6 +4,7 @@
 
 mod approval;
 mod certificate;
+mod credentials;
 mod deletion;
 mod field;
 mod file;
@@ -140,6 +141,8 @@ impl<'a> Author<'a> {
             Action::EditFile { file, edit } => self.edit(file, edit),
             Action::Rename { file, to } => self.rename(file, to),
             Action::IssueCertificate(certificate) => self.issue(certificate),
+            Action::Renew(renewal) => self.renew(renewal),
+            Action::CopyKubeconfig(copy) => self.copy_kubeconfig(copy),
             Action::SetMetadata { entry, value } => self.set_metadata(entry, value),
             Action::CopyConfigMap(copy) => self.copy_config_map(copy),
             Action::SetField { field, value } => self.set_field(field, value),
@@ -208,7 +211,11 @@ impl<'a> Author<'a> {
 fn backwards<'t, 'p>(
     tasks: &'t [Written<'p>],
 ) -> impl Iterator<Item = &'t (&'p Step, Instruction)> {
-    tasks.iter().rev().flat_map(|task| {
+    let has_way_back = |task: &&Written| {
+        task.iter().any(|(step, _)| step.reverse().is_some())
+            || task.iter().all(|(step, _)| step.lasting_effect().is_none())
+    };
+    tasks.iter().rev().filter(has_way_back).flat_map(|task| {
         let changes = task.iter().rev().filter(|(step, _)| step.reverse().is_some());
         changes.chain(task.iter().filter(|(step, _)| step.is_repeated_on_the_way_back()))
     })

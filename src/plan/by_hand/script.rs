@@ -86,8 +86,17 @@ impl Script {
         self.fed_to(command, "HOST")
     }
 
+    /// The same, for a line that has its `<<'HOST'` in the middle.
+    pub fn after_line(&self, line: &str) -> String {
+        format!("{line}\n{}HOST\n", self.body())
+    }
+
     fn fed_to(&self, command: &str, delimiter: &str) -> String {
+        format!("{command} <<'{delimiter}'\n{}{delimiter}\n", self.body())
+    }
+
+    fn body(&self) -> String {
         let stop = if self.0.contains("stop \"") { &format!("{STOP}\n") } else { "" };
-        format!("{command} <<'{delimiter}'\n{stop}{}{delimiter}\n", self.0)
+        format!("{stop}{}", self.0)
     }
 }

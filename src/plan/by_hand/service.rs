@@ -32,7 +32,7 @@ impl Author<'_> {
             Service::Pod(_) => {
                 commands.run = script.on(&Shell::Bastion);
                 commands.note = Some(
-                    "Its DaemonSet replaces it under another name. On the way back, delete that pod instead."
+                    "Its controller replaces it under another name. On the way back, delete that pod instead."
                         .to_owned(),
                 );
             }
@@ -85,6 +85,10 @@ fn restart_scripts(service: &Service) -> (Script, Option<Script>) {
         Service::Unit(unit) => {
             let start = Script::new().set("unit", unit);
             (start.clone().then(RESTART_UNIT), Some(start.then(IS_ACTIVE)))
+        }
+        Service::Bootstrapping(unit) => {
+            let restart = RESTART_UNIT.replace("restart --", "restart --no-block --");
+            (Script::new().set("unit", unit).then(&restart), None)
         }
         Service::StaticPod(component) => {
             let start = Script::new().set("component", component);

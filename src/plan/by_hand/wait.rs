@@ -47,6 +47,15 @@ is_ready() {
 }
 "#;
 
+const ARE_REPLACED: &str = r#"
+are_replaced() {
+  ready=$(oc get pods "--namespace=$namespace" "--selector=$labels" -o go-template='{{range .items}}
+    {{- if not .metadata.deletionTimestamp}}{{range .status.conditions}}
+    {{- if eq .type "Ready"}}{{.status}}{{"\n"}}{{end}}{{end}}{{end}}{{end}}' | grep -cx True)
+  ((ready >= wanted))
+}
+"#;
+
 const ANNOTATION: &str = r#"annotation() { oc get "node/$node" -o "go-template=$template"; }"#;
 
 const ALL_GROUPS: &str = r#"
@@ -88,6 +97,15 @@ impl Author<'_> {
                     .set("node", node)
                     .then(IS_POD_READY)
                     .then(&until("is_ready", "the pod on $node is not ready; see its events")),
+            ),
+            Condition::PodsReplaced { namespace, labels, old } => (
+                None,
+                Script::new()
+                    .set("namespace", namespace)
+                    .set("labels", &format_labels(labels))
+                    .set("wanted", &old.len().to_string())
+                    .then(ARE_REPLACED)
+                    .then(&until("are_replaced", "the new pods are not ready; see their events")),
             ),
             Condition::ConfigSynced { node, is_predictable, group, name_override } => {
                 let name_line = format!("nodeName: {}\n", name_override.as_ref().unwrap_or(node));

@@ -18,7 +18,7 @@ pub use self::{
 
 const MOST_NAMES: usize = 12;
 
-fn name_list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+pub(super) fn name_list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     let mut names = names.into_iter();
     let listed = names.by_ref().take(MOST_NAMES).join(", ");
     match names.count() {

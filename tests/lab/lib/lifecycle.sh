@@ -16,6 +16,7 @@ lab_up() {
     each wait_for_boot "${HOSTS[@]}"
     start_api
     start_cluster
+    after_start
 }
 
 lab_down() {

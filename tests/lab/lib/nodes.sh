@@ -96,7 +96,8 @@ group_labels() {
 }
 
 group_config() {
-    render group-node-config.yaml LABELS="$(group_labels "$1")"
+    render group-node-config.yaml LABELS="$(group_labels "$1")" |
+        sed "${KUBELETS_BOOTSTRAP:+/^kubeletArguments:/a\\  bootstrap-kubeconfig: [/etc/origin/node/bootstrap.kubeconfig]}"
 }
 
 node_labels() {

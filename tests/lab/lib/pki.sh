@@ -20,11 +20,16 @@ make_certificate() {
         -addext subjectKeyIdentifier=none -addext authorityKeyIdentifier=none "${@:3}"
 }
 
-create_ca() {
-    copy_key ca "$CA/ca.key"
-    make_certificate "$CA/ca" "/CN=openshift-signer@$EPOCHSECONDS" -days 1825 -set_serial 1 \
+# make_signer STEM NAME DAYS
+make_signer() {
+    copy_key "${1##*/}" "$1.key"
+    make_certificate "$1" "/CN=$2@$EPOCHSECONDS" -days "$3" -set_serial 1 \
         -addext keyUsage=critical,digitalSignature,keyEncipherment,keyCertSign \
         -addext basicConstraints=critical,CA:TRUE
+}
+
+create_ca() {
+    make_signer "$CA/ca" openshift-signer 1825
     printf 01 >"$CA/ca.serial.txt"
 }
 

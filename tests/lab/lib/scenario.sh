@@ -34,8 +34,14 @@ dedicated_etcd() {
     ETCD_HOST=${1%%.*}
 }
 
-# A scenario may redefine these three.
+# The kubelets have a bootstrap.kubeconfig, and ask for a certificate when theirs has expired.
+kubelets_bootstrap() {
+    KUBELETS_BOOTSTRAP=yes
+}
+
+# A scenario may redefine these.
 before_boot() { :; }
+after_start() { :; }
 node_has_calico_label() { true; }
 node_can_sync() { true; }
 

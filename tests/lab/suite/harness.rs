@@ -77,6 +77,12 @@ impl Lab {
         lab(&["on", host, "bash", "-ec", script]).exits(0).stdout
     }
 
+    /// Returns once the certificates in these files have expired.
+    pub fn expire(&self, host: &str, paths: &[&str]) {
+        lab(&[&["expire", host], paths].concat()).exits(0);
+        thread::sleep(Duration::from_secs(1));
+    }
+
     pub fn file(&self, host: &str, path: &str) -> String {
         self.on(host, &format!("cat '{path}'"))
     }

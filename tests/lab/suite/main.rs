@@ -1,6 +1,7 @@
 //! The built binary against the lab's real API servers, kubelets, systemd and sshd.
 #![allow(clippy::unwrap_used)]
 
+mod certificates;
 #[path = "../../common/mod.rs"]
 mod common;
 mod core_classes;

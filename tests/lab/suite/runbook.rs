@@ -14,7 +14,7 @@ const SERIAL: &str = "/etc/origin/master/ca.serial.txt";
 /// A step's blocks by their label: `Run:`, `Check:` and `Way back:`.
 type Step = BTreeMap<String, String>;
 
-struct Runbook<'a> {
+pub struct Runbook<'a> {
     lab: &'a Lab,
     steps: Vec<Step>,
     /// The numbers of the steps whose ways back undo it all, in order.
@@ -23,8 +23,12 @@ struct Runbook<'a> {
 
 impl<'a> Runbook<'a> {
     fn generate(lab: &'a Lab) -> Self {
-        let text =
-            lab.run("apply --dry-run -o markdown -i hosts").exits(0).holds_no_secret().stdout;
+        Self::generate_with(lab, "")
+    }
+
+    pub fn generate_with(lab: &'a Lab, options: &str) -> Self {
+        let command = format!("apply --dry-run -o markdown -i hosts {options}");
+        let text = lab.run(&command).exits(0).holds_no_secret().stdout;
         lab.shell(
             r#"mkdir -p bin; printf '#!/bin/sh\nexec kubectl "$@"\n' >bin/oc; chmod +x bin/oc"#,
         )
@@ -50,14 +54,14 @@ impl<'a> Runbook<'a> {
         assert!(ran.stdout.ends_with("status 0\n"), "{block}\n{}\n{}", ran.stdout, ran.stderr);
     }
 
-    fn follow(&self) {
+    pub fn follow(&self) {
         for step in &self.steps {
             self.succeeds(&step["Run:"]);
             step.get("Check:").iter().for_each(|check| self.succeeds(check));
         }
     }
 
-    fn take_back(&self) {
+    pub fn take_back(&self) {
         for number in &self.way_back {
             self.succeeds(&self.steps[number - 1]["Way back:"]);
         }

@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: openshift-web-console
+  annotations:
+    openshift.io/node-selector: ""
