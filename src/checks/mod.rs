@@ -11,6 +11,7 @@ mod finding;
 mod inventory;
 mod logged;
 mod node_identity;
+mod objects;
 mod options;
 mod registry;
 mod remediation;
@@ -21,6 +22,7 @@ mod sync;
 mod team;
 #[cfg(test)]
 pub mod testing;
+mod upgrade;
 
 use std::collections::HashSet;
 
@@ -36,6 +38,7 @@ pub use self::{
     selection::{Selection, Skip},
     signature::{About, Pattern, Signature},
     sync::NODE_CONFIG_UNSYNCED,
+    upgrade::{Answer, UpgradeVerdict},
 };
 use crate::{
     facts::{Facts, Host, Need},

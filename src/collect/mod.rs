@@ -1,9 +1,11 @@
 //! Turns live sources and snapshots into facts.
 
+mod budgets;
 mod certificates;
 mod cluster;
 mod daemons;
 mod etcd;
+mod extensions;
 mod host;
 mod login;
 mod master;
@@ -11,7 +13,9 @@ mod node;
 mod node_groups;
 mod node_setup;
 mod nodes;
+mod object;
 mod reader;
+mod reminders;
 mod roster;
 mod signing;
 mod site;

@@ -1,8 +1,10 @@
 //! What is known about a cluster at one moment: typed, serialisable and free of secrets.
 
+mod budget;
 mod certificates;
 mod cluster;
 mod excerpt;
+mod extension;
 mod fact;
 mod host;
 mod identity;
@@ -24,9 +26,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    certificates::*, cluster::*, excerpt::Excerpt, fact::Fact, host::*, lockout::*, log::*,
-    master::*, names::*, need::*, object::ObjectRef, reminder::*, signing::*, source::*,
-    workload::*,
+    budget::*, certificates::*, cluster::*, excerpt::Excerpt, extension::*, fact::Fact, host::*,
+    lockout::*, log::*, master::*, names::*, need::*, object::ObjectRef, reminder::*, signing::*,
+    source::*, workload::*,
 };
 use crate::{
     inventory::{InventoryFacts, InventoryHost, SyntaxError, Variable},
@@ -129,7 +131,8 @@ impl Facts {
         let Some(first) = self.release().or(self.upgrade_to) else {
             return self.uses_node_groups().then_some(RELEASES_WITH_NODE_GROUPS);
         };
-        Some(Releases { first, last: self.upgrade_to.unwrap_or(first).max(first) })
+        let target = self.upgrade_to.filter(|target| target.major() == first.major());
+        Some(Releases { first, last: target.unwrap_or(first).max(first) })
     }
 
     fn uses_node_groups(&self) -> bool {
@@ -164,6 +167,11 @@ impl Facts {
 
     pub fn listing_of(&self, host: &Host) -> Option<&InventoryHost> {
         self.inventory.known()?.host(host.inventory_name.as_ref()?)
+    }
+
+    /// Whether `time` lay at least this many minutes before the collection.
+    pub fn has_lasted(&self, time: Timestamp, minutes: i64) -> bool {
+        self.collected_at.duration_since(time).as_mins() >= minutes
     }
 }
 
