@@ -7,7 +7,8 @@ use itertools::Itertools;
 use super::{Catalog, Entry, Remediation};
 use crate::facts::{Facts, Source};
 
-const HEADER: &str = "| Check | Finds | Sources | Releases | Fix | Proven by |\n|---|---|---|---|---|---|\n";
+const HEADER: &str =
+    "| Check | Finds | Sources | Releases | Fix | Proven by |\n|---|---|---|---|---|---|\n";
 
 fn sources(entry: &Entry) -> String {
     // With nothing read, each need names the source that it lacks.
@@ -29,7 +30,9 @@ fn row(entry: &Entry) -> String {
         None => "Fixtures".to_owned(),
     };
     let (sources, fix) = (sources(entry), fix.as_deref().unwrap_or("By hand"));
-    format!("| [`{id}`](../remediations/{id}.md) | {title} | {sources} | {releases} | {fix} | {proof} |\n")
+    format!(
+        "| [`{id}`](../remediations/{id}.md) | {title} | {sources} | {releases} | {fix} | {proof} |\n"
+    )
 }
 
 #[test]
@@ -50,7 +53,8 @@ fn the_table_in_the_docs_is_current() {
 #[test]
 fn a_lab_proof_names_a_test_whose_suite_mentions_the_check() {
     let lab = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/lab");
-    let files = ["suite", "four"].into_iter().filter_map(|suite| fs::read_dir(lab.join(suite)).ok());
+    let files =
+        ["suite", "four"].into_iter().filter_map(|suite| fs::read_dir(lab.join(suite)).ok());
     let sources = files.flatten().filter_map(|file| fs::read_to_string(file.ok()?.path()).ok());
     let sources = sources.collect_vec();
     for Entry { remediation, .. } in Catalog::built_in().unwrap().entries() {

@@ -1,11 +1,13 @@
 //! Turns live sources and snapshots into facts.
 
 mod budgets;
+mod certificates;
 mod cluster;
 mod daemons;
 mod etcd;
 mod extensions;
 mod host;
+mod login;
 mod master;
 mod node;
 mod node_groups;
@@ -21,6 +23,7 @@ pub mod snapshot;
 mod survey;
 
 pub use self::{
+    certificates::read_users,
     daemons::read_pods,
     host::read_units,
     node_groups::NodeGroups,
@@ -29,5 +32,7 @@ pub use self::{
     signing::{RequestObject, read_signing_requests},
     site::{Site, Sources},
 };
+#[cfg(test)]
+pub use certificates::{read as read_certificates, read_secrets};
 #[cfg(test)]
 pub use survey::wanted_variables;

@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Budget, Daemon, DaemonSet, Fact, ObjectRef, SetAside, SigningRequests, Taint, UnavailableApi,
-    WebhookSet,
+    Budget, CertificateSecret, Daemon, DaemonSet, Fact, ObjectRef, SetAside, SigningRequests,
+    Taint, UnavailableApi, WebhookSet,
 };
 use crate::{pki::Fingerprint, release::Release};
 
@@ -26,6 +26,9 @@ pub struct Cluster {
     pub kubernetes_version: Fact<String>,
     /// The CAs whose client certificates the API accepts.
     pub authorities: Fact<Vec<Fingerprint>>,
+    pub certificate_secrets: Fact<Vec<CertificateSecret>>,
+    /// The names of the secrets with a token of the node bootstrapper.
+    pub bootstrap_tokens: Fact<Vec<String>>,
     pub nodes: Fact<BTreeMap<String, Node>>,
     pub daemons: BTreeMap<Daemon, Fact<DaemonSet>>,
     /// The ConfigMaps of `openshift-node`.

@@ -1,6 +1,7 @@
 //! What is known about a cluster at one moment: typed, serialisable and free of secrets.
 
 mod budget;
+mod certificates;
 mod cluster;
 mod excerpt;
 mod extension;
@@ -25,9 +26,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    budget::*, cluster::*, excerpt::Excerpt, extension::*, fact::Fact, host::*, lockout::*, log::*,
-    master::*, names::*, need::*, object::ObjectRef, reminder::*, signing::*, source::*,
-    workload::*,
+    budget::*, certificates::*, cluster::*, excerpt::Excerpt, extension::*, fact::Fact, host::*,
+    lockout::*, log::*, master::*, names::*, need::*, object::ObjectRef, reminder::*, signing::*,
+    source::*, workload::*,
 };
 use crate::{
     inventory::{InventoryFacts, InventoryHost, SyntaxError, Variable},

@@ -22,9 +22,13 @@ pub struct Runbook<'a> {
 }
 
 impl<'a> Runbook<'a> {
-    pub fn generate(lab: &'a Lab, options: &str) -> Self {
-        let text =
-            lab.run(&format!("apply --dry-run -o markdown {options}")).exits(0).holds_no_secret().stdout;
+    fn generate(lab: &'a Lab) -> Self {
+        Self::generate_with(lab, "")
+    }
+
+    pub fn generate_with(lab: &'a Lab, options: &str) -> Self {
+        let command = format!("apply --dry-run -o markdown -i hosts {options}");
+        let text = lab.run(&command).exits(0).holds_no_secret().stdout;
         lab.shell(
             r#"mkdir -p bin; printf '#!/bin/sh\nexec kubectl "$@"\n' >bin/oc; chmod +x bin/oc"#,
         )
@@ -103,7 +107,7 @@ fn the_runbook_repairs_the_lockout_and_takes_the_repair_back() {
     let master_config = lab.file("master1", MASTER_CONFIG);
     // The serial file is about to grow a digit.
     lab.on("master1", &format!("printf FF >{SERIAL}"));
-    let runbook = Runbook::generate(&lab, "-i hosts");
+    let runbook = Runbook::generate(&lab);
 
     lab.on("master1", &format!("echo '# later' >>{MASTER_CONFIG}"));
     runbook.paste(&runbook.steps[0]["Run:"]).says("is not as shown").says("status 1");
@@ -167,7 +171,7 @@ fn the_runbook_repairs_objects_and_inventories_as_a_user_with_sudo() {
         ]
     );
 
-    let runbook = Runbook::generate(&lab, "-i hosts");
+    let runbook = Runbook::generate(&lab);
     runbook.follow();
     assert_eq!(scan(), [""; 0]);
     assert!(lab.read("hosts").ends_with("=lab-planted-secret openshift_use_crio=true openshift_node_group_name=node-config-compute-crio\n"));

@@ -86,12 +86,15 @@ fn a_budget_is_set_aside_and_restored(lab: &Lab) {
 
     lab.run(&format!("apply --yes {options}")).exits(0);
     finds("policy-set-aside");
-    assert_eq!(lab.run(&format!("apply --yes {options} -o json")).exits(0).json()["changed"], false);
+    assert_eq!(
+        lab.run(&format!("apply --yes {options} -o json")).exits(0).json()["changed"],
+        false
+    );
     lab.run("undo --yes").exits(0);
     assert_eq!((budget(), copies()), (before.clone(), String::new()));
 
     finds("pdb-blocks-drain");
-    let runbook = Runbook::generate(lab, options);
+    let runbook = Runbook::generate_with(lab, options);
     runbook.follow();
     finds("policy-set-aside");
     runbook.take_back();
