@@ -15,7 +15,7 @@ use serde_json::json;
 use super::{News, StopRequest, runner::Runner, signals::Stopped};
 use crate::{
     access::Request,
-    collect::{NodeGroups, read_node, read_nodes, read_pods, read_users},
+    collect::{NodeGroups, read_node, read_nodes, read_pods, read_ready_pods},
     facts::Node,
     plan::Condition,
 };
@@ -100,8 +100,8 @@ impl Runner<'_> {
                 ensure!(pod.is_ready(), "{} {}", pod.name, pod.state);
             }
             Condition::PodsReplaced { namespace, labels, old } => {
-                let pods = read_users(&*site.api()?, namespace, labels)?;
-                let new = pods.iter().filter(|(name, is_ready)| **is_ready && !old.contains(name));
+                let pods = read_ready_pods(&*site.api()?, namespace, labels)?;
+                let new = pods.iter().filter(|name| !old.contains(name));
                 let (ready, wanted) = (new.count(), old.len());
                 ensure!(ready >= wanted, "{ready} of {wanted} are; see their events");
             }

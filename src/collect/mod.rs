@@ -23,7 +23,7 @@ pub mod snapshot;
 mod survey;
 
 pub use self::{
-    certificates::read_users,
+    certificates::read_ready_pods,
     daemons::read_pods,
     host::read_units,
     node_groups::NodeGroups,

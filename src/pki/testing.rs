@@ -24,7 +24,8 @@ impl TestAuthority {
 
     /// With an ECDSA key, which is quick to make. It ends in `days`.
     pub fn named(name: &str, days: i32) -> Self {
-        let (key, mut parameters) = (KeyPair::generate().unwrap(), ending_in(name, days));
+        let key = KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256).unwrap();
+        let mut parameters = ending_in(name, days);
         parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         Self { certificate: parameters.self_signed(&key).unwrap().pem(), key }
     }
@@ -35,7 +36,7 @@ impl TestAuthority {
     }
 
     pub fn certify(&self, parameters: CertificateParams) -> Issued {
-        let key = KeyPair::generate().unwrap();
+        let key = KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256).unwrap();
         let issuer = Issuer::from_ca_cert_pem(&self.certificate, &self.key).unwrap();
         let certificate = parameters.signed_by(&key, &issuer).unwrap().pem();
         Issued { certificate, key: key.serialize_pem() }

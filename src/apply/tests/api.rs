@@ -86,6 +86,9 @@ impl World {
 
     /// Signs what is approved, and works out what each budget allows.
     fn run_controllers(&mut self) {
+        for (path, object) in &self.regenerated {
+            self.objects.entry(path.clone()).or_insert_with(|| object.clone());
+        }
         for object in self.objects.values_mut() {
             if object["status"]["conditions"][0]["type"] == "Approved" {
                 object["status"]["certificate"] = json!("signed");
@@ -138,8 +141,8 @@ impl World {
     fn pods(&self, path: &str) -> Vec<Value> {
         let daemon = [Daemon::Calico, Daemon::ProxyAndDns, Daemon::Sync]
             .into_iter()
-            .find(|daemon| path.contains(daemon.namespace()))
-            .unwrap();
+            .find(|daemon| path.contains(daemon.namespace()));
+        let Some(daemon) = daemon else { return Vec::new() };
         let status =
             json!({ "containerStatuses": [{ "ready": true, "state": { "running": {} } }] });
         let pod = |node| json!({ "metadata": { "name": format!("on-{node}") }, "spec": { "nodeName": node }, "status": status });

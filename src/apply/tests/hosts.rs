@@ -7,6 +7,7 @@ use super::world::{API_UNIT, CA, World};
 use crate::{
     access::{Digest, Reply, Request},
     facts::HOSTS_FILE,
+    pki::Bundle,
 };
 
 fn output(text: impl Into<String>) -> Reply {
@@ -80,6 +81,8 @@ impl World {
             }
             Request::Settle { .. } => {}
             Request::Replace { path, before, backup, content, .. } if digest(path) == *before => {
+                let has_expired = |it: Bundle| it.first().not_after < jiff::Timestamp::now();
+                assert!(!Bundle::parse(content).is_ok_and(has_expired), "{path} was rolled back");
                 let old =
                     host.files.insert(path.clone(), String::from_utf8(content.clone()).unwrap());
                 host.files.extend(backup.clone().zip(old));

@@ -2,6 +2,7 @@
 
 mod api;
 mod bench;
+mod certificate_scenarios;
 mod hosts;
 mod matrix;
 mod object_scenarios;

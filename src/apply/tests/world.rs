@@ -78,6 +78,8 @@ pub struct World {
     pub hosts: BTreeMap<String, Host>,
     /// By path.
     pub objects: BTreeMap<String, Value>,
+    /// What a controller puts at a path whenever nothing is there.
+    pub regenerated: BTreeMap<String, Value>,
     pub seconds: i64,
     pub patches: usize,
 }

@@ -2,8 +2,8 @@ use itertools::Itertools;
 
 use super::{bootstrap, evidence, finding_about, its_end, renewal};
 use crate::{
-    checks::{Check, Finding, PlanOptions},
-    facts::{Certificates, Duty, Facts, Held, Host, Need, Role},
+    checks::{Check, Finding, PlanOptions, objects::REQUEST_GRACE_MINUTES},
+    facts::{Certificates, Decision, Duty, Facts, Held, Host, Need, Purpose, Role},
     plan::Plan,
 };
 
@@ -19,6 +19,7 @@ impl Check for Expired {
             Need::Nodes,
             Need::MasterConfigs,
             Need::BootstrapTokens,
+            Need::SigningRequests,
             Need::Variable(renewal::MASTER_DAYS),
             Need::Variable(renewal::NODE_DAYS),
         ]
@@ -39,18 +40,35 @@ impl Check for Expired {
     }
 }
 
-/// The expired certificates that are this check's. A bootstrap login alone is another's, and so is
-/// a node that it keeps from renewing its own certificates.
+/// The expired certificates that are this check's. A bootstrap login alone is another's.
 pub fn lapsed<'a>(facts: &Facts, host: &Host, all: &'a Certificates) -> Vec<&'a Held> {
     let mut expired = expired_in_use(facts, all).filter(|it| it.duty != Duty::Named).collect_vec();
-    let is_bootstraps_fault = expired.iter().any(|held| held.duty == Duty::RotatedClient)
-        && !host.is(Role::Master)
-        && bootstrap::fault(facts, all).is_some()
-        && !facts.masters().any(|master| is_down(facts, master));
-    if is_bootstraps_fault {
-        expired.retain(|held| !held.duty.is_rotated());
+    let has = |duty| expired.iter().any(|held| held.duty == duty);
+    // While the API works, what keeps a kubelet from rotating is the cause, and has its own check.
+    if !expired.is_empty() && !facts.masters().any(|master| is_down(facts, master)) {
+        let is_locked_out = has(Duty::RotatedClient)
+            && (awaits_approval(facts, host, Purpose::Client)
+                || (!host.is(Role::Master) && bootstrap::fault(facts, all).is_some()));
+        if is_locked_out {
+            expired.retain(|held| !held.duty.is_rotated());
+        } else if has(Duty::RotatedServing) && awaits_approval(facts, host, Purpose::Serving) {
+            expired.retain(|held| held.duty != Duty::RotatedServing);
+        }
     }
     if expired.iter().all(|held| held.duty == Duty::Bootstrap) { Vec::new() } else { expired }
+}
+
+fn awaits_approval(facts: &Facts, host: &Host, purpose: Purpose) -> bool {
+    let requests = facts.cluster.signing_requests.known();
+    requests.zip(facts.applicant(host.subject())).is_some_and(|(requests, applicant)| {
+        let (nodes, api) = (facts.cluster.all_nodes(), requests.api_address.as_deref());
+        let mut own = requests.all.iter().filter(|request| request.node() == Some(host.subject()));
+        own.any(|request| {
+            request.decision == Decision::Pending
+                && facts.has_lasted(request.created_at, REQUEST_GRACE_MINUTES)
+                && applicant.vet(request, nodes.clone(), api).is_ok_and(|asked| asked == purpose)
+        })
+    })
 }
 
 pub fn expired_in_use<'a>(facts: &Facts, all: &'a Certificates) -> impl Iterator<Item = &'a Held> {

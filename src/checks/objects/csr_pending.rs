@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// An approver that works takes seconds.
-const GRACE_MINUTES: i64 = 1;
+pub const GRACE_MINUTES: i64 = 1;
 
 pub struct NodeCsrPending;
 

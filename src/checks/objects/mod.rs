@@ -9,6 +9,9 @@ mod tests;
 mod webhook;
 
 pub use self::{
-    aggregated_api::AggregatedApiUnavailable, budget::PdbBlocksDrain, csr_pending::NodeCsrPending,
-    set_aside::PolicySetAside, webhook::DeadAdmissionWebhook,
+    aggregated_api::AggregatedApiUnavailable,
+    budget::PdbBlocksDrain,
+    csr_pending::{GRACE_MINUTES as REQUEST_GRACE_MINUTES, NodeCsrPending},
+    set_aside::PolicySetAside,
+    webhook::DeadAdmissionWebhook,
 };

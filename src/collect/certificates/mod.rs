@@ -6,7 +6,7 @@ mod secrets;
 use jiff::Timestamp;
 
 use self::search::{Key, Search};
-pub use self::secrets::{read_bootstrap_tokens, read_secrets, read_users};
+pub use self::secrets::{read_bootstrap_tokens, read_ready_pods, read_secrets};
 use super::reader::Reader;
 use crate::{
     access::Request,

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::{
     access::{Api, ApiError},
+    collect::object::{Condition, Metadata, Object},
     facts::{
         BOOTSTRAP_ACCOUNT, BOOTSTRAP_NAMESPACE, CertificateSecret, Labels, ObjectRef, SecretUsers,
         format_labels,
@@ -34,29 +35,38 @@ const RESTARTABLE: [&str; 5] = [
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Object {
+struct Secret {
     metadata: Metadata,
     data: BTreeMap<String, Option<String>>,
-    spec: Value,
-    status: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ServiceSpec {
+    selector: Labels,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Metadata {
-    name: String,
-    namespace: String,
-    annotations: Labels,
-    owner_references: Vec<Value>,
-    deletion_timestamp: Option<String>,
+struct PodSpec {
+    node_name: Option<String>,
 }
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct PodStatus {
+    phase: String,
+    conditions: Vec<Condition>,
+}
+
+type Pod = Object<PodSpec, PodStatus>;
 
 /// A secret's summary, so that a long list never holds more than a page of keys.
 struct Listed(Option<CertificateSecret>);
 
-impl From<Object> for Listed {
-    fn from(secret: Object) -> Self {
-        let namespace = &secret.metadata.namespace;
+impl From<Secret> for Listed {
+    fn from(secret: Secret) -> Self {
+        let namespace = secret.metadata.namespace.as_deref().unwrap_or_default();
         let is_platforms = ["openshift-", "kube-"].iter().any(|it| namespace.starts_with(it));
         let is_generated = secret.metadata.annotations.contains_key(ORIGIN_ANNOTATION);
         Self((is_platforms && is_generated).then(|| summarise(&secret, "tls")).flatten())
@@ -70,7 +80,7 @@ pub fn read_secrets(api: &dyn Api) -> Result<Vec<CertificateSecret>, ApiError> {
         secrets.extend(secret.and_then(|secret| summarise(&secret, stem)));
     }
     let tls = [("fieldSelector", "type=kubernetes.io/tls")];
-    let listed = api.list::<Object, Listed>("/api/v1/secrets", &tls)?;
+    let listed = api.list::<Secret, Listed>("/api/v1/secrets", &tls)?;
     for mut secret in listed.into_iter().flatten().filter_map(|listed| listed.0) {
         secret.users = users(api, &secret)?;
         secrets.push(secret);
@@ -78,12 +88,12 @@ pub fn read_secrets(api: &dyn Api) -> Result<Vec<CertificateSecret>, ApiError> {
     Ok(secrets)
 }
 
-fn summarise(secret: &Object, stem: &str) -> Option<CertificateSecret> {
+fn summarise(secret: &Secret, stem: &str) -> Option<CertificateSecret> {
     let entry = |extension| secret.data.get(&format!("{stem}.{extension}"))?.as_ref();
     let bundle = Bundle::from_base64(entry("crt")?).ok()?;
     let key = entry("key").and_then(|key| BASE64_STANDARD.decode(key).ok());
     Some(CertificateSecret {
-        object: ObjectRef::secret(&secret.metadata.namespace, &secret.metadata.name),
+        object: secret.metadata.reference("v1", "secret"),
         certificates: bundle.profiles().collect(),
         anchor: bundle.anchor_among([&bundle].into_iter()),
         key_fits: key.and_then(|key| bundle.fits_private_key(&key)),
@@ -98,47 +108,40 @@ fn users(api: &dyn Api, secret: &CertificateSecret) -> Result<Option<SecretUsers
         return Ok(None);
     };
     let service = ObjectRef::new("v1", "service", Some(namespace), service);
-    let service = api.get::<Object>(&service.path())?.unwrap_or_default();
-    let labels = Labels::deserialize(&service.spec["selector"]).unwrap_or_default();
-    let is_wanted =
-        service.metadata.annotations.get(REQUEST_ANNOTATION) == Some(&secret.object.name);
-    if !is_wanted || labels.is_empty() {
+    let service: Object<ServiceSpec> = api.get(&service.path())?.unwrap_or_default();
+    let (wanted, labels) =
+        (service.metadata.annotations.get(REQUEST_ANNOTATION), service.spec.selector);
+    if wanted != Some(&secret.object.name) || labels.is_empty() {
         return Ok(None);
     }
-    let pods =
-        pods(api, namespace, &labels)?.filter(|pod| !pod.metadata.owner_references.is_empty());
-    let pods =
-        pods.filter_map(|pod| Some((pod.metadata.name, pod.spec["nodeName"].as_str()?.into())));
+    let pods = pods(api, namespace, &labels)?.into_iter();
+    let pods = pods.filter(|pod| !pod.metadata.owner_references.is_empty());
+    let pods = pods.filter_map(|pod| Some((pod.metadata.name, pod.spec.node_name?)));
     Ok(Some(SecretUsers { pods: pods.collect(), labels }))
 }
 
-/// Whether each pod with these labels is ready, by its name.
-pub fn read_users(
+pub fn read_ready_pods(
     api: &dyn Api,
     namespace: &str,
     labels: &Labels,
-) -> Result<BTreeMap<String, bool>, ApiError> {
-    let is_ready =
-        |condition: &Value| condition["type"] == "Ready" && condition["status"] == "True";
-    let readiness = pods(api, namespace, labels)?.map(|pod| {
-        let mut conditions = pod.status["conditions"].as_array().into_iter().flatten();
-        (pod.metadata.name, conditions.any(is_ready))
-    });
-    Ok(readiness.collect())
+) -> Result<Vec<String>, ApiError> {
+    let is_ready = |it: &Condition| it.r#type == "Ready" && it.status == "True";
+    let pods = pods(api, namespace, labels)?.into_iter();
+    let ready = pods.filter(|pod| pod.status.conditions.iter().any(is_ready));
+    Ok(ready.map(|pod| pod.metadata.name).collect())
 }
 
 /// Without those that have ended or are being deleted.
-fn pods(
-    api: &dyn Api,
-    namespace: &str,
-    labels: &Labels,
-) -> Result<impl Iterator<Item = Object> + use<>, ApiError> {
+fn pods(api: &dyn Api, namespace: &str, labels: &Labels) -> Result<Vec<Pod>, ApiError> {
     let path = ObjectRef::new("v1", "pod", Some(namespace), "").collection_path();
-    let pods = api.list::<Object, Object>(&path, &[("labelSelector", &format_labels(labels))])?;
-    Ok(pods.into_iter().flatten().filter(|pod| {
-        let has_ended = matches!(pod.status["phase"].as_str(), Some("Failed" | "Succeeded"));
-        pod.metadata.deletion_timestamp.is_none() && !has_ended
-    }))
+    let selector = format_labels(labels);
+    let mut pods =
+        api.list::<Pod, Pod>(&path, &[("labelSelector", &selector)])?.unwrap_or_default();
+    pods.retain(|pod| {
+        pod.metadata.deletion_timestamp.is_none()
+            && !matches!(pod.status.phase.as_str(), "Failed" | "Succeeded")
+    });
+    Ok(pods)
 }
 
 /// The names of the bootstrapper's token secrets.

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # The rest of a master's CAs, kubelets that bootstrap, and certificates that have run out.
 
+readonly KEPT_EXTENSIONS=basicConstraints,keyUsage,extendedKeyUsage,subjectAltName
 readonly BOOTSTRAPPER=/api/v1/namespaces/openshift-infra/serviceaccounts/node-bootstrapper
 
 # The front-proxy CA ends before a new certificate would, so that tests can see the cap.
@@ -54,9 +55,12 @@ expired_copy() {
     [[ $(openssl x509 -noout -issuer <<<"$text") != *front-proxy* ]] || signer=$CA/front-proxy-ca
     # Copies of one certificate stay alike.
     serial=$(openssl x509 -noout -fingerprint <<<"$text" | tr -dc 0-9A-F)
+    # OpenSSL signs only a request. Any key can make that, since -force_pubkey restores the real one.
     [[ -e $CA/expired-$serial ]] ||
-        openssl x509 -CA "$signer.crt" -CAkey "$signer.key" -days 0 -set_serial "0x${serial:0:16}" \
-            -out "$CA/expired-$serial" <<<"$text"
+        openssl x509 -key "$signer.key" <<<"$text" |
+        openssl x509 -x509toreq -key "$signer.key" -copy_extensions copyall -ext "$KEPT_EXTENSIONS" |
+        openssl x509 -req -copy_extensions copyall -force_pubkey <(openssl x509 -noout -pubkey <<<"$text") \
+            -CA "$signer.crt" -CAkey "$signer.key" -days 0 -set_serial "0x${serial:0:16}" -out "$CA/expired-$serial"
     cat "$CA/expired-$serial"
     sed '1,/-END CERTIFICATE-/d' <<<"$text"
 }

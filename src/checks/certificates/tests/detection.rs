@@ -1,8 +1,11 @@
 use super::*;
 use crate::{
-    checks::{Catalog, Selection, assess},
-    facts::Need,
-    pki::{DAY, testing::ending_in},
+    checks::{Catalog, Selection, assess, testing::known},
+    facts::{Decision, Need, SigningRequest},
+    pki::{
+        Claim, DAY,
+        testing::{days_from_now, ending_in, signing_request},
+    },
     report::certificates::Listing,
 };
 
@@ -233,4 +236,26 @@ fn a_dead_bootstrap_login_that_is_not_needed_yet_is_a_warning() {
         assert_eq!(cluster.case(BOOTSTRAP).finds(words), "master1 warning confirmed safe");
         assert_eq!(causes(&cluster.case(BOOTSTRAP)).len(), 1);
     }
+}
+
+#[test]
+fn a_certificate_that_expired_for_want_of_an_approval_is_the_requests_affair() {
+    let mut cluster = Cluster::healthy();
+    cluster.node_ends_in(-1);
+    let mut case = cluster.case(EXPIRED);
+    let pem = signing_request("system:node:node1", |_| {});
+    let request = |requestor: &str| SigningRequest {
+        name: "csr-1".into(),
+        api_version: String::new(),
+        created_at: days_from_now(-1),
+        requestor: requestor.into(),
+        signer: None,
+        usages: vec!["client auth".into()],
+        claim: Ok(Claim::parse(pem.as_bytes()).unwrap()),
+        decision: Decision::Pending,
+    };
+    known(&mut case.facts.cluster.signing_requests).all.push(request("someone"));
+    case.finds("its kubelet");
+    known(&mut case.facts.cluster.signing_requests).all.push(request("system:node:node1"));
+    case.is_silent();
 }
