@@ -83,7 +83,7 @@ store_rotated_certificate() {
     local folder dated
     folder=$(node_folder "$1")/certificates
     dated=$2-$(date -u +%F-%H-%M-%S).pem
-    cat "$CA/$2".{crt,key} | put 0600 "$folder/$dated"
+    sed '/-END CERTIFICATE-/q' "$CA/$2.crt" | cat - "$CA/$2.key" | put 0600 "$folder/$dated"
     ln -s "/etc/origin/node/certificates/$dated" "$folder/$2-current.pem"
 }
 
