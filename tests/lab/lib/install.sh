@@ -28,6 +28,7 @@ install_lab() {
     flock "$lock"
     install_machine_packages
     install_programs
+    install_programs_4
     [[ -d $IMAGE ]] || build_image
 }
 
