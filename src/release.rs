@@ -35,6 +35,16 @@ impl Release {
         let (major, minor) = leading_numbers(version)?;
         (major == 1 && minor <= 11).then_some(Self::new(3, minor))
     }
+
+    /// The release of OpenShift 4 on this Kubernetes: 4.3 has 1.16, and they move in step since.
+    pub fn four_on_kubernetes(version: &str) -> Option<Self> {
+        let (major, minor) = leading_numbers(version)?;
+        (major == 1 && minor >= 16).then(|| Self::new(4, minor - 13))
+    }
+
+    pub fn next_minor(self) -> Self {
+        Self::new(self.major, self.minor.saturating_add(1))
+    }
 }
 
 fn leading_numbers(version: &str) -> Option<(u16, u16)> {
@@ -82,6 +92,8 @@ pub struct Releases {
 }
 
 impl Releases {
+    pub const FOUR: Self = Self { first: Release::new(4, 0), last: Release::new(4, LAST_MINOR) };
+
     pub fn overlaps(self, other: Self) -> bool {
         self.first <= other.last && other.first <= self.last
     }

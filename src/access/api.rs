@@ -19,6 +19,9 @@ pub enum ApiError {
     Forbidden(String),
     #[error("{0}")]
     Unreachable(String),
+    /// A must-gather cannot say.
+    #[error("{0}")]
+    NotGathered(String),
     #[error("the API answered: {0}")]
     Other(String),
 }

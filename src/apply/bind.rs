@@ -125,7 +125,8 @@ pub fn check_reach(plan: &mut Plan, facts: &Facts, limit: Option<&BTreeSet<Strin
     let widest = plan
         .steps()
         .map(|step| {
-            step.restarts().into_iter().unique_by(|(host, _)| facts.subject_for(host)).count()
+            let hosts = step.restarts().into_iter().unique_by(|(host, _)| facts.subject_for(host));
+            hosts.take(step.restarts_at_once().unwrap_or(usize::MAX)).count()
         })
         .max()
         .unwrap_or_default();

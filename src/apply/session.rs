@@ -6,7 +6,7 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::{
-    Decision, FixReport, Journal, Operator, Outcome, Settings, Summary,
+    Decision, FixReport, Journal, News, Operator, Outcome, Settings, Summary,
     bind::{Bound, bind_live, bind_to_excerpts, check_reach},
     history::ChosenFix,
     run::{Context, Run, refuse_foreign_api},
@@ -15,7 +15,7 @@ use crate::{
     checks::{Assessment, Catalog, Confidence, Entry, Finding, PlanOptions, Selection, assess},
     collect::Site,
     facts::Facts,
-    plan::{Plan, Risk},
+    plan::{Plan, Risk, Step},
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -149,7 +149,11 @@ impl<'a> Session<'a> {
             return ControlFlow::Continue(());
         }
         let (context, decision) = match (context, self.consent) {
-            (Some(context), Consent::Given) => (context, Decision::Apply),
+            (Some(context), Consent::Given) => {
+                let statements = plan.steps().flat_map(Step::attestations);
+                statements.for_each(|statement| self.operator.hear(News::Warning(statement)));
+                (context, Decision::Apply)
+            }
             (Some(context), Consent::Ask) => {
                 (context, self.operator.decide(&entry.remediation, &chosen, &preview))
             }
@@ -228,6 +232,12 @@ impl<'a> Session<'a> {
         let (declined, by_hand): (Vec<_>, Vec<_>) = unplanned.into_iter().partition(is_declined);
         progress.report(FixReport { outcome: Outcome::Refused, ..manual(id, &declined) });
         progress.report(manual(id, &by_hand));
+        let attests = plan.steps().any(|step| step.attestations().next().is_some());
+        if attests && !is_named && self.consent != Consent::DryRun {
+            let reason = format!("it makes a statement in your name; ask for it with --only {id}");
+            progress.report(FixReport::new(id, Outcome::Skipped, &planned).because([reason]));
+            return Vec::new();
+        }
         if self.consent != Consent::Given {
             return planned;
         }

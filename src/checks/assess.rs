@@ -80,6 +80,7 @@ pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assess
         link_causes(&entry.remediation, &assessment.findings, &mut findings);
         let accepted = acceptance::set_aside(&mut findings, &selection.accepted, facts);
         assessment.accepted.extend(accepted);
+        link_named_causes(&assessment.findings, &mut findings);
         assessment.findings.extend(findings);
         if entry.check.is_some() || !facts.logs.is_empty() {
             assessment.checked.push(id.to_owned());
@@ -88,6 +89,7 @@ pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assess
 
     assessment.not_checked = gaps
         .into_iter()
+        .filter(|(gap, _)| !facts.is_moot(gap))
         .filter(|(gap, _)| is_in_limit(&gap.subject) || facts.host_called(&gap.subject).is_none())
         .map(|(Gap { subject, reason, failed }, ids)| NotChecked {
             subject,
@@ -147,8 +149,7 @@ fn rate_fixes(entry: &Entry, facts: &Facts, findings: &mut [Finding]) {
 }
 
 fn link_causes(remediation: &Remediation, earlier: &[Finding], findings: &mut [Finding]) {
-    // What only a log shows, and the state denies, explains nothing.
-    let earlier = earlier.iter().filter(|cause| !cause.log_only || cause.severity > Severity::Info);
+    let earlier = earlier.iter().filter(|cause| cause.can_explain());
     let anywhere =
         earlier.clone().filter(|cause| remediation.caused_by_any.contains(&cause.id)).collect_vec();
     let by_subject = earlier
@@ -157,5 +158,19 @@ fn link_causes(remediation: &Remediation, earlier: &[Finding], findings: &mut [F
     for finding in findings {
         let causes = anywhere.iter().chain(by_subject.get(&finding.subject).into_iter().flatten());
         finding.caused_by = causes.map(|cause| cause.reference()).collect();
+    }
+}
+
+/// A link only ever leads backwards, so there can be no cycle.
+fn link_named_causes(earlier: &[Finding], findings: &mut [Finding]) {
+    if findings.iter().all(|finding| finding.may_follow.is_empty()) {
+        return;
+    }
+    let mut reported: HashSet<_> =
+        earlier.iter().filter(|cause| cause.can_explain()).map(Finding::reference).collect();
+    for finding in findings {
+        let named = finding.may_follow.iter().filter(|cause| reported.contains(cause));
+        finding.caused_by = named.chain(&finding.caused_by).unique().cloned().collect();
+        reported.insert(finding.reference());
     }
 }

@@ -112,6 +112,9 @@ pub struct Finding {
     pub summary: String,
     pub blocks_upgrade: bool,
     pub caused_by: Vec<FindingRef>,
+    /// Findings that explain this one, if they are made. See [`Self::following`].
+    #[serde(skip)]
+    pub may_follow: Vec<FindingRef>,
     pub evidence: Vec<Evidence>,
     pub fix: Risk,
     /// Only a log shows it, so there is no state to plan a fix from.
@@ -134,6 +137,7 @@ impl Finding {
             summary: summary.into(),
             blocks_upgrade: false,
             caused_by: Vec::new(),
+            may_follow: Vec::new(),
             evidence: Vec::new(),
             fix: Risk::Manual,
             log_only: false,
@@ -153,6 +157,27 @@ impl Finding {
             }
         }
         self
+    }
+
+    /// Names possible causes by id and subject, the likeliest first. One counts only if it is
+    /// reported earlier: by a check in the runbook's `after`, or by this check before this finding.
+    pub fn following(
+        mut self,
+        causes: impl IntoIterator<Item = (&'static str, impl Display)>,
+    ) -> Self {
+        let causes = causes.into_iter();
+        self.may_follow.extend(
+            causes.map(|(id, subject)| FindingRef {
+                id: id.to_owned(),
+                subject: subject.to_string(),
+            }),
+        );
+        self
+    }
+
+    /// What only a log shows, and the state denies, explains nothing.
+    pub fn can_explain(&self) -> bool {
+        !self.log_only || self.severity > Severity::Info
     }
 
     pub fn suspected(self) -> Self {

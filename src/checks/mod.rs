@@ -9,6 +9,7 @@ mod etcd;
 mod finding;
 mod inventory;
 mod logged;
+mod machine_config;
 mod node_identity;
 mod options;
 mod registry;
@@ -20,6 +21,7 @@ mod sync;
 mod team;
 #[cfg(test)]
 pub mod testing;
+mod update;
 
 use std::collections::HashSet;
 

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::{
     Check, Choice, Finding, PlanOptions, Remediation, Selection, calico, etcd, inventory,
-    node_identity, runtime, sync, team,
+    machine_config, node_identity, runtime, sync, team, update,
 };
 use crate::{
     facts::{Facts, Host, Need},
@@ -31,6 +31,17 @@ const CHECKS: &[(&str, &dyn Check)] = &[
     ("node-restriction-disabled", &node_identity::NodeRestrictionDisabled),
     ("uppercase-hostname", &inventory::UppercaseHostname),
     ("uppercase-node-cn", &node_identity::UppercaseNodeCn),
+    // OpenShift 4
+    (machine_config::CONFIG_DRIFT, &machine_config::ConfigDrift),
+    (machine_config::MCP_PAUSED, &machine_config::PoolPaused),
+    (machine_config::OS_UPDATE_FAILS, &machine_config::OsUpdateFails),
+    (machine_config::RENDERED_CONFIG_MISSING, &machine_config::RenderedConfigMissing),
+    (update::ADMIN_ACK_REQUIRED, &update::AdminAckRequired),
+    (update::OPERATOR_DEGRADED, &update::OperatorDegraded),
+    (update::UPDATE_STALLED, &update::UpdateStalled),
+    (update::UPGRADEABLE_FALSE, &update::UpgradeableFalse),
+    ("release-signature-unverified", &update::SignatureUnverified),
+    ("removed-api-in-use", &update::RemovedApiInUse),
 ];
 
 pub struct Entry {
@@ -46,9 +57,14 @@ impl Entry {
 
     /// `None` if that depends on the release, and the release is not known.
     pub fn applies(&self, facts: &Facts) -> Option<bool> {
-        self.remediation
-            .releases
-            .map_or(Some(true), |releases| Some(releases.overlaps(facts.releases_at_stake()?)))
+        let Some(releases) = self.remediation.releases else {
+            // OpenShift 4 is installed without an inventory.
+            let is_of_inventory =
+                |need: &Need| matches!(need, Need::InventoryText | Need::Variable(_));
+            let has_none = facts.platform().is_some() && facts.sources.inventory.is_left_out();
+            return Some(!(has_none && self.needs().iter().any(is_of_inventory)));
+        };
+        Some(releases.overlaps(facts.releases_at_stake()?))
     }
 
     pub fn choices(&self, facts: &Facts, findings: &[&Finding]) -> Vec<Choice> {

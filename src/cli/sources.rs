@@ -15,7 +15,7 @@ use super::{config::Config, options::parse_duration};
 use crate::{
     access::{KubeconfigFiles, Network, NetworkOptions},
     checks::Catalog,
-    collect::{Site, Sources, snapshot},
+    collect::{MustGather, Packing, Site, Sources, snapshot},
     facts::{Facts, MASTER_CONFIG, Need},
     inventory, logs,
     release::Release,
@@ -42,7 +42,7 @@ pub struct SourceArgs {
     /// Installer output or a journal; - is standard input. Alone, it implies --offline
     #[arg(long, value_name = "FILE")]
     log: Vec<PathBuf>,
-    /// A snapshot from `ocp-fix collect`
+    /// A snapshot from `ocp-fix collect`, or a must-gather as a folder or a .tar.gz
     #[arg(long, value_name = "PATH", conflicts_with_all = LIVE_OPTIONS)]
     from: Option<PathBuf>,
     /// The sample snapshot inside ocp-fix
@@ -101,7 +101,8 @@ impl SourceArgs {
     ) -> Result<(Facts, Option<Site>)> {
         let logs = logs::read_all(&self.log, catalog)?;
         let (mut facts, site) = if self.is_snapshot() {
-            let mut facts = self.from.as_deref().map_or_else(snapshot::demo, snapshot::load)?;
+            let mut facts =
+                self.from.as_deref().map_or_else(snapshot::demo, |path| load(path, needs))?;
             facts.stated_release = self.release.or(facts.stated_release);
             facts.upgrade_to = self.upgrade_to;
             (facts, None)
@@ -261,6 +262,17 @@ impl SourceArgs {
 pub fn connect(sources: Sources) -> Result<Site> {
     let network = Network::new(sources.network.clone())?;
     Ok(Site::new(sources, Arc::new(network)))
+}
+
+fn load(path: &Path, needs: &BTreeSet<Need>) -> Result<Facts> {
+    match Packing::of(path) {
+        Some(packing) => {
+            let without_hosts = Some("a must-gather has only the API's objects".to_owned());
+            let site = connect(Sources { without_hosts, ..Sources::default() })?;
+            MustGather::open(path, packing)?.survey(path, site, needs)
+        }
+        None => snapshot::load(path),
+    }
 }
 
 fn existing(path: &Path, what: &str) -> Result<PathBuf> {

@@ -1,6 +1,6 @@
 //! Reads from the API what the checks need.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
@@ -8,12 +8,14 @@ use super::{
     daemons::read_daemon,
     node_groups::{ConfigMap, NodeGroups},
     nodes::read_nodes,
+    platform,
     signing::read_signing_requests,
 };
 use crate::{
     access::{Api, ApiError},
     facts::{Cluster, Fact, Facts, Need, ObjectRef},
     pki::Bundle,
+    release::Release,
 };
 
 #[derive(Deserialize)]
@@ -28,9 +30,13 @@ pub fn read_cluster(
     needs: &BTreeSet<Need>,
     hosts: &Facts,
 ) -> Result<Cluster, ApiError> {
-    let kubernetes = api
-        .get::<Version>("/version")?
-        .ok_or_else(|| ApiError::Other("it has no /version; check the server's URL".to_owned()))?;
+    let kubernetes = read_kubernetes_version(api)?;
+    let is_under_3 = kubernetes.known().is_some_and(|it| Release::under_kubernetes(it).is_some());
+    let version = if is_under_3 { Fact::Absent } else { platform::read_version(api) };
+    // One that is forbidden counts too: no release of OpenShift 3 has so new a Kubernetes.
+    let is_4 = !version.is_absent();
+    let is_relevant = |need: &Need| !is_4 || !matches!(need, Need::NodeGroups | Need::Daemon(_));
+    let needs = &needs.iter().copied().filter(is_relevant).collect();
     // Groups before nodes, so that an annotation is never older than the content it is compared with.
     let groups = if_needed(needs, Need::NodeGroups, || NodeGroups::read(api).map(Some));
     let mut nodes = match read_nodes(api) {
@@ -49,13 +55,15 @@ pub fn read_cluster(
         .iter()
         .filter_map(|need| if let Need::Daemon(daemon) = need { Some(*daemon) } else { None });
     let authentication = ObjectRef::config_map("kube-system", "extension-apiserver-authentication");
-    let client_ca = Fact::from(api.get::<ConfigMap>(&authentication.path()))
+    let client_ca = unless(is_4, || api.get::<ConfigMap>(&authentication.path()))
         .and_then(|mut map| map.data.remove("client-ca-file").into());
     Ok(Cluster {
         is_foreign: false,
-        openshift_release: Fact::from(api.get::<Version>("/version/openshift"))
+        openshift_release: unless(is_4, || api.get::<Version>("/version/openshift"))
             .try_map(|version| version.git_version.parse()),
-        kubernetes_version: Fact::Known(kubernetes.git_version),
+        kubernetes_version: kubernetes,
+        platform: is_4.then(|| platform::read_platform(api, needs, version, &nodes)),
+        caveats: BTreeMap::new(),
         authorities: client_ca
             .try_map(|pem| Bundle::parse(pem.as_bytes()))
             .map(|bundle| bundle.fingerprints()),
@@ -66,10 +74,23 @@ pub fn read_cluster(
     })
 }
 
+fn read_kubernetes_version(api: &dyn Api) -> Result<Fact<String>, ApiError> {
+    match api.get::<Version>("/version") {
+        Ok(Some(version)) => Ok(Fact::Known(version.git_version)),
+        Ok(None) => Err(ApiError::Other("it has no /version; check the server's URL".to_owned())),
+        Err(ApiError::NotGathered(_)) => Ok(Fact::NotCollected),
+        Err(error) => Err(error),
+    }
+}
+
+fn unless<T>(is_moot: bool, read: impl FnOnce() -> Result<Option<T>, ApiError>) -> Fact<T> {
+    if is_moot { Fact::NotCollected } else { read().into() }
+}
+
 fn if_needed<T>(
     needs: &BTreeSet<Need>,
     need: Need,
     read: impl FnOnce() -> Result<Option<T>, ApiError>,
 ) -> Fact<T> {
-    if needs.contains(&need) { read().into() } else { Fact::NotCollected }
+    unless(!needs.contains(&need), read)
 }

@@ -5,10 +5,12 @@ mod daemons;
 mod etcd;
 mod host;
 mod master;
+mod must_gather;
 mod node;
 mod node_groups;
 mod node_setup;
 mod nodes;
+mod platform;
 mod reader;
 mod roster;
 mod signing;
@@ -19,6 +21,7 @@ mod survey;
 pub use self::{
     daemons::read_pods,
     host::read_units,
+    must_gather::{MustGather, Packing},
     node_groups::NodeGroups,
     nodes::{read_node, read_nodes},
     reader::converse,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Deserialize;
 
+use super::platform::RolloutAnnotations;
 use crate::{
     access::{Api, ApiError},
     facts::{Labels, Node, ObjectRef, Runtime, Taint},
@@ -40,13 +41,23 @@ struct Metadata {
 struct Annotations {
     #[serde(rename = "node.openshift.io/md5sum")]
     config_hash: Option<String>,
+    #[serde(flatten)]
+    rollout: RolloutAnnotations,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Spec {
     unschedulable: bool,
-    taints: Vec<Taint>,
+    taints: Vec<DatedTaint>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct DatedTaint {
+    #[serde(flatten)]
+    taint: Taint,
+    time_added: Option<Timestamp>,
 }
 
 #[derive(Default, Deserialize)]
@@ -68,6 +79,7 @@ struct Condition {
     r#type: String,
     status: String,
     last_heartbeat_time: Option<Timestamp>,
+    last_transition_time: Option<Timestamp>,
 }
 
 #[derive(Default, Deserialize)]
@@ -79,11 +91,18 @@ struct NodeInfo {
 impl From<NodeObject> for Node {
     fn from(NodeObject { metadata, spec, status }: NodeObject) -> Self {
         let ready = status.conditions.iter().find(|condition| condition.r#type == "Ready");
+        let cordon =
+            spec.taints.iter().find(|it| it.taint.key == "node.kubernetes.io/unschedulable");
+        let down_since =
+            ready.filter(|it| it.status != "True").and_then(|it| it.last_transition_time);
+        let out_of_service_since =
+            cordon.and_then(|it| it.time_added).into_iter().chain(down_since).min();
         Self {
+            rollout: metadata.annotations.rollout.into_rollout(out_of_service_since),
             name: metadata.name,
             created_at: metadata.creation_timestamp.unwrap_or_default(),
             labels: metadata.labels,
-            taints: spec.taints,
+            taints: spec.taints.into_iter().map(|dated| dated.taint).collect(),
             unschedulable: spec.unschedulable,
             ready: ready.is_some_and(|condition| condition.status == "True"),
             silent: ready.is_none_or(|condition| condition.status == "Unknown"),

@@ -57,6 +57,11 @@ impl Site {
         Self { sources, connector, machines: Mutex::default(), discovered, api: Mutex::default() }
     }
 
+    /// With this in place of the API that a kubeconfig would lead to.
+    pub(super) fn with_api(self, api: Arc<dyn Api>, description: String) -> Self {
+        Self { api: Mutex::new(Some((api, description))), ..self }
+    }
+
     /// The sources, with what a later run needs to find the same hosts.
     pub fn sources(&self) -> Sources {
         Sources { discovered: lock(&self.discovered).clone(), ..self.sources.clone() }

@@ -37,6 +37,15 @@ impl Site {
         self.read_api(needs, &mut facts);
 
         let strangers = match_nodes(&mut facts);
+        if facts.platform().is_some() {
+            let state =
+                SourceState::LeftOut("OpenShift 4 is read through its API alone".to_owned());
+            let nodes = strangers.into_iter().map(|it| Host { state: state.clone(), ..it.host });
+            facts.hosts_mut().extend(nodes);
+            facts.sources.hosts = state;
+            facts.collected_at = Timestamp::now();
+            return Ok(facts);
+        }
         if facts.inventory.known().is_some() && self.sources.without_hosts.is_none() {
             facts.hosts_mut().extend(strangers.into_iter().map(|listed| listed.host));
         } else {

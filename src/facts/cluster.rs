@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Daemon, DaemonSet, Fact, ObjectRef, SigningRequests, Taint};
+use super::{Daemon, DaemonSet, Fact, ObjectRef, Platform, Rollout, SigningRequests, Taint};
 use crate::{pki::Fingerprint, release::Release};
 
 pub type Labels = BTreeMap<String, String>;
@@ -21,6 +21,12 @@ pub struct Cluster {
     pub is_foreign: bool,
     pub openshift_release: Fact<Release>,
     pub kubernetes_version: Fact<String>,
+    /// `None` unless this is OpenShift 4.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub platform: Option<Platform>,
+    /// Why a fact from a must-gather may be only a part of the truth, by its subject in `not_checked`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub caveats: BTreeMap<String, String>,
     /// The CAs whose client certificates the API accepts.
     pub authorities: Fact<Vec<Fingerprint>>,
     pub nodes: Fact<BTreeMap<String, Node>>,
@@ -65,6 +71,8 @@ pub struct Node {
     pub config_hash: Option<String>,
     /// The node groups whose content gives `config_hash`.
     pub synced_to: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rollout: Option<Rollout>,
 }
 
 impl Node {

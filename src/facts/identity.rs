@@ -14,8 +14,13 @@ impl Host {
 }
 
 impl Facts {
-    /// The cluster's CAs, the signing one first. Empty if no master and no API was read.
+    /// What a journal knows the cluster by. OpenShift 4 rotates its CAs, so there it is the id.
     pub fn identity(&self) -> Vec<Fingerprint> {
+        self.cluster_id().map_or_else(|| self.authorities(), |id| vec![Fingerprint::of_cluster(id)])
+    }
+
+    /// The cluster's CAs, the signing one first. Empty if no master and no API was read.
+    pub fn authorities(&self) -> Vec<Fingerprint> {
         let of_masters = self.masters().find_map(Host::authority_fingerprints);
         of_masters.or_else(|| self.cluster.authorities.known().cloned()).unwrap_or_default()
     }
@@ -35,6 +40,9 @@ impl Facts {
     /// How the API shows that it is not the cluster of the masters or of the inventory.
     pub fn api_disagreement(&self) -> Option<String> {
         let master = self.masters().find(|master| master.authority_fingerprints().is_some());
+        if let Some(master) = master.filter(|_| self.platform().is_some()) {
+            return Some(format!("it is OpenShift 4, and {} is not", master.subject()));
+        }
         if let (Some(master), Some(authorities)) = (master, self.cluster.authorities.known()) {
             let differ = self.is_another_cluster_than(authorities);
             return differ.then(|| format!("its CA is not the one on {}", master.subject()));

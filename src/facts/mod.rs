@@ -11,6 +11,7 @@ mod master;
 mod names;
 mod need;
 mod object;
+mod platform;
 mod reminder;
 mod signing;
 mod source;
@@ -24,7 +25,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     cluster::*, excerpt::Excerpt, fact::Fact, host::*, lockout::*, log::*, master::*, names::*,
-    need::*, object::ObjectRef, reminder::*, signing::*, source::*, workload::*,
+    need::*, object::ObjectRef, platform::*, reminder::*, signing::*, source::*, workload::*,
 };
 use crate::{
     inventory::{InventoryFacts, InventoryHost, SyntaxError, Variable},
@@ -114,6 +115,14 @@ impl Facts {
     /// The running release, from the most direct witness there is.
     pub fn release(&self) -> Option<Release> {
         let of_host = |host: &Host| host.release.known().copied();
+        if let Some(platform) = self.platform() {
+            let own = platform.version.known().and_then(|version| version.release);
+            let kubernetes = self.cluster.kubernetes_version.known();
+            return self
+                .stated_release
+                .or(own)
+                .or_else(|| Release::four_on_kubernetes(kubernetes?));
+        }
         self.stated_release
             .or_else(|| self.cluster.openshift_release.known().copied())
             .or_else(|| self.masters().filter_map(of_host).max())
@@ -125,6 +134,9 @@ impl Facts {
     /// The running release and those that the intended upgrade passes through.
     pub fn releases_at_stake(&self) -> Option<Releases> {
         let Some(first) = self.release().or(self.upgrade_to) else {
+            if self.platform().is_some() {
+                return Some(Releases::FOUR);
+            }
             return self.uses_node_groups().then_some(RELEASES_WITH_NODE_GROUPS);
         };
         Some(Releases { first, last: self.upgrade_to.unwrap_or(first).max(first) })

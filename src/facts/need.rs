@@ -1,6 +1,6 @@
 //! What checks ask for, and what of it is missing.
 
-use super::{Daemon, Fact, Facts, Host, Role, Source, SourceState};
+use super::{Daemon, Fact, Facts, Host, Part, Role, Source, SourceState};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
@@ -9,6 +9,8 @@ pub enum Need {
     /// A DaemonSet with its pods and namespace.
     Daemon(Daemon),
     SigningRequests,
+    /// Something that only OpenShift 4 has.
+    Platform(Part),
     /// Each node's config and the client certificate that it names.
     NodeCredentials,
     MasterConfigs,
@@ -65,6 +67,12 @@ impl Facts {
         Gap::in_source(source.name(), self.sources.of(source))
     }
 
+    /// OpenShift 4 has no use for hosts or an inventory, so nothing is lost without them.
+    pub fn is_moot(&self, gap: &Gap) -> bool {
+        let sources = [Source::Hosts, Source::Inventory].map(Source::name);
+        self.platform().is_some() && !gap.failed && sources.contains(&gap.subject.as_str())
+    }
+
     pub fn gaps(&self, need: Need) -> Vec<Gap> {
         match need {
             Need::Nodes => self.api_gaps("nodes", &self.cluster.nodes),
@@ -78,6 +86,11 @@ impl Facts {
             ),
             Need::SigningRequests => {
                 self.api_gaps("signing requests", &self.cluster.signing_requests)
+            }
+            Need::Platform(part) => {
+                let status = self.platform().map(|platform| platform.status_of(part));
+                let (subject, status) = status.unwrap_or(("", Fact::Absent));
+                self.api_gaps(subject, &status)
             }
             Need::EtcdReach => self.host_gaps(Role::Master, |host| &host.etcd_members),
             Need::Bootstrap => self.host_gaps(Role::Node, |host| &host.bootstrap),
@@ -105,7 +118,7 @@ impl Facts {
             Need::Signers => (Role::Master, host.signer.status()),
             Need::EtcdReach => (Role::Master, host.etcd_members.status()),
             Need::Variable(_) => return host.is(Role::Node) && self.may_list(host),
-            Need::NodeGroups | Need::InventoryText => return false,
+            Need::NodeGroups | Need::InventoryText | Need::Platform(_) => return false,
         };
         host.is(role) && !status.is_absent()
     }
@@ -118,6 +131,10 @@ impl Facts {
     fn api_gaps<T>(&self, subject: &str, fact: &Fact<T>) -> Vec<Gap> {
         self.source_gap(Source::Api)
             .or_else(|| Gap::in_fact(subject, fact.status()))
+            .or_else(|| {
+                let caveat = self.cluster.caveats.get(subject)?;
+                Gap::in_source(subject, &SourceState::LeftOut(caveat.clone()))
+            })
             .into_iter()
             .collect()
     }

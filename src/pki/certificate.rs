@@ -14,6 +14,11 @@ use crate::facts::NODE_USER_PREFIX;
 pub struct Fingerprint(String);
 
 impl Fingerprint {
+    /// Stands in for a CA's where a cluster has an id.
+    pub fn of_cluster(id: &str) -> Self {
+        Self(id.to_owned())
+    }
+
     fn of(der: &[u8]) -> Self {
         Self(hex::encode(Sha256::digest(der)))
     }

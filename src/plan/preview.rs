@@ -59,7 +59,8 @@ impl Preview {
         for (host, service) in plan.steps().flat_map(Step::restarts) {
             restarts.entry(service).or_default().insert(host.to_owned());
         }
-        let impacts = plan.steps().flat_map(Step::weakenings).map(str::to_owned);
+        let impacts = plan.steps().flat_map(|step| step.weakenings().chain(step.attestations()));
+        let impacts = impacts.map(str::to_owned);
         let lasting = plan.steps().filter_map(Step::lasting_effect).map(str::to_owned);
         Self {
             risk: plan.risk(),

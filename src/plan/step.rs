@@ -101,6 +101,13 @@ pub enum Impact {
         host: String,
         service: String,
     },
+    /// An operator drains and reboots these hosts, so many at a time.
+    RebootsInTurn {
+        hosts: Vec<String>,
+        at_once: usize,
+    },
+    /// A statement in the administrator's name. It must be asked for by id, and is shown first.
+    Attests(String),
 }
 
 impl Action {
@@ -115,6 +122,13 @@ impl Action {
         Self::SetMetadata {
             entry: MetadataEntry { object, kind: MetadataKind::Annotation, key: key.to_owned() },
             value: value.to_owned(),
+        }
+    }
+
+    pub fn set_field(object: ObjectRef, path: &[&str], value: impl Into<Value>) -> Self {
+        Self::SetField {
+            field: ObjectField::new(object, path.iter().copied()),
+            value: value.into(),
         }
     }
 
@@ -169,11 +183,30 @@ impl Step {
         } else {
             None
         };
-        let later = self.impacts.iter().filter_map(|impact| match impact {
-            Impact::RestartsLater { host, service } => Some((host.as_str(), service.clone())),
-            Impact::WeakensPolicy(_) | Impact::Irreversible(_) => None,
+        let later = self.impacts.iter().flat_map(|impact| match impact {
+            Impact::RestartsLater { host, service } => vec![(host.as_str(), service.clone())],
+            Impact::RebootsInTurn { hosts, at_once } => {
+                let what = format!("the machine (a drain and a reboot, {at_once} at a time)");
+                hosts.iter().map(|host| (host.as_str(), what.clone())).collect()
+            }
+            Impact::WeakensPolicy(_) | Impact::Irreversible(_) | Impact::Attests(_) => Vec::new(),
         });
         now.into_iter().chain(later).collect()
+    }
+
+    /// How many of the hosts in [`Self::restarts`] can be down together, if not all.
+    pub fn restarts_at_once(&self) -> Option<usize> {
+        self.impacts.iter().find_map(|impact| match impact {
+            Impact::RebootsInTurn { at_once, .. } => Some(*at_once),
+            _ => None,
+        })
+    }
+
+    pub fn attestations(&self) -> impl Iterator<Item = &str> {
+        self.impacts.iter().filter_map(|impact| match impact {
+            Impact::Attests(statement) => Some(statement.as_str()),
+            _ => None,
+        })
     }
 
     /// What it weakens, in words.

@@ -26,7 +26,8 @@ pub fn sources(facts: &Facts) -> Vec<SourceRow> {
             |release| format!("OpenShift {release}"),
         )),
         facts.upgrade_to.map(|target| format!("to be upgraded to {target}")),
-        facts.identity().first().map(|ca| format!("CA {ca}")),
+        facts.authorities().first().map(|ca| format!("CA {ca}")),
+        facts.cluster_id().map(|id| format!("id {id}")),
     ];
     let mut rows = vec![row("Cluster", &cluster.into_iter().flatten().join(", "))];
     if let Some(snapshot) = &facts.sources.snapshot {
@@ -94,8 +95,11 @@ impl<'a> Section<'a> {
 }
 
 fn notes(findings: &[&Finding]) -> String {
-    let causes = findings.iter().flat_map(|finding| &finding.caused_by);
-    let causes = causes.map(|cause| &cause.id).unique().join(", ");
+    let causes = findings.iter().flat_map(|finding| {
+        let causes = finding.caused_by.iter();
+        causes.map(|cause| if cause.id == finding.id { &cause.subject } else { &cause.id })
+    });
+    let causes = causes.unique().join(", ");
     let risks = findings.iter().map(|finding| finding.fix).sorted().dedup();
     let notes = [
         (!causes.is_empty()).then(|| format!("Follows from {causes}.")),

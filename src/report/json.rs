@@ -17,7 +17,7 @@ pub fn render(mut document: Value) -> String {
 pub fn scan(&ScanReport { facts, assessment, .. }: &ScanReport) -> Value {
     json!({
         "complete": assessment.is_complete(),
-        "cluster": { "release": facts.release(), "upgrade_to": facts.upgrade_to, "ca": facts.identity().first() },
+        "cluster": { "release": facts.release(), "upgrade_to": facts.upgrade_to, "ca": facts.authorities().first(), "id": facts.cluster_id() },
         "collected_at": facts.collected_at,
         "sources": facts.sources,
         "checked": assessment.checked,

@@ -1,6 +1,8 @@
+use std::collections::HashSet;
+
 use super::{name_list, write_findings};
 use crate::{
-    checks::Assessment,
+    checks::{Assessment, Finding},
     facts::Facts,
     report::{
         ScanReport, digest,
@@ -11,7 +13,7 @@ use crate::{
 pub fn scan(report: &ScanReport) -> Page {
     let mut page = Page::default();
     write_sources(&mut page, report.facts);
-    write_tree(&mut page, report, None, 0);
+    write_tree(&mut page, report, &[], 0);
     write_accepted(&mut page, report.assessment);
     write_not_checked(&mut page, report.assessment);
     page.gap();
@@ -30,24 +32,17 @@ pub fn write_sources(page: &mut Page, facts: &Facts) {
     }
 }
 
-/// The findings that follow first from `cause`, each with its own consequences under it.
-fn write_tree(page: &mut Page, report: &ScanReport, cause: Option<&str>, indent: usize) {
+/// The findings that follow first from one of `causes`, or from nothing if there are none, each
+/// with its own consequences under it.
+fn write_tree(page: &mut Page, report: &ScanReport, causes: &[&Finding], indent: usize) {
+    let causes: HashSet<_> = causes.iter().map(|cause| cause.reference()).collect();
     for entry in report.catalog.entries() {
         let mut findings = report.assessment.findings_of(entry.id());
         findings
-            .retain(|finding| finding.caused_by.first().map(|cause| cause.id.as_str()) == cause);
-        if findings.is_empty() {
-            continue;
-        }
-        write_findings(page, indent, &entry.remediation, &findings);
-        // A check can stand at several depths. Its consequences go under the place of its first finding.
-        if report
-            .assessment
-            .findings_of(entry.id())
-            .first()
-            .is_some_and(|first| std::ptr::eq(*first, findings[0]))
-        {
-            write_tree(page, report, Some(entry.id()), indent + 4);
+            .retain(|it| it.caused_by.first().map_or(causes.is_empty(), |it| causes.contains(it)));
+        if !findings.is_empty() {
+            write_findings(page, indent, &entry.remediation, &findings);
+            write_tree(page, report, &findings, indent + 4);
         }
     }
 }
