@@ -34,6 +34,10 @@ pub fn read_platform(
         version,
         operators: reading.part(Part::Operators, versions::read_operators),
         rendered_configs: reading.part(Part::RenderedConfigs, |api| {
+            // Under a hosted control plane, nodes have the annotations and there are no such objects.
+            if pools.is_absent() {
+                return Ok(None);
+            }
             pools::look_for_configs(api, &nodes, pools.known().map_or(&[], Vec::as_slice))
         }),
         pools,

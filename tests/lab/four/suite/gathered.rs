@@ -1,0 +1,132 @@
+//! A cluster's objects, to be changed and then written as a must-gather.
+
+use std::{collections::BTreeMap, fs};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::common::{Ran, Sandbox};
+
+pub const STATES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/lab/four");
+pub const ROOT: &str = "gather/quay-io-okd-content-sha256-0123";
+
+pub struct Gathered {
+    /// By `kind/name`.
+    objects: BTreeMap<String, Value>,
+    time: &'static str,
+}
+
+impl Gathered {
+    /// Every fault begins at noon, and this is gathered in the evening.
+    pub fn with(faults: &[&str]) -> Self {
+        let mut objects = BTreeMap::new();
+        let faults = faults.iter().map(|fault| format!("faults/{fault}"));
+        for state in std::iter::once("healthy".to_owned()).chain(faults) {
+            let text = fs::read_to_string(format!("{STATES}/{state}.yaml")).unwrap();
+            for document in serde_yaml::Deserializer::from_str(&text) {
+                let object = Value::deserialize(document).unwrap();
+                let key = format!("{}/{}", kind_of(&object), name_of(&object));
+                json_patch::merge(objects.entry(key).or_default(), &object);
+            }
+        }
+        Self { objects, time: "20:00" }
+    }
+
+    pub fn at(self, time: &'static str) -> Self {
+        Self { time, ..self }
+    }
+
+    pub fn patch(mut self, key: &str, patch: Value) -> Self {
+        json_patch::merge(self.objects.get_mut(key).unwrap(), &patch);
+        self
+    }
+
+    pub fn without(mut self, key: &str) -> Self {
+        self.objects.remove(key).unwrap();
+        self
+    }
+
+    pub fn copy(mut self, key: &str, name: &str) -> Self {
+        let mut object = self.objects[key].clone();
+        object["metadata"]["name"] = json!(name);
+        self.objects.insert(format!("{}/{name}", kind_of(&object)), object);
+        self
+    }
+
+    /// Sets one of the machine config operator's annotations.
+    pub fn annotate(self, node: &str, key: &str, value: &str) -> Self {
+        let key = format!("machineconfiguration.openshift.io/{key}");
+        self.patch(&format!("node/{node}"), json!({ "metadata": { "annotations": { key: value } } }))
+    }
+
+    /// Gives the object this one condition, as `Type=Status`, since noon.
+    pub fn condition(self, key: &str, condition: &str, reason: &str, message: &str) -> Self {
+        let (kind, status) = condition.split_once('=').unwrap();
+        let condition = json!({
+            "type": kind, "status": status, "reason": reason, "message": message,
+            "lastTransitionTime": "2024-05-01T12:00:00Z",
+        });
+        self.patch(key, json!({ "status": { "conditions": [condition] } }))
+    }
+
+    /// In the folder `gather`. ConfigMaps are in lists, and the rest in a file each.
+    pub fn write(&self) -> Sandbox {
+        let sandbox = Sandbox::new();
+        let time = format!("2024-05-01 {}:00.123456789 +0000 UTC m=+0.2\n", self.time);
+        sandbox.write("gather/timestamp", time);
+        let mut lists = BTreeMap::from([("openshift-config", Vec::new())]);
+        for object in self.objects.values() {
+            let version = object["apiVersion"].as_str().unwrap();
+            let group = version.split_once('/').map_or("core", |(group, _)| group);
+            let folder = match object["metadata"]["namespace"].as_str() {
+                Some(namespace) if object["kind"] == "ConfigMap" => {
+                    lists.entry(namespace).or_default().push(object);
+                    continue;
+                }
+                Some(namespace) => format!("namespaces/{namespace}"),
+                None => "cluster-scoped-resources".to_owned(),
+            };
+            let path = format!("{ROOT}/{folder}/{group}/{}s/{}.yaml", kind_of(object), name_of(object));
+            sandbox.write(&path, serde_yaml::to_string(object).unwrap());
+        }
+        for (namespace, items) in lists {
+            let list = serde_yaml::to_string(&json!({ "kind": "ConfigMapList", "items": items }));
+            sandbox.write(&format!("{ROOT}/namespaces/{namespace}/core/configmaps.yaml"), list.unwrap());
+        }
+        sandbox
+    }
+
+    pub fn scan(&self, options: &str) -> Ran {
+        self.write().run(&format!("scan --from gather -o json {options}"))
+    }
+
+    pub fn plan(&self, id: &str) -> Ran {
+        self.write().run(&format!("apply --dry-run --from gather --only {id}"))
+    }
+
+    #[track_caller]
+    pub fn finds(&self, options: &str, expected: &[&str]) -> Ran {
+        let ran = self.scan(options);
+        assert_eq!(outline(&ran), expected, "{}", ran.stdout);
+        ran
+    }
+}
+
+fn kind_of(object: &Value) -> String {
+    object["kind"].as_str().unwrap().to_lowercase()
+}
+
+fn name_of(object: &Value) -> &str {
+    object["metadata"]["name"].as_str().unwrap()
+}
+
+/// Each finding in order, as `severity id subject`, and ` < subject` of its first cause.
+pub fn outline(scan: &Ran) -> Vec<String> {
+    let line = |finding: &Value| {
+        assert_eq!(finding["blocks_upgrade"], finding["severity"] != "info", "{finding:#}");
+        let own = ["severity", "id", "subject"].map(|field| finding[field].as_str().unwrap());
+        let cause = finding["caused_by"][0]["subject"].as_str().map(|it| format!(" < {it}"));
+        own.join(" ") + &cause.unwrap_or_default()
+    };
+    scan.json()["findings"].as_array().unwrap().iter().map(line).collect()
+}

@@ -1,0 +1,81 @@
+use std::{
+    process::Command,
+    thread,
+    time::{Duration, Instant},
+};
+
+use serde_json::Value;
+
+use crate::common::{Ran, Sandbox};
+
+const LAB: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/lab/lab4");
+
+/// A cluster of its own, which is up until this is dropped.
+pub struct Lab {
+    pub home: Sandbox,
+}
+
+impl Lab {
+    /// Its administrator's kubeconfig is the default one.
+    pub fn up(faults: &[&str]) -> Self {
+        let lab = Self { home: Sandbox::new() };
+        lab.script("up", &[]).exits(0);
+        lab.home.write(".kube/config", lab.home.read("lab/admin.kubeconfig"));
+        if !faults.is_empty() {
+            lab.script("break", faults).exits(0);
+        }
+        lab
+    }
+
+    pub fn script(&self, command: &str, arguments: &[&str]) -> Ran {
+        let mut script = Command::new(LAB);
+        script.current_dir(self.home.path("")).args([command, "lab"]).args(arguments);
+        script.output().unwrap().into()
+    }
+
+    pub fn run(&self, arguments: &str) -> Ran {
+        self.home.run(arguments)
+    }
+
+    pub fn try_kubectl(&self, arguments: &str) -> Ran {
+        let arguments = shlex::split(arguments).unwrap();
+        self.script("kubectl", &arguments.iter().map(String::as_str).collect::<Vec<_>>())
+    }
+
+    #[track_caller]
+    pub fn kubectl(&self, arguments: &str) -> String {
+        self.try_kubectl(arguments).exits(0).stdout
+    }
+
+    /// An object without what the server keeps about it.
+    #[track_caller]
+    pub fn object(&self, name: &str) -> Value {
+        let mut object = self.try_kubectl(&format!("get -o json {name}")).exits(0).json();
+        let metadata = object["metadata"].as_object_mut().unwrap();
+        metadata.retain(|key, _| ["name", "labels", "annotations"].contains(&key.as_str()));
+        object
+    }
+
+    /// Writes a kubeconfig for this cluster with another `user` entry.
+    pub fn log_in(&self, file: &str, user: Value) {
+        let mut kubeconfig: Value = serde_yaml::from_str(&self.home.read(".kube/config")).unwrap();
+        kubeconfig["users"][0]["user"] = user;
+        self.home.write(file, serde_yaml::to_string(&kubeconfig).unwrap());
+    }
+}
+
+impl Drop for Lab {
+    fn drop(&mut self) {
+        let down = self.script("down", &[]);
+        assert!(thread::panicking() || down.code == Some(0), "{}", down.stderr);
+    }
+}
+
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !holds() {
+        assert!(started.elapsed() < Duration::from_secs(90), "never true: {what}");
+        thread::sleep(Duration::from_millis(200));
+    }
+}
