@@ -11,6 +11,7 @@ mod inventory;
 mod logged;
 mod machine_config;
 mod node_identity;
+mod objects;
 mod options;
 mod registry;
 mod remediation;
@@ -22,6 +23,7 @@ mod team;
 #[cfg(test)]
 pub mod testing;
 mod update;
+mod upgrade;
 
 use std::collections::HashSet;
 
@@ -37,6 +39,7 @@ pub use self::{
     selection::{Selection, Skip},
     signature::{About, Pattern, Signature},
     sync::NODE_CONFIG_UNSYNCED,
+    upgrade::{Answer, UpgradeVerdict},
 };
 use crate::{
     facts::{Facts, Host, Need},

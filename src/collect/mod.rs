@@ -1,8 +1,10 @@
 //! Turns live sources and snapshots into facts.
 
+mod budgets;
 mod cluster;
 mod daemons;
 mod etcd;
+mod extensions;
 mod host;
 mod master;
 mod must_gather;
@@ -10,8 +12,10 @@ mod node;
 mod node_groups;
 mod node_setup;
 mod nodes;
+mod object;
 mod platform;
 mod reader;
+mod reminders;
 mod roster;
 mod signing;
 mod site;

@@ -1,6 +1,6 @@
 //! What checks ask for, and what of it is missing.
 
-use super::{Daemon, Fact, Facts, Host, Part, Role, Source, SourceState};
+use super::{Backend, Daemon, Fact, Facts, Host, Part, Role, Source, SourceState};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
@@ -11,6 +11,11 @@ pub enum Need {
     SigningRequests,
     /// Something that only OpenShift 4 has.
     Platform(Part),
+    Budgets,
+    AggregatedApis,
+    Webhooks,
+    /// The copies of objects that a fix has deleted for a while.
+    SetAside,
     /// Each node's config and the client certificate that it names.
     NodeCredentials,
     MasterConfigs,
@@ -20,6 +25,8 @@ pub enum Need {
     EtcdReach,
     Bootstrap,
     CalicoSetup,
+    /// What `openshift version` says on each node.
+    InstalledRelease,
     /// The inventory, or the reason why Ansible rejects it.
     InventoryText,
     /// A variable of the inventory. No other variable is collected.
@@ -92,7 +99,14 @@ impl Facts {
                 let (subject, status) = status.unwrap_or(("", Fact::Absent));
                 self.api_gaps(subject, &status)
             }
+            Need::Budgets => self.api_gaps("disruption budgets", &self.cluster.budgets),
+            Need::AggregatedApis => self.api_gaps("API services", &self.cluster.unavailable_apis),
+            Need::Webhooks => {
+                [self.api_gaps("webhooks", &self.cluster.webhooks), self.unseen_webhooks()].concat()
+            }
+            Need::SetAside => self.api_gaps("saved copies", &self.cluster.set_aside),
             Need::EtcdReach => self.host_gaps(Role::Master, |host| &host.etcd_members),
+            Need::InstalledRelease => self.host_gaps(Role::Node, |host| &host.release),
             Need::Bootstrap => self.host_gaps(Role::Node, |host| &host.bootstrap),
             Need::CalicoSetup => self.host_gaps(Role::Node, |host| &host.calico),
             Need::InventoryText if self.inventory_error.is_some() => Vec::new(),
@@ -112,12 +126,14 @@ impl Facts {
                 return !daemon_set.is_some_and(Fact::is_absent) && self.covers(Need::Nodes, host);
             }
             Need::NodeCredentials => (Role::Node, host.credential.status()),
+            Need::InstalledRelease => (Role::Node, host.release.status()),
             Need::Bootstrap => (Role::Node, host.bootstrap.status()),
             Need::CalicoSetup => (Role::Node, host.calico.status()),
             Need::MasterConfigs => (Role::Master, host.master_config.status()),
             Need::Signers => (Role::Master, host.signer.status()),
             Need::EtcdReach => (Role::Master, host.etcd_members.status()),
             Need::Variable(_) => return host.is(Role::Node) && self.may_list(host),
+            Need::Budgets | Need::AggregatedApis | Need::Webhooks | Need::SetAside => return false,
             Need::NodeGroups | Need::InventoryText | Need::Platform(_) => return false,
         };
         host.is(role) && !status.is_absent()
@@ -137,6 +153,17 @@ impl Facts {
             })
             .into_iter()
             .collect()
+    }
+
+    fn unseen_webhooks(&self) -> Vec<Gap> {
+        let hooks = self.cluster.webhooks.items().iter().flat_map(|set| &set.strict_hooks);
+        let gaps = hooks.filter(|hook| hook.backend == Backend::Unseen).map(|hook| Gap {
+            subject: hook.service.to_string(),
+            reason: "the must-gather lacks this webhook's Service, whose namespace may be gone"
+                .to_owned(),
+            failed: false,
+        });
+        gaps.collect()
     }
 
     fn host_gaps<T>(&self, role: Role, fact: impl Fn(&Host) -> &Fact<T>) -> Vec<Gap> {

@@ -4,6 +4,8 @@ mod api;
 mod bench;
 mod hosts;
 mod matrix;
+mod object_scenarios;
+mod platform_scenarios;
 mod scenarios;
 mod stored;
 mod world;

@@ -4,6 +4,8 @@ mod daemon_failure;
 mod paused;
 mod rendered_missing;
 
+use itertools::Itertools;
+
 pub use self::{
     daemon_failure::{ConfigDrift, OsUpdateFails},
     paused::PoolPaused,
@@ -42,9 +44,13 @@ pub fn is_holding(node: &Node) -> bool {
 
 /// The findings that would explain why this pool does not move, as ids and subjects.
 pub fn holders(facts: &Facts, pool: &Pool) -> Vec<(&'static str, String)> {
-    let holding = members(facts, pool).filter(|node| is_holding(node));
-    let mut causes: Vec<_> =
-        holding.flat_map(|node| NODE_FAULTS.map(|id| (id, node.name.clone()))).collect();
+    let holding = members(facts, pool).filter(|node| is_holding(node)).collect_vec();
+    let budgets = facts.cluster.budgets.items().iter().filter(|budget| {
+        budget.nodes().any(|name| holding.iter().any(|it| it.name == name && it.unschedulable))
+    });
+    let faults = holding.iter().flat_map(|node| NODE_FAULTS.map(|id| (id, node.name.clone())));
+    let mut causes =
+        budgets.map(|it| ("pdb-blocks-drain", it.object.to_string())).chain(faults).collect_vec();
     // Only the masters' pool is one that the operator itself waits for.
     if pool.name == MASTER_POOL {
         causes.push((MCP_PAUSED, pool.object().to_string()));

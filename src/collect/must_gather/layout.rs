@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use memchr::memmem;
 
+use crate::facts::COPY_NAMESPACE;
+
 /// A resource that some collector asks for. No other file is ever opened.
 pub struct Kind {
     pub group: &'static str,
@@ -13,13 +15,30 @@ pub struct Kind {
     pub only_in: &'static [&'static str],
     /// There are many, and a file without this text is not worth parsing.
     pub telltale: Option<&'static str>,
-    /// For what a whole must-gather may lack: its subject in `not_checked`.
-    pub optional: Option<&'static str>,
+    pub coverage: Coverage,
+}
+
+/// How much of a resource `oc adm must-gather` writes. The text is a subject in `not_checked`.
+#[derive(Clone, Copy)]
+pub enum Coverage {
+    /// All of it, and every cluster has some.
+    Whole,
+    /// All of it, which leaves no trace where there is none.
+    Optional(&'static str),
+    /// Only what is in the namespaces that it looks into.
+    Partial(&'static str),
 }
 
 impl Kind {
     const fn of_cluster(group: &'static str, resource: &'static str) -> Self {
-        Self { group, resource, is_namespaced: false, only_in: &[], telltale: None, optional: None }
+        Self {
+            group,
+            resource,
+            is_namespaced: false,
+            only_in: &[],
+            telltale: None,
+            coverage: Coverage::Whole,
+        }
     }
 
     const fn namespaced(group: &'static str, resource: &'static str) -> Self {
@@ -35,7 +54,11 @@ impl Kind {
     }
 
     const fn optional(self, subject: &'static str) -> Self {
-        Self { optional: Some(subject), ..self }
+        Self { coverage: Coverage::Optional(subject), ..self }
+    }
+
+    const fn partial(self, subject: &'static str) -> Self {
+        Self { coverage: Coverage::Partial(subject), ..self }
     }
 
     pub fn has_nothing_in(&self, text: &str) -> bool {
@@ -48,11 +71,20 @@ impl Kind {
     }
 }
 
+const ADMISSION: &str = "admissionregistration.k8s.io";
+
 static KINDS: &[Kind] = &[
     Kind::of_cluster("core", "nodes"),
+    // Only the copies that fixes keep are asked for as a list.
     Kind::namespaced("core", "configmaps")
-        .only_in(&["openshift-config", "openshift-config-managed"]),
+        .only_in(&[COPY_NAMESPACE, "openshift-config", "openshift-config-managed"])
+        .optional("saved copies"),
+    Kind::namespaced("core", "endpoints"),
+    Kind::namespaced("core", "pods"),
     Kind::namespaced("core", "services"),
+    Kind::of_cluster(ADMISSION, "mutatingwebhookconfigurations").optional("webhooks"),
+    Kind::of_cluster(ADMISSION, "validatingwebhookconfigurations").optional("webhooks"),
+    Kind::of_cluster("apiregistration.k8s.io", "apiservices"),
     Kind::of_cluster("apiserver.openshift.io", "apirequestcounts").telltale("removedInRelease"),
     Kind::of_cluster("certificates.k8s.io", "certificatesigningrequests")
         .optional("signing requests"),
@@ -63,6 +95,7 @@ static KINDS: &[Kind] = &[
     Kind::namespaced("operators.coreos.com", "clusterserviceversions")
         .telltale("olm.maxOpenShiftVersion")
         .optional("installed operators"),
+    Kind::namespaced("policy", "poddisruptionbudgets").partial("disruption budgets"),
 ];
 
 /// What a file holds: one object or, with no name, a list.

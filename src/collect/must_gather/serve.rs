@@ -1,4 +1,4 @@
-//! Answers requests from the files. What was not gathered is an error, never an empty answer.
+//! Answers requests from the files. What was not gathered is an error, or comes with a caveat.
 
 use std::{collections::BTreeMap, sync::PoisonError};
 
@@ -6,7 +6,12 @@ use anyhow::{Result, anyhow, ensure};
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::{MustGather, files::Content, layout::Slot, request::Request};
+use super::{
+    MustGather,
+    files::Content,
+    layout::{Coverage, Slot},
+    request::Request,
+};
 use crate::access::{Api, ApiError, Method};
 
 impl Api for MustGather {
@@ -40,16 +45,18 @@ impl Api for MustGather {
             let missing = || if is_whole { ApiError::NotFound } else { lacking() };
             return objects.into_values().next().ok_or_else(missing);
         }
-        match kind.optional.filter(|_| namespace.is_none()) {
-            _ if is_whole => {}
-            Some(subject) => self.note(
+        let what = format!("{}{place}", kind.resource);
+        match (kind.coverage, is_whole) {
+            (Coverage::Partial(subject), _) => self.note(
                 subject,
-                format!(
-                    "the must-gather has no {}: there were none, or none was gathered",
-                    kind.resource
-                ),
+                format!("a must-gather has the {what} of only the namespaces that it looked into"),
             ),
-            None => return Err(lacking()),
+            (_, true) => {}
+            (Coverage::Optional(subject), false) => self.note(
+                subject,
+                format!("the must-gather has no {what}: there were none, or none was gathered"),
+            ),
+            (Coverage::Whole, false) => return Err(lacking()),
         }
         Ok(format!(r#"{{"items":[{}]}}"#, objects.into_values().join(",")))
     }

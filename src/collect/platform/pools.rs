@@ -10,20 +10,15 @@ use serde::{Deserialize, de::IgnoredAny};
 
 use super::{
     Read,
-    status::{Metadata, conditions, quotable},
+    status::{conditions, quotable},
 };
 use crate::{
     access::Api,
+    collect::object::{Metadata, Object},
     facts::{Conditions, MACHINE_CONFIG_API, MASTER_POOL, Node, ObjectRef, Pool, Rollout},
 };
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct PoolObject {
-    metadata: Metadata,
-    spec: Spec,
-    status: Status,
-}
+type PoolObject = Object<Spec, Status>;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -52,7 +47,7 @@ pub fn read(api: &dyn Api, nodes: &[&Node]) -> Read<Vec<Pool>> {
     let is_windows =
         |node: &Node| node.labels.get("kubernetes.io/os").is_some_and(|os| os == "windows");
     let mut unclaimed = nodes.iter().copied().filter(|node| !is_windows(node)).collect_vec();
-    let pools = objects.into_iter().map(|PoolObject { metadata, spec, status }| {
+    let pools = objects.into_iter().map(|Object { metadata, spec, status }| {
         // Here an empty selector selects nothing.
         let selector = spec.node_selector.and_then(|it| Selector::try_from(it).ok());
         let selector = selector.filter(|it| !it.selects_all());

@@ -1,17 +1,17 @@
 //! What decides whether a minor update may begin: admin gates, deprecated APIs, OLM's operators.
 
 use itertools::Itertools;
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
 use serde_json::Value;
 
 use super::{
     Read, list_some,
-    status::{Metadata, nullable, quotable},
+    status::{nullable, quotable},
 };
 use crate::{
     access::Api,
-    collect::node_groups::ConfigMap,
-    facts::{AdminGate, Caller, DeprecatedApi, InstalledOperator, ObjectRef},
+    collect::{node_groups::ConfigMap, object::Object},
+    facts::{AdminGate, Caller, DeprecatedApi, InstalledOperator},
 };
 
 const OLM_API: &str = "operators.coreos.com/v1alpha1";
@@ -34,12 +34,7 @@ pub fn read_deprecated_apis(api: &dyn Api) -> Read<Vec<DeprecatedApi>> {
     list_some::<RequestCount, _>(api, "/apis/apiserver.openshift.io/v1/apirequestcounts", &[])
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct RequestCount {
-    metadata: Metadata,
-    status: Counts,
-}
+type RequestCount = Object<IgnoredAny, Counts>;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -75,7 +70,7 @@ struct UserCount {
 }
 
 impl From<RequestCount> for Option<DeprecatedApi> {
-    fn from(RequestCount { metadata, status }: RequestCount) -> Self {
+    fn from(Object { metadata, status, .. }: RequestCount) -> Self {
         if status.removed_in_release.is_empty() {
             return None;
         }
@@ -104,12 +99,7 @@ pub fn read_installed(api: &dyn Api) -> Read<Vec<InstalledOperator>> {
     list_some::<ServiceVersion, _>(api, &path, &[("labelSelector", "!olm.copiedFrom")])
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ServiceVersion {
-    metadata: Metadata,
-    status: ServiceStatus,
-}
+type ServiceVersion = Object<IgnoredAny, ServiceStatus>;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -118,7 +108,7 @@ struct ServiceStatus {
 }
 
 impl From<ServiceVersion> for Option<InstalledOperator> {
-    fn from(ServiceVersion { metadata, status }: ServiceVersion) -> Self {
+    fn from(Object { metadata, status, .. }: ServiceVersion) -> Self {
         if status.reason == "Copied" {
             return None;
         }
@@ -129,9 +119,8 @@ impl From<ServiceVersion> for Option<InstalledOperator> {
             .or_else(|| annotation("olm.properties"))?;
         let property =
             properties.as_array()?.iter().find(|it| it["type"] == "olm.maxOpenShiftVersion")?;
-        let namespace = metadata.namespace.as_deref();
         Some(InstalledOperator {
-            object: ObjectRef::new(OLM_API, "clusterserviceversion", namespace, &metadata.name),
+            object: metadata.reference(OLM_API, "clusterserviceversion"),
             last_release: match &property["value"] {
                 Value::String(text) => text.clone(),
                 // Unquoted, 4.10 has been read as the number 4.1, which is older than the property.

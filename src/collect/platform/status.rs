@@ -1,36 +1,15 @@
-//! What all of these objects have in common.
-
-use std::collections::BTreeMap;
+//! The conditions that all of these objects report.
 
 use itertools::Itertools;
-use jiff::Timestamp;
 use serde::{Deserialize, Deserializer};
 
 use crate::{
+    collect::object::Condition,
     facts::{Conditions, StatusCondition},
     mask,
 };
 
 const LONGEST_MESSAGE: usize = 1000;
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Metadata {
-    pub name: String,
-    pub namespace: Option<String>,
-    #[serde(deserialize_with = "nullable")]
-    pub annotations: BTreeMap<String, String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Condition {
-    r#type: String,
-    status: String,
-    last_transition_time: Option<Timestamp>,
-    reason: Option<String>,
-    message: Option<String>,
-}
 
 /// Go writes an empty list or map as null.
 pub fn nullable<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
@@ -45,8 +24,8 @@ pub fn conditions<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Conditio
         kind: condition.r#type,
         status: condition.status,
         since: condition.last_transition_time,
-        reason: quotable(&condition.reason.unwrap_or_default()),
-        message: quotable(&condition.message.unwrap_or_default()),
+        reason: quotable(&condition.reason),
+        message: quotable(&condition.message),
     });
     Ok(Conditions(all.collect()))
 }

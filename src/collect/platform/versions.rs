@@ -2,14 +2,15 @@
 
 use itertools::Itertools;
 use jiff::Timestamp;
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
 
 use super::{
     Read,
-    status::{Metadata, conditions, nullable},
+    status::{conditions, nullable},
 };
 use crate::{
     access::Api,
+    collect::object::Object,
     facts::{ClusterOperator, ClusterVersion, Conditions, Update},
 };
 
@@ -85,12 +86,7 @@ pub fn read_operators(api: &dyn Api) -> Read<Vec<ClusterOperator>> {
     api.list::<OperatorObject, _>(&ClusterOperator::object("").collection_path(), &[])
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct OperatorObject {
-    metadata: Metadata,
-    status: OperatorStatus,
-}
+type OperatorObject = Object<IgnoredAny, OperatorStatus>;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -111,7 +107,7 @@ struct Related {
 }
 
 impl From<OperatorObject> for ClusterOperator {
-    fn from(OperatorObject { metadata, status }: OperatorObject) -> Self {
+    fn from(Object { metadata, status, .. }: OperatorObject) -> Self {
         let own = status.versions.into_iter().find(|operand| operand.name == "operator");
         let related = status.related_objects.into_iter().filter(|it| it.resource == "namespaces");
         Self {

@@ -1,15 +1,15 @@
 # shellcheck shell=bash
 # A stand-in for `oc adm must-gather`, with the layout of `oc adm inspect`.
 
-readonly ONE_FILE_EACH=nodes,clusterversions,clusteroperators,machineconfigs,machineconfigpools,apirequestcounts,clusterserviceversions,csr,apiservices,validatingwebhookconfigurations,mutatingwebhookconfigurations
-readonly ONE_LIST_A_NAMESPACE=(core/configmaps core/pods core/services core/endpoints
-    discovery.k8s.io/endpointslices policy/poddisruptionbudgets)
+readonly ONE_FILE_EACH=(nodes csr apiservices apirequestcounts cluster{versions,operators,serviceversions}
+    machineconfig{s,pools} {mutating,validating}webhookconfigurations)
+readonly ONE_LIST_A_NAMESPACE=(core/configmaps core/pods core/services core/endpoints policy/poddisruptionbudgets)
 
 must_gather() {
     local root=$1/quay-io-openshift-release-dev-ocp-v4-0-art-dev-sha256-0123abcd namespace list
     mkdir -p "$root"
     date '+%F %T.%N %z %Z m=+0.1' | tee "$1/timestamp" >"$root/timestamp"
-    kube get "$ONE_FILE_EACH" --all-namespaces -o yaml | split_list "$root"
+    kube get "$(IFS=,; echo "${ONE_FILE_EACH[*]}")" --all-namespaces -o yaml | split_list "$root"
     for namespace in $(kube get namespaces -o 'jsonpath={.items[*].metadata.name}'); do
         for list in "${ONE_LIST_A_NAMESPACE[@]}"; do
             kube get "${list#*/}" -n "$namespace" -o yaml 2>/dev/null |

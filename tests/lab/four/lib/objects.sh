@@ -33,15 +33,18 @@ create_objects() {
     wait_for "the healthy state to be accepted" merge healthy "$LAB/four/healthy.yaml"
 }
 
-# merge OWNER FILE: maps are merged into what is there, and lists replace it.
+# merge OWNER FILE [OPTION...]: maps are merged into what is there, and lists replace it.
 merge() {
-    kube apply --server-side --force-conflicts --validate=false --field-manager "$1" -f "$2" >/dev/null
+    kube apply --server-side --force-conflicts --validate=false --field-manager "$1" -f "${@:2}" >/dev/null
 }
 
 bring_about() {
-    local fault
+    local fault file
     for fault; do
-        [[ -e $LAB/four/faults/$fault.yaml ]] || die "there is no fault $fault; see: lab4 list"
-        merge "$fault" "$LAB/four/faults/$fault.yaml"
+        file=$LAB/four/faults/$fault.yaml
+        [[ -e $file ]] || die "there is no fault $fault; see: lab4 list"
+        merge "$fault" "$file"
+        # The server takes the status of its own kinds only through the subresource.
+        ! grep -q lab/status "$file" || merge "$fault" "$file" --subresource status --selector lab/status
     done
 }

@@ -2,7 +2,7 @@
 # etcd, the API server and the controllers. All that they have is in $DIR, and one loopback port.
 
 readonly SERVERS=(kube-controller-manager kube-apiserver etcd)
-readonly CONTROLLERS=disruption,deployment,replicaset,csrsigning
+readonly CONTROLLERS=disruption,csrsigning
 
 require_cluster() {
     [[ -e $DIR/etcd.pid ]] || die "$DIR holds no lab; start one with: lab4 up DIR"

@@ -15,7 +15,9 @@ const NODES: &str = "cluster-scoped-resources/core/nodes";
 /// `more` adds entries after those of a cluster with its ingress down.
 fn tar(more: impl FnOnce(&mut Builder<Vec<u8>>)) -> Vec<u8> {
     let mut archive = Builder::new(Vec::new());
-    archive.append_dir_all("./gather", Gathered::with(&["ingress-down"]).write().path("gather")).unwrap();
+    archive
+        .append_dir_all("./gather", Gathered::with(&["ingress-down"]).write().path("gather"))
+        .unwrap();
     more(&mut archive);
     archive.into_inner().unwrap()
 }
@@ -50,7 +52,9 @@ fn an_archive_gives_the_findings_of_its_folder() {
         let resource_fork = format!("{ROOT}/{NODES}/._worker-0.yaml");
         archive.append_data(&mut header(EntryType::Regular, 1), resource_fork, &b"{"[..]).unwrap();
         let link = format!("{ROOT}/{NODES}/link.yaml");
-        archive.append_link(&mut header(EntryType::Symlink, 0), link, "../../../../timestamp").unwrap();
+        archive
+            .append_link(&mut header(EntryType::Symlink, 0), link, "../../../../timestamp")
+            .unwrap();
     });
     for bytes in [gzip(&archive), archive] {
         let found = scan(&bytes).exits(1).json();

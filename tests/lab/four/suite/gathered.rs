@@ -56,7 +56,10 @@ impl Gathered {
     /// Sets one of the machine config operator's annotations.
     pub fn annotate(self, node: &str, key: &str, value: &str) -> Self {
         let key = format!("machineconfiguration.openshift.io/{key}");
-        self.patch(&format!("node/{node}"), json!({ "metadata": { "annotations": { key: value } } }))
+        self.patch(
+            &format!("node/{node}"),
+            json!({ "metadata": { "annotations": { key: value } } }),
+        )
     }
 
     /// Gives the object this one condition, as `Type=Status`, since noon.
@@ -69,29 +72,34 @@ impl Gathered {
         self.patch(key, json!({ "status": { "conditions": [condition] } }))
     }
 
-    /// In the folder `gather`. ConfigMaps are in lists, and the rest in a file each.
+    /// In the folder `gather`. A namespace's own resources are in lists, and the rest in a file each.
     pub fn write(&self) -> Sandbox {
         let sandbox = Sandbox::new();
         let time = format!("2024-05-01 {}:00.123456789 +0000 UTC m=+0.2\n", self.time);
         sandbox.write("gather/timestamp", time);
-        let mut lists = BTreeMap::from([("openshift-config", Vec::new())]);
+        let mut files = BTreeMap::from([
+            ("namespaces/openshift-config/core/configmaps".to_owned(), json!({ "items": [] })),
+            (
+                "cluster-scoped-resources/apiregistration.k8s.io/apiservices".into(),
+                json!({ "items": null }),
+            ),
+        ]);
         for object in self.objects.values() {
             let version = object["apiVersion"].as_str().unwrap();
             let group = version.split_once('/').map_or("core", |(group, _)| group);
-            let folder = match object["metadata"]["namespace"].as_str() {
-                Some(namespace) if object["kind"] == "ConfigMap" => {
-                    lists.entry(namespace).or_default().push(object);
-                    continue;
-                }
-                Some(namespace) => format!("namespaces/{namespace}"),
-                None => "cluster-scoped-resources".to_owned(),
-            };
-            let path = format!("{ROOT}/{folder}/{group}/{}s/{}.yaml", kind_of(object), name_of(object));
-            sandbox.write(&path, serde_yaml::to_string(object).unwrap());
+            let namespace = object["metadata"]["namespace"].as_str();
+            let scope = namespace
+                .map_or("cluster-scoped-resources".into(), |it| format!("namespaces/{it}"));
+            let resource = format!("{scope}/{group}/{}s", kind_of(object));
+            if namespace.is_some() && group != "operators.coreos.com" {
+                let list = files.entry(resource).or_insert(json!({ "items": [] }));
+                list["items"].as_array_mut().unwrap().push(object.clone());
+            } else {
+                files.insert(format!("{resource}/{}", name_of(object)), object.clone());
+            }
         }
-        for (namespace, items) in lists {
-            let list = serde_yaml::to_string(&json!({ "kind": "ConfigMapList", "items": items }));
-            sandbox.write(&format!("{ROOT}/namespaces/{namespace}/core/configmaps.yaml"), list.unwrap());
+        for (path, content) in files {
+            sandbox.write(&format!("{ROOT}/{path}.yaml"), serde_yaml::to_string(&content).unwrap());
         }
         sandbox
     }

@@ -19,7 +19,13 @@ pub fn same_in_a_must_gather(lab: &Lab, options: &str) -> BTreeSet<String> {
     fs::remove_dir_all(lab.home.path("gather")).ok();
     lab.script("must-gather", &["gather"]).exits(0);
     let mut tar = Command::new("tar");
-    assert!(tar.args(["czf", "gather.tar.gz", "gather"]).current_dir(lab.home.path("")).status().unwrap().success());
+    assert!(
+        tar.args(["czf", "gather.tar.gz", "gather"])
+            .current_dir(lab.home.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
     let scan = |from: &str| lab.run(&format!("scan -o json {options} {from}")).exits(1).json();
     let live = scan("");
     for from in ["--from gather", "--from gather.tar.gz"] {
@@ -31,16 +37,16 @@ pub fn same_in_a_must_gather(lab: &Lab, options: &str) -> BTreeSet<String> {
     findings.map(|finding| finding["id"].as_str().unwrap().to_owned()).collect()
 }
 
-/// The role in the manual, bound to a service account. Gives its token.
+/// Creates the account and the roles of the manual, and the kubeconfig `reader`. Gives its token.
 pub fn reader_token(lab: &Lab) -> String {
-    let role = MANUAL.split("```yaml\n").nth(1).unwrap().split("```").next().unwrap();
-    lab.home.write("role.yaml", role);
-    lab.kubectl("create -f role.yaml");
-    lab.kubectl("create serviceaccount reader");
-    lab.kubectl("create clusterrolebinding reader --clusterrole ocp-fix-scan --serviceaccount default:reader");
-    let token = lab.kubectl("create token reader").trim().to_owned();
+    let roles = MANUAL.split("```yaml\n").nth(1).unwrap().split("```").next().unwrap();
+    lab.home.write("roles.yaml", roles);
+    lab.kubectl("create -f roles.yaml");
+    let token = lab.kubectl("create token ocp-fix").trim().to_owned();
     lab.log_in("reader", json!({ "token": token }));
-    eventually("the role is in force", || lab.run("scan --kubeconfig reader -o json").json()["complete"] == true);
+    eventually("the role is in force", || {
+        lab.run("scan --kubeconfig reader -o json").json()["complete"] == true
+    });
     token
 }
 
@@ -52,7 +58,13 @@ fn every_fault_is_found_live_and_in_a_must_gather() {
     assert_eq!((&healthy["findings"], &healthy["not_checked"]), (&json!([]), &json!([])));
     lab.run("scan").exits(0).says("OpenShift 4.15, id 0b5c1a52").never_says("Hosts");
 
-    let faults = ["ingress-down", "pool-paused", "rendered-config-deleted", "config-drift", "os-update-fails"];
+    let faults = [
+        "ingress-down",
+        "pool-paused",
+        "rendered-config-deleted",
+        "config-drift",
+        "os-update-fails",
+    ];
     lab.script("break", &faults).exits(0);
     lab.script("break", &["not-ready-for-4.16", "unsigned-release"]).exits(0);
     let ids = same_in_a_must_gather(&lab, "--upgrade-to 4.16");
@@ -78,7 +90,8 @@ fn logins_of_every_kind_see_the_same(lab: &Lab) {
         "apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential",
         "status": { "token": token },
     });
-    let plugin = lab.home.write("plugin", format!("#!/bin/sh\necho '{credential}'\n")).path("plugin");
+    let plugin =
+        lab.home.write("plugin", format!("#!/bin/sh\necho '{credential}'\n")).path("plugin");
     fs::set_permissions(&plugin, fs::Permissions::from_mode(0o700)).unwrap();
     let exec = json!({ "apiVersion": credential["apiVersion"], "command": plugin, "interactiveMode": "Never" });
     lab.log_in("by-plugin", json!({ "exec": exec }));
@@ -110,12 +123,13 @@ fn each_fix_clears_its_finding_and_is_undone() {
         .says("ask for it with --only admin-ack-required");
     not_even_a_person_is_offered_the_ack(&lab);
 
-    let acknowledged = round_trip(&lab, "admin-ack-required", ACKS);
-    let (shown, set) = (acknowledged.find("Kubernetes 1.29"), acknowledged.find("set data.ack-4.15"));
+    let acknowledged = round_trip(&lab, "admin-ack-required", ACKS, || ());
+    let (shown, set) =
+        (acknowledged.find("Kubernetes 1.29"), acknowledged.find("set data.ack-4.15"));
     assert!(shown.is_some() && shown < set, "{acknowledged}");
-    round_trip(&lab, "mcp-paused", "machineconfigpool/worker");
+    round_trip(&lab, "mcp-paused", "machineconfigpool/worker", || ());
     lab.script("break", &["rendered-config-deleted"]).exits(0);
-    round_trip(&lab, "mco-rendered-config-missing", "node/worker-0");
+    round_trip(&lab, "mco-rendered-config-missing", "node/worker-0", || ());
     assert_eq!(lab.object("clusterversion/version"), untouched);
 
     the_lease_and_the_cluster_id_guard_a_run(&lab);
@@ -123,14 +137,16 @@ fn each_fix_clears_its_finding_and_is_undone() {
 
 /// Gives what `apply` said as it worked.
 #[track_caller]
-fn round_trip(lab: &Lab, id: &str, object: &str) -> String {
-    let (scan, apply) = (format!("scan --fail-on info --only {id}"), format!("apply --yes -o json --only {id}"));
+pub fn round_trip(lab: &Lab, id: &str, object: &str, while_fixed: impl FnOnce()) -> String {
+    let (scan, apply) =
+        (format!("scan --fail-on info --only {id}"), format!("apply --yes -o json --only {id}"));
     let before = lab.object(object);
     lab.run(&scan).exits(1);
     let applied = lab.run(&apply).exits(0);
     assert_ne!(lab.object(object), before);
     lab.run(&scan).exits(0);
     assert_eq!(lab.run(&apply).exits(0).json()["changed"], false);
+    while_fixed();
     lab.run("undo --yes").exits(0);
     assert_eq!(lab.object(object), before);
     lab.try_kubectl(&format!("get {LOCK}")).says("not found");
@@ -149,8 +165,19 @@ fn not_even_a_person_is_offered_the_ack(lab: &Lab) {
 fn the_lease_and_the_cluster_id_guard_a_run(lab: &Lab) {
     // A run that waits at its first step holds the lock, and keeps it when it is killed.
     let mut command = Command::new(BINARY);
-    command.args(["apply", "--interactive", "--only", "admin-ack-required", "--state-dir", "other"]);
-    command.env_clear().env("HOME", lab.home.path("")).env("TERM", "xterm").current_dir(lab.home.path(""));
+    command.args([
+        "apply",
+        "--interactive",
+        "--only",
+        "admin-ack-required",
+        "--state-dir",
+        "other",
+    ]);
+    command
+        .env_clear()
+        .env("HOME", lab.home.path(""))
+        .env("TERM", "xterm")
+        .current_dir(lab.home.path(""));
     let mut first = rexpect::session::spawn_command(command, Some(60_000)).unwrap();
     assert!(first.exp_string("quit").unwrap().contains("Move their callers first"));
     first.send_line("j").unwrap();

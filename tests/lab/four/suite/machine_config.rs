@@ -23,15 +23,21 @@ fn a_degraded_pool_and_its_operator_stand_under_the_node() {
 
 #[test]
 fn the_daemons_reason_decides_the_class() {
-    let failing = |reason| Gathered::with(&["os-update-fails"]).annotate("worker-1", "reason", reason);
+    let failing =
+        |reason| Gathered::with(&["os-update-fails"]).annotate("worker-1", "reason", reason);
     let under_the_node = format!("{STUCK} < worker-1");
     for (reason, words) in [
         ("failed to update OS to a: Transaction in progress", "restart rpm-ostreed"),
         ("failed to update OS to a: dial tcp: i/o timeout", "cannot pull the new OS image"),
         ("failed to update OS to a: no space left", "fails to install"),
-        ("unexpected on-disk state validating against a: expected target osImageURL", "did not boot"),
+        (
+            "unexpected on-disk state validating against a: expected target osImageURL",
+            "did not boot",
+        ),
     ] {
-        failing(reason).finds("", &["critical mco-os-update-fails worker-1", &under_the_node]).says(words);
+        failing(reason)
+            .finds("", &["critical mco-os-update-fails worker-1", &under_the_node])
+            .says(words);
     }
     let bad_config = failing("content mismatch").annotate("worker-1", "state", "Unreconcilable");
     bad_config.finds("", &[STUCK]).says("state Unreconcilable");
@@ -46,6 +52,16 @@ fn a_rollout_is_stuck_only_once_a_node_is_overdue() {
     let undated = || Gathered::with(&["draining"]).patch("node/worker-1", json!({ "spec": null }));
     undated().at("13:10").finds("", &[]);
     undated().finds("", &[STUCK]).says("suspected");
+}
+
+#[test]
+fn a_stuck_pool_stands_under_the_budget_that_holds_its_drain() {
+    let budget = "poddisruptionbudget/shop/web";
+    let blocking = format!("critical pdb-blocks-drain {budget}");
+    let cluster = Gathered::with(&["draining", "strict-budget"]);
+    cluster.finds("", &[&blocking, &format!("{STUCK} < {budget}")]);
+    let elsewhere = cluster.patch("pod/web-1", json!({ "spec": { "nodeName": "worker-0" } }));
+    elsewhere.finds("--upgrade-to 4.16", &[&blocking, STUCK]);
 }
 
 #[test]
@@ -78,14 +94,18 @@ fn a_pause_counts_when_it_holds_something_back_or_an_update_is_planned() {
 #[test]
 fn a_pool_is_not_unpaused_into_trouble() {
     let paused = || Gathered::with(&["pool-paused"]);
-    let masters = json!({ "spec": { "paused": true, "configuration": { "name": "rendered-worker-1" } } });
+    let masters =
+        json!({ "spec": { "paused": true, "configuration": { "name": "rendered-worker-1" } } });
     let masters = Gathered::with(&[]).patch(MASTERS, masters);
     masters.plan("mcp-paused").exits(0).says("on master-0, master-1, master-2");
     for (cluster, words) in [
         (Gathered::with(&["pool-paused", "os-update-fails"]), "the pool is degraded"),
         (Gathered::with(&["pool-paused", "updating"]), "let the control plane finish"),
         (paused().without("machineconfig/rendered-worker-2"), "rendered-worker-2 was not found"),
-        (paused().patch(WORKERS, json!({ "spec": { "maxUnavailable": "100%" } })), "--batch 2 allows"),
+        (
+            paused().patch(WORKERS, json!({ "spec": { "maxUnavailable": "100%" } })),
+            "--batch 2 allows",
+        ),
         (masters.condition("clusteroperator/etcd", "Degraded=True", "", ""), "its quorum"),
     ] {
         cluster.plan("mcp-paused").exits(1).says(words);
@@ -101,18 +121,20 @@ fn a_node_is_pointed_at_what_its_pool_allows() {
 
     let unrendered = deleted(&[]).without("machineconfig/rendered-worker-1");
     unrendered.plan(MISSING).exits(1).says("is missing too");
-    let installing = deleted(&[]).annotate("worker-0", "reason", "bootstrap generated MC a differs");
+    let installing =
+        deleted(&[]).annotate("worker-0", "reason", "bootstrap generated MC a differs");
     installing.plan(MISSING).exits(1).says("bootstrapconfigdiff");
     deleted(&["draining"]).plan(MISSING).exits(1).says("once worker-1 is Ready");
 }
 
 #[test]
 fn masters_are_repointed_one_to_a_run() {
-    let all = ["master-0", "master-1", "master-2"].into_iter().fold(Gathered::with(&[]), |all, node| {
-        all.annotate(node, "currentConfig", "gone")
-            .annotate(node, "state", "Degraded")
-            .annotate(node, "reason", "\"gone\" not found")
-    });
+    let all =
+        ["master-0", "master-1", "master-2"].into_iter().fold(Gathered::with(&[]), |all, node| {
+            all.annotate(node, "currentConfig", "gone")
+                .annotate(node, "state", "Degraded")
+                .annotate(node, "reason", "\"gone\" not found")
+        });
     all.plan(MISSING).says("currentConfig of node/master-0").never_says("of node/master-1");
     let begun = all.annotate("master-0", "currentConfig", "rendered-master-1");
     begun.plan(MISSING).says("once master-0 is Ready").never_says("Plan (");

@@ -10,4 +10,5 @@ mod harness;
 mod live;
 mod machine_config;
 mod must_gather;
+mod shared;
 mod updates;

@@ -46,9 +46,13 @@ fn it_is_found_from_above_and_from_within_and_beside_a_plugins_folder() {
 fn a_list_does_for_single_objects_and_both_together_count_once() {
     let sandbox = paused();
     let pool = |name| sandbox.read(&format!("{ROOT}/{POOLS}/{name}.yaml"));
-    let items = ["master", "worker"].map(|name| serde_yaml::from_str::<Value>(&pool(name)).unwrap());
+    let items =
+        ["master", "worker"].map(|name| serde_yaml::from_str::<Value>(&pool(name)).unwrap());
     let list = serde_yaml::to_string(&serde_json::json!({ "items": items })).unwrap();
-    sandbox.write(&format!("{ROOT}/{POOLS}.yaml"), format!("\u{feff}---\n{list}").replace('\n', "\r\n"));
+    sandbox.write(
+        &format!("{ROOT}/{POOLS}.yaml"),
+        format!("\u{feff}---\n{list}").replace('\n', "\r\n"),
+    );
     finds_the_pause(&sandbox, "gather");
     fs::remove_dir_all(sandbox.path(&format!("{ROOT}/{POOLS}"))).unwrap();
     finds_the_pause(&sandbox, "gather");
@@ -58,7 +62,10 @@ fn a_list_does_for_single_objects_and_both_together_count_once() {
 fn ages_count_from_when_it_was_gathered() {
     let sandbox = paused();
     let collected_at = || finds_the_pause(&sandbox, "gather").json()["collected_at"].clone();
-    sandbox.write("gather/timestamp", "2024-05-01 14:05:00 +0200 CEST m=+0.1\n2024-05-01 14:09:00 +0200 CEST");
+    sandbox.write(
+        "gather/timestamp",
+        "2024-05-01 14:05:00 +0200 CEST m=+0.1\n2024-05-01 14:09:00 +0200 CEST",
+    );
     assert_eq!(collected_at(), "2024-05-01T12:05:00Z");
     fs::remove_file(sandbox.path("gather/timestamp")).unwrap();
     assert_eq!(collected_at(), "2024-04-01T09:00:00Z");
@@ -71,7 +78,11 @@ fn what_was_not_gathered_is_not_checked() {
         (&POOLS.replace("pools", "s"), "lacks the machineconfigs", "mco-rendered-config-missing"),
         ("namespaces/openshift-config", "configmaps of openshift-config", "admin-ack-required"),
         ("cluster-scoped-resources/core", "lacks the nodes", "mco-config-drift"),
-        ("cluster-scoped-resources/config.openshift.io", "lacks the clusterversions", "update-stalled"),
+        (
+            "cluster-scoped-resources/config.openshift.io",
+            "lacks the clusterversions",
+            "update-stalled",
+        ),
     ] {
         let sandbox = Gathered::with(&[]).write();
         fs::remove_dir_all(sandbox.path(&format!("{ROOT}/{folder}"))).unwrap();
@@ -81,6 +92,14 @@ fn what_was_not_gathered_is_not_checked() {
     // A whole must-gather has no folder for what the cluster has none of.
     let scan = Gathered::with(&[]).without("clusterserviceversion/backup.v2.1.0").scan("").exits(0);
     assert!(unchecked(&scan, "no clusterserviceversions").contains("upgradeable-false"));
+    assert!(unchecked(&scan, "no certificatesigningrequests").contains("node-csr-pending"));
+    assert!(unchecked(&scan, "no validatingwebhook").contains("dead-admission-webhook"));
+    assert!(unchecked(&scan, "only the namespaces").contains("pdb-blocks-drain"));
+    assert!(unchecked(&scan, "no configmaps of kube-system").contains("policy-set-aside"));
+
+    let scan = Gathered::with(&["dead-webhook", "orphaned-api"]).scan("");
+    assert_eq!(scan.findings(), ["aggregated-api-unavailable apiservice/v1.metrics.example.com"]);
+    assert!(unchecked(&scan, "this webhook's Service").contains("dead-admission-webhook"));
 }
 
 #[test]
@@ -99,7 +118,11 @@ fn a_damaged_file_costs_only_the_checks_that_read_it() {
 #[test]
 fn a_folder_with_no_must_gather_or_with_two_is_refused() {
     let (sandbox, other) = (paused(), paused());
-    sandbox.write("empty/notes.txt", "").run("scan --from empty").exits(2).says("it has no objects");
+    sandbox
+        .write("empty/notes.txt", "")
+        .run("scan --from empty")
+        .exits(2)
+        .says("it has no objects");
     fs::rename(other.path("gather"), sandbox.path("second")).unwrap();
     sandbox.run("scan --from .").exits(2).says("it holds more than one; pass gather/");
 }

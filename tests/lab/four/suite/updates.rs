@@ -25,7 +25,8 @@ fn a_healthy_cluster_is_silent_whatever_the_question() {
 #[test]
 fn authentication_and_the_console_stand_under_the_ingress() {
     let cluster = Gathered::with(&["ingress-down"]);
-    let line = |severity, rest| format!("{severity} cluster-operator-degraded clusteroperator/{rest}");
+    let line =
+        |severity, rest| format!("{severity} cluster-operator-degraded clusteroperator/{rest}");
     cluster.finds(
         "",
         &[
@@ -34,12 +35,17 @@ fn authentication_and_the_console_stand_under_the_ingress() {
             &line("critical", "console < clusteroperator/ingress"),
         ],
     );
-    let text = cluster.write().run("scan --from gather").says("related namespaces: openshift-ingress");
+    let text =
+        cluster.write().run("scan --from gather").says("related namespaces: openshift-ingress");
     assert!(text.stdout.contains("\n      clusteroperator/console\n"), "{}", text.stdout);
 
     // With their cause left out, they are still shown.
     let rest = "scan --from gather --skip cluster-operator-degraded:clusteroperator/ingress";
-    cluster.write().run(rest).says("clusteroperator/authentication").says("clusteroperator/console");
+    cluster
+        .write()
+        .run(rest)
+        .says("clusteroperator/authentication")
+        .says("clusteroperator/console");
 }
 
 #[test]
@@ -56,7 +62,12 @@ fn a_stalled_update_quotes_its_conditions_and_names_what_lags() {
 
     let failing = |faults| {
         let message = "Cluster operator ingress is not available";
-        Gathered::with(faults).condition(VERSION, "Failing=True", "ClusterOperatorNotAvailable", message)
+        Gathered::with(faults).condition(
+            VERSION,
+            "Failing=True",
+            "ClusterOperatorNotAvailable",
+            message,
+        )
     };
     failing(&["updating"]).at("12:10").finds("", &[]);
     let scan = failing(&["updating", "ingress-down"]).at("13:00").scan("");
@@ -70,7 +81,9 @@ fn an_unverified_release_is_told_from_one_that_cannot_be_pulled() {
     let unverified = "critical release-signature-unverified clusterversion/version";
     Gathered::with(&["unsigned-release"]).finds("", &[unverified]);
     let older = Gathered::with(&["updating"]);
-    older.condition(VERSION, "Failing=True", "ImageVerificationFailed", "").finds("", &[unverified]);
+    older
+        .condition(VERSION, "Failing=True", "ImageVerificationFailed", "")
+        .finds("", &[unverified]);
 
     let message = "cannot pull through http://me:planted-secret@proxy:3128";
     Gathered::with(&["unsigned-release"])
@@ -112,12 +125,14 @@ fn limits_are_held_against_the_target_and_not_only_the_next_minor() {
     let backup = "clusterserviceversion/backup.v2.1.0";
     let healthy = || Gathered::with(&[]);
     healthy().finds("--upgrade-to 4.17", &[]);
-    let too_old = "warning upgradeable-false clusterserviceversion/openshift-operators/backup.v2.1.0";
+    let too_old =
+        "warning upgradeable-false clusterserviceversion/openshift-operators/backup.v2.1.0";
     healthy().finds("--upgrade-to 4.18", &[too_old]);
     let copied = json!({ "metadata": { "labels": { "olm.copiedFrom": "elsewhere" } } });
     healthy().patch(backup, copied).finds("--upgrade-to 4.18", &[]);
     let unquoted = r#"{"properties":[{"type":"olm.maxOpenShiftVersion","value":4.20}]}"#;
-    let unquoted = json!({ "metadata": { "annotations": { "operatorframework.io/properties": unquoted } } });
+    let unquoted =
+        json!({ "metadata": { "annotations": { "operatorframework.io/properties": unquoted } } });
     healthy().patch(backup, unquoted).finds("--upgrade-to 4.18", &[]);
 
     let later = Gathered::with(&["not-ready-for-4.16"])
@@ -129,9 +144,11 @@ fn limits_are_held_against_the_target_and_not_only_the_next_minor() {
 #[test]
 fn overrides_stand_in_the_way_of_a_patch_update_too() {
     let overridden = |unmanaged: bool| {
-        Gathered::with(&[]).patch(VERSION, json!({ "spec": { "overrides": [{ "unmanaged": unmanaged }] } }))
+        Gathered::with(&[])
+            .patch(VERSION, json!({ "spec": { "overrides": [{ "unmanaged": unmanaged }] } }))
     };
-    overridden(true).finds("--upgrade-to 4.15", &["warning upgradeable-false clusterversion/version"]);
+    overridden(true)
+        .finds("--upgrade-to 4.15", &["warning upgradeable-false clusterversion/version"]);
     overridden(false).finds("--upgrade-to 4.15", &[]);
 }
 
@@ -139,7 +156,8 @@ fn overrides_stand_in_the_way_of_a_patch_update_too() {
 fn only_the_word_true_opens_a_gate() {
     let id = "admin-ack-required";
     let gated = || Gathered::with(&["not-ready-for-4.16"]);
-    let answered = |answer| gated().patch("configmap/admin-acks", json!({ "data": { GATE: answer } }));
+    let answered =
+        |answer| gated().patch("configmap/admin-acks", json!({ "data": { GATE: answer } }));
     answered("true").finds(&format!("--only {id}"), &[]);
     answered("True").plan(id).says("is \"True\", not").says("You acknowledge").exits(0);
     gated().without("configmap/admin-acks").plan(id).says("admin-acks is missing").exits(1);
@@ -148,16 +166,25 @@ fn only_the_word_true_opens_a_gate() {
 #[test]
 fn the_operators_logs_give_the_same_classes() {
     for (line, id) in [
-        ("The update cannot be verified: unable to locate a signature", "release-signature-unverified"),
+        (
+            "The update cannot be verified: unable to locate a signature",
+            "release-signature-unverified",
+        ),
         ("Cluster should not be upgraded between minor or major versions", "upgradeable-false"),
         (
             r#"machineconfig.machineconfiguration.openshift.io \"rendered-master-0a\" not found"#,
             "mco-rendered-config-missing",
         ),
         (r#"content mismatch for file "/etc/hosts""#, "mco-config-drift"),
-        ("unexpected on-disk state validating against rendered-a: mode mismatch", "mco-config-drift"),
+        (
+            "unexpected on-disk state validating against rendered-a: mode mismatch",
+            "mco-config-drift",
+        ),
         ("failed to update OS to quay.io/os: Transaction in progress", "mco-os-update-fails"),
-        ("required MachineConfigPool master is paused and cannot sync until it is unpaused", "mcp-paused"),
+        (
+            "required MachineConfigPool master is paused and cannot sync until it is unpaused",
+            "mcp-paused",
+        ),
     ] {
         let sandbox = Sandbox::new();
         sandbox.write("a.log", format!("E0501 12:00:00.1 1 sync.go:1] {line}\n"));

@@ -1,0 +1,50 @@
+//! The fixes for OpenShift 4's own resources.
+
+use serde_json::{Value, json};
+
+use super::{bench::Moment, matrix::survives_everything, scenarios::broken, world::World};
+use crate::facts::{
+    AdminGate, CURRENT_CONFIG, ClusterVersion, DESIRED_CONFIG, MACHINE_CONFIG_API, ObjectRef,
+};
+
+/// With no inventory, and its nodes in one pool that has `spec` merged in.
+fn on_4(spec: Value, damage: impl FnOnce(&mut World)) -> Moment {
+    broken(|Moment { world, files }| {
+        files.insert("hosts".into(), String::new());
+        world.objects.insert("/version".into(), json!({ "gitVersion": "v1.28.7" }));
+        let version = json!({ "spec": { "clusterID": "id" }, "status": { "desired": { "version": "4.15.9" } } });
+        world.add(&ClusterVersion::object(), version);
+        let mut pool = json!({ "spec": {
+            "nodeSelector": { "matchLabels": { "role": "app" } },
+            "configuration": { "name": "rendered" },
+        } });
+        json_patch::merge(&mut pool["spec"], &spec);
+        let object = |kind, name| ObjectRef::new(MACHINE_CONFIG_API, kind, None, name);
+        world.add(&object("machineconfigpool", "worker"), pool);
+        world.add(&object("machineconfig", "rendered"), json!({}));
+        damage(world);
+    })
+}
+
+#[test]
+fn mcp_paused() {
+    survives_everything("mcp-paused", None, &on_4(json!({ "paused": true }), |_| ()));
+}
+
+#[test]
+fn mco_rendered_config_missing() {
+    let moment = on_4(json!({}), |world| {
+        world.object(&ObjectRef::node("n1"))["metadata"]["annotations"] =
+            json!({ CURRENT_CONFIG: "gone", DESIRED_CONFIG: "gone" });
+    });
+    survives_everything("mco-rendered-config-missing", None, &moment);
+}
+
+#[test]
+fn admin_ack_required() {
+    let moment = on_4(json!({}), |world| {
+        world.add(&AdminGate::gates(), json!({ "data": { "ack-4.15-apis": "Look first." } }));
+        world.add(&AdminGate::acks(), json!({ "data": {} }));
+    });
+    survives_everything("admin-ack-required", None, &moment);
+}
