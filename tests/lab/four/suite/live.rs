@@ -140,15 +140,21 @@ fn each_fix_clears_its_finding_and_is_undone() {
 pub fn round_trip(lab: &Lab, id: &str, object: &str, while_fixed: impl FnOnce()) -> String {
     let (scan, apply) =
         (format!("scan --fail-on info --only {id}"), format!("apply --yes -o json --only {id}"));
-    let before = lab.object(object);
+    // A controller may be writing the status.
+    let settings = || {
+        let mut settings = lab.object(object);
+        settings["status"].take();
+        settings
+    };
+    let before = settings();
     lab.run(&scan).exits(1);
     let applied = lab.run(&apply).exits(0);
-    assert_ne!(lab.object(object), before);
+    assert_ne!(settings(), before);
     lab.run(&scan).exits(0);
     assert_eq!(lab.run(&apply).exits(0).json()["changed"], false);
     while_fixed();
     lab.run("undo --yes").exits(0);
-    assert_eq!(lab.object(object), before);
+    assert_eq!(settings(), before);
     lab.try_kubectl(&format!("get {LOCK}")).says("not found");
     applied.stderr
 }
@@ -180,7 +186,7 @@ fn the_lease_and_the_cluster_id_guard_a_run(lab: &Lab) {
         .current_dir(lab.home.path(""));
     let mut first = rexpect::session::spawn_command(command, Some(60_000)).unwrap();
     assert!(first.exp_string("quit").unwrap().contains("Move their callers first"));
-    first.send_line("j").unwrap();
+    first.send_line("jj").unwrap();
     first.exp_string("[y/n]").unwrap();
     lab.kubectl(&format!("get {LOCK}"));
     let apply = "apply --yes --only mco-rendered-config-missing";

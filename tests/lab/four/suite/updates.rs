@@ -124,16 +124,16 @@ fn what_stops_a_minor_update_blocks_only_that() {
 fn limits_are_held_against_the_target_and_not_only_the_next_minor() {
     let backup = "clusterserviceversion/backup.v2.1.0";
     let healthy = || Gathered::with(&[]);
-    healthy().finds("--upgrade-to 4.17", &[]);
+    healthy().finds("--only upgradeable-false --upgrade-to 4.17", &[]);
     let too_old =
         "warning upgradeable-false clusterserviceversion/openshift-operators/backup.v2.1.0";
-    healthy().finds("--upgrade-to 4.18", &[too_old]);
+    healthy().finds("--only upgradeable-false --upgrade-to 4.18", &[too_old]);
     let copied = json!({ "metadata": { "labels": { "olm.copiedFrom": "elsewhere" } } });
-    healthy().patch(backup, copied).finds("--upgrade-to 4.18", &[]);
+    healthy().patch(backup, copied).finds("--only upgradeable-false --upgrade-to 4.18", &[]);
     let unquoted = r#"{"properties":[{"type":"olm.maxOpenShiftVersion","value":4.20}]}"#;
     let unquoted =
         json!({ "metadata": { "annotations": { "operatorframework.io/properties": unquoted } } });
-    healthy().patch(backup, unquoted).finds("--upgrade-to 4.18", &[]);
+    healthy().patch(backup, unquoted).finds("--only upgradeable-false --upgrade-to 4.18", &[]);
 
     let later = Gathered::with(&["not-ready-for-4.16"])
         .patch(FLOW_SCHEMAS, json!({ "status": { "removedInRelease": "1.30" } }));
