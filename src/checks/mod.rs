@@ -10,6 +10,7 @@ mod etcd;
 mod finding;
 mod inventory;
 mod logged;
+mod machine_config;
 mod node_identity;
 mod objects;
 mod options;
@@ -24,6 +25,7 @@ mod table;
 mod team;
 #[cfg(test)]
 pub mod testing;
+mod update;
 mod upgrade;
 
 use std::collections::HashSet;

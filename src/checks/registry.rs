@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::{
     Check, Choice, Finding, PlanOptions, Remediation, Selection, calico, certificates, etcd,
-    inventory, node_identity, objects, runtime, sync, team, upgrade,
+    inventory, machine_config, node_identity, objects, runtime, sync, team, update, upgrade,
 };
 use crate::{
     facts::{Facts, Host, Need},
@@ -48,6 +48,17 @@ const CHECKS: &[(&str, &dyn Check)] = &[
     ("upgrade-unfinished", &upgrade::UpgradeUnfinished),
     ("uppercase-hostname", &inventory::UppercaseHostname),
     ("uppercase-node-cn", &node_identity::UppercaseNodeCn),
+    // OpenShift 4
+    (machine_config::CONFIG_DRIFT, &machine_config::ConfigDrift),
+    (machine_config::MCP_PAUSED, &machine_config::PoolPaused),
+    (machine_config::OS_UPDATE_FAILS, &machine_config::OsUpdateFails),
+    (machine_config::RENDERED_CONFIG_MISSING, &machine_config::RenderedConfigMissing),
+    (update::ADMIN_ACK_REQUIRED, &update::AdminAckRequired),
+    (update::OPERATOR_DEGRADED, &update::OperatorDegraded),
+    (update::UPDATE_STALLED, &update::UpdateStalled),
+    (update::UPGRADEABLE_FALSE, &update::UpgradeableFalse),
+    ("release-signature-unverified", &update::SignatureUnverified),
+    ("removed-api-in-use", &update::RemovedApiInUse),
 ];
 
 pub struct Entry {
@@ -63,9 +74,14 @@ impl Entry {
 
     /// `None` if that depends on the release, and the release is not known.
     pub fn applies(&self, facts: &Facts) -> Option<bool> {
-        self.remediation
-            .releases
-            .map_or(Some(true), |releases| Some(releases.overlaps(facts.releases_at_stake()?)))
+        let Some(releases) = self.remediation.releases else {
+            // OpenShift 4 is installed without an inventory.
+            let is_of_inventory =
+                |need: &Need| matches!(need, Need::InventoryText | Need::Variable(_));
+            let has_none = facts.platform().is_some() && facts.sources.inventory.is_left_out();
+            return Some(!(has_none && self.needs().iter().any(is_of_inventory)));
+        };
+        Some(releases.overlaps(facts.releases_at_stake()?))
     }
 
     pub fn choices(&self, facts: &Facts, findings: &[&Finding]) -> Vec<Choice> {

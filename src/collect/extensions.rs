@@ -28,8 +28,11 @@ pub fn read_unavailable_apis(api: &dyn Api) -> Result<Option<Vec<UnavailableApi>
             unavailable.push(UnavailableApi {
                 object: metadata.reference(version, "apiservice"),
                 since: failure.last_transition_time.unwrap_or_else(|| metadata.created_at()),
+                backend: match backend(api, &service)? {
+                    Backend::Unseen if failure.reason == "ServiceNotFound" => Backend::Gone,
+                    backend => backend,
+                },
                 reason: failure.reason,
-                backend: backend(api, &service)?,
                 service,
             });
         }
@@ -59,6 +62,13 @@ pub fn read_webhooks(api: &dyn Api) -> Result<Vec<WebhookSet>, ApiError> {
 }
 
 fn backend(api: &dyn Api, name: &ObjectRef) -> Result<Backend, ApiError> {
+    match read_backend(api, name) {
+        Err(ApiError::NotGathered(_)) => Ok(Backend::Unseen),
+        read => read,
+    }
+}
+
+fn read_backend(api: &dyn Api, name: &ObjectRef) -> Result<Backend, ApiError> {
     let Some(service) = api.get::<Object<ServiceSpec>>(&name.path())? else {
         return Ok(Backend::Gone);
     };

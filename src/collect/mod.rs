@@ -9,11 +9,13 @@ mod extensions;
 mod host;
 mod login;
 mod master;
+mod must_gather;
 mod node;
 mod node_groups;
 mod node_setup;
 mod nodes;
 mod object;
+mod platform;
 mod reader;
 mod reminders;
 mod roster;
@@ -26,6 +28,7 @@ pub use self::{
     certificates::read_ready_pods,
     daemons::read_pods,
     host::read_units,
+    must_gather::{MustGather, Packing},
     node_groups::NodeGroups,
     nodes::{read_node, read_nodes},
     reader::converse,

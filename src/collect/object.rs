@@ -36,6 +36,7 @@ pub struct Condition {
     pub r#type: String,
     pub status: String,
     pub reason: String,
+    pub message: String,
     pub last_transition_time: Option<Timestamp>,
 }
 

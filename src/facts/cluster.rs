@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Budget, CertificateSecret, Daemon, DaemonSet, Fact, ObjectRef, SetAside, SigningRequests,
+    Budget, CertificateSecret, Daemon, DaemonSet, Fact, ObjectRef, Platform, Rollout, SetAside, SigningRequests,
     Taint, UnavailableApi, WebhookSet,
 };
 use crate::{pki::Fingerprint, release::Release};
@@ -24,6 +24,12 @@ pub struct Cluster {
     pub is_foreign: bool,
     pub openshift_release: Fact<Release>,
     pub kubernetes_version: Fact<String>,
+    /// `None` unless this is OpenShift 4.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub platform: Option<Platform>,
+    /// Why a fact from a must-gather may be only a part of the truth, by its subject in `not_checked`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub caveats: BTreeMap<String, String>,
     /// The CAs whose client certificates the API accepts.
     pub authorities: Fact<Vec<Fingerprint>>,
     pub certificate_secrets: Fact<Vec<CertificateSecret>>,
@@ -84,6 +90,8 @@ pub struct Node {
     pub config_hash: Option<String>,
     /// The node groups whose content gives `config_hash`.
     pub synced_to: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rollout: Option<Rollout>,
 }
 
 impl Node {

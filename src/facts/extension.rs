@@ -46,6 +46,8 @@ pub enum Backend {
         since: Timestamp,
     },
     Gone,
+    /// A must-gather lacks its namespace.
+    Unseen,
 }
 
 impl Backend {
@@ -54,6 +56,7 @@ impl Backend {
             Self::Serving => "has ready endpoints",
             Self::Unready { .. } => "has no ready endpoint",
             Self::Gone => "does not exist",
+            Self::Unseen => "was not gathered",
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What checks ask for, and what of it is missing.
 
-use super::{Daemon, Fact, Facts, Host, Role, Source, SourceState};
+use super::{Backend, Daemon, Fact, Facts, Host, Part, Role, Source, SourceState};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
@@ -9,6 +9,8 @@ pub enum Need {
     /// A DaemonSet with its pods and namespace.
     Daemon(Daemon),
     SigningRequests,
+    /// Something that only OpenShift 4 has.
+    Platform(Part),
     Budgets,
     AggregatedApis,
     Webhooks,
@@ -76,6 +78,12 @@ impl Facts {
         Gap::in_source(source.name(), self.sources.of(source))
     }
 
+    /// OpenShift 4 has no use for hosts or an inventory, so nothing is lost without them.
+    pub fn is_moot(&self, gap: &Gap) -> bool {
+        let sources = [Source::Hosts, Source::Inventory].map(Source::name);
+        self.platform().is_some() && !gap.failed && sources.contains(&gap.subject.as_str())
+    }
+
     pub fn gaps(&self, need: Need) -> Vec<Gap> {
         match need {
             Need::Nodes => self.api_gaps("nodes", &self.cluster.nodes),
@@ -95,9 +103,16 @@ impl Facts {
             Need::SigningRequests => {
                 self.api_gaps("signing requests", &self.cluster.signing_requests)
             }
+            Need::Platform(part) => {
+                let status = self.platform().map(|platform| platform.status_of(part));
+                let (subject, status) = status.unwrap_or(("", Fact::Absent));
+                self.api_gaps(subject, &status)
+            }
             Need::Budgets => self.api_gaps("disruption budgets", &self.cluster.budgets),
             Need::AggregatedApis => self.api_gaps("API services", &self.cluster.unavailable_apis),
-            Need::Webhooks => self.api_gaps("webhooks", &self.cluster.webhooks),
+            Need::Webhooks => {
+                [self.api_gaps("webhooks", &self.cluster.webhooks), self.unseen_webhooks()].concat()
+            }
             Need::SetAside => self.api_gaps("saved copies", &self.cluster.set_aside),
             Need::EtcdReach => self.host_gaps(Role::Master, |host| &host.etcd_members),
             Need::InstalledRelease => self.host_gaps(Role::Node, |host| &host.release),
@@ -131,7 +146,7 @@ impl Facts {
             Need::EtcdReach => (Role::Master, host.etcd_members.status()),
             Need::Variable(_) => return host.is(Role::Node) && self.may_list(host),
             Need::Budgets | Need::AggregatedApis | Need::Webhooks | Need::SetAside => return false,
-            Need::NodeGroups | Need::InventoryText => return false,
+            Need::NodeGroups | Need::InventoryText | Need::Platform(_) => return false,
         };
         host.is(role) && !status.is_absent()
     }
@@ -144,8 +159,23 @@ impl Facts {
     fn api_gaps<T>(&self, subject: &str, fact: &Fact<T>) -> Vec<Gap> {
         self.source_gap(Source::Api)
             .or_else(|| Gap::in_fact(subject, fact.status()))
+            .or_else(|| {
+                let caveat = self.cluster.caveats.get(subject)?;
+                Gap::in_source(subject, &SourceState::LeftOut(caveat.clone()))
+            })
             .into_iter()
             .collect()
+    }
+
+    fn unseen_webhooks(&self) -> Vec<Gap> {
+        let hooks = self.cluster.webhooks.items().iter().flat_map(|set| &set.strict_hooks);
+        let gaps = hooks.filter(|hook| hook.backend == Backend::Unseen).map(|hook| Gap {
+            subject: hook.service.to_string(),
+            reason: "the must-gather lacks this webhook's Service, whose namespace may be gone"
+                .to_owned(),
+            failed: false,
+        });
+        gaps.collect()
     }
 
     pub(super) fn host_gaps<T>(&self, role: Role, fact: impl Fn(&Host) -> &Fact<T>) -> Vec<Gap> {

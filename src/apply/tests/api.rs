@@ -35,7 +35,9 @@ impl World {
         self.advance();
         let path = url.split('?').next().unwrap();
         match (method.as_str(), body) {
-            ("GET", _) if path == "/version" => Ok(json!({ "gitVersion": "v1.11.0" })),
+            ("GET", _) if path == "/version" && !self.objects.contains_key(path) => {
+                Ok(json!({ "gitVersion": "v1.11.0" }))
+            }
             ("GET", _) if path.ends_with("/pods") && !path.contains(APPLICATION) => {
                 Ok(json!({ "items": self.pods(path) }))
             }

@@ -6,6 +6,7 @@ mod certificate_scenarios;
 mod hosts;
 mod matrix;
 mod object_scenarios;
+mod platform_scenarios;
 mod scenarios;
 mod stored;
 mod world;

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use crate::{
     facts::{
-        CA_CERTIFICATE, CA_SERIAL, CALICO_NETWORK_MANAGER_FILE, Daemon, MASTER_CONFIG, NODE_CONFIG,
-        NODE_DIR, NodeGroup, ObjectRef, REMINDER, beside,
+        CA_CERTIFICATE, CA_SERIAL, CALICO_NETWORK_MANAGER_FILE, CURRENT_CONFIG, DESIRED_CONFIG,
+        Daemon, MASTER_CONFIG, NODE_CONFIG, NODE_DIR, NodeGroup, ObjectRef, REMINDER, beside,
     },
     pki::{
         Bundle, ClientRequest, Kubeconfig, Material, issue_client_certificate,
@@ -239,6 +239,8 @@ impl World {
                 object["metadata"]["labels"],
                 object["metadata"]["annotations"]["openshift.io/node-selector"],
                 object["metadata"]["annotations"][REMINDER],
+                object["metadata"]["annotations"][CURRENT_CONFIG],
+                object["metadata"]["annotations"][DESIRED_CONFIG],
                 object["data"],
                 object["spec"],
                 object["webhooks"],

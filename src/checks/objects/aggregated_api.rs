@@ -26,7 +26,7 @@ impl Check for AggregatedApiUnavailable {
                 Finding::new(object, format!("it is unavailable, and its Service {}", backend.describe()))
                     .with([Evidence::new(object, state), Evidence::new(service, backend.describe())]);
             match backend {
-                Backend::Gone => finding,
+                Backend::Gone | Backend::Unseen => finding,
                 Backend::Unready { .. } => finding.advising("Repair the pods behind the Service."),
                 Backend::Serving => finding.advising(
                     "The masters cannot reach its pods. Check the pod network and the serving certificate.",

@@ -14,7 +14,7 @@ pub struct DeadAdmissionWebhook;
 
 fn dead(facts: &Facts) -> impl Iterator<Item = (&WebhookSet, Vec<&Webhook>)> {
     let is_dead = |hook: &&Webhook| match hook.backend {
-        Backend::Serving => false,
+        Backend::Serving | Backend::Unseen => false,
         Backend::Unready { since } => facts.has_lasted(since, GRACE_MINUTES),
         Backend::Gone => true,
     };
