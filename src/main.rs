@@ -8,6 +8,8 @@ mod apply;
 mod checks;
 mod cli;
 mod collect;
+mod docker_config;
+mod env_file;
 mod facts;
 mod hosts_file;
 mod inventory;

@@ -40,6 +40,17 @@ read_file() {
 
 list() { compgen -G "$1" || true; }
 
+# A file may go while this runs, as those of a pod's interface do.
+read_files() {
+  local IFS='' path content
+  for path in $1; do
+    content=''
+    [[ -f $path ]] || continue
+    read -r -d '' -n 65536 content 2>/dev/null <"$path"
+    printf '\036%s\n%s' "$path" "$content"
+  done
+}
+
 modified() { stat -L -c %Y -- "$1"; }
 
 host_name() { printf '%s' "$HOSTNAME"; }
@@ -74,6 +85,48 @@ connect() {
   # shellcheck disable=SC2016 # The inner shell expands them.
   timeout 4 bash -c 'exec 3<>"/dev/tcp/$1/$2" && printf open' connect "$1" "$2" || true
 }
+
+# within SECONDS PROGRAM ARGUMENT...
+within() {
+  type -P "$2" >/dev/null || return "$ABSENT"
+  timeout -k 2 "$@"
+  local status=$?
+  ((status != 124 && status != 137)) || fail "$2 did not answer within $1 s" || return
+  return "$status"
+}
+
+addresses() { within 5 ip -o -4 address; }
+
+crio_sandboxes() { within 20 crictl pods --quiet --no-trunc; }
+
+docker_containers() { within 20 docker ps --all --quiet --no-trunc; }
+
+docker_info() { within 20 docker info; }
+
+# df fails for one mount that it may not enter, and still lists the others.
+filesystems() { within 20 df --local -B 1 --output=source,size,avail,ipcent,target || (($? == 1)); }
+
+# Asking for a table that is not in use would load its kernel module.
+filter_rules() {
+  local tables=''
+  read -r -d '' tables 2>/dev/null </proc/net/ip_tables_names
+  [[ $tables == *filter* ]] || return "$ABSENT"
+  within 10 iptables-save -t filter
+}
+
+look_up() { within 10 getent -s dns ahostsv4 -- "$1." || (($? == 2)); }
+
+# Refreshing the cache would be a change, and so would the subscription plugin's work.
+packages() {
+  within 60 yum --cacheonly --noplugins --quiet --disableexcludes=all --showduplicates list "$@"
+}
+
+size() {
+  exists "$1" || return
+  stat -L -c %s -- "$1"
+}
+
+volume_groups() { within 20 vgs --readonly --noheadings --nosuffix --units b -o vg_name,vg_free; }
 
 # Changes hold this lock, so one that outlives its connection cannot race the next.
 exclusively() {

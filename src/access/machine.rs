@@ -4,6 +4,8 @@ use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
+use super::Probe;
+
 /// The SHA-256 of a file's content.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Digest(pub String);
@@ -22,6 +24,9 @@ pub enum Request {
     Exists(String),
     /// The paths that match a shell pattern, a line each.
     List(String),
+    /// The small files that match a shell pattern: for each, U+001E, its path on a line, and its text.
+    Files(String),
+    Probe(Probe),
     /// Seconds since the epoch, as for `Clock`.
     Modified(String),
     Clock,

@@ -4,6 +4,7 @@ mod api;
 mod client;
 mod local;
 mod machine;
+mod probe;
 mod script;
 mod ssh;
 mod ssh_failure;
@@ -18,6 +19,7 @@ pub use self::{
     api::{Api, ApiError, Method},
     client::{ApiLogin, KubeconfigFiles},
     machine::{Digest, Machine, Reply, Request},
+    probe::Probe,
     ssh::login_command,
 };
 use crate::inventory::Connection;

@@ -37,6 +37,8 @@ fn words(request: &Request) -> Vec<String> {
         Request::File(path) => call(&["read_file", path]),
         Request::Exists(path) => call(&["exists", path]),
         Request::List(pattern) => call(&["list", pattern]),
+        Request::Files(pattern) => call(&["read_files", pattern]),
+        Request::Probe(probe) => call(&probe.words()),
         Request::Modified(path) => call(&["modified", path]),
         Request::Clock => call(&["clock"]),
         Request::Hostname => call(&["host_name"]),

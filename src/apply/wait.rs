@@ -96,6 +96,10 @@ impl Runner<'_> {
                     );
                 }
             }
+            Condition::FileHas { file, text } => {
+                let content = self.places.read(file)?.context("it does not exist")?;
+                ensure!(String::from_utf8_lossy(&content).contains(text), "it says something else");
+            }
             Condition::Connects { host, address, port } => {
                 let attempt = site
                     .machine(host)?

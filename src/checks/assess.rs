@@ -62,13 +62,14 @@ pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assess
         if applies == Some(false) {
             continue;
         }
-        let unknown_release = (applies.is_none() && entry.check.is_some()).then(|| Gap {
+        let has_detector = entry.detector(facts).is_some();
+        let unknown_release = (applies.is_none() && has_detector).then(|| Gap {
             subject: "release".to_owned(),
             reason: "nothing reveals the OpenShift release; state it with --release".to_owned(),
             failed: false,
         });
         let missing =
-            entry.needs().iter().flat_map(|need| facts.gaps(*need)).chain(unknown_release);
+            entry.needs(facts).iter().flat_map(|need| facts.gaps(*need)).chain(unknown_release);
         for gap in missing.filter(|gap| !selection.skips(facts, id, &gap.subject)) {
             gaps.entry(gap).or_default().insert(id);
         }
@@ -81,7 +82,7 @@ pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assess
         let accepted = acceptance::set_aside(&mut findings, &selection.accepted, facts);
         assessment.accepted.extend(accepted);
         assessment.findings.extend(findings);
-        if entry.check.is_some() || !facts.logs.is_empty() {
+        if has_detector || !facts.logs.is_empty() {
             assessment.checked.push(id.to_owned());
         }
     }
@@ -118,7 +119,7 @@ fn detect(
 ) -> Vec<Finding> {
     let remediation = &entry.remediation;
     let mut findings = entry
-        .check
+        .detector(facts)
         .filter(|_| is_known_to_apply)
         .map(|check| check.detect(facts))
         .unwrap_or_default();

@@ -121,8 +121,8 @@ fn dedicated_to_etcd(name: &str, facts: &Facts) -> Option<Confidence> {
 
 /// What the check's detector could not read, or `None` if it read nothing.
 fn state_gaps(entry: &Entry, facts: &Facts) -> Option<Vec<Gap>> {
-    let has_run = !entry.needs().is_empty() && entry.applies(facts) == Some(true);
-    let gaps = entry.needs().iter().flat_map(|need| facts.gaps(*need));
+    let has_run = !entry.needs(facts).is_empty() && entry.applies(facts) == Some(true);
+    let gaps = entry.needs(facts).iter().flat_map(|need| facts.gaps(*need));
     has_run.then(|| gaps.collect())
 }
 

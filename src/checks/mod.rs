@@ -7,9 +7,12 @@ mod control_plane;
 mod coverage;
 mod etcd;
 mod finding;
+mod host;
 mod inventory;
 mod logged;
+mod network;
 mod node_identity;
+mod on_hosts;
 mod options;
 mod registry;
 mod remediation;
@@ -52,6 +55,11 @@ pub trait Check: Sync {
     /// What makes the findings or the plan better, though detection does without it.
     fn also_uses(&self) -> &'static [Need] {
         &[]
+    }
+
+    /// False where no state has a say, so that only a log can show the class.
+    fn can_judge(&self, _facts: &Facts) -> bool {
+        true
     }
 
     /// Whether this host could be the subject of a finding. Only such a host is shown as passed.

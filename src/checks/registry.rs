@@ -7,8 +7,8 @@ use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 
 use super::{
-    Check, Choice, Finding, PlanOptions, Remediation, Selection, calico, etcd, inventory,
-    node_identity, runtime, sync, team,
+    Check, Choice, Finding, PlanOptions, Remediation, Selection, calico, etcd, host, inventory,
+    network, node_identity, runtime, sync, team,
 };
 use crate::{
     facts::{Facts, Host, Need},
@@ -22,13 +22,29 @@ const CHECKS: &[(&str, &dyn Check)] = &[
     ("builds-without-docker", &runtime::BuildsWithoutDocker),
     ("calico-ds-ready-missing", &calico::CalicoDsReadyMissing),
     ("calico-prerequisite-missing", &calico::CalicoPrerequisiteMissing),
+    ("cgroup-driver-mismatch", &host::CgroupDriverMismatch),
+    ("cluster-dns-search-missing", &network::ClusterDnsSearchMissing),
+    ("cni-config-missing", &network::CniConfigMissing),
     ("control-plane-etcd-unreachable", &etcd::EtcdUnreachable),
     ("crio-node-group-mismatch", &runtime::CrioNodeGroupMismatch),
     ("etcd-host-in-nodes", &etcd::EtcdHostInNodes),
+    ("etcd-quota-exceeded", &etcd::EtcdQuotaExceeded),
+    ("hostname-invalid-or-duplicate", &host::HostnameInvalidOrDuplicate),
     ("inventory-syntax", &inventory::InventorySyntax),
+    ("networkmanager-dns-not-managed", &network::NetworkManagerDnsNotManaged),
     (sync::NODE_CONFIG_UNSYNCED, &sync::NodeConfigUnsynced),
+    ("node-csr-not-found", &host::NodeCsrNotFound),
+    ("node-disk-pressure", &host::NodeDiskPressure),
     ("node-group-missing", &inventory::NodeGroupMissing),
     ("node-restriction-disabled", &node_identity::NodeRestrictionDisabled),
+    ("package-version-unavailable", &host::PackageVersionUnavailable),
+    ("preflight-host-resources", &host::PreflightHostResources),
+    ("proxy-no-proxy-incomplete", &network::ProxyNoProxyIncomplete),
+    ("redhat-registry-ca-missing", &host::RedHatRegistryCaMissing),
+    ("sdn-ipam-leak", &network::SdnIpamLeak),
+    ("sdn-vxlan-or-mtu", &network::SdnVxlanOrMtu),
+    ("selinux-not-enforcing", &host::SelinuxNotEnforcing),
+    ("service-catalog-unhealthy", &network::ServiceCatalogUnhealthy),
     ("uppercase-hostname", &inventory::UppercaseHostname),
     ("uppercase-node-cn", &node_identity::UppercaseNodeCn),
 ];
@@ -73,8 +89,13 @@ impl Entry {
         (!own.is_empty()).then_some((self.check?, own))
     }
 
-    pub fn needs(&self) -> &'static [Need] {
-        self.check.map_or(&[], Check::needs)
+    /// The check, unless these facts leave it only its log lines.
+    pub fn detector(&self, facts: &Facts) -> Option<&'static dyn Check> {
+        self.check.filter(|check| check.can_judge(facts))
+    }
+
+    pub fn needs(&self, facts: &Facts) -> &'static [Need] {
+        self.detector(facts).map_or(&[], Check::needs)
     }
 }
 

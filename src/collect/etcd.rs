@@ -14,11 +14,7 @@ use crate::{
 pub fn read(host: &mut Host, config: &yaml::Node, reader: &Reader) -> Fact<Vec<EtcdMember>> {
     let urls = config.at(&["etcdClientInfo", "urls"]).into_iter().flat_map(yaml::Node::items);
     let hosts_file = reader.file(HOSTS_FILE).known().cloned().unwrap_or_default();
-    // Collected before they are looked at, so that all are asked in one round trip.
-    let members = urls.map(|url| member(url, &hosts_file, reader)).collect_vec();
-    let members = members.into_iter().fold(Fact::Known(Vec::new()), |all, member| {
-        all.and_then(|all| member.map(|member| [all, vec![member]].concat()))
-    });
+    let members: Fact<Vec<_>> = urls.map(|url| member(url, &hosts_file, reader)).collect();
     let entries = members.known().into_iter().flatten().flat_map(|member| &member.loopback_entries);
     host.excerpts.insert(
         HOSTS_FILE.to_owned(),
@@ -28,35 +24,42 @@ pub fn read(host: &mut Host, config: &yaml::Node, reader: &Reader) -> Fact<Vec<E
 }
 
 fn member(url: &yaml::Node, hosts_file: &str, reader: &Reader) -> Fact<EtcdMember> {
-    let parsed = url.as_str().and_then(|url| url.parse::<http::Uri>().ok());
-    let Some((name, port)) = parsed.as_ref().and_then(|url| {
-        Some((url.host()?.trim_matches(['[', ']']), url.port_u16().unwrap_or(2379)))
-    }) else {
+    let Some((name, port)) = url.as_str().and_then(|url| host_and_port(url, 2379)) else {
         return Fact::Unknown(format!(
             "line {} of master-config.yaml is not an etcd URL; correct it",
             url.line()
         ));
     };
-    let addresses = reader.ask(Request::Resolve(name.to_owned()));
+    try_to_reach(&name, port, reader).map(|(addresses, reach)| EtcdMember {
+        loopback_entries: hosts_file::loopback_entries(hosts_file, &name)
+            .map(|(line, value)| Located { value, line })
+            .collect(),
+        name,
+        port,
+        line: url.line(),
+        reach,
+        addresses,
+    })
+}
+
+pub fn host_and_port(url: &str, default_port: u16) -> Option<(String, u16)> {
+    let url = url.parse::<http::Uri>().ok()?;
+    Some((url.host()?.trim_matches(['[', ']']).to_owned(), url.port_u16().unwrap_or(default_port)))
+}
+
+/// The addresses in the output of `getent ahosts`.
+pub fn parse_addresses(output: &str) -> Vec<IpAddr> {
+    let addresses = output.lines().filter_map(|line| line.split_whitespace().next()?.parse().ok());
+    addresses.unique().collect()
+}
+
+pub fn try_to_reach(name: &str, port: u16, reader: &Reader) -> Fact<(Vec<IpAddr>, Reach)> {
+    let resolved = reader.ask(Request::Resolve(name.to_owned()));
     let attempt = reader.ask(Request::Connect { address: name.to_owned(), port });
-    let addresses = addresses.map(|output| {
-        output
-            .lines()
-            .filter_map(|line| line.split_whitespace().next()?.parse::<IpAddr>().ok())
-            .unique()
-            .collect_vec()
-    });
-    addresses.and_then(|addresses| {
-        attempt.map(|output| EtcdMember {
-            name: name.to_owned(),
-            port,
-            line: url.line(),
-            reach: reach(&output, &addresses),
-            addresses,
-            loopback_entries: hosts_file::loopback_entries(hosts_file, name)
-                .map(|(line, value)| Located { value, line })
-                .collect(),
-        })
+    resolved.zip(attempt).map(|(resolved, attempt)| {
+        let addresses = parse_addresses(&resolved);
+        let reach = reach(&attempt, &addresses);
+        (addresses, reach)
     })
 }
 

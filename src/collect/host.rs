@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 
-use super::{master, node, node_setup, reader::Reader};
+use super::{master, node, node_setup, reader::Reader, system};
 use crate::{
     access::Request,
     facts::{
-        API_UNITS, CONTROLLER_UNITS, DOCKER_UNIT, Fact, Host, LEGACY_CALICO_UNIT,
+        API_UNITS, CONTROLLER_UNITS, DNSMASQ_UNIT, DOCKER_UNIT, Fact, Host, LEGACY_CALICO_UNIT,
         NETWORK_MANAGER_UNIT, NODE_UNITS, Need, Unit,
     },
     release::Release,
@@ -23,6 +23,7 @@ pub fn read_host(listed: &Host, needs: &BTreeSet<Need>, reader: &Reader) -> Host
     host.units = read_units(reader);
     node::read(&mut host, reader);
     master::read(&mut host, needs, reader);
+    system::read(&mut host, needs, reader);
     if needs.contains(&Need::Bootstrap) {
         node_setup::read_bootstrap(&mut host, reader);
     }
@@ -37,7 +38,7 @@ pub fn read_units(reader: &Reader) -> Fact<BTreeMap<String, Unit>> {
         &NODE_UNITS[..],
         &API_UNITS,
         &CONTROLLER_UNITS,
-        &[NETWORK_MANAGER_UNIT, DOCKER_UNIT, LEGACY_CALICO_UNIT],
+        &[NETWORK_MANAGER_UNIT, DNSMASQ_UNIT, DOCKER_UNIT, LEGACY_CALICO_UNIT],
     ]
     .concat()
     .into_iter()

@@ -14,6 +14,7 @@ mod roster;
 mod site;
 pub mod snapshot;
 mod survey;
+mod system;
 
 pub use self::{
     daemons::read_pods,

@@ -10,6 +10,9 @@ use crate::{
     facts::{Labels, Node, ObjectRef, Runtime, Taint},
 };
 
+/// In the words of the Docker shim, and of CRI-O.
+const NO_CNI: [&str; 2] = ["cni config uninitialized", "Missing CNI default network"];
+
 pub fn read_nodes(api: &dyn Api) -> Result<BTreeMap<String, Node>, ApiError> {
     let nodes = api.list::<NodeObject, Node>("/api/v1/nodes", &[])?.unwrap_or_default();
     Ok(nodes.into_iter().map(|node| (node.name.clone(), node)).collect())
@@ -68,6 +71,9 @@ struct Condition {
     r#type: String,
     status: String,
     last_heartbeat_time: Option<Timestamp>,
+    last_transition_time: Option<Timestamp>,
+    #[serde(default)]
+    message: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -79,6 +85,12 @@ struct NodeInfo {
 impl From<NodeObject> for Node {
     fn from(NodeObject { metadata, spec, status }: NodeObject) -> Self {
         let ready = status.conditions.iter().find(|condition| condition.r#type == "Ready");
+        let since = |condition: &Condition| condition.last_transition_time.unwrap_or_default();
+        let disk_pressure = (status.conditions.iter())
+            .find(|condition| condition.r#type == "DiskPressure" && condition.status == "True");
+        let without_cni = ready.filter(|condition| {
+            condition.status == "False" && NO_CNI.iter().any(|it| condition.message.contains(it))
+        });
         Self {
             name: metadata.name,
             created_at: metadata.creation_timestamp.unwrap_or_default(),
@@ -93,6 +105,8 @@ impl From<NodeObject> for Node {
                 Some(("cri-o", _)) => Some(Runtime::Crio),
                 _ => None,
             },
+            disk_pressure_since: disk_pressure.map(since),
+            without_cni_since: without_cni.map(since),
             config_hash: metadata.annotations.config_hash,
             synced_to: Vec::new(),
             addresses: status.addresses.into_iter().map(|entry| entry.address).collect(),

@@ -3,13 +3,13 @@
 //! The code runs against the replies so far. What it asks for and does not get is fetched in one
 //! batch, and it runs again, until it asks for nothing new.
 
-use std::{cell::RefCell, collections::HashMap};
+use std::{cell::RefCell, collections::{BTreeMap, HashMap}};
 
 use anyhow::{Result, bail};
 use indexmap::IndexSet;
 
 use crate::{
-    access::{Machine, Reply, Request},
+    access::{Machine, Probe, Reply, Request},
     facts::Fact,
     yaml,
 };
@@ -20,6 +20,8 @@ const MAX_ROUND_TRIPS: usize = 6;
 pub struct Reader {
     replies: HashMap<Request, Reply>,
     wanted: RefCell<IndexSet<Request>>,
+    /// The reply to everything, once the host is out of reach.
+    failure: Option<Reply>,
 }
 
 pub fn converse<T>(machine: &dyn Machine, read: impl Fn(&Reader) -> T) -> Result<T> {
@@ -37,8 +39,13 @@ pub fn converse<T>(machine: &dyn Machine, read: impl Fn(&Reader) -> T) -> Result
 }
 
 impl Reader {
+    /// A reader from which every fact comes out unknown, for this reason.
+    pub fn cut_off(error: &anyhow::Error) -> Self {
+        Self { failure: Some(Reply::Failed(format!("{error:#}"))), ..Self::default() }
+    }
+
     pub fn ask(&self, request: Request) -> Fact<String> {
-        match self.replies.get(&request) {
+        match self.replies.get(&request).or(self.failure.as_ref()) {
             Some(Reply::Output(output)) => {
                 Fact::Known(String::from_utf8_lossy(output).into_owned())
             }
@@ -77,6 +84,18 @@ impl Reader {
 
     pub fn exists(&self, path: &str) -> Fact<()> {
         self.ask(Request::Exists(path.to_owned())).map(drop)
+    }
+
+    /// The text of each small file that matches, by path.
+    pub fn files(&self, pattern: &str) -> Fact<BTreeMap<String, String>> {
+        self.ask(Request::Files(pattern.to_owned())).map(|output| {
+            let files = output.split('\u{1e}').filter_map(|file| file.split_once('\n'));
+            files.map(|(path, text)| (path.to_owned(), text.to_owned())).collect()
+        })
+    }
+
+    pub fn probe(&self, probe: Probe) -> Fact<String> {
+        self.ask(Request::Probe(probe))
     }
 
     pub fn list(&self, pattern: &str) -> Vec<String> {

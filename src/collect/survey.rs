@@ -44,6 +44,7 @@ impl Site {
             self.read_hosts(discovered, needs, &mut facts);
             match_nodes(&mut facts);
         }
+        self.look_closer(needs, &mut facts);
         facts.sources.hosts = self.state_of_hosts(&facts);
         facts.collected_at = Timestamp::now();
         Ok(facts)

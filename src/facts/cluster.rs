@@ -59,6 +59,11 @@ pub struct Node {
     /// When the kubelet last reported, by its own clock.
     pub heartbeat: Option<Timestamp>,
     pub runtime: Option<Runtime>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub disk_pressure_since: Option<Timestamp>,
+    /// Since when it is NotReady, if its kubelet says that it has no CNI configuration.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub without_cni_since: Option<Timestamp>,
     /// The md5 annotation.
     pub config_hash: Option<String>,
     /// The node groups whose content gives `config_hash`.

@@ -45,6 +45,18 @@ impl<T> Fact<T> {
         self.and_then(|value| Fact::Known(convert(value)))
     }
 
+    pub fn zip<U>(self, other: Fact<U>) -> Fact<(T, U)> {
+        self.and_then(|value| other.map(|other| (value, other)))
+    }
+
+    /// For things that need not exist, whose absence is an answer.
+    pub fn optional(self) -> Fact<Option<T>> {
+        match self {
+            Self::Absent => Fact::Known(None),
+            other => other.map(Some),
+        }
+    }
+
     /// A value that cannot be converted is unknown, with the error as the reason.
     pub fn try_map<U, E: Display>(self, convert: impl FnOnce(T) -> Result<U, E>) -> Fact<U> {
         self.and_then(|value| convert(value).map(Some).into())
@@ -70,6 +82,18 @@ impl<T> Fact<T> {
     /// Whether the fact was settled, without its value.
     pub fn status(&self) -> Fact<()> {
         self.as_ref().map(drop)
+    }
+}
+
+/// Known if all are. Every item is looked at, so that a host is asked for all in one round trip.
+impl<T> FromIterator<Fact<T>> for Fact<Vec<T>> {
+    fn from_iter<I: IntoIterator<Item = Fact<T>>>(facts: I) -> Self {
+        facts.into_iter().fold(Self::Known(Vec::new()), |all, next| {
+            all.zip(next).map(|(mut all, next)| {
+                all.push(next);
+                all
+            })
+        })
     }
 }
 

@@ -8,7 +8,7 @@ use std::{
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{EtcdMember, Excerpt, Fact, MasterConfig, Signer, SourceState};
+use super::{EtcdMember, Excerpt, Fact, MasterConfig, Signer, SourceState, System};
 use crate::{
     pki::{Certificate, Fingerprint},
     release::Release,
@@ -20,6 +20,7 @@ pub const BOOTSTRAP_VARIABLE: &str = "BOOTSTRAP_CONFIG_NAME";
 pub const CALICO_NETWORK_MANAGER_FILE: &str = "/etc/NetworkManager/conf.d/calico.conf";
 
 pub const NETWORK_MANAGER_UNIT: &str = "NetworkManager";
+pub const DNSMASQ_UNIT: &str = "dnsmasq";
 pub const DOCKER_UNIT: &str = "docker";
 pub const LEGACY_CALICO_UNIT: &str = "calico";
 pub const CONTROLLER_UNITS: [&str; 2] =
@@ -68,6 +69,7 @@ pub struct Host {
     /// The units of interest that are installed.
     #[serde(skip_serializing_if = "Fact::is_not_collected")]
     pub units: Fact<BTreeMap<String, Unit>>,
+    pub system: System,
     #[serde(skip_serializing_if = "Fact::is_not_collected")]
     pub node_config: Fact<NodeConfig>,
     /// The kubeconfig that `masterKubeConfig` names.
@@ -111,6 +113,11 @@ impl Host {
 
     pub fn runs(&self, unit: &'static str) -> bool {
         self.unit_among(&[unit]).is_some_and(|(_, unit)| unit.running)
+    }
+
+    /// Unlike one that is being started again and again.
+    pub fn has_active(&self, units: &[&'static str]) -> bool {
+        self.unit_among(units).is_some_and(|(_, unit)| unit.active)
     }
 
     /// The node group that the sync pod takes from `BOOTSTRAP_CONFIG_NAME`.

@@ -12,6 +12,7 @@ mod names;
 mod need;
 mod object;
 mod source;
+mod system;
 mod workload;
 
 use std::sync::OnceLock;
@@ -22,7 +23,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     cluster::*, excerpt::Excerpt, fact::Fact, host::*, lockout::*, log::*, master::*, names::*,
-    need::*, object::ObjectRef, source::*, workload::*,
+    need::*, object::ObjectRef, source::*, system::*, workload::*,
 };
 use crate::{
     inventory::{InventoryFacts, InventoryHost, SyntaxError, Variable},

@@ -1,6 +1,6 @@
 //! What checks ask for, and what of it is missing.
 
-use super::{Daemon, Fact, Facts, Host, Role, Source, SourceState};
+use super::{Aspect, Daemon, Fact, Facts, Host, Role, Source, SourceState};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
@@ -15,6 +15,8 @@ pub enum Need {
     Signers,
     /// Each master's attempts to reach etcd.
     EtcdReach,
+    /// A part of the operating system, on the hosts where it matters.
+    System(Aspect),
     Bootstrap,
     CalicoSetup,
     /// The inventory, or the reason why Ansible rejects it.
@@ -76,6 +78,7 @@ impl Facts {
                 self.cluster.daemons.get(&daemon).unwrap_or(&Fact::NotCollected),
             ),
             Need::EtcdReach => self.host_gaps(Role::Master, |host| &host.etcd_members),
+            Need::System(aspect) => self.system_gaps(aspect),
             Need::Bootstrap => self.host_gaps(Role::Node, |host| &host.bootstrap),
             Need::CalicoSetup => self.host_gaps(Role::Node, |host| &host.calico),
             Need::InventoryText if self.inventory_error.is_some() => Vec::new(),
@@ -99,6 +102,9 @@ impl Facts {
             Need::MasterConfigs => (Role::Master, host.master_config.status()),
             Need::Signers => (Role::Master, host.signer.status()),
             Need::EtcdReach => (Role::Master, host.etcd_members.status()),
+            Need::System(aspect) => {
+                return aspect.concerns(self, host) && !aspect.status(&host.system).is_absent();
+            }
             Need::Variable(_) => return host.is(Role::Node) && self.may_list(host),
             Need::NodeGroups | Need::InventoryText => return false,
         };

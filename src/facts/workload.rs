@@ -16,6 +16,8 @@ pub enum Daemon {
     ProxyAndDns,
     Sync,
     DockerGc,
+    Sdn,
+    ServiceCatalog,
 }
 
 impl Daemon {
@@ -25,6 +27,8 @@ impl Daemon {
             Self::ProxyAndDns => "kube-proxy-and-dns",
             Self::Sync => "openshift-node",
             Self::DockerGc => "default",
+            Self::Sdn => "openshift-sdn",
+            Self::ServiceCatalog => "kube-service-catalog",
         }
     }
 
@@ -34,6 +38,8 @@ impl Daemon {
             Self::ProxyAndDns => "proxy-and-dns",
             Self::Sync => "sync",
             Self::DockerGc => "dockergc",
+            Self::Sdn => "sdn",
+            Self::ServiceCatalog => "apiserver",
         };
         ObjectRef::new("extensions/v1beta1", "daemonset", Some(self.namespace()), name)
     }

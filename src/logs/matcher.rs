@@ -118,7 +118,8 @@ fn captured_hosts(signature: &Signature, task: Option<&str>, text: &str) -> Opti
         })
         .peekable();
     matches.peek()?;
-    Some(names(matches.filter_map(|found| Some(found.name("host")?.as_str()))))
+    let captured = matches.filter_map(|found| Some(found.name("host")?.as_str()));
+    Some(names(captured.flat_map(|list| list.split(',')).map(str::trim)))
 }
 
 fn differ_by_case(a: &str, b: &str) -> bool {

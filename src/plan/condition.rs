@@ -2,7 +2,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Endpoint;
+use super::{Endpoint, FileRef};
 use crate::facts::Labels;
 
 /// A sign that a service works.
@@ -25,6 +25,10 @@ pub enum Condition {
         is_predictable: bool,
         group: Option<String>,
         name_override: Option<String>,
+    },
+    FileHas {
+        file: FileRef,
+        text: String,
     },
     /// The host can open a TCP connection.
     Connects {
@@ -53,6 +57,7 @@ impl fmt::Display for Condition {
                 write!(f, "the {namespace} pod on {node} is ready")
             }
             Self::ConfigSynced { node, .. } => write!(f, "the sync pod has annotated {node}"),
+            Self::FileHas { file, text } => write!(f, "{} has {text:?}", file.path),
             Self::Connects { address, port, .. } => write!(f, "it reaches {address}:{port}"),
             Self::Heartbeats(nodes) => match &nodes[..] {
                 [node] => write!(f, "{node} reports Ready afresh"),

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
+    docker_config, env_file,
     facts::Host,
     hosts_file,
     inventory::{self, InventoryEdit},
@@ -66,6 +67,15 @@ pub enum Edit {
         name: String,
         value: String,
     },
+    /// To the comma-separated list that a sysconfig file gives `name`, or would.
+    AddToVariable {
+        name: String,
+        items: Vec<String>,
+    },
+    /// In Docker's `daemon.json`, which need not exist.
+    SetCgroupDriver {
+        driver: String,
+    },
     /// In `/etc/hosts`.
     DropLoopbackName {
         name: String,
@@ -102,6 +112,8 @@ impl Edit {
             Self::SetYaml { key, value } => yaml::set(existing()?, key, value)?,
             Self::RemoveYaml { key } => yaml::remove(existing()?, key)?,
             Self::SetVariable { name, value } => set_variable(existing()?, name, value),
+            Self::AddToVariable { name, items } => env_file::with_items(existing()?, name, items)?,
+            Self::SetCgroupDriver { driver } => docker_config::with_cgroup_driver(text, driver)?,
             Self::DropLoopbackName { name } => {
                 hosts_file::without_loopback_entries(existing()?, name)
             }
@@ -137,6 +149,8 @@ impl fmt::Display for Edit {
             Self::SetYaml { key, .. } => write!(f, "set {}", key.join(".")),
             Self::RemoveYaml { key } => write!(f, "remove {}", key.join(".")),
             Self::SetVariable { name, .. } => write!(f, "set {name}"),
+            Self::AddToVariable { name, items } => write!(f, "add {} to {name}", items.join(",")),
+            Self::SetCgroupDriver { driver } => write!(f, "set the cgroup driver to {driver}"),
             Self::DropLoopbackName { name } => write!(f, "take {name} off the loopback lines"),
             Self::Write { .. } => write!(f, "write the settings"),
             Self::Inventory(edit) => write!(f, "{edit}"),

@@ -104,6 +104,13 @@ impl Author<'_> {
                     )),
                 )
             }
+            Condition::FileHas { file, text } => (
+                file.host.as_ref(),
+                Script::new()
+                    .set("file", &file.path)
+                    .set("text", text)
+                    .then(&until(r#"grep -qsF -- "$text" "$file""#, "$file lacks $text")),
+            ),
             Condition::Connects { host, address, port } => (
                 Some(host),
                 Script::new().set("target", &format!("/dev/tcp/{address}/{port}")).then(&until(
