@@ -2,7 +2,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Endpoint, FileRef};
+use super::{Endpoint, FileRef, ObjectField};
 use crate::facts::Labels;
 
 /// A sign that a service works.
@@ -30,6 +30,8 @@ pub enum Condition {
         file: FileRef,
         text: String,
     },
+    /// A controller has given the field a value other than zero, false or the empty text.
+    Reported(ObjectField),
     /// The host can open a TCP connection.
     Connects {
         host: String,
@@ -58,6 +60,7 @@ impl fmt::Display for Condition {
             }
             Self::ConfigSynced { node, .. } => write!(f, "the sync pod has annotated {node}"),
             Self::FileHas { file, text } => write!(f, "{} has {text:?}", file.path),
+            Self::Reported(field) => write!(f, "{field} is set"),
             Self::Connects { address, port, .. } => write!(f, "it reaches {address}:{port}"),
             Self::Heartbeats(nodes) => match &nodes[..] {
                 [node] => write!(f, "{node} reports Ready afresh"),

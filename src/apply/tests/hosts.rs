@@ -1,7 +1,10 @@
 //! What `host.sh` does, in memory.
 
+use std::{collections::BTreeMap, sync::Mutex};
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use itertools::Itertools;
+use regex::Regex;
 
 use super::world::{API_UNIT, CA, World};
 use crate::{
@@ -11,6 +14,13 @@ use crate::{
 
 fn output(text: impl Into<String>) -> Reply {
     Reply::Output(text.into().into_bytes())
+}
+
+fn glob(pattern: &str, anchor: &str) -> Regex {
+    static COMPILED: Mutex<BTreeMap<String, Regex>> = Mutex::new(BTreeMap::new());
+    let source = format!("^{}{anchor}", regex::escape(pattern).replace(r"\*", "[^/]*"));
+    let mut compiled = COMPILED.lock().unwrap();
+    compiled.entry(source).or_insert_with_key(|source| Regex::new(source).unwrap()).clone()
 }
 
 fn is_at_or_below(path: &str, folder: &str) -> bool {
@@ -31,11 +41,7 @@ impl World {
                 return Reply::Absent;
             }
             Request::List(pattern) => {
-                let pattern = regex::Regex::new(&format!(
-                    "^{}",
-                    regex::escape(pattern).replace(r"\*", "[^/]*")
-                ))
-                .unwrap();
+                let pattern = glob(pattern, "");
                 return output(
                     host.files
                         .keys()
@@ -44,6 +50,12 @@ impl World {
                         .join("\n"),
                 );
             }
+            Request::Files(pattern) => {
+                let pattern = glob(pattern, "$");
+                let files = host.files.iter().filter(|(path, _)| pattern.is_match(path));
+                return output(files.map(|(path, text)| format!("\u{1e}{path}\n{text}")).join(""));
+            }
+            Request::Probe(probe) => return host.probe(probe).map_or(Reply::Absent, output),
             Request::Clock => return output(jiff::Timestamp::now().as_second().to_string()),
             Request::Hostname => return output(name),
             Request::Units(units) => {
@@ -54,12 +66,12 @@ impl World {
                         "not-found"
                     }
                 };
-                return output(
-                    units
-                        .iter()
-                        .map(|unit| format!("LoadState={}\nActiveState=active", state(unit)))
-                        .join("\n\n"),
-                );
+                let show = |unit: &String| {
+                    let has_failed = host.has_failed(unit.trim_end_matches(".service"));
+                    let activity = if has_failed { "failed" } else { "active" };
+                    format!("LoadState={}\nActiveState={activity}", state(unit))
+                };
+                return output(units.iter().map(show).join("\n\n"));
             }
             Request::PublicKey(_) => return output(CA.key.public_key_pem()),
             Request::Sign { message, .. } => {

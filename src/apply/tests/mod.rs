@@ -6,4 +6,5 @@ mod hosts;
 mod matrix;
 mod scenarios;
 mod stored;
+mod system;
 mod world;

@@ -69,6 +69,7 @@ pub struct Host {
     /// Its API was restarted, and is down until a probe has found it so.
     pub is_starting: bool,
     pub sync_pod_is_stuck: bool,
+    pub dnsmasq_has_died: bool,
 }
 
 #[derive(Clone, Default)]
@@ -125,7 +126,9 @@ impl Host {
             }
             "NetworkManager" => {
                 self.files.get(CALICO_NETWORK_MANAGER_FILE).cloned().unwrap_or_default()
+                    + &self.start_system_service(unit)
             }
+            "dnsmasq" | "docker" => self.start_system_service(unit),
             _ => self.files[MASTER_CONFIG].clone(),
         };
         self.units.insert(unit.to_owned(), loaded);

@@ -1,7 +1,9 @@
+use std::collections::HashSet;
+
 use crate::{
     checks::{Check, Evidence, Finding},
     facts::{
-        Aspect, BOOTSTRAP_KUBECONFIG_PATH, Facts, Host, Joining, NODE_UNITS, Need, ObjectRef, Reach,
+        Aspect, BOOTSTRAP_KUBECONFIG_PATH, Facts, Host, Joining, NODE_UNITS, Need, ObjectRef, Reach, SigningRequest,
     },
 };
 
@@ -9,7 +11,7 @@ pub struct NodeCsrNotFound;
 
 impl Check for NodeCsrNotFound {
     fn needs(&self) -> &'static [Need] {
-        &[Need::Nodes, Need::System(Aspect::Joining)]
+        &[Need::Nodes, Need::SigningRequests, Need::System(Aspect::Joining)]
     }
 
     fn judges(&self, facts: &Facts, host: &Host) -> bool {
@@ -17,7 +19,12 @@ impl Check for NodeCsrNotFound {
     }
 
     fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        facts.hosts_concerned_by(Aspect::Joining).filter_map(finding).collect()
+        let Some(requests) = facts.cluster.signing_requests.known() else {
+            return Vec::new();
+        };
+        let asking: HashSet<_> = requests.all.iter().filter_map(SigningRequest::node).collect();
+        let unregistered = facts.hosts_concerned_by(Aspect::Joining);
+        unregistered.filter(|host| !asking.contains(host.subject())).filter_map(finding).collect()
     }
 }
 
