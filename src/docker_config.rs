@@ -15,9 +15,14 @@ pub fn with_cgroup_driver(text: Option<&str>, driver: &str) -> Result<String> {
 
     let edited = if let Some(options) = settings.get_mut(OPTIONS) {
         let options = options.as_array_mut().context("its exec-opts is not a list")?;
-        let is_driver = |it: &&mut Value| it.as_str().is_some_and(|it| it.starts_with(CGROUP_DRIVER));
+        let is_driver =
+            |it: &&mut Value| it.as_str().is_some_and(|it| it.starts_with(CGROUP_DRIVER));
         if let Some(old) = options.iter_mut().find(is_driver) {
-            text.replacen(&std::mem::replace(old, option.clone()).to_string(), &option.to_string(), 1)
+            text.replacen(
+                &std::mem::replace(old, option.clone()).to_string(),
+                &option.to_string(),
+                1,
+            )
         } else {
             let comma = if options.is_empty() { "" } else { ", " };
             options.insert(0, option.clone());
@@ -29,7 +34,10 @@ pub fn with_cgroup_driver(text: Option<&str>, driver: &str) -> Result<String> {
         settings.insert(OPTIONS.to_owned(), json!([option]));
         text.replacen('{', &format!("{{\n  \"{OPTIONS}\": [{option}]{end}"), 1)
     };
-    ensure!(parse(&edited).is_ok_and(|it| it == settings), "its layout is unusual; edit it by hand");
+    ensure!(
+        parse(&edited).is_ok_and(|it| it == settings),
+        "its layout is unusual; edit it by hand"
+    );
     Ok(edited)
 }
 
@@ -53,7 +61,9 @@ mod tests {
 
     #[test]
     fn what_cannot_be_edited_exactly_is_refused() {
-        for text in ["[]", "{", r#"{"exec-opts": 1}"#, r#"{"a": ["exec-opts", []], "exec-opts": []}"#] {
+        for text in
+            ["[]", "{", r#"{"exec-opts": 1}"#, r#"{"a": ["exec-opts", []], "exec-opts": []}"#]
+        {
             assert!(with_cgroup_driver(Some(text), "systemd").is_err(), "{text}");
         }
     }

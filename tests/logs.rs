@@ -59,7 +59,7 @@ fn a_message_gets_one_class_and_blames_the_host_that_it_is_about() {
             "suspected",
         ),
         (
-            format!("{no_network} no IP addresses available"),
+            format!("{no_network} no such device"),
             "unrecognised-failure",
             "n1",
             "confirmed",

@@ -45,7 +45,7 @@ mod tests {
     };
 
     use super::*;
-    use crate::access::Digest;
+    use crate::access::{Digest, Probe};
 
     fn ask(request: Request) -> Reply {
         let host: &dyn Machine = &LocalHost { escalate: false };
@@ -109,6 +109,21 @@ mod tests {
             assert_eq!(mode(&path), 0o644);
             assert_eq!(ask(Request::File(path.display().to_string())).text().unwrap(), content);
         }
+    }
+
+    #[test]
+    fn a_pattern_reads_only_files_and_a_probe_tells_absent_from_empty() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name: &str| folder.path().join(name).display().to_string();
+        fs::write(path("a b"), "one\n").unwrap();
+        fs::write(path("a $(c)"), "").unwrap();
+        symlink("nowhere", path("a link")).unwrap();
+        let files = ask(Request::Files(path("a *"))).text().unwrap();
+        assert_eq!(files, format!("\u{1e}{}\n\u{1e}{}\none\n", path("a $(c)"), path("a b")));
+        assert_eq!(ask(Request::Files(path("z*"))).text().unwrap(), "");
+
+        let size = |name| ask(Request::Probe(Probe::Size(path(name)))).optional().unwrap();
+        assert_eq!((size("a b"), size("z")), (Some(b"4\n".to_vec()), None));
     }
 
     #[test]

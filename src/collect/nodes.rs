@@ -113,3 +113,31 @@ impl From<NodeObject> for Node {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn with_condition(kind: &str, status: &str, message: &str) -> Node {
+        let condition = json!({
+            "type": kind, "status": status, "message": message,
+            "lastTransitionTime": "2018-08-22T21:40:58Z",
+        });
+        let object = json!({ "status": { "conditions": [condition] } });
+        serde_json::from_value::<NodeObject>(object).unwrap().into()
+    }
+
+    #[test]
+    fn a_condition_counts_only_while_the_kubelet_reports_it() {
+        let no_cni = "runtime network not ready: network plugin is not ready: cni config uninitialized";
+        let since = "2018-08-22T21:40:58Z".parse().ok();
+        assert_eq!(with_condition("Ready", "False", no_cni).without_cni_since, since);
+        assert_eq!(with_condition("Ready", "False", "PLEG is not healthy").without_cni_since, None);
+        assert_eq!(with_condition("DiskPressure", "True", "").disk_pressure_since, since);
+        for (kind, status) in [("DiskPressure", "Unknown"), ("MemoryPressure", "True")] {
+            assert_eq!(with_condition(kind, status, "").disk_pressure_since, None);
+        }
+    }
+}

@@ -3,7 +3,10 @@
 //! The code runs against the replies so far. What it asks for and does not get is fetched in one
 //! batch, and it runs again, until it asks for nothing new.
 
-use std::{cell::RefCell, collections::{BTreeMap, HashMap}};
+use std::{
+    cell::RefCell,
+    collections::{BTreeMap, HashMap},
+};
 
 use anyhow::{Result, bail};
 use indexmap::IndexSet;

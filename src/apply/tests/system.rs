@@ -1,4 +1,4 @@
-//! A host's own services in memory, and one broken cluster for each fix that restarts them.
+//! A host's own services in memory, and one broken cluster for each fix of them.
 
 use super::{
     bench::Moment,
@@ -7,9 +7,11 @@ use super::{
 };
 use crate::{
     access::Probe,
-    facts::{LEASE_DIR, NODE_CONFIG, RESOLV_CONF},
+    facts::{LEASE_DIR, NODE_CONFIG, REGISTRY_CA_LINK, RESOLV_CONF},
 };
 
+/// The content of a file that has a name and cannot be read.
+pub const DANGLING_LINK: &str = "-> nowhere";
 const DAEMON_JSON: &str = "/etc/docker/daemon.json";
 const DOCKER_ENVIRONMENT: &str = "/etc/sysconfig/docker";
 const INTERFACE: &str = "/etc/sysconfig/network-scripts/ifcfg-eth0";
@@ -82,7 +84,10 @@ fn cluster_dns_search_missing() {
 #[test]
 fn proxy_no_proxy_incomplete() {
     let moment = with_broken("m2", |host| {
-        host.write(DOCKER_ENVIRONMENT, "HTTP_PROXY='http://me:planted-secret@proxy'\nNO_PROXY='a'\n");
+        host.write(
+            DOCKER_ENVIRONMENT,
+            "HTTP_PROXY='http://me:planted-secret@proxy'\nNO_PROXY='a'\n",
+        );
         host.start("docker");
     });
     survives_everything("proxy-no-proxy-incomplete", None, &moment);
@@ -108,4 +113,10 @@ fn sdn_ipam_leak() {
         }
     });
     survives_everything("sdn-ipam-leak", None, &moment);
+}
+
+#[test]
+fn redhat_registry_ca_missing() {
+    let moment = with_broken("n1", |host| host.write(REGISTRY_CA_LINK, DANGLING_LINK));
+    survives_everything("redhat-registry-ca-missing", None, &moment);
 }

@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use serde_json::{Value, json};
 
+use super::system::DANGLING_LINK;
 use crate::{
     facts::{
         CA_CERTIFICATE, CA_SERIAL, CALICO_NETWORK_MANAGER_FILE, Daemon, MASTER_CONFIG, NODE_CONFIG,
@@ -216,7 +217,7 @@ impl World {
                     Some((stem, "key")) => {
                         format!("{:?}", host.files.get(&format!("{stem}.crt")).map(fits))
                     }
-                    Some((_, "crt")) => {
+                    Some((_, "crt")) if text != DANGLING_LINK => {
                         Bundle::parse(text.as_bytes()).unwrap().first().common_name.clone()
                     }
                     _ => text.clone(),

@@ -28,7 +28,9 @@ impl Check for EtcdQuotaExceeded {
 fn finding(host: &Host) -> Option<Finding> {
     let EtcdDatabase { data_dir, of_quota, quota_line } = host.system.etcd_database.known()?;
     let (summary, severity) = match of_quota.percent() {
-        FULL_PERCENT.. => ("has reached its quota, where the cluster turns read-only", Severity::Critical),
+        FULL_PERCENT.. => {
+            ("has reached its quota, where the cluster turns read-only", Severity::Critical)
+        }
         NEAR_PERCENT.. => ("is near its quota", Severity::Warning),
         _ => return None,
     };
@@ -64,7 +66,10 @@ mod tests {
     fn the_size_is_judged_against_the_members_own_quota() {
         with_database("3.11", 2100).is_silent();
         assert_eq!(with_database("3.11", 3400).finds("near"), "master1 warning confirmed manual");
-        assert_eq!(with_database("3.6", 4095).finds("reached"), "master1 critical confirmed manual");
+        assert_eq!(
+            with_database("3.6", 4095).finds("reached"),
+            "master1 critical confirmed manual"
+        );
         with_database("4.12", 4095).is_silent();
     }
 }

@@ -41,9 +41,12 @@ impl Check for CgroupDriverMismatch {
 fn finding(host: &Host) -> Option<Finding> {
     let CgroupDrivers { docker, kubelet, config, line, .. } =
         host.system.cgroup_drivers.known().filter(|it| it.docker != it.kubelet)?;
-    let summary = format!("the kubelet cannot start: it wants the {kubelet} driver, and Docker has {docker}");
+    let summary =
+        format!("the kubelet cannot start: it wants the {kubelet} driver, and Docker has {docker}");
     let setting = match line {
-        Some(line) => Evidence::in_file(host, config, format!("cgroup-driver: {kubelet}")).at(*line),
+        Some(line) => {
+            Evidence::in_file(host, config, format!("cgroup-driver: {kubelet}")).at(*line)
+        }
         None => Evidence::in_file(host, config, format!("no cgroup-driver, which means {kubelet}")),
     };
     let info = Evidence::new(host.subject(), format!("docker info: Cgroup Driver: {docker}"));
@@ -71,7 +74,9 @@ fn aligning(facts: &Facts, host: &Host) -> Result<Task> {
 fn switching_docker(host: &Host, drivers: &CgroupDrivers) -> Result<Vec<Action>> {
     let driver = drivers.kubelet.clone();
     if let Some(file) = &drivers.docker_flag_in {
-        bail!("Set --exec-opt native.cgroupdriver={driver} in {file}, then restart Docker and the node service.");
+        bail!(
+            "Set --exec-opt native.cgroupdriver={driver} in {file}, then restart Docker and the node service."
+        );
     }
     ensure!(
         !host.is(Role::Master),

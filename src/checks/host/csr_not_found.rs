@@ -3,7 +3,8 @@ use std::collections::HashSet;
 use crate::{
     checks::{Check, Evidence, Finding},
     facts::{
-        Aspect, BOOTSTRAP_KUBECONFIG_PATH, Facts, Host, Joining, NODE_UNITS, Need, ObjectRef, Reach, SigningRequest,
+        Aspect, BOOTSTRAP_KUBECONFIG_PATH, Facts, Host, Joining, NODE_UNITS, Need, ObjectRef,
+        Reach, SigningRequest,
     },
 };
 

@@ -32,9 +32,10 @@ impl Check for NodeDiskPressure {
 
 fn finding(facts: &Facts, node: &Node) -> Option<Finding> {
     let condition = format!("DiskPressure since {}", node.disk_pressure_since?);
-    let finding = Finding::new(&node.name, "is short of disk, so it evicts pods and takes no new ones")
-        .with([Evidence::new(ObjectRef::node(&node.name), condition)])
-        .with(facts.host(&node.name).and_then(usage).into_iter().flatten());
+    let finding =
+        Finding::new(&node.name, "is short of disk, so it evicts pods and takes no new ones")
+            .with([Evidence::new(ObjectRef::node(&node.name), condition)])
+            .with(facts.host(&node.name).and_then(usage).into_iter().flatten());
     Some(finding.advising("Remove dead containers and unused images, or grow the volume."))
 }
 
@@ -44,13 +45,15 @@ fn usage(host: &Host) -> Option<Vec<Evidence>> {
     let paths = WATCHED.into_iter().chain(docker.map(|docker| docker.root.as_str()));
     let filesystems = paths.filter_map(|path| resources.filesystem_of(path));
     let describe = |it: &Filesystem| {
-        let inodes = it.inodes_used_percent.map(|percent| format!(", and {percent}% of its inodes"));
+        let inodes =
+            it.inodes_used_percent.map(|percent| format!(", and {percent}% of its inodes"));
         let text = format!("{:.0}% used{}", it.used_percent(), inodes.unwrap_or_default());
         Evidence::in_file(host, &it.mount, text)
     };
     let pool = docker.and_then(|docker| docker.thin_pool.as_ref()).map(|pool| {
         let (data, metadata) = (pool.data.percent(), pool.metadata.percent());
-        let text = format!("Docker's thin pool is {data:.0}% used, and {metadata:.0}% of its metadata");
+        let text =
+            format!("Docker's thin pool is {data:.0}% used, and {metadata:.0}% of its metadata");
         Evidence::new(host.subject(), text)
     });
     Some(filesystems.unique_by(|it| &it.mount).map(describe).chain(pool).collect())

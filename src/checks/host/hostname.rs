@@ -46,7 +46,8 @@ struct Claim<'a> {
 impl<'a> Claim<'a> {
     fn of(facts: &Facts, host: &'a Host) -> Option<Self> {
         let configured = host.node_config.known().and_then(|config| config.node_name.as_deref());
-        let (name, evidence, is_from_inventory) = match (configured, facts.name_override_for(host)) {
+        let (name, evidence, is_from_inventory) = match (configured, facts.name_override_for(host))
+        {
             (Some(name), _) => {
                 let place = format!("{}:{NODE_CONFIG}", host.name);
                 (name, Evidence::new(place, format!("nodeName: {name}")), false)
@@ -69,8 +70,11 @@ fn shared(claim: &Claim, claimants: &[&Claim]) -> Option<Finding> {
     if machines.unique().count() < 2 {
         return None;
     }
-    let finding = Finding::new(claim.host.subject(), "shares its name with another host, so they would be one node")
-        .with(claimants.iter().take(5).map(|it| it.evidence.clone()));
+    let finding = Finding::new(
+        claim.host.subject(),
+        "shares its name with another host, so they would be one node",
+    )
+    .with(claimants.iter().take(5).map(|it| it.evidence.clone()));
     // Unread, they may be two names for one machine.
     let is_proven = claimants.iter().filter_map(|it| boot(it)).unique().count() > 1;
     Some(if is_proven { finding } else { finding.suspected() })
@@ -100,13 +104,15 @@ fn invalid(facts: &Facts, claim: &Claim) -> Option<Finding> {
 }
 
 fn misdirected(facts: &Facts, host: &Host) -> Option<Finding> {
-    let OwnName { name, address, .. } = host.system.own_name.known().filter(|it| !it.is_own_address)?;
+    let OwnName { name, address, .. } =
+        host.system.own_name.known().filter(|it| !it.is_own_address)?;
     if facts.variable_for(host, CHECKS_NAMES).and_then(|it| it.as_bool()) == Some(false) {
         return None;
     }
     let answer = address.map_or_else(|| "no address".to_owned(), |address| address.to_string());
-    let finding = Finding::new(host.subject(), "its name does not resolve to an address of its own")
-        .with([Evidence::new(host.subject(), format!("getent ahostsv4 {name}: {answer}"))]);
+    let finding =
+        Finding::new(host.subject(), "its name does not resolve to an address of its own")
+            .with([Evidence::new(host.subject(), format!("getent ahostsv4 {name}: {answer}"))]);
     let is_refused = facts.name_override_for(host).is_some()
         || facts.release().is_some_and(|release| release < FIRST_LENIENT_RELEASE);
     Some(if is_refused { finding } else { finding.at_most(Severity::Warning) })

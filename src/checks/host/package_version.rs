@@ -41,7 +41,8 @@ impl Check for PackageVersionUnavailable {
     }
 
     fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let offers = facts.hosts_concerned_by(Aspect::Packages).filter_map(|it| Offer::on(facts, it));
+        let offers =
+            facts.hosts_concerned_by(Aspect::Packages).filter_map(|it| Offer::on(facts, it));
         offers.filter_map(|offer| offer.lacking().or_else(|| offer.confusing())).collect()
     }
 }
@@ -81,7 +82,8 @@ impl<'a> Offer<'a> {
             releases => releases.iter().join(", "),
         };
         let listing = format!("yum's cache has {offered} of {}", self.package);
-        Finding::new(self.host.subject(), summary).with([Evidence::new(self.host.subject(), listing)])
+        Finding::new(self.host.subject(), summary)
+            .with([Evidence::new(self.host.subject(), listing)])
     }
 
     fn lacking(&self) -> Option<Finding> {
@@ -100,7 +102,8 @@ impl<'a> Offer<'a> {
         } else {
             let finding = self.finding(format!("no repository offers {package} {wanted}"));
             if self.awaits_repositories() {
-                let advice = "The installer adds repositories first. Check that one of them has it.";
+                let advice =
+                    "The installer adds repositories first. Check that one of them has it.";
                 return Some(finding.suspected().at_most(Severity::Info).advising(advice));
             }
             finding

@@ -1,6 +1,7 @@
 use crate::{
-    checks::{Check, Evidence, Finding},
+    checks::{Check, Evidence, Finding, PlanOptions, on_hosts},
     facts::{Aspect, Facts, Host, Need, REGISTRY_CA, REGISTRY_CA_LINK},
+    plan::{Action, FileRef, Plan, StageKind, Task},
 };
 
 pub struct RedHatRegistryCaMissing;
@@ -14,6 +15,17 @@ impl Check for RedHatRegistryCaMissing {
         let dangles = |host: &&Host| host.system.registry_ca_dangles.known() == Some(&true);
         facts.node_hosts().filter(dangles).map(finding).collect()
     }
+
+    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+        let mut plan = Plan::new("Pulls from registry.access.redhat.com fail again.");
+        let tasks = on_hosts::tasks(&mut plan, facts, findings, |host| {
+            let file = FileRef::on(host, REGISTRY_CA_LINK);
+            let to = format!("{}.dangling", file.name());
+            Ok(Task::new(host.subject(), [Action::Rename { file, to }]))
+        });
+        plan.repair("Let Docker use the system's CAs for that registry", StageKind::Batches, tasks);
+        plan
+    }
 }
 
 fn finding(host: &Host) -> Finding {
@@ -22,5 +34,4 @@ fn finding(host: &Host) -> Finding {
             Evidence::in_file(host, REGISTRY_CA_LINK, "a link that leads nowhere"),
             Evidence::in_file(host, REGISTRY_CA, "no such file"),
         ])
-        .advising(format!("Install the package that `yum provides {REGISTRY_CA}` names."))
 }

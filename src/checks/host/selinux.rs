@@ -34,7 +34,13 @@ impl Check for SelinuxNotEnforcing {
 fn finding(host: &Host) -> Option<Finding> {
     let Selinux { mode, policy } = host.system.selinux.known()?;
     (mode != "enforcing" || policy != "targeted").then(|| {
-        Finding::new(host.subject(), "SELinux does not enforce the targeted policy, so the installer refuses the node")
-            .with([Evidence::new(host.subject(), format!("SELinux is {mode}, with the policy {policy}"))])
+        Finding::new(
+            host.subject(),
+            "SELinux does not enforce the targeted policy, so the installer refuses the node",
+        )
+        .with([Evidence::new(
+            host.subject(),
+            format!("SELinux is {mode}, with the policy {policy}"),
+        )])
     })
 }

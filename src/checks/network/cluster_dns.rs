@@ -50,7 +50,9 @@ impl Fault {
 
     fn evidence(self, host: &Host, resolver: &Resolver) -> Evidence {
         let entry = |keyword, entry: &Option<Located<String>>| match entry {
-            Some(it) => Evidence::in_file(host, RESOLV_CONF, format!("{keyword} {}", it.value)).at(it.line),
+            Some(it) => {
+                Evidence::in_file(host, RESOLV_CONF, format!("{keyword} {}", it.value)).at(it.line)
+            }
             None => Evidence::in_file(host, RESOLV_CONF, format!("no {keyword} line")),
         };
         match self {
@@ -70,13 +72,17 @@ fn examine(host: &Host) -> Option<(&Resolver, Vec<Fault>)> {
         (Fault::Bypassed, resolver.is_upstream || resolver.nameserver.is_none()),
         (Fault::NoSearchDomain, !domains.any(|it| it.trim_end_matches('.') == CLUSTER_DOMAIN)),
     ];
-    Some((resolver, faults.into_iter().filter_map(|(fault, holds)| holds.then_some(fault)).collect()))
+    Some((
+        resolver,
+        faults.into_iter().filter_map(|(fault, holds)| holds.then_some(fault)).collect(),
+    ))
 }
 
 fn finding(host: &Host) -> Option<Finding> {
     let (resolver, faults) = examine(host).filter(|(_, faults)| !faults.is_empty())?;
     let causes = faults.iter().map(|fault| fault.explanation()).join(", and ");
-    let finding = Finding::new(host.subject(), format!("cannot resolve a Service's name: {causes}"));
+    let finding =
+        Finding::new(host.subject(), format!("cannot resolve a Service's name: {causes}"));
     Some(finding.with(faults.iter().map(|fault| fault.evidence(host, resolver))))
 }
 

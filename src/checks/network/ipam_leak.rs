@@ -18,7 +18,8 @@ impl Check for SdnIpamLeak {
     }
 
     fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
-        let mut plan = Plan::new("The addresses are taken again, unless a pod has one of them by now.");
+        let mut plan =
+            Plan::new("The addresses are taken again, unless a pod has one of them by now.");
         plan.require(facts, Need::Nodes);
         let tasks = on_hosts::tasks(&mut plan, facts, findings, |host| freeing(facts, host));
         plan.repair("Move the orphaned leases aside", StageKind::Batches, tasks);
@@ -44,7 +45,10 @@ fn freeing(facts: &Facts, host: &Host) -> Result<Task> {
     let moves = leases.orphans.iter().flat_map(|(address, container)| {
         let path = format!("{LEASE_DIR}/{address}");
         let to = format!("orphaned-{address}-{container}");
-        [on_hosts::file_has(host, &path, container), Action::Rename { file: FileRef::on(host, &path), to }]
+        [
+            on_hosts::file_has(host, &path, container),
+            Action::Rename { file: FileRef::on(host, &path), to },
+        ]
     });
     let restart = [on_hosts::restart_node(host)?];
     let steps = moves.chain(restart).chain(on_hosts::stays_ready(facts, host));

@@ -52,7 +52,8 @@ fn finding(facts: &Facts, host: &Host) -> Option<Finding> {
             Severity::Critical,
         ),
         None => (
-            "NetworkManager does not manage DNS, so a reboot or a new lease can break it".to_owned(),
+            "NetworkManager does not manage DNS, so a reboot or a new lease can break it"
+                .to_owned(),
             Severity::Warning,
         ),
     };
@@ -63,7 +64,11 @@ fn finding(facts: &Facts, host: &Host) -> Option<Finding> {
     let unit = is_stopped.then(|| Evidence::new(host.subject(), "NetworkManager is not active"));
     let opt_outs = (dns.opt_outs.iter())
         .map(|it| Evidence::in_file(host, &it.path, format!("{}=no", it.variable)).at(it.line));
-    Some(Finding::new(host.subject(), summary).with(upstream.chain(unit).chain(opt_outs)).at_most(severity))
+    Some(
+        Finding::new(host.subject(), summary)
+            .with(upstream.chain(unit).chain(opt_outs))
+            .at_most(severity),
+    )
 }
 
 fn handing_over(host: &Host) -> Result<Task> {
@@ -90,6 +95,7 @@ fn handing_over(host: &Host) -> Result<Task> {
         on_hosts::edit(host, &it.path, edit)
     });
     let restart = on_hosts::restart(host, NETWORK_MANAGER_UNIT);
-    let proof = dns.unusable_upstream.iter().map(|it| on_hosts::file_has(host, &it.path, "nameserver"));
+    let proof =
+        dns.unusable_upstream.iter().map(|it| on_hosts::file_has(host, &it.path, "nameserver"));
     Ok(Task::new(host.subject(), edits.chain([restart]).chain(proof)))
 }

@@ -44,7 +44,8 @@ impl Check for ProxyNoProxyIncomplete {
                 let steps = changes(node).chain(on_hosts::stays_ready(facts, node));
                 Ok(Task::new(node.subject(), steps))
             });
-            let title = "Complete Docker's NO_PROXY, which restarts the node's containers undrained";
+            let title =
+                "Complete Docker's NO_PROXY, which restarts the node's containers undrained";
             plan.repair(title, StageKind::Batches, tasks);
         }
         plan
@@ -62,9 +63,15 @@ fn incomplete(host: &Host) -> impl Iterator<Item = &Proxy> {
 fn finding(host: &Host) -> Option<Finding> {
     incomplete(host).next()?;
     let (summary, severity) = if incomplete(host).any(|proxy| !proxy.lacks_etcd.is_empty()) {
-        ("NO_PROXY lacks etcd, so the control plane tries to reach it by the proxy", Severity::Critical)
+        (
+            "NO_PROXY lacks etcd, so the control plane tries to reach it by the proxy",
+            Severity::Critical,
+        )
     } else {
-        ("NO_PROXY lacks names of the cluster's own, so requests for them go to the proxy", Severity::Warning)
+        (
+            "NO_PROXY lacks names of the cluster's own, so requests for them go to the proxy",
+            Severity::Warning,
+        )
     };
     let evidence = incomplete(host).flat_map(|proxy| {
         let lack = format!("{} lacks {}", proxy.exceptions, lacking(proxy).join(", "));

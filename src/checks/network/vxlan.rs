@@ -49,7 +49,10 @@ fn barred(host: &Host, overlay: &Overlay) -> Option<Fault> {
     // The SDN opens the port itself when it starts, which is also when it makes tun0.
     let rule = overlay.barred_by.as_ref().filter(|_| overlay.tun0_mtu.is_some())?;
     Some(Fault {
-        summary: format!("its firewall bars UDP {}, so other nodes' pods cannot reach its own", overlay.port),
+        summary: format!(
+            "its firewall bars UDP {}, so other nodes' pods cannot reach its own",
+            overlay.port
+        ),
         severity: Severity::Critical,
         evidence: vec![Evidence::new(host.subject(), format!("iptables {rule}"))],
     })

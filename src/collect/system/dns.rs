@@ -38,14 +38,23 @@ pub fn read(
         });
         let keeps_resolver = || {
             let settings = reader.file(INSTALLER_SETTINGS);
-            settings.known().and_then(|it| env_file::get(it, "dns")).is_some_and(|it| it.value == "none")
+            settings
+                .known()
+                .and_then(|it| env_file::get(it, "dns"))
+                .is_some_and(|it| it.value == "none")
         };
         Dns {
-            resolver: dispatcher.map(|()| Resolver { search: search_line(&own), nameserver, is_upstream }),
-            unusable_upstream: named.filter(|_| forwarders.is_empty()).map(|path| UnusableUpstream {
-                path: path.to_owned(),
-                exists: upstream.is_some(),
-                is_beyond_dispatcher: own.contains(WATERMARK) && keeps_resolver(),
+            resolver: dispatcher.map(|()| Resolver {
+                search: search_line(&own),
+                nameserver,
+                is_upstream,
+            }),
+            unusable_upstream: named.filter(|_| forwarders.is_empty()).map(|path| {
+                UnusableUpstream {
+                    path: path.to_owned(),
+                    exists: upstream.is_some(),
+                    is_beyond_dispatcher: own.contains(WATERMARK) && keeps_resolver(),
+                }
             }),
             opt_outs,
         }
@@ -74,10 +83,8 @@ fn read_opt_outs(excerpts: &mut BTreeMap<String, Excerpt>, reader: &Reader) -> F
         };
         let opt_out = |variable: &str| {
             let setting = env_file::get(text, variable)?;
-            ["no", "n", "false", "f", "0"].contains(&&*setting.value.to_lowercase()).then(|| OptOut {
-                path: path.clone(),
-                line: setting.line,
-                variable: variable.to_owned(),
+            ["no", "n", "false", "f", "0"].contains(&&*setting.value.to_lowercase()).then(|| {
+                OptOut { path: path.clone(), line: setting.line, variable: variable.to_owned() }
             })
         };
         // PEERDNS only declines DHCP's servers, which is harmless beside static ones.

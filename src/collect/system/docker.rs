@@ -26,7 +26,9 @@ impl Info {
     }
 
     fn get(&self, key: &str) -> Option<&str> {
-        self.0.lines().find_map(|line| Some(line.trim().strip_prefix(key)?.strip_prefix(':')?.trim()))
+        self.0
+            .lines()
+            .find_map(|line| Some(line.trim().strip_prefix(key)?.strip_prefix(':')?.trim()))
     }
 
     fn require(&self, key: &str) -> Result<String, String> {
@@ -62,7 +64,10 @@ pub fn read_storage(reader: &Reader) -> Fact<DockerStorage> {
                 root: info.get("Docker Root Dir").unwrap_or("/var/lib/docker").to_owned(),
                 backing_filesystem: info.get("Backing Filesystem").unwrap_or("unknown").to_owned(),
                 is_on_loopback,
-                kernel: info.get("Kernel Version").filter(|_| is_enterprise_linux).map(str::to_owned),
+                kernel: info
+                    .get("Kernel Version")
+                    .filter(|_| is_enterprise_linux)
+                    .map(str::to_owned),
                 thin_pool: usages.map(|(data, metadata)| ThinPool { data, metadata }),
             })
         })
@@ -90,12 +95,14 @@ pub fn read_cgroup_drivers(reader: &Reader) -> Fact<CgroupDrivers> {
         let mut files = files.iter().filter_map(Fact::known).flatten();
         let flagged = files.find(|(_, text)| text.lines().any(has_flag));
         let argument = config.kubelet_argument("cgroup-driver");
-        Info::read(reader).try_map(|info| info.require("Cgroup Driver")).map(|docker| CgroupDrivers {
-            docker,
-            docker_flag_in: flagged.map(|(path, _)| path.clone()),
-            kubelet: argument.and_then(|it| it.as_str()).unwrap_or(KUBELET_DRIVER).to_owned(),
-            config: config.path.to_owned(),
-            line: argument.map(|it| it.line()),
+        Info::read(reader).try_map(|info| info.require("Cgroup Driver")).map(|docker| {
+            CgroupDrivers {
+                docker,
+                docker_flag_in: flagged.map(|(path, _)| path.clone()),
+                kubelet: argument.and_then(|it| it.as_str()).unwrap_or(KUBELET_DRIVER).to_owned(),
+                config: config.path.to_owned(),
+                line: argument.map(|it| it.line()),
+            }
         })
     })
 }

@@ -19,8 +19,8 @@ use itertools::Itertools;
 use super::{Site, converse, reader::Reader};
 use crate::{
     facts::{
-        Aspect, CNI_DIR, ETCD_CONFIG_PATH, Fact, Facts, HealthCheck, Host, NODE_CONFIG, Need, REGISTRY_CA,
-        REGISTRY_CA_LINK, Role, Runtime, System,
+        Aspect, CNI_DIR, ETCD_CONFIG_PATH, Fact, Facts, HealthCheck, Host, NODE_CONFIG, Need,
+        REGISTRY_CA, REGISTRY_CA_LINK, Role, Runtime, System,
     },
     yaml,
 };
@@ -61,7 +61,9 @@ impl NodeFile {
 }
 
 fn aspects(needs: &BTreeSet<Need>) -> impl Iterator<Item = Aspect> {
-    needs.iter().filter_map(|need| if let Need::System(aspect) = need { Some(*aspect) } else { None })
+    needs
+        .iter()
+        .filter_map(|need| if let Need::System(aspect) = need { Some(*aspect) } else { None })
 }
 
 /// On a healthy node this takes one round trip, and starts no program but `iptables-save`.

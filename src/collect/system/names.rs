@@ -68,5 +68,8 @@ fn look_up(name: &str, search: &str, reader: &Reader) -> Fact<Lookup> {
         output.map(|output| Some((question, *parse_addresses(&output).first()?)))
     };
     let answers: Fact<Vec<_>> = questions.into_iter().map(ask).collect();
-    answers.map(|answers| Lookup { name: name.to_owned(), answer: answers.into_iter().flatten().next() })
+    answers.map(|answers| Lookup {
+        name: name.to_owned(),
+        answer: answers.into_iter().flatten().next(),
+    })
 }

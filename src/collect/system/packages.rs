@@ -41,6 +41,9 @@ pub fn read_selinux(reader: &Reader) -> Fact<Selinux> {
             Some(_) => "permissive",
         };
         let policy = config.as_deref().and_then(|config| env_file::get(config, "SELINUXTYPE"));
-        Selinux { mode: mode.to_owned(), policy: policy.map_or("targeted", |it| it.value).to_owned() }
+        Selinux {
+            mode: mode.to_owned(),
+            policy: policy.map_or("targeted", |it| it.value).to_owned(),
+        }
     })
 }

@@ -32,7 +32,8 @@ pub fn read(host: &Host, reader: &Reader) -> Fact<Vec<Proxy>> {
         Some(Proxy { is_for_docker: true, ..proxy(DOCKER_FILE, &text, &for_docker)? })
     });
     let masters = master_files(host).into_iter().map(|path| {
-        let text = reader.file(&path).optional().map(|text| text.filter(|it| setting(it).is_some()));
+        let text =
+            reader.file(&path).optional().map(|text| text.filter(|it| setting(it).is_some()));
         text.map(|text| proxy(&path, &text?, &direct_for_master(host, reader)))
     });
     let all: Fact<Vec<_>> = std::iter::once(docker).chain(masters).collect();
@@ -88,7 +89,8 @@ fn setting(text: &str) -> Option<Located<String>> {
 fn proxy(path: &str, text: &str, direct: &Direct) -> Option<Proxy> {
     let exceptions = first_set(text, &EXCEPTION_VARIABLES);
     let list = exceptions.map_or("", |(_, setting)| setting.value);
-    let lacking = |names: &[String]| names.iter().filter(|it| !is_exempt(it, list)).cloned().collect();
+    let lacking =
+        |names: &[String]| names.iter().filter(|it| !is_exempt(it, list)).cloned().collect();
     Some(Proxy {
         path: path.to_owned(),
         is_for_docker: false,
@@ -120,7 +122,8 @@ mod tests {
 
     #[test]
     fn a_name_is_exempt_by_itself_or_its_domain_and_not_by_a_network() {
-        for list in ["E1.example.com", "a, .example.com", "example.com", "e1.example.com:2379", "*"] {
+        for list in ["E1.example.com", "a, .example.com", "example.com", "e1.example.com:2379", "*"]
+        {
             assert!(is_exempt("e1.example.com", list), "{list}");
         }
         for list in ["", "e1", "ample.com", "*.example.com", "a,*"] {
@@ -132,7 +135,8 @@ mod tests {
 
     #[test]
     fn no_form_of_login_is_kept() {
-        for url in ["http://me:pa/ss@proxy:3128", "me:p@ss@proxy:3128", "'https://pass@proxy:3128'"] {
+        for url in ["http://me:pa/ss@proxy:3128", "me:p@ss@proxy:3128", "'https://pass@proxy:3128'"]
+        {
             let kept = setting(&format!("#HTTPS_PROXY=x\nhttp_proxy={url}\n")).unwrap();
             assert_eq!((&*kept.value, kept.line), ("http_proxy=********@proxy:3128", 2));
         }

@@ -7,21 +7,26 @@ use crate::{
     access::Probe,
     collect::reader::Reader,
     env_file,
-    facts::{DOCKER_UNIT, ETCD_CONFIG_PATH, EtcdDatabase, Fact, Filesystem, Host, Resources, Usage},
+    facts::{
+        DOCKER_UNIT, ETCD_CONFIG_PATH, EtcdDatabase, Fact, Filesystem, Host, Resources, Usage,
+    },
 };
 
 const DEFAULT_QUOTA: u64 = 2 << 30;
 
 pub fn read(host: &Host, with_docker: bool, reader: &Reader) -> Fact<Resources> {
     let memory = reader.file("/proc/meminfo").try_map(|text| {
-        let total = text.lines().find_map(|line| line.strip_prefix("MemTotal:")?.strip_suffix("kB"));
+        let total =
+            text.lines().find_map(|line| line.strip_prefix("MemTotal:")?.strip_suffix("kB"));
         let kibibytes = total.and_then(|total| total.trim().parse::<u64>().ok());
         kibibytes.map(|it| it.saturating_mul(1024)).ok_or("/proc/meminfo has no MemTotal")
     });
     let filesystems = reader.probe(Probe::Filesystems).try_map(|output| {
         let filesystems = output.lines().filter_map(parse_filesystem).collect_vec();
         let has_root = filesystems.iter().any(|it| it.mount == "/");
-        has_root.then_some(filesystems).ok_or("`df --local` hangs, or does not list /; try it there")
+        has_root
+            .then_some(filesystems)
+            .ok_or("`df --local` hangs, or does not list /; try it there")
     });
     // Asking a Docker that is stopped could start it.
     let asks_docker = with_docker && host.has_active(&[DOCKER_UNIT]);
@@ -45,7 +50,8 @@ fn parse_filesystem(line: &str) -> Option<Filesystem> {
 /// Absent on a host that is no member of etcd.
 pub fn read_etcd(reader: &Reader) -> Fact<EtcdDatabase> {
     reader.file(ETCD_CONFIG_PATH).and_then(|config| {
-        let data_dir = env_file::get(&config, "ETCD_DATA_DIR").map_or("/var/lib/etcd", |it| it.value);
+        let data_dir =
+            env_file::get(&config, "ETCD_DATA_DIR").map_or("/var/lib/etcd", |it| it.value);
         let quota = env_file::get(&config, "ETCD_QUOTA_BACKEND_BYTES").and_then(|setting| {
             Some((setting.value.parse().ok().filter(|bytes| *bytes > 0)?, setting.line))
         });

@@ -31,7 +31,8 @@ pub fn read_overlay(config: Fact<&NodeFile>, reader: &Reader) -> Fact<Overlay> {
         let port = mtus.keys().find_map(|name| name.strip_prefix("vxlan_sys_")?.parse().ok());
         let port = port.unwrap_or(USUAL_PORT);
         let routed = routes.iter().filter_map(|route| mtus.get_key_value(&route.interface));
-        let widest = routed.filter(|(name, _)| !links::is_internal(name)).max_by_key(|(_, mtu)| *mtu);
+        let widest =
+            routed.filter(|(name, _)| !links::is_internal(name)).max_by_key(|(_, mtu)| *mtu);
         Overlay {
             mtu: config.document.at(&["networkConfig", "mtu"]).and_then(|mtu| {
                 Some(Located { value: mtu.to_json().as_u64()?.try_into().ok()?, line: mtu.line() })
@@ -39,7 +40,8 @@ pub fn read_overlay(config: Fact<&NodeFile>, reader: &Reader) -> Fact<Overlay> {
             tun0_mtu: mtus.get("tun0").copied(),
             widest_link: widest.map(|(name, mtu)| (name.clone(), *mtu)),
             port,
-            barred_by: table.and_then(|table| firewall::barring_rule(&table, port).map(crate::mask::line)),
+            barred_by: table
+                .and_then(|table| firewall::barring_rule(&table, port).map(crate::mask::line)),
         }
     })
 }

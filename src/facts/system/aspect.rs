@@ -39,7 +39,8 @@ impl Aspect {
             Self::Proxies => is_node || is_master,
             Self::EtcdDatabase => is_master || host.is(Role::Etcd),
             Self::Resources => {
-                awaits_installer && !HealthCheck::OF_RESOURCES.iter().all(|it| facts.disables(host, *it))
+                awaits_installer
+                    && !HealthCheck::OF_RESOURCES.iter().all(|it| facts.disables(host, *it))
             }
             Self::Packages => {
                 awaits_installer

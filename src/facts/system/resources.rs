@@ -25,7 +25,8 @@ impl Resources {
 
     /// As the installer counts: on the path's file system, and on all that are mounted below it.
     pub fn available_under(&self, path: &str) -> Option<u64> {
-        let is_below = |it: &&Filesystem| it.mount != path && Path::new(&it.mount).starts_with(path);
+        let is_below =
+            |it: &&Filesystem| it.mount != path && Path::new(&it.mount).starts_with(path);
         let all = self.filesystems.iter().filter(is_below).chain([self.filesystem_of(path)?]);
         Some(all.fold(0, |sum, it| it.available.saturating_add(sum)))
     }

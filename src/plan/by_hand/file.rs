@@ -94,10 +94,10 @@ impl Author<'_> {
         let (old, new) = (&file.path, &file.sibling(to).path);
         let names = |from, to| Script::new().set("from", from).set("to", to);
         let rename = r#"
-[[ ! -e $to ]] || stop "$to exists already"
+[[ ! -e $to && ! -L $to ]] || stop "$to exists already"
 mv -T -- "$from" "$to"
 "#;
-        let check = r#"[[ -e $to && ! -e $from ]] || stop "$from has not been renamed""#;
+        let check = r#"[[ (-e $to || -L $to) && ! -e $from ]] || stop "$from has not been renamed""#;
         Commands {
             run: names(old, new).then(rename).on(&shell),
             check: Some(names(old, new).then(check).on(&shell)),

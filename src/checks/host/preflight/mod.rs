@@ -10,8 +10,8 @@ use self::thresholds::*;
 use crate::{
     checks::{Check, Evidence, Finding, Severity},
     facts::{
-        Aspect, CRIO_ONLY_VARIABLE, DISABLED_CHECKS_VARIABLE, DockerStorage, Facts, HealthCheck, Host, Need, Resources,
-        Role,
+        Aspect, CRIO_ONLY_VARIABLE, DISABLED_CHECKS_VARIABLE, DockerStorage, Facts, HealthCheck,
+        Host, Need, Resources, Role,
     },
 };
 
@@ -91,7 +91,8 @@ fn finding(facts: &Facts, host: &Host) -> Option<Finding> {
 
 fn disks(resources: &Resources, limits: Thresholds) -> impl Iterator<Item = Shortfall> {
     DISKS.iter().filter_map(move |disk| {
-        let (free, least) = (resources.available_under(disk.path)? as f64 / GB, limits.disk_gb(disk));
+        let (free, least) =
+            (resources.available_under(disk.path)? as f64 / GB, limits.disk_gb(disk));
         let text = format!("{} has {free:.1} GB free, and needs {least}", disk.path);
         (free < least).then(|| Shortfall::of(HealthCheck::Disk, text))
     })
@@ -106,7 +107,8 @@ fn memory(resources: &Resources, limits: Thresholds) -> Option<Shortfall> {
 fn unsupported_storage(docker: &DockerStorage) -> Option<Shortfall> {
     let DockerStorage { driver, backing_filesystem, .. } = docker;
     let is_too_old = |kernel: &&String| {
-        let numbers = kernel.split(|c: char| !c.is_ascii_digit()).filter_map(|it| it.parse::<u32>().ok());
+        let numbers =
+            kernel.split(|c: char| !c.is_ascii_digit()).filter_map(|it| it.parse::<u32>().ok());
         numbers.lt(FIRST_OVERLAY_KERNEL)
     };
     let text = if !STORAGE_DRIVERS.contains(&driver.as_str()) {
@@ -122,7 +124,11 @@ fn unsupported_storage(docker: &DockerStorage) -> Option<Shortfall> {
     Some(Shortfall { check: HealthCheck::DockerStorage, text, is_unsupported: true })
 }
 
-fn full_storage(docker: &DockerStorage, resources: &Resources, limits: Thresholds) -> Vec<Shortfall> {
+fn full_storage(
+    docker: &DockerStorage,
+    resources: &Resources,
+    limits: Thresholds,
+) -> Vec<Shortfall> {
     let pool = docker.thin_pool.iter().flat_map(|pool| {
         [
             ("Docker's thin pool", pool.data.percent(), POOL_DATA),
@@ -132,15 +138,18 @@ fn full_storage(docker: &DockerStorage, resources: &Resources, limits: Threshold
     let overlay = resources.filesystem_of(&format!("{}/{}", docker.root, docker.driver));
     let overlay = overlay.filter(|_| docker.driver.starts_with("overlay"));
     let all = pool.chain(overlay.map(|it| ("Docker's file system", it.used_percent(), OVERLAY)));
-    let texts = all.filter_map(|(what, used, fullness)| too_full(what, used, limits.percent(fullness)));
+    let texts =
+        all.filter_map(|(what, used, fullness)| too_full(what, used, limits.percent(fullness)));
     texts.map(|text| Shortfall::of(HealthCheck::DockerStorage, text)).collect()
 }
 
 fn etcd_volume(resources: &Resources, limits: Thresholds) -> Option<Shortfall> {
     let database = limits.host.system.etcd_database.known();
     let default = limits.host.is(Role::Etcd).then_some(ETCD_DATA);
-    let filesystem = resources.filesystem_of(database.map(|it| it.data_dir.as_str()).or(default)?)?;
-    let text = too_full("etcd's file system", filesystem.used_percent(), limits.percent(ETCD_VOLUME));
+    let filesystem =
+        resources.filesystem_of(database.map(|it| it.data_dir.as_str()).or(default)?)?;
+    let text =
+        too_full("etcd's file system", filesystem.used_percent(), limits.percent(ETCD_VOLUME));
     Some(Shortfall::of(HealthCheck::EtcdVolume, text?))
 }
 

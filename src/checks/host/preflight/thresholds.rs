@@ -60,7 +60,9 @@ impl Thresholds<'_> {
     pub fn disk_gb(self, disk: &Disk) -> f64 {
         // One number for /var, or a map from paths to groups to numbers.
         let stated = self.stated(DISK_VARIABLE).and_then(|value| match value.get(disk.path) {
-            Some(groups) => Some(ByRole(ROLES.map(|(_, group)| number(&groups[group]).unwrap_or(0.0)))),
+            Some(groups) => {
+                Some(ByRole(ROLES.map(|(_, group)| number(&groups[group]).unwrap_or(0.0))))
+            }
             None => number(value).filter(|_| disk.path == "/var").map(|gb| ByRole([gb; 3])),
         });
         let usual = if self.host.system.is_new { disk.install } else { disk.upgrade };
