@@ -9,7 +9,10 @@ fn journal(message: &str) -> String {
 }
 
 fn failed(task: &str, message: &str) -> String {
-    format!("TASK [{task}] ***\nfatal: [m1]: FAILED! => {}\n", serde_json::json!({ "msg": message }))
+    format!(
+        "TASK [{task}] ***\nfatal: [m1]: FAILED! => {}\n",
+        serde_json::json!({ "msg": message })
+    )
 }
 
 #[track_caller]
@@ -52,11 +55,23 @@ fn a_journal_line_blames_the_host_that_wrote_it() {
             "push to docker-registry.default.svc:5000/a/b: error parsing HTTP 403 response \
             body: <!DOCTYPE html>",
         ),
-        ("hostname-invalid-or-duplicate", r#"Unable to register node: Node "n_1" is invalid: metadata.name: Invalid value"#),
-        ("hostname-invalid-or-duplicate", r#"nodeName: Invalid value: "n_1": must be a DNS subdomain"#),
-        ("cgroup-driver-mismatch", r#"F0107 17:03:52.5 "systemd" is different from docker cgroup driver: "cgroupfs""#),
+        (
+            "hostname-invalid-or-duplicate",
+            r#"Unable to register node: Node "n_1" is invalid: metadata.name: Invalid value"#,
+        ),
+        (
+            "hostname-invalid-or-duplicate",
+            r#"nodeName: Invalid value: "n_1": must be a DNS subdomain"#,
+        ),
+        (
+            "cgroup-driver-mismatch",
+            r#"F0107 17:03:52.5 "systemd" is different from docker cgroup driver: "cgroupfs""#,
+        ),
         ("node-disk-pressure", "The node was low on resource: ephemeral-storage."),
-        ("node-disk-pressure", "devmapper: Thin Pool has 827 free data blocks which is less than minimum required"),
+        (
+            "node-disk-pressure",
+            "devmapper: Thin Pool has 827 free data blocks which is less than minimum required",
+        ),
         (
             "sdn-ipam-leak",
             "NetworkPlugin cni failed to set up pod: no IP addresses available in range set: \
@@ -70,11 +85,31 @@ fn a_journal_line_blames_the_host_that_wrote_it() {
 #[test]
 fn a_failed_task_blames_the_hosts_that_it_is_about() {
     for (id, subjects, message) in [
-        ("package-version-unavailable", "m1", "No package matching 'origin-node-3.11*' found available, installed or updated"),
-        ("package-version-unavailable", "m1", "Some required package(s) are available at a version\nthat is higher than requested"),
-        ("package-version-unavailable", "m1", "Not all of the required packages are available at their requested version"),
-        ("package-version-unavailable", "m1", "Multiple minor versions of these packages are available"),
-        ("node-csr-not-found", "n1.test n2.test", "cni config uninitialized, a. Could not find csr for nodes: n1.test, n2.test"),
+        (
+            "package-version-unavailable",
+            "m1",
+            "No package matching 'origin-node-3.11*' found available, installed or updated",
+        ),
+        (
+            "package-version-unavailable",
+            "m1",
+            "Some required package(s) are available at a version\nthat is higher than requested",
+        ),
+        (
+            "package-version-unavailable",
+            "m1",
+            "Not all of the required packages are available at their requested version",
+        ),
+        (
+            "package-version-unavailable",
+            "m1",
+            "Multiple minor versions of these packages are available",
+        ),
+        (
+            "node-csr-not-found",
+            "n1.test n2.test",
+            "cni config uninitialized, a. Could not find csr for nodes: n1.test, n2.test",
+        ),
         (
             "service-catalog-unhealthy",
             "a.log",
@@ -88,19 +123,63 @@ fn a_failed_task_blames_the_hosts_that_it_is_about() {
             refused",
         ),
         ("service-catalog-unhealthy", "a.log", "Catalog install failed."),
-        ("cluster-dns-search-missing", "m1", "curl: (6) Could not resolve host: apiserver.kube-service-catalog.svc"),
-        ("networkmanager-dns-not-managed", "m1", "Currently, NetworkManager must be installed and enabled prior to installation."),
-        ("selinux-not-enforcing", "m1", "The openshift-enterprise deployment type requires SELinux is 'enforcing'"),
-        ("hostname-invalid-or-duplicate", "m1", "The hostname a for b doesn't resolve to an IP address owned by this host."),
+        (
+            "cluster-dns-search-missing",
+            "m1",
+            "curl: (6) Could not resolve host: apiserver.kube-service-catalog.svc",
+        ),
+        (
+            "networkmanager-dns-not-managed",
+            "m1",
+            "Currently, NetworkManager must be installed and enabled prior to installation.",
+        ),
+        (
+            "selinux-not-enforcing",
+            "m1",
+            "The openshift-enterprise deployment type requires SELinux is 'enforcing'",
+        ),
+        (
+            "hostname-invalid-or-duplicate",
+            "m1",
+            "The hostname a for b doesn't resolve to an IP address owned by this host.",
+        ),
         ("sdn-vxlan-or-mtu", "n2.test", "Node n1.test cannot ping node n2.test."),
-        ("preflight-host-resources", "m1", "Available disk space in \"/var\" (9.0 GB) is below minimum recommended (40.0 GB)"),
-        ("preflight-host-resources", "m1", "Available memory (3.7 GiB) is too far below recommended value (16.0 GiB)"),
-        ("preflight-host-resources", "m1", "Use of loopback devices with the Docker devicemapper storage driver"),
+        (
+            "preflight-host-resources",
+            "m1",
+            "Available disk space in \"/var\" (9.0 GB) is below minimum recommended (40.0 GB)",
+        ),
+        (
+            "preflight-host-resources",
+            "m1",
+            "Available memory (3.7 GiB) is too far below recommended value (16.0 GiB)",
+        ),
+        (
+            "preflight-host-resources",
+            "m1",
+            "Use of loopback devices with the Docker devicemapper storage driver",
+        ),
         ("preflight-host-resources", "m1", "Detected unsupported Docker storage driver 'vfs'."),
-        ("preflight-host-resources", "m1", "Docker thinpool data usage percentage 93.0 is higher than threshold 90.0."),
-        ("preflight-host-resources", "m1", "etcd storage usage (95.0%) is above threshold (90.0%)."),
-        ("storage-migration-fails", "a.log", "errors=0\nerror: exited without processing all resources: no kind"),
-        ("etcd-quota-exceeded", "a.log", "Error from server: etcdserver: mvcc: database space exceeded"),
+        (
+            "preflight-host-resources",
+            "m1",
+            "Docker thinpool data usage percentage 93.0 is higher than threshold 90.0.",
+        ),
+        (
+            "preflight-host-resources",
+            "m1",
+            "etcd storage usage (95.0%) is above threshold (90.0%).",
+        ),
+        (
+            "storage-migration-fails",
+            "a.log",
+            "errors=0\nerror: exited without processing all resources: no kind",
+        ),
+        (
+            "etcd-quota-exceeded",
+            "a.log",
+            "Error from server: etcdserver: mvcc: database space exceeded",
+        ),
     ] {
         let findings: Vec<_> = subjects.split(' ').map(|it| format!("{id} {it}")).collect();
         blames(&failed("t", message), &findings);
@@ -108,7 +187,11 @@ fn a_failed_task_blames_the_hosts_that_it_is_about() {
     for (id, task, message) in [
         ("storage-migration-fails", "Upgrade all storage", "errors=2"),
         ("storage-migration-fails", "Migrate storage post policy reconciliation", "errors=2"),
-        ("service-catalog-unhealthy", "wait for api server to be ready", "apiserver.kube-service-catalog.svc: 500"),
+        (
+            "service-catalog-unhealthy",
+            "wait for api server to be ready",
+            "apiserver.kube-service-catalog.svc: 500",
+        ),
     ] {
         blames(&failed(task, message), &[format!("{id} a.log")]);
     }
@@ -127,7 +210,9 @@ fn look_alikes_are_left_alone() {
     ] {
         blames(&journal(message), &[]);
     }
-    for message in ["No package matching 'dnsmasq' found", "origin-node-3.9.0: Could not resolve proxy"] {
+    for message in
+        ["No package matching 'dnsmasq' found", "origin-node-3.9.0: Could not resolve proxy"]
+    {
         blames(&failed("Install packages", message), &["unrecognised-failure m1".to_owned()]);
     }
 }
@@ -141,7 +226,10 @@ fn a_log_stands_where_no_state_has_a_say() {
         ("4.12", "mvcc: database space exceeded", "etcd-quota-exceeded", "a.log"),
     ] {
         let facts = serde_json::json!({"stated_release": release, "sources": {"hosts": {"read": "1"}}, "hosts": [host]});
-        sandbox.write("s.json", serde_json::json!({"ocp_fix_snapshot": 1, "facts": facts}).to_string());
+        sandbox.write(
+            "s.json",
+            serde_json::json!({"ocp_fix_snapshot": 1, "facts": facts}).to_string(),
+        );
         sandbox.write("a.log", failed("t", message));
         let ran = sandbox.run("scan -o json --from s.json --log a.log");
         assert_eq!(ran.finding(id, subject)["severity"], "critical");

@@ -131,7 +131,8 @@ mod tests {
 
     #[test]
     fn a_condition_counts_only_while_the_kubelet_reports_it() {
-        let no_cni = "runtime network not ready: network plugin is not ready: cni config uninitialized";
+        let no_cni =
+            "runtime network not ready: network plugin is not ready: cni config uninitialized";
         let since = "2018-08-22T21:40:58Z".parse().ok();
         assert_eq!(with_condition("Ready", "False", no_cni).without_cni_since, since);
         assert_eq!(with_condition("Ready", "False", "PLEG is not healthy").without_cni_since, None);

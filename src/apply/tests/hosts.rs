@@ -6,7 +6,10 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use itertools::Itertools;
 use regex::Regex;
 
-use super::{system::DANGLING_LINK, world::{API_UNIT, CA, World}};
+use super::{
+    system::DANGLING_LINK,
+    world::{API_UNIT, CA, World},
+};
 use crate::{
     access::{Digest, Reply, Request},
     facts::HOSTS_FILE,
@@ -52,7 +55,10 @@ impl World {
             }
             Request::Files(pattern) => {
                 let pattern = glob(pattern, "$");
-                let files = host.files.iter().filter(|(path, text)| pattern.is_match(path) && *text != DANGLING_LINK);
+                let files = host
+                    .files
+                    .iter()
+                    .filter(|(path, text)| pattern.is_match(path) && *text != DANGLING_LINK);
                 return output(files.map(|(path, text)| format!("\u{1e}{path}\n{text}")).join(""));
             }
             Request::Probe(probe) => return host.probe(probe).map_or(Reply::Absent, output),

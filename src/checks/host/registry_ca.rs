@@ -29,9 +29,8 @@ impl Check for RedHatRegistryCaMissing {
 }
 
 fn finding(host: &Host) -> Finding {
-    Finding::new(host.subject(), "Docker cannot pull from registry.access.redhat.com")
-        .with([
-            Evidence::in_file(host, REGISTRY_CA_LINK, "a link that leads nowhere"),
-            Evidence::in_file(host, REGISTRY_CA, "no such file"),
-        ])
+    Finding::new(host.subject(), "Docker cannot pull from registry.access.redhat.com").with([
+        Evidence::in_file(host, REGISTRY_CA_LINK, "a link that leads nowhere"),
+        Evidence::in_file(host, REGISTRY_CA, "no such file"),
+    ])
 }

@@ -20,7 +20,8 @@ fn with_new_node(id: &'static str, release: &str, variables: &str) -> Case {
 }
 
 fn offer(case: &mut Case, name: &str, versions: &[&str]) {
-    let package = |version: &&str| Package { name: name.into(), version: format!("{version}-1.el7") };
+    let package =
+        |version: &&str| Package { name: name.into(), version: format!("{version}-1.el7") };
     case.host("node2").system.packages = Fact::Known(versions.iter().map(package).collect());
 }
 
@@ -63,7 +64,8 @@ fn an_upgrade_needs_the_next_release_at_the_pinned_build() {
 #[test]
 fn selinux_is_demanded_only_of_a_new_enterprise_node_on_docker() {
     let mut case = with_new_node("selinux-not-enforcing", "3.11", ENTERPRISE);
-    let selinux = |mode: &str| Fact::Known(Selinux { mode: mode.into(), policy: "targeted".into() });
+    let selinux =
+        |mode: &str| Fact::Known(Selinux { mode: mode.into(), policy: "targeted".into() });
     case.host("node2").system.selinux = selinux("enforcing");
     case.host("node1").system.selinux = selinux("permissive");
     case.is_silent();
@@ -79,7 +81,12 @@ fn selinux_is_demanded_only_of_a_new_enterprise_node_on_docker() {
 fn a_name_is_judged_until_a_node_is_registered_under_it() {
     let mut case = with_new_node("hostname-invalid-or-duplicate", "3.11", "");
     let long = "a".repeat(64);
-    for (name, words) in [("n_2", "letters"), ("n-.a", "letters"), (&long, "63"), ("localhost.localdomain", "local host")] {
+    for (name, words) in [
+        ("n_2", "letters"),
+        ("n-.a", "letters"),
+        (&long, "63"),
+        ("localhost.localdomain", "local host"),
+    ] {
         case.host("node2").hostname = Some(name.into());
         assert_eq!(case.finds(words), "node2 critical confirmed manual");
     }
@@ -88,7 +95,8 @@ fn a_name_is_judged_until_a_node_is_registered_under_it() {
 
     let mut case = Case::healthy("hostname-invalid-or-duplicate", "3.11");
     let host = case.host("node2");
-    (host.hostname, known(&mut host.node_config).node_name) = (Some("named_by_a_cloud".into()), None);
+    (host.hostname, known(&mut host.node_config).node_name) =
+        (Some("named_by_a_cloud".into()), None);
     case.is_silent();
 }
 
@@ -145,7 +153,8 @@ fn a_host_that_has_asked_or_joined_is_not_missed() {
 
 fn with_drivers(name: &str, docker: &str) -> Case {
     let mut case = Case::healthy("cgroup-driver-mismatch", "3.11");
-    let drivers = CgroupDrivers { docker: docker.into(), kubelet: "systemd".into(), ..Default::default() };
+    let drivers =
+        CgroupDrivers { docker: docker.into(), kubelet: "systemd".into(), ..Default::default() };
     case.host(name).system.cgroup_drivers = Fact::Known(drivers);
     case
 }
@@ -176,7 +185,12 @@ fn docker_is_asked_for_its_driver_only_on_a_node_that_is_down() {
 fn disk_pressure_needs_only_the_api_and_a_host_adds_evidence() {
     for release in ["3.6", "4.14"] {
         let mut case = Case::healthy("node-disk-pressure", release);
-        let full = Filesystem { mount: "/var".into(), size: 100, available: 9, inodes_used_percent: Some(3) };
+        let full = Filesystem {
+            mount: "/var".into(),
+            size: 100,
+            available: 9,
+            inodes_used_percent: Some(3),
+        };
         case.host("node1").system.resources =
             Fact::Known(Resources { filesystems: vec![full], ..Resources::default() });
         case.is_silent();

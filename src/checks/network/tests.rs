@@ -12,8 +12,11 @@ fn at(value: &str) -> Option<Located<String>> {
 
 fn with_dns(id: &'static str) -> Case {
     let mut case = Case::healthy(id, "3.11");
-    let resolver =
-        Resolver { search: at("cluster.local a.test"), nameserver: at("192.0.2.21"), is_upstream: false };
+    let resolver = Resolver {
+        search: at("cluster.local a.test"),
+        nameserver: at("192.0.2.21"),
+        is_upstream: false,
+    };
     let host = case.host("node1");
     host.system.dns = Fact::Known(Dns { resolver: Some(resolver), ..Dns::default() });
     known(&mut host.units).insert(DNSMASQ_UNIT.into(), running());
@@ -36,7 +39,9 @@ fn unmanaged() -> OptOut {
 /// Each finding of the whole catalog that has a cause, as `id < cause`.
 fn consequences(case: &Case) -> Vec<String> {
     let all = assess(&Catalog::built_in().unwrap(), &case.facts, &Selection::default()).findings;
-    let links = all.iter().flat_map(|it| it.caused_by.iter().map(|cause| format!("{} < {}", it.id, cause.id)));
+    let links = all
+        .iter()
+        .flat_map(|it| it.caused_by.iter().map(|cause| format!("{} < {}", it.id, cause.id)));
     links.collect()
 }
 
@@ -57,7 +62,8 @@ fn network_manager_is_missed_only_where_something_relies_on_it() {
 fn an_unmanaged_interface_is_handed_over_if_the_dispatcher_would_then_work() {
     let mut case = with_dns("networkmanager-dns-not-managed");
     dns(&mut case).opt_outs.push(unmanaged());
-    dns(&mut case).unusable_upstream = Some(UnusableUpstream { path: "/up".into(), ..Default::default() });
+    dns(&mut case).unusable_upstream =
+        Some(UnusableUpstream { path: "/up".into(), ..Default::default() });
     assert_eq!(case.finds("no name server"), "node1 critical confirmed disruptive");
     assert_eq!(
         case.steps(),
@@ -76,7 +82,10 @@ fn cluster_dns_takes_the_search_domain_and_the_nodes_own_dnsmasq() {
     let mut case = with_dns("cluster-dns-search-missing");
     stop(&mut case, DNSMASQ_UNIT);
     assert_eq!(case.finds("dnsmasq does not run"), "node1 critical confirmed disruptive");
-    assert_eq!(case.steps(), ["node1: restart dnsmasq", "node1: wait until it reaches 192.0.2.21:53"]);
+    assert_eq!(
+        case.steps(),
+        ["node1: restart dnsmasq", "node1: wait until it reaches 192.0.2.21:53"]
+    );
     dns(&mut case).resolver = None;
     case.is_silent();
 
@@ -87,7 +96,10 @@ fn cluster_dns_takes_the_search_domain_and_the_nodes_own_dnsmasq() {
     dns(&mut case).resolver.as_mut().unwrap().is_upstream = true;
     dns(&mut case).opt_outs.push(unmanaged());
     assert!(case.finds("does not point").ends_with("manual"));
-    assert_eq!(consequences(&case), ["cluster-dns-search-missing < networkmanager-dns-not-managed"]);
+    assert_eq!(
+        consequences(&case),
+        ["cluster-dns-search-missing < networkmanager-dns-not-managed"]
+    );
 }
 
 #[test]
@@ -115,7 +127,10 @@ fn a_full_node_is_no_leak_and_each_orphan_is_seen_again_before_it_moves() {
         (2..12).map(|number| ([10, 128, 0, number].into(), "abc".into())).collect();
     assert_eq!(case.finds("are gone"), "node1 warning confirmed disruptive");
     let steps = case.steps();
-    assert!(steps[0].ends_with("10.128.0.2 has \"abc\"") && steps[1].ends_with("orphaned-10.128.0.2-abc"));
+    assert!(
+        steps[0].ends_with("10.128.0.2 has \"abc\"")
+            && steps[1].ends_with("orphaned-10.128.0.2-abc")
+    );
     assert_eq!(steps[20], "node1: restart origin-node");
 }
 
@@ -166,7 +181,8 @@ fn no_proxy_is_completed_on_masters_first_and_restarts_what_reads_it() {
     let proxy = Proxy { path: "/env".into(), exceptions: "NO_PROXY".into(), ..Proxy::default() };
     case.host("node1").system.proxies = Fact::Known(vec![proxy.clone()]);
     case.is_silent();
-    let for_docker = Proxy { is_for_docker: true, lacks_others: vec![".svc".into()], ..proxy.clone() };
+    let for_docker =
+        Proxy { is_for_docker: true, lacks_others: vec![".svc".into()], ..proxy.clone() };
     case.host("node1").system.proxies = Fact::Known(vec![for_docker]);
     assert_eq!(case.finds("cluster's own"), "node1 warning confirmed disruptive");
     case.host("master1").system.proxies =
@@ -202,8 +218,12 @@ fn the_catalog_is_down_once_no_pod_is_ready_and_dns_may_say_why() {
     crash(&mut case, 3, 60);
     for (last_byte, is_misled) in [(31, false), (80, true)] {
         let answer = Some(("etcd1.apps.test".into(), [192, 0, 2, last_byte].into()));
-        case.host("master1").system.etcd_lookups = Fact::Known(vec![Lookup { name: "etcd1".into(), answer }]);
-        assert_eq!(case.finds("is ready"), "daemonset/kube-service-catalog/apiserver warning confirmed manual");
+        case.host("master1").system.etcd_lookups =
+            Fact::Known(vec![Lookup { name: "etcd1".into(), answer }]);
+        assert_eq!(
+            case.finds("is ready"),
+            "daemonset/kube-service-catalog/apiserver warning confirmed manual"
+        );
         assert_eq!(case.findings()[0].summary.contains("DNS"), is_misled);
     }
 }

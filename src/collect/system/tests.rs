@@ -68,9 +68,9 @@ impl Machine for Rhel {
             let text = match request {
                 Request::File(path) | Request::Exists(path) => self.files.get(path).cloned(),
                 Request::List(pattern) => Some(matching(pattern).map(|(path, _)| path).join("\n")),
-                Request::Files(pattern) => {
-                    Some(matching(pattern).map(|(path, text)| format!("\u{1e}{path}\n{text}")).join(""))
-                }
+                Request::Files(pattern) => Some(
+                    matching(pattern).map(|(path, text)| format!("\u{1e}{path}\n{text}")).join(""),
+                ),
                 _ => None,
             };
             text.map_or(Reply::Absent, |text| Reply::Output(text.into()))
@@ -145,16 +145,23 @@ fn a_healthy_node_is_read_in_one_round_trip() {
     let overlay = known(system.overlay);
     assert_eq!(overlay.mtu, Some(Located { value: 1450, line: 3 }));
     assert_eq!((overlay.widest_link, overlay.port), (Some(("ens192".into(), 1500)), 4889));
-    assert!(Rhel::node().with(NODE_CONFIG, "networkConfig: {networkPluginName: cni}").read().overlay.is_absent());
+    assert!(
+        Rhel::node()
+            .with(NODE_CONFIG, "networkConfig: {networkPluginName: cni}")
+            .read()
+            .overlay
+            .is_absent()
+    );
 }
 
 #[test]
 fn only_the_default_routes_interface_can_opt_out() {
     let mut node = Rhel::node().with(UPSTREAM, "");
     node.files.remove(INTERFACE);
-    let node = node
-        .with(&format!("{INTERFACE}.bak"), "DEVICE=ens192\n")
-        .with(&format!("{INTERFACE}_1"), "DEVICE=ens192\nBOOTPROTO=dhcp\nPEERDNS=NO\nNM_CONTROLLED=\"no\"\n");
+    let node = node.with(&format!("{INTERFACE}.bak"), "DEVICE=ens192\n").with(
+        &format!("{INTERFACE}_1"),
+        "DEVICE=ens192\nBOOTPROTO=dhcp\nPEERDNS=NO\nNM_CONTROLLED=\"no\"\n",
+    );
     let dns = known(node.read().dns);
     let opt_outs = dns.opt_outs.iter().map(|it| (it.line, it.variable.as_str())).collect_vec();
     assert_eq!(opt_outs, [(3, "PEERDNS"), (4, "NM_CONTROLLED")]);
@@ -167,8 +174,10 @@ fn only_the_default_routes_interface_can_opt_out() {
 fn a_lease_is_orphaned_only_by_the_runtimes_word() {
     let id = |number: u8| format!("{number:02x}").repeat(32);
     let leaky = || {
-        let lease = |node: Rhel, number| node.with(&format!("{LEASE_DIR}/10.128.0.{number}"), &id(number));
-        (2..15).fold(Rhel::node(), lease)
+        let lease =
+            |node: Rhel, number| node.with(&format!("{LEASE_DIR}/10.128.0.{number}"), &id(number));
+        (2..15)
+            .fold(Rhel::node(), lease)
             .with(&format!("{LEASE_DIR}/10.128.0.15"), "")
             .with(&format!("{LEASE_DIR}/last_reserved_ip.0"), "10.128.0.15")
     };
@@ -182,13 +191,16 @@ fn a_lease_is_orphaned_only_by_the_runtimes_word() {
         node.with(&format!("/sys/class/net/veth{number}/mtu"), "1450")
     };
     let wrong_runtime = (20..40).fold(leaky(), pod).printing(Probe::DockerContainers, "");
-    assert!(matches!(wrong_runtime.read().leases, Fact::Unknown(why) if why.contains("only 1 leases")));
+    assert!(
+        matches!(wrong_runtime.read().leases, Fact::Unknown(why) if why.contains("only 1 leases"))
+    );
     assert!(known((20..40).fold(Rhel::node(), pod).read().leases).orphans.is_empty());
 }
 
 #[test]
 fn a_master_must_reach_etcd_by_name_and_address_and_its_login_is_not_kept() {
-    let environment = "HTTPS_PROXY=http://me:planted-secret@proxy\nNO_PROXY=.svc,etcd1,192.0.2.0/24\n";
+    let environment =
+        "HTTPS_PROXY=http://me:planted-secret@proxy\nNO_PROXY=.svc,etcd1,192.0.2.0/24\n";
     let master = Rhel::node()
         .with(MASTER_CONFIG, "oauthConfig: {masterURL: 'https://api.example.com:8443'}")
         .with("/etc/sysconfig/origin-master", environment)
@@ -232,11 +244,15 @@ tmpfs                   8328179712  8328179712    1% /var/lib/origin/openshift.l
 #[test]
 fn the_cgroup_drivers_matter_only_under_docker() {
     let unit = "/usr/lib/systemd/system/docker.service";
-    let node = Rhel::node()
-        .printing(Probe::DockerInfo, DEVICEMAPPER)
-        .with(unit, "ExecStart=/usr/bin/dockerd-current \\\n  --exec-opt native.cgroupdriver=cgroupfs \\\n");
+    let node = Rhel::node().printing(Probe::DockerInfo, DEVICEMAPPER).with(
+        unit,
+        "ExecStart=/usr/bin/dockerd-current \\\n  --exec-opt native.cgroupdriver=cgroupfs \\\n",
+    );
     let drivers = known(node.probed(Aspect::CgroupDrivers).cgroup_drivers);
-    assert_eq!([drivers.docker, drivers.kubelet, drivers.docker_flag_in.unwrap()], ["cgroupfs", "systemd", unit]);
+    assert_eq!(
+        [drivers.docker, drivers.kubelet, drivers.docker_flag_in.unwrap()],
+        ["cgroupfs", "systemd", unit]
+    );
     let on_crio = node.with(NODE_CONFIG, "kubeletArguments: {container-runtime: [remote]}");
     assert!(on_crio.probed(Aspect::CgroupDrivers).cgroup_drivers.is_absent());
 }
@@ -255,7 +271,10 @@ atomic-openshift-node.x86_64 1:3.10.14-1.git.0.ba8ae6d.el7
         Rhel::node().answering(request, reply).probed(Aspect::Packages).packages
     };
     let versions = known(packages(Reply::Output(listing.into()))).into_iter().map(|it| it.version);
-    assert_eq!(versions.collect_vec(), ["3.9.99-1.git.0.bae1b0d.el7", "3.10.14-1.git.0.ba8ae6d.el7"]);
+    assert_eq!(
+        versions.collect_vec(),
+        ["3.9.99-1.git.0.bae1b0d.el7", "3.10.14-1.git.0.ba8ae6d.el7"]
+    );
     assert_eq!(known(packages(Reply::Failed("Error: No matching Packages to list".into()))), []);
     let uncached = packages(Reply::Failed("Caching enabled but no local cache".into()));
     assert!(matches!(uncached, Fact::Unknown(why) if why.contains("yum makecache")));
@@ -281,7 +300,8 @@ fn names_are_resolved_as_the_installer_and_a_pod_would() {
 
 #[test]
 fn etcds_quota_is_its_own_default_unless_it_is_set() {
-    for (config, quota) in [("ETCD_QUOTA_BACKEND_BYTES=4294967296\n", 4 << 30), ("#A=1\n", 2 << 30)] {
+    for (config, quota) in [("ETCD_QUOTA_BACKEND_BYTES=4294967296\n", 4 << 30), ("#A=1\n", 2 << 30)]
+    {
         let member = Rhel::node()
             .with(ETCD_CONFIG_PATH, &format!("ETCD_DATA_DIR=\"/data/etcd/\"\n{config}"))
             .printing(Probe::Size("/data/etcd/member/snap/db".into()), "4096\n");
@@ -292,7 +312,13 @@ fn etcds_quota_is_its_own_default_unless_it_is_set() {
 #[test]
 fn a_host_that_is_lost_before_a_probe_is_not_taken_for_healthy() {
     let (host, reader) = (testing::host("master1"), Reader::cut_off(&anyhow::anyhow!("timed out")));
-    let due = [Aspect::Resources, Aspect::Packages, Aspect::Selinux, Aspect::CgroupDrivers, Aspect::Joining];
+    let due = [
+        Aspect::Resources,
+        Aspect::Packages,
+        Aspect::Selinux,
+        Aspect::CgroupDrivers,
+        Aspect::Joining,
+    ];
     let system = probe(&Facts::default(), &host, &due, &reader);
     for aspect in due {
         assert!(matches!(aspect.status(&system), Fact::Unknown(_)), "{aspect:?}");

@@ -97,7 +97,8 @@ impl Author<'_> {
 [[ ! -e $to && ! -L $to ]] || stop "$to exists already"
 mv -T -- "$from" "$to"
 "#;
-        let check = r#"[[ (-e $to || -L $to) && ! -e $from ]] || stop "$from has not been renamed""#;
+        let check =
+            r#"[[ (-e $to || -L $to) && ! -e $from ]] || stop "$from has not been renamed""#;
         Commands {
             run: names(old, new).then(rename).on(&shell),
             check: Some(names(old, new).then(check).on(&shell)),

@@ -17,11 +17,21 @@ set_up_node() {
     render node.sysconfig RELEASE="$RELEASE" | put 0644 "$(node_sysconfig "$host")"
     cp -r "$LAB/host/sysctl" "$root/opt/lab/"
     mkdir -p "$(node_folder "$host")"
+    set_up_dns "$host"
     if is_bootstrapped; then
         set_up_bootstrapped_node "$host"
     else
         set_up_installer_node "$host"
     fi
+}
+
+set_up_dns() {
+    local root
+    root=$(root_of "$1")
+    install_unit "$1" NetworkManager NetworkManager
+    install_unit "$1" dnsmasq dnsmasq
+    install -D -t "$root/etc/NetworkManager/dispatcher.d" "$LAB/host/99-origin-dns.sh"
+    echo DEVICE=eth0 | put 0644 "$root/etc/sysconfig/network-scripts/ifcfg-eth0"
 }
 
 # issue_node_credentials HOST NAME: writes system:node:NAME.{crt,key,kubeconfig} on the host.
@@ -72,7 +82,6 @@ set_up_bootstrapped_node() {
     cat "$ADMIN".{crt,key} | put 0600 "$root/opt/lab/client.pem"
     echo "API_URL=$API_URL" >>"$root/opt/lab/release"
 
-    install_unit "$host" NetworkManager NetworkManager
     mkdir -p "$root/etc/NetworkManager/conf.d"
     if node_has_calico_label "$host"; then
         render calico.conf >"$root/etc/NetworkManager/conf.d/calico.conf"
@@ -110,8 +119,8 @@ node_labels() {
 }
 
 start_node() {
-    start_units "$1" "$SERVICE_TYPE-node"
+    start_units "$1" NetworkManager dnsmasq "$SERVICE_TYPE-node"
     if is_bootstrapped; then
-        start_units "$1" NetworkManager lab-sync
+        start_units "$1" lab-sync
     fi
 }

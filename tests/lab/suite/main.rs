@@ -6,6 +6,7 @@ mod common;
 mod core_classes;
 mod faults;
 mod harness;
+mod host_checks;
 mod races;
 mod runbook;
 mod shims;

@@ -21,3 +21,4 @@ servingInfo:
   bindAddress: 0.0.0.0:10250
   clientCA: client-ca.crt
 volumeDirectory: /var/lib/origin/openshift.local.volumes
+dnsRecursiveResolvConf: /etc/origin/node/resolv.conf

@@ -17,3 +17,4 @@ servingInfo:
   clientCA: ca.crt
   keyFile: server.key
 volumeDirectory: /var/lib/origin/openshift.local.volumes
+dnsRecursiveResolvConf: /etc/origin/node/resolv.conf

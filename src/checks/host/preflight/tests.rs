@@ -6,7 +6,12 @@ use crate::{
 const GB: u64 = 1_000_000_000;
 
 fn filesystem(mount: &str, available_gb: u64) -> Filesystem {
-    Filesystem { mount: mount.into(), size: 100 * GB, available: available_gb * GB, inodes_used_percent: None }
+    Filesystem {
+        mount: mount.into(),
+        size: 100 * GB,
+        available: available_gb * GB,
+        inodes_used_percent: None,
+    }
 }
 
 /// With the given room in `/var`, and plenty of all else.
@@ -38,7 +43,10 @@ fn the_threshold_follows_the_role_and_the_occasion() {
     for (name, install, upgrade) in [("master1", 40, 10), ("node2", 15, 5)] {
         let verdict = format!("{name} critical confirmed manual");
         with_room(name, true, install).is_silent();
-        assert_eq!(with_room(name, true, install - 1).finds("disk_availability for an install"), verdict);
+        assert_eq!(
+            with_room(name, true, install - 1).finds("disk_availability for an install"),
+            verdict
+        );
         let mut case = with_room(name, false, upgrade - 1);
         case.is_silent();
         case.facts.upgrade_to = "3.11".parse().ok();

@@ -1,0 +1,180 @@
+//! Faults in the hosts' operating systems, several at once: found, fixed, fixed again and undone.
+
+use crate::harness::{Lab, NODE_CONFIG, eventually};
+
+const NODE_UNIT: &str = "atomic-openshift-node";
+const LEASES: &str = "/var/lib/cni/networks/openshift-sdn";
+const FIXABLE: [&str; 6] = [
+    "cgroup-driver-mismatch",
+    "cluster-dns-search-missing",
+    "networkmanager-dns-not-managed",
+    "proxy-no-proxy-incomplete",
+    "redhat-registry-ca-missing",
+    "sdn-ipam-leak",
+];
+const BEFORE_THE_INSTALLER: [&str; 4] = [
+    "hostname-invalid-or-duplicate",
+    "networkmanager-dns-not-managed",
+    "package-version-unavailable",
+    "preflight-host-resources",
+];
+
+/// Its one container is number 2.
+const DOCKER: &str = r#"
+printf '%s\n' '#!/bin/bash' '[[ $1 == ps ]] && printf "%064d\n" 2 || cat /etc/docker-info' >/usr/bin/docker
+chmod +x /usr/bin/docker
+printf 'Storage Driver: overlay2\nCgroup Driver: systemd\n' >/etc/docker-info
+printf '[Service]\nExecStart=/bin/sleep infinity\n' >/etc/systemd/system/docker.service
+systemctl start docker
+"#;
+
+fn only(ids: &[&str]) -> String {
+    ids.iter().map(|id| format!(" --only {id}")).collect()
+}
+
+fn sorted_findings(lab: &Lab, arguments: &str) -> Vec<String> {
+    let findings = lab.run(&format!("scan -o json {arguments}")).findings();
+    let mut findings: Vec<_> = findings.iter().map(|it| it.replace(".example.com", "")).collect();
+    findings.sort();
+    findings
+}
+
+#[test]
+#[ignore = "needs the lab; tests/run runs it"]
+fn host_faults_are_found_fixed_and_undone() {
+    let lab = Lab::up("healthy");
+    lab.run(&format!(
+        "scan -i hosts --upgrade-to 3.10 --fail-on info {}",
+        only(&BEFORE_THE_INSTALLER)
+    ))
+    .exits(0);
+    faults_that_are_only_reported(&lab);
+    faults_with_a_fix(&lab);
+    a_host_that_is_not_installed(&lab);
+}
+
+fn faults_that_are_only_reported(lab: &Lab) {
+    lab.on("node1", "ip link set eth0 mtu 1480");
+    let quota = "echo ETCD_QUOTA_BACKEND_BYTES=4096 >>$file";
+    lab.while_changed("master1", "/etc/etcd/etcd.conf", quota, || {
+        assert_eq!(
+            sorted_findings(lab, "-i hosts"),
+            ["etcd-quota-exceeded master1", "sdn-vxlan-or-mtu node1"]
+        );
+    });
+    lab.on("node1", "ip link set eth0 mtu 1500");
+}
+
+fn break_hosts(lab: &Lab) {
+    lab.on(
+        "master1",
+        "printf '%s\n' HTTPS_PROXY=http://lab:lab-planted-secret@192.0.2.1:3128 \
+            NO_PROXY=.example.com,.svc,192.0.2.0/24 >>/etc/sysconfig/atomic-openshift-master-api",
+    );
+    lab.on("node1", DOCKER);
+    lab.on(
+        "node1",
+        &format!(
+            "ip route add default dev eth0
+            echo NM_CONTROLLED=no >>/etc/sysconfig/network-scripts/ifcfg-eth0
+            rm /etc/origin/node/resolv.conf
+            echo 'nameserver 192.0.2.1' >/etc/resolv.conf
+            echo \"HTTP_PROXY='http://lab:lab-planted-secret@192.0.2.1:3128'\" >/etc/sysconfig/docker
+            mkdir -p {LEASES} /etc/docker/certs.d/registry.access.redhat.com
+            for n in {{2..12}}; do printf %064d $n >{LEASES}/10.128.0.$n; done
+            ln -s /etc/rhsm/ca/redhat-uep.pem /etc/docker/certs.d/registry.access.redhat.com/redhat-ca.crt"
+        ),
+    );
+    lab.on("node2", DOCKER);
+    lab.add_to_unit(
+        "node2",
+        NODE_UNIT,
+        &format!("ExecStartPre=/bin/grep -q cgroupfs {NODE_CONFIG}"),
+    );
+    lab.on(
+        "node2",
+        &format!("sed -i s/systemd/cgroupfs/ /etc/docker-info; systemctl stop dnsmasq {NODE_UNIT}"),
+    );
+}
+
+fn faults_with_a_fix(lab: &Lab) {
+    break_hosts(lab);
+    assert_eq!(
+        sorted_findings(lab, "-i hosts"),
+        [
+            "cgroup-driver-mismatch node2",
+            "cluster-dns-search-missing node1",
+            "cluster-dns-search-missing node2",
+            "networkmanager-dns-not-managed node1",
+            "proxy-no-proxy-incomplete master1",
+            "proxy-no-proxy-incomplete node1",
+            "redhat-registry-ca-missing node1",
+            "sdn-ipam-leak node1",
+        ]
+    );
+    let snapshot = lab.shell("$ocp_fix collect -i hosts --file s.json; cat s.json");
+    snapshot.exits(0).holds_no_secret();
+    let scan = lab.run("scan --from s.json -o json");
+    let consequence = scan.finding("cluster-dns-search-missing", "node1.example.com");
+    assert_eq!(consequence["caused_by"][0]["id"], "networkmanager-dns-not-managed");
+
+    let state = || {
+        [
+            lab.tree("master1", "/etc/sysconfig"),
+            lab.tree("node1", &format!("/etc/sysconfig /etc/docker {LEASES}")),
+            lab.tree("node2", NODE_CONFIG),
+        ]
+    };
+    let broken = state();
+    let apply = format!("apply -i hosts --yes --timeout 90 {}", only(&FIXABLE));
+    lab.run(&apply).exits(0).holds_no_secret();
+    let fixed = state();
+    lab.run("scan -i hosts --fail-on info").exits(0);
+    assert!(lab.is_ready("node2"));
+    assert_eq!(lab.api_starts("master1"), 2);
+    let environment = lab.file("master1", "/etc/sysconfig/atomic-openshift-master-api");
+    assert!(environment.ends_with(",192.0.2.0/24,192.0.2.11,.cluster.local\n"), "{environment}");
+    assert_eq!(lab.on("node1", &format!("cd {LEASES}; echo 10.*")), "10.128.0.2\n");
+
+    assert_eq!(lab.run(&format!("{apply} -o json")).exits(0).json()["changed"], false);
+    assert_eq!(state(), fixed);
+
+    lab.on("node1", &format!("printf %064d 99 >{LEASES}/10.128.0.3"));
+    lab.run("undo --yes").exits(1).says("10.128.0.3 was changed by someone else");
+    lab.on("node1", &format!("rm {LEASES}/10.128.0.3"));
+    lab.run("undo --yes").exits(0);
+    assert_eq!(state(), broken);
+}
+
+fn a_host_that_is_not_installed(lab: &Lab) {
+    lab.on(
+        "node2",
+        &format!(
+            "systemctl stop {NODE_UNIT} NetworkManager docker
+            rm -r /etc/origin
+            hostname node_2
+            printf '#!/bin/sh\necho {NODE_UNIT}.x86_64 3.10.14-1.el7 ose\n' >/usr/bin/yum
+            chmod +x /usr/bin/yum"
+        ),
+    );
+    lab.kubectl("delete node node2.example.com");
+    eventually("node2 is gone", || !lab.kubectl("get nodes").contains("node2"));
+    lab.shell(
+        "sed '/^openshift_disable_check/d
+            /^node2/s/$/ openshift_check_min_host_disk_gb=99999 openshift_check_min_host_memory_gb=99999/' \
+            hosts >strict",
+    )
+    .exits(0);
+    let arguments = format!("-i strict --limit node2 {}", only(&BEFORE_THE_INSTALLER));
+    assert_eq!(
+        sorted_findings(lab, &arguments),
+        BEFORE_THE_INSTALLER.map(|id| format!("{id} node2"))
+    );
+    lab.run(&format!("scan {arguments}"))
+        .says("GB free, and needs 99999")
+        .says("memory, and needs 99999");
+    assert_eq!(
+        sorted_findings(lab, "-i hosts --release 3.11 --only selinux-not-enforcing"),
+        ["selinux-not-enforcing node2"]
+    );
+}
