@@ -39,7 +39,7 @@ impl Host {
     pub fn probe(&self, probe: &Probe) -> Option<String> {
         match probe {
             Probe::DockerInfo => Some(format!("Cgroup Driver: {}", self.cgroup_driver()?)),
-            Probe::DockerContainers => Some(String::new()),
+            Probe::DockerContainers => Some("cd".repeat(32)),
             _ => None,
         }
     }
@@ -109,7 +109,8 @@ fn sdn_ipam_leak() {
         let plugin = "networkConfig: {networkPluginName: redhat/openshift-ovs-subnet}\n";
         host.write(NODE_CONFIG, &(host.files[NODE_CONFIG].clone() + plugin));
         for number in 2..12 {
-            host.write(&format!("{LEASE_DIR}/10.128.0.{number}"), &"ab".repeat(32));
+            let container = if number < 4 { "ab" } else { "cd" }.repeat(32);
+            host.write(&format!("{LEASE_DIR}/10.128.0.{number}"), &container);
         }
     });
     survives_everything("sdn-ipam-leak", None, &moment);

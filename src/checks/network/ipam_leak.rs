@@ -2,7 +2,7 @@ use anyhow::{Context, Result};
 
 use crate::{
     checks::{Check, Evidence, Finding, PlanOptions, on_hosts},
-    facts::{Aspect, FEWEST_LEAKED, Facts, Host, LEASE_DIR, Need},
+    facts::{Aspect, Facts, Host, LEASE_DIR, Need},
     plan::{Action, FileRef, Plan, StageKind, Task},
 };
 
@@ -28,7 +28,7 @@ impl Check for SdnIpamLeak {
 }
 
 fn finding(host: &Host) -> Option<Finding> {
-    let leases = host.system.leases.known().filter(|it| it.orphans.len() >= FEWEST_LEAKED)?;
+    let leases = host.system.leases.known().filter(|it| !it.orphans.is_empty())?;
     let counts = format!(
         "{} of {} leases name a container that is gone; {} pods have an interface",
         leases.orphans.len(),

@@ -9,10 +9,12 @@ use super::{NodeFile, firewall, links};
 use crate::{
     access::{Probe, Request},
     collect::reader::Reader,
-    facts::{FEWEST_LEAKED, Fact, LEASE_DIR, Leases, Located, Overlay, Runtime},
+    facts::{Fact, LEASE_DIR, Leases, Located, Overlay, Runtime},
 };
 
 const USUAL_PORT: u16 = 4789;
+/// Between leases and pod interfaces. Pods come and go, so a smaller one says nothing.
+const TELLING_GAP: usize = 10;
 const ID_LENGTH: usize = 64;
 const SHORT_ID_LENGTH: usize = 12;
 
@@ -52,7 +54,7 @@ pub fn read_leases(config: Fact<&NodeFile>, reader: &Reader) -> Fact<Leases> {
     with_sdn(config).zip(counts).and_then(|(config, (paths, mtus))| {
         let held = paths.lines().filter_map(leased_address).count();
         let pod_interfaces = mtus.keys().filter(|name| name.starts_with("veth")).count();
-        if held < pod_interfaces + FEWEST_LEAKED {
+        if held < pod_interfaces + TELLING_GAP {
             return Fact::Known(Leases { held, pod_interfaces, orphans: BTreeMap::new() });
         }
         // In this order: a container is older than its lease, so a new pod is never an orphan.
@@ -67,7 +69,7 @@ pub fn read_leases(config: Fact<&NodeFile>, reader: &Reader) -> Fact<Leases> {
         leases.zip(containers).try_map(|(leases, containers)| {
             let orphans = orphans(&leases, &containers);
             let in_use = held.saturating_sub(orphans.len());
-            if in_use + FEWEST_LEAKED <= pod_interfaces {
+            if in_use + TELLING_GAP <= pod_interfaces {
                 return Err(format!(
                     "{} knows the containers of only {in_use} leases, though there are \
                     {pod_interfaces} pod interfaces; check that the kubelet uses this runtime",

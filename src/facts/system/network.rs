@@ -14,8 +14,6 @@ pub const CLUSTER_DOMAIN: &str = "cluster.local";
 pub const BOOTSTRAP_KUBECONFIG_PATH: &str = "/etc/origin/node/bootstrap.kubeconfig";
 pub const CNI_DIR: &str = "/etc/cni/net.d";
 pub const LEASE_DIR: &str = "/var/lib/cni/networks/openshift-sdn";
-/// Pods come and go while a node is read, so fewer leases than this prove nothing.
-pub const FEWEST_LEAKED: usize = 10;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -80,7 +78,8 @@ pub struct Overlay {
 pub struct Leases {
     pub held: usize,
     pub pod_interfaces: usize,
-    /// Each with the short id of its container, which is gone.
+    /// Each with the short id of its container, which is gone. Only sought where there are many
+    /// more leases than interfaces.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub orphans: BTreeMap<Ipv4Addr, String>,
 }

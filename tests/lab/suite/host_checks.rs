@@ -152,7 +152,7 @@ fn a_host_that_is_not_installed(lab: &Lab) {
         &format!(
             "systemctl stop {NODE_UNIT} NetworkManager docker
             rm -r /etc/origin
-            hostname node_2
+            hostname localhost
             printf '#!/bin/sh\necho {NODE_UNIT}.x86_64 3.10.14-1.el7 ose\n' >/usr/bin/yum
             chmod +x /usr/bin/yum"
         ),
@@ -177,4 +177,8 @@ fn a_host_that_is_not_installed(lab: &Lab) {
         sorted_findings(lab, "-i hosts --release 3.11 --only selinux-not-enforcing"),
         ["selinux-not-enforcing node2"]
     );
+    lab.on("node2", "hostname node1.example.com");
+    let scan = lab.run("scan -i hosts -o json");
+    let clone = scan.finding("hostname-invalid-or-duplicate", "node1.example.com");
+    assert_eq!(clone["confidence"], "confirmed");
 }
