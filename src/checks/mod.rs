@@ -12,6 +12,7 @@ mod inventory;
 mod logged;
 mod network;
 mod node_identity;
+mod objects;
 mod on_hosts;
 mod options;
 mod registry;
@@ -23,6 +24,7 @@ mod sync;
 mod team;
 #[cfg(test)]
 pub mod testing;
+mod upgrade;
 
 use std::collections::HashSet;
 
@@ -38,6 +40,7 @@ pub use self::{
     selection::{Selection, Skip},
     signature::{About, Pattern, Signature},
     sync::NODE_CONFIG_UNSYNCED,
+    upgrade::{Answer, UpgradeVerdict},
 };
 use crate::{
     facts::{Facts, Host, Need},

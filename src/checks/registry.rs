@@ -7,8 +7,8 @@ use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 
 use super::{
-    Check, Choice, Finding, PlanOptions, Remediation, Selection, calico, etcd, host, inventory,
-    network, node_identity, runtime, sync, team,
+    Check, Choice, Finding, PlanOptions, Remediation, Selection, calico, etcd, host, inventory, network,
+    node_identity, objects, runtime, sync, team, upgrade,
 };
 use crate::{
     facts::{Facts, Host, Need},
@@ -19,6 +19,7 @@ use crate::{
 static REMEDIATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/remediations");
 
 const CHECKS: &[(&str, &dyn Check)] = &[
+    ("aggregated-api-unavailable", &objects::AggregatedApiUnavailable),
     ("builds-without-docker", &runtime::BuildsWithoutDocker),
     ("calico-ds-ready-missing", &calico::CalicoDsReadyMissing),
     ("calico-prerequisite-missing", &calico::CalicoPrerequisiteMissing),
@@ -27,6 +28,7 @@ const CHECKS: &[(&str, &dyn Check)] = &[
     ("cni-config-missing", &network::CniConfigMissing),
     ("control-plane-etcd-unreachable", &etcd::EtcdUnreachable),
     ("crio-node-group-mismatch", &runtime::CrioNodeGroupMismatch),
+    ("dead-admission-webhook", &objects::DeadAdmissionWebhook),
     ("etcd-host-in-nodes", &etcd::EtcdHostInNodes),
     ("etcd-quota-exceeded", &etcd::EtcdQuotaExceeded),
     ("hostname-invalid-or-duplicate", &host::HostnameInvalidOrDuplicate),
@@ -34,10 +36,13 @@ const CHECKS: &[(&str, &dyn Check)] = &[
     ("networkmanager-dns-not-managed", &network::NetworkManagerDnsNotManaged),
     (sync::NODE_CONFIG_UNSYNCED, &sync::NodeConfigUnsynced),
     ("node-csr-not-found", &host::NodeCsrNotFound),
+    ("node-csr-pending", &objects::NodeCsrPending),
     ("node-disk-pressure", &host::NodeDiskPressure),
     ("node-group-missing", &inventory::NodeGroupMissing),
     ("node-restriction-disabled", &node_identity::NodeRestrictionDisabled),
     ("package-version-unavailable", &host::PackageVersionUnavailable),
+    ("pdb-blocks-drain", &objects::PdbBlocksDrain),
+    ("policy-set-aside", &objects::PolicySetAside),
     ("preflight-host-resources", &host::PreflightHostResources),
     ("proxy-no-proxy-incomplete", &network::ProxyNoProxyIncomplete),
     ("redhat-registry-ca-missing", &host::RedHatRegistryCaMissing),
@@ -45,6 +50,8 @@ const CHECKS: &[(&str, &dyn Check)] = &[
     ("sdn-vxlan-or-mtu", &network::SdnVxlanOrMtu),
     ("selinux-not-enforcing", &host::SelinuxNotEnforcing),
     ("service-catalog-unhealthy", &network::ServiceCatalogUnhealthy),
+    ("upgrade-path-unsupported", &upgrade::UpgradePathUnsupported),
+    ("upgrade-unfinished", &upgrade::UpgradeUnfinished),
     ("uppercase-hostname", &inventory::UppercaseHostname),
     ("uppercase-node-cn", &node_identity::UppercaseNodeCn),
 ];
@@ -138,6 +145,12 @@ impl Catalog {
             entries.push(Entry { remediation, check });
         }
         Ok(Self(entries))
+    }
+
+    #[cfg(test)]
+    pub fn keeping(mut self, ids: &[&str]) -> Self {
+        self.0.retain(|entry| ids.contains(&entry.id()));
+        self
     }
 
     pub fn entries(&self) -> &[Entry] {
