@@ -225,7 +225,9 @@ fn a_log_stands_where_no_state_has_a_say() {
         ("3.11", "is below minimum recommended", "preflight-host-resources", "m1"),
         ("4.12", "mvcc: database space exceeded", "etcd-quota-exceeded", "a.log"),
     ] {
-        let facts = serde_json::json!({"stated_release": release, "sources": {"hosts": {"read": "1"}}, "hosts": [host]});
+        let facts = serde_json::json!({
+            "stated_release": release, "sources": {"hosts": {"read": "1"}}, "hosts": [host],
+        });
         sandbox.write(
             "s.json",
             serde_json::json!({"ocp_fix_snapshot": 1, "facts": facts}).to_string(),

@@ -165,10 +165,9 @@ fn sarif_has_a_located_result_for_each_finding() {
     );
     let invocation = &run["invocations"][0];
     assert_eq!(invocation["executionSuccessful"], false);
-    assert_eq!(
-        invocation["toolExecutionNotifications"][0]["message"]["text"],
-        r"node1.example.com was not checked: \[a\](b) {{0}}"
-    );
+    let mut notifications = invocation["toolExecutionNotifications"].as_array().unwrap().iter();
+    let escaped = r"node1.example.com was not checked: \[a\](b) {{0}}";
+    assert!(notifications.any(|it| it["message"]["text"] == escaped));
 }
 
 #[test]

@@ -7,8 +7,8 @@ use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 
 use super::{
-    Check, Choice, Finding, PlanOptions, Remediation, Selection, calico, etcd, host, inventory, network,
-    node_identity, objects, runtime, sync, team, upgrade,
+    Check, Choice, Finding, PlanOptions, Remediation, Selection, calico, etcd, host, inventory,
+    network, node_identity, objects, runtime, sync, team, upgrade,
 };
 use crate::{
     facts::{Facts, Host, Need},

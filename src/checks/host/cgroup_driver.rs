@@ -75,7 +75,8 @@ fn switching_docker(host: &Host, drivers: &CgroupDrivers) -> Result<Vec<Action>>
     let driver = drivers.kubelet.clone();
     if let Some(file) = &drivers.docker_flag_in {
         bail!(
-            "Set --exec-opt native.cgroupdriver={driver} in {file}, then restart Docker and the node service."
+            "Set --exec-opt native.cgroupdriver={driver} in {file}, \
+            then restart Docker and the node service."
         );
     }
     ensure!(

@@ -14,8 +14,6 @@ const PINNED: &str = "openshift_pkg_version";
 /// With one of these, the installer enables repositories itself.
 const REPOSITORY_VARIABLES: [&str; 2] = ["openshift_additional_repos", "rhsub_pool"];
 const ORIGIN_REPOSITORY: &str = "openshift_enable_origin_repo";
-/// An upgrade only passes through it, so its repository is enabled along with the next one's.
-const PASSED_THROUGH: Release = Release::new(3, 8);
 
 pub struct PackageVersionUnavailable;
 
@@ -66,7 +64,9 @@ impl<'a> Offer<'a> {
         let versions = packages.map(|it| it.version.as_str()).collect();
         let running = facts.release()?;
         let wanted = match facts.upgrade_to {
-            Some(target) if !host.system.is_new => next_release(running).min(target),
+            Some(target) if !host.system.is_new => {
+                running.path_to(target)?.first().copied().unwrap_or(running)
+            }
             _ => running,
         };
         Some(Self { facts, host, is_enterprise, package, versions, wanted })
@@ -133,12 +133,5 @@ impl<'a> Offer<'a> {
         };
         let advice = format!("Leave only the repository of {} enabled.", self.wanted);
         Some(self.finding(format!("{summary}, which the installer refuses")).advising(advice))
-    }
-}
-
-fn next_release(running: Release) -> Release {
-    match Release::new(running.major(), running.minor().saturating_add(1)) {
-        PASSED_THROUGH => next_release(PASSED_THROUGH),
-        next => next,
     }
 }

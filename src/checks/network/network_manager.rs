@@ -39,7 +39,10 @@ fn finding(facts: &Facts, host: &Host) -> Option<Finding> {
 
     let (summary, severity) = match &dns.unusable_upstream {
         Some(upstream) => (
-            format!("{} has no name server, so the node cannot serve cluster DNS", upstream.path),
+            format!(
+                "{} has no upstream server, so the node cannot serve cluster DNS",
+                upstream.path
+            ),
             Severity::Critical,
         ),
         None if !is_relied_on || manages_dns(host, dns) => return None,
@@ -58,7 +61,8 @@ fn finding(facts: &Facts, host: &Host) -> Option<Finding> {
         ),
     };
     let upstream = dns.unusable_upstream.iter().map(|upstream| {
-        let state = if upstream.exists { "no nameserver line" } else { "no such file" };
+        let state =
+            if upstream.exists { "empty, or a copy of the host's own" } else { "no such file" };
         Evidence::in_file(host, &upstream.path, state)
     });
     let unit = is_stopped.then(|| Evidence::new(host.subject(), "NetworkManager is not active"));

@@ -8,6 +8,8 @@ use crate::{
 /// As long as the installer waits for it.
 const TIME_TO_START: SignedDuration = SignedDuration::from_mins(10);
 const CATALOG: Daemon = Daemon::ServiceCatalog;
+/// As `aggregated-api-unavailable` names it, so that its finding hangs under this one.
+const API_SERVICE: &str = "apiservice/v1beta1.servicecatalog.k8s.io";
 
 pub struct ServiceCatalogUnhealthy;
 
@@ -48,7 +50,7 @@ fn finding(facts: &Facts) -> Option<Finding> {
     };
     let summary = format!("none of the service catalog's API servers is ready{cause}");
     let states = states.map(|state| Evidence::new(CATALOG.object(), state));
-    Some(Finding::new(CATALOG.object(), summary).with(states.chain(misleading)).advising(advice))
+    Some(Finding::new(API_SERVICE, summary).with(states.chain(misleading)).advising(advice))
 }
 
 /// Where a pod on this master would be told otherwise than the master itself is.

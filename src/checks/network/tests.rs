@@ -64,7 +64,7 @@ fn an_unmanaged_interface_is_handed_over_if_the_dispatcher_would_then_work() {
     dns(&mut case).opt_outs.push(unmanaged());
     dns(&mut case).unusable_upstream =
         Some(UnusableUpstream { path: "/up".into(), ..Default::default() });
-    assert_eq!(case.finds("no name server"), "node1 critical confirmed disruptive");
+    assert_eq!(case.finds("no upstream"), "node1 critical confirmed disruptive");
     assert_eq!(
         case.steps(),
         [
@@ -74,7 +74,7 @@ fn an_unmanaged_interface_is_handed_over_if_the_dispatcher_would_then_work() {
         ]
     );
     dns(&mut case).unusable_upstream.as_mut().unwrap().is_beyond_dispatcher = true;
-    assert!(case.finds("no name server").ends_with("manual"));
+    assert!(case.finds("no upstream").ends_with("manual"));
 }
 
 #[test]
@@ -222,7 +222,7 @@ fn the_catalog_is_down_once_no_pod_is_ready_and_dns_may_say_why() {
             Fact::Known(vec![Lookup { name: "etcd1".into(), answer }]);
         assert_eq!(
             case.finds("is ready"),
-            "daemonset/kube-service-catalog/apiserver warning confirmed manual"
+            "apiservice/v1beta1.servicecatalog.k8s.io critical confirmed manual"
         );
         assert_eq!(case.findings()[0].summary.contains("DNS"), is_misled);
     }

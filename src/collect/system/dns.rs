@@ -31,11 +31,14 @@ pub fn read(
 
     let files = config.optional().zip(upstream.zip(own));
     files.zip(dispatcher.zip(opt_outs)).map(|((_, (upstream, own)), (dispatcher, opt_outs))| {
-        let forwarders: Vec<_> = upstream.iter().flat_map(|it| entries(it, "nameserver")).collect();
+        // A copy of the host's own file would make dnsmasq ask itself.
+        let original = upstream.iter().filter(|text| !text.contains(WATERMARK));
+        let forwarders: Vec<_> = original.flat_map(|text| entries(text, "nameserver")).collect();
         let nameserver = entries(&own, "nameserver").next();
-        let is_upstream = forwarders.iter().any(|forwarder| {
-            nameserver.as_ref().is_some_and(|first| first.value == forwarder.value)
-        });
+        let is_upstream = !own.contains(WATERMARK)
+            && nameserver
+                .as_ref()
+                .is_some_and(|first| forwarders.iter().any(|it| it.value == first.value));
         let keeps_resolver = || {
             let settings = reader.file(INSTALLER_SETTINGS);
             settings

@@ -171,6 +171,14 @@ fn only_the_default_routes_interface_can_opt_out() {
 }
 
 #[test]
+fn a_copy_of_either_resolv_conf_is_told_from_the_original() {
+    let looping = known(Rhel::node().with(UPSTREAM, RESOLVER).read().dns);
+    assert!(looping.unusable_upstream.is_some() && !looping.resolver.unwrap().is_upstream);
+    let bypassing = known(Rhel::node().with(RESOLV_CONF, "nameserver 192.0.2.1\n").read().dns);
+    assert!(bypassing.unusable_upstream.is_none() && bypassing.resolver.unwrap().is_upstream);
+}
+
+#[test]
 fn a_lease_is_orphaned_only_by_the_runtimes_word() {
     let id = |number: u8| format!("{number:02x}").repeat(32);
     let leaky = || {

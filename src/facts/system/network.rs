@@ -38,7 +38,7 @@ pub struct Resolver {
     pub is_upstream: bool,
 }
 
-/// The file that `dnsRecursiveResolvConf` names, where it is missing or has no name server.
+/// The file that `dnsRecursiveResolvConf` names, where it is missing or has no upstream server.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct UnusableUpstream {

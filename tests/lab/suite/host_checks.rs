@@ -21,7 +21,8 @@ const BEFORE_THE_INSTALLER: [&str; 4] = [
 
 /// Its one container is number 2.
 const DOCKER: &str = r#"
-printf '%s\n' '#!/bin/bash' '[[ $1 == ps ]] && printf "%064d\n" 2 || cat /etc/docker-info' >/usr/bin/docker
+printf '%s\n' '#!/bin/bash' '[[ $1 == ps ]] && printf "%064d\n" 2 || cat /etc/docker-info' \
+    >/usr/bin/docker
 chmod +x /usr/bin/docker
 printf 'Storage Driver: overlay2\nCgroup Driver: systemd\n' >/etc/docker-info
 printf '[Service]\nExecStart=/bin/sleep infinity\n' >/etc/systemd/system/docker.service
@@ -82,7 +83,8 @@ fn break_hosts(lab: &Lab) {
             echo \"HTTP_PROXY='http://lab:lab-planted-secret@192.0.2.1:3128'\" >/etc/sysconfig/docker
             mkdir -p {LEASES} /etc/docker/certs.d/registry.access.redhat.com
             for n in {{2..12}}; do printf %064d $n >{LEASES}/10.128.0.$n; done
-            ln -s /etc/rhsm/ca/redhat-uep.pem /etc/docker/certs.d/registry.access.redhat.com/redhat-ca.crt"
+            ln -s /etc/rhsm/ca/redhat-uep.pem \
+                /etc/docker/certs.d/registry.access.redhat.com/redhat-ca.crt"
         ),
     );
     lab.on("node2", DOCKER);
@@ -161,7 +163,8 @@ fn a_host_that_is_not_installed(lab: &Lab) {
     eventually("node2 is gone", || !lab.kubectl("get nodes").contains("node2"));
     lab.shell(
         "sed '/^openshift_disable_check/d
-            /^node2/s/$/ openshift_check_min_host_disk_gb=99999 openshift_check_min_host_memory_gb=99999/' \
+            /^node2/s/$/ openshift_check_min_host_disk_gb=99999 \
+                openshift_check_min_host_memory_gb=99999/' \
             hosts >strict",
     )
     .exits(0);
