@@ -51,7 +51,13 @@ fn host_faults_are_found_fixed_and_undone() {
     .exits(0);
     faults_that_are_only_reported(&lab);
     faults_with_a_fix(&lab);
+    // The kubelet takes a while to notice, so other things are looked at meanwhile.
+    let flags = "--eviction-hard=nodefs.available\\\\<1Ei --network-plugin=cni";
+    lab.on("node1", &format!("sed -i 's/--eviction-hard=/{flags}/' /opt/lab/bin/start-node"));
+    lab.on("node1", &format!("systemctl restart --no-block {NODE_UNIT}"));
+    a_host_that_cannot_join(&lab);
     a_host_that_is_not_installed(&lab);
+    what_the_kubelet_reports(&lab);
 }
 
 fn faults_that_are_only_reported(lab: &Lab) {
@@ -148,19 +154,30 @@ fn faults_with_a_fix(lab: &Lab) {
     assert_eq!(state(), broken);
 }
 
+fn a_host_that_cannot_join(lab: &Lab) {
+    lab.on(
+        "node2",
+        &format!(
+            "systemctl stop {NODE_UNIT}; cd /etc/origin/node
+            sed s/:8443/:8444/ system:node:node2.example.com.kubeconfig >bootstrap.kubeconfig"
+        ),
+    );
+    lab.kubectl("delete node node2.example.com");
+    let scan = lab.run("scan -i hosts --release 3.11 --only node-csr-not-found");
+    scan.exits(1).says("node2.example.com").says("the API's port refuses it");
+}
+
 fn a_host_that_is_not_installed(lab: &Lab) {
     lab.on(
         "node2",
         &format!(
-            "systemctl stop {NODE_UNIT} NetworkManager docker
+            "systemctl stop NetworkManager docker
             rm -r /etc/origin
             hostname localhost
             printf '#!/bin/sh\necho {NODE_UNIT}.x86_64 3.10.14-1.el7 ose\n' >/usr/bin/yum
             chmod +x /usr/bin/yum"
         ),
     );
-    lab.kubectl("delete node node2.example.com");
-    eventually("node2 is gone", || !lab.kubectl("get nodes").contains("node2"));
     lab.shell(
         "sed '/^openshift_disable_check/d
             /^node2/s/$/ openshift_check_min_host_disk_gb=99999 \
@@ -184,4 +201,18 @@ fn a_host_that_is_not_installed(lab: &Lab) {
     let scan = lab.run("scan -i hosts -o json");
     let clone = scan.finding("hostname-invalid-or-duplicate", "node1.example.com");
     assert_eq!(clone["confidence"], "confirmed");
+}
+
+fn what_the_kubelet_reports(lab: &Lab) {
+    let checks = only(&["node-disk-pressure", "cni-config-missing"]);
+    eventually("node1 reports disk pressure", || {
+        sorted_findings(lab, &format!("--no-ssh {checks}"))
+            .contains(&"node-disk-pressure node1".into())
+    });
+    // A node gets five minutes to find its network.
+    let later = r#"$ocp_fix collect -i hosts --file now.json
+        jq '.facts.collected_at = (now + 600 | todate)' now.json >later.json"#;
+    lab.shell(later).exits(0);
+    let scan = lab.run(&format!("scan --from later.json {checks}"));
+    scan.says("of its inodes").says("node1.example.com:/etc/cni/net.d");
 }
