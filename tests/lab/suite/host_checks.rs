@@ -133,6 +133,8 @@ fn faults_with_a_fix(lab: &Lab) {
             lab.tree("node2", NODE_CONFIG),
         ]
     };
+    let by_hand = lab.run(&format!("apply -i hosts --dry-run -o markdown {}", only(&FIXABLE)));
+    by_hand.exits(0).holds_no_secret().says("NO_PROXY=.svc,.cluster.local");
     let broken = state();
     let apply = format!("apply -i hosts --yes --timeout 90 {}", only(&FIXABLE));
     lab.run(&apply).exits(0).holds_no_secret();
