@@ -124,6 +124,10 @@ impl Runner<'_> {
                     );
                 }
             }
+            Condition::FileHas { file, text } => {
+                let content = self.places.read(file)?.context("it does not exist")?;
+                ensure!(String::from_utf8_lossy(&content).contains(text), "it says something else");
+            }
             Condition::Reported(field) => {
                 let object = self.places.existing_object(&field.object)?;
                 let nothing = [json!(0), json!(false), json!("")];

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::{
     Check, Choice, Finding, PlanOptions, Remediation, Selection, calico, certificates, etcd,
-    inventory, machine_config, node_identity, objects, runtime, sync, team, update, upgrade,
+    host, inventory, machine_config, network, node_identity, objects, runtime, sync, team, update, upgrade,
 };
 use crate::{
     facts::{Facts, Host, Need},
@@ -33,17 +33,33 @@ const CHECKS: &[(&str, &dyn Check)] = &[
     ("named-cert-on-internal-name", &certificates::NamedOnInternalName),
     ("node-bootstrap-cert-expired", &certificates::BootstrapExpired),
     ("service-serving-cert-stale", &certificates::ServingCertStale),
+    ("cgroup-driver-mismatch", &host::CgroupDriverMismatch),
+    ("cluster-dns-search-missing", &network::ClusterDnsSearchMissing),
+    ("cni-config-missing", &network::CniConfigMissing),
     ("control-plane-etcd-unreachable", &etcd::EtcdUnreachable),
     ("crio-node-group-mismatch", &runtime::CrioNodeGroupMismatch),
     ("dead-admission-webhook", &objects::DeadAdmissionWebhook),
     ("etcd-host-in-nodes", &etcd::EtcdHostInNodes),
+    ("etcd-quota-exceeded", &etcd::EtcdQuotaExceeded),
+    ("hostname-invalid-or-duplicate", &host::HostnameInvalidOrDuplicate),
     ("inventory-syntax", &inventory::InventorySyntax),
+    ("networkmanager-dns-not-managed", &network::NetworkManagerDnsNotManaged),
     (sync::NODE_CONFIG_UNSYNCED, &sync::NodeConfigUnsynced),
+    ("node-csr-not-found", &host::NodeCsrNotFound),
     ("node-csr-pending", &objects::NodeCsrPending),
+    ("node-disk-pressure", &host::NodeDiskPressure),
     ("node-group-missing", &inventory::NodeGroupMissing),
     ("node-restriction-disabled", &node_identity::NodeRestrictionDisabled),
+    ("package-version-unavailable", &host::PackageVersionUnavailable),
     ("pdb-blocks-drain", &objects::PdbBlocksDrain),
     ("policy-set-aside", &objects::PolicySetAside),
+    ("preflight-host-resources", &host::PreflightHostResources),
+    ("proxy-no-proxy-incomplete", &network::ProxyNoProxyIncomplete),
+    ("redhat-registry-ca-missing", &host::RedHatRegistryCaMissing),
+    ("sdn-ipam-leak", &network::SdnIpamLeak),
+    ("sdn-vxlan-or-mtu", &network::SdnVxlanOrMtu),
+    ("selinux-not-enforcing", &host::SelinuxNotEnforcing),
+    ("service-catalog-unhealthy", &network::ServiceCatalogUnhealthy),
     ("upgrade-path-unsupported", &upgrade::UpgradePathUnsupported),
     ("upgrade-unfinished", &upgrade::UpgradeUnfinished),
     ("uppercase-hostname", &inventory::UppercaseHostname),
@@ -106,8 +122,13 @@ impl Entry {
         (!own.is_empty()).then_some((self.check?, own))
     }
 
-    pub fn needs(&self) -> &'static [Need] {
-        self.check.map_or(&[], Check::needs)
+    /// The check, unless these facts leave it only its log lines.
+    pub fn detector(&self, facts: &Facts) -> Option<&'static dyn Check> {
+        self.check.filter(|check| check.can_judge(facts))
+    }
+
+    pub fn needs(&self, facts: &Facts) -> &'static [Need] {
+        self.detector(facts).map_or(&[], Check::needs)
     }
 }
 

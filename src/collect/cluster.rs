@@ -61,15 +61,14 @@ pub fn read_cluster(
     let authentication = ObjectRef::config_map("kube-system", "extension-apiserver-authentication");
     let client_ca = unless(is_4, || api.get::<ConfigMap>(&authentication.path()))
         .and_then(|mut map| map.data.remove("client-ca-file").into());
-    // OpenShift 4 looks after its certificates itself, so its secrets are left unread.
-    let is_release_3 = Release::under_kubernetes(&kubernetes.git_version).is_some();
     Ok(Cluster {
         is_foreign: false,
+        // OpenShift 4 looks after its certificates itself, so its secrets are left unread.
         certificate_secrets: if_needed(needs, Need::CertificateSecrets, || {
-            is_release_3.then(|| read_secrets(api)).transpose()
+            is_under_3.then(|| read_secrets(api)).transpose()
         }),
         bootstrap_tokens: if_needed(needs, Need::BootstrapTokens, || {
-            is_release_3.then(|| read_bootstrap_tokens(api)).transpose()
+            is_under_3.then(|| read_bootstrap_tokens(api)).transpose()
         }),
         openshift_release: unless(is_4, || api.get::<Version>("/version/openshift"))
             .try_map(|version| version.git_version.parse()),

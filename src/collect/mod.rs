@@ -23,6 +23,7 @@ mod signing;
 mod site;
 pub mod snapshot;
 mod survey;
+mod system;
 
 pub use self::{
     certificates::read_ready_pods,

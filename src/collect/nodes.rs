@@ -12,6 +12,9 @@ use crate::{
     release::Release,
 };
 
+/// In the words of the Docker shim, and of CRI-O.
+const NO_CNI: [&str; 2] = ["cni config uninitialized", "Missing CNI default network"];
+
 pub fn read_nodes(api: &dyn Api) -> Result<BTreeMap<String, Node>, ApiError> {
     let nodes = api.list::<NodeObject, Node>("/api/v1/nodes", &[])?.unwrap_or_default();
     Ok(nodes.into_iter().map(|node| (node.name.clone(), node)).collect())
@@ -81,6 +84,8 @@ struct Condition {
     status: String,
     last_heartbeat_time: Option<Timestamp>,
     last_transition_time: Option<Timestamp>,
+    #[serde(default)]
+    message: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -99,6 +104,12 @@ impl From<NodeObject> for Node {
             ready.filter(|it| it.status != "True").and_then(|it| it.last_transition_time);
         let out_of_service_since =
             cordon.and_then(|it| it.time_added).into_iter().chain(down_since).min();
+        let since = |condition: &Condition| condition.last_transition_time.unwrap_or_default();
+        let disk_pressure = (status.conditions.iter())
+            .find(|condition| condition.r#type == "DiskPressure" && condition.status == "True");
+        let without_cni = ready.filter(|condition| {
+            condition.status == "False" && NO_CNI.iter().any(|it| condition.message.contains(it))
+        });
         Self {
             rollout: metadata.annotations.rollout.into_rollout(out_of_service_since),
             name: metadata.name,
@@ -116,9 +127,40 @@ impl From<NodeObject> for Node {
                 Some(("cri-o", _)) => Some(Runtime::Crio),
                 _ => None,
             },
+            disk_pressure_since: disk_pressure.map(since),
+            without_cni_since: without_cni.map(since),
             config_hash: metadata.annotations.config_hash,
             synced_to: Vec::new(),
             addresses: status.addresses.into_iter().map(|entry| entry.address).collect(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn with_condition(kind: &str, status: &str, message: &str) -> Node {
+        let condition = json!({
+            "type": kind, "status": status, "message": message,
+            "lastTransitionTime": "2018-08-22T21:40:58Z",
+        });
+        let object = json!({ "status": { "conditions": [condition] } });
+        serde_json::from_value::<NodeObject>(object).unwrap().into()
+    }
+
+    #[test]
+    fn a_condition_counts_only_while_the_kubelet_reports_it() {
+        let no_cni =
+            "runtime network not ready: network plugin is not ready: cni config uninitialized";
+        let since = "2018-08-22T21:40:58Z".parse().ok();
+        assert_eq!(with_condition("Ready", "False", no_cni).without_cni_since, since);
+        assert_eq!(with_condition("Ready", "False", "PLEG is not healthy").without_cni_since, None);
+        assert_eq!(with_condition("DiskPressure", "True", "").disk_pressure_since, since);
+        for (kind, status) in [("DiskPressure", "Unknown"), ("MemoryPressure", "True")] {
+            assert_eq!(with_condition(kind, status, "").disk_pressure_since, None);
         }
     }
 }

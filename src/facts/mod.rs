@@ -18,6 +18,7 @@ mod platform;
 mod reminder;
 mod signing;
 mod source;
+mod system;
 mod workload;
 
 use std::sync::OnceLock;
@@ -29,7 +30,7 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     budget::*, certificates::*, cluster::*, excerpt::Excerpt, extension::*, fact::Fact, host::*,
     lockout::*, log::*, master::*, names::*, need::*, object::ObjectRef, platform::*, reminder::*, signing::*,
-    source::*, workload::*,
+    source::*, system::*, workload::*,
 };
 use crate::{
     inventory::{InventoryFacts, InventoryHost, SyntaxError, Variable},

@@ -1,6 +1,6 @@
 //! What checks ask for, and what of it is missing.
 
-use super::{Backend, Daemon, Fact, Facts, Host, Part, Role, Source, SourceState};
+use super::{Aspect, Backend, Daemon, Fact, Facts, Host, Part, Role, Source, SourceState};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
@@ -27,6 +27,8 @@ pub enum Need {
     BootstrapTokens,
     /// Each master's attempts to reach etcd.
     EtcdReach,
+    /// A part of the operating system, on the hosts where it matters.
+    System(Aspect),
     Bootstrap,
     CalicoSetup,
     /// What `openshift version` says on each node.
@@ -115,6 +117,7 @@ impl Facts {
             }
             Need::SetAside => self.api_gaps("saved copies", &self.cluster.set_aside),
             Need::EtcdReach => self.host_gaps(Role::Master, |host| &host.etcd_members),
+            Need::System(aspect) => self.system_gaps(aspect),
             Need::InstalledRelease => self.host_gaps(Role::Node, |host| &host.release),
             Need::Bootstrap => self.host_gaps(Role::Node, |host| &host.bootstrap),
             Need::CalicoSetup => self.host_gaps(Role::Node, |host| &host.calico),
@@ -144,6 +147,9 @@ impl Facts {
             Need::CertificateSecrets => return false,
             Need::BootstrapTokens => return host.is(Role::Node),
             Need::EtcdReach => (Role::Master, host.etcd_members.status()),
+            Need::System(aspect) => {
+                return aspect.concerns(self, host) && !aspect.status(&host.system).is_absent();
+            }
             Need::Variable(_) => return host.is(Role::Node) && self.may_list(host),
             Need::Budgets | Need::AggregatedApis | Need::Webhooks | Need::SetAside => return false,
             Need::NodeGroups | Need::InventoryText | Need::Platform(_) => return false,

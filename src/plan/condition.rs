@@ -2,7 +2,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Endpoint, ObjectField};
+use super::{Endpoint, FileRef, ObjectField};
 use crate::facts::Labels;
 
 /// A sign that a service works.
@@ -31,6 +31,10 @@ pub enum Condition {
         is_predictable: bool,
         group: Option<String>,
         name_override: Option<String>,
+    },
+    FileHas {
+        file: FileRef,
+        text: String,
     },
     /// A controller has given the field a value other than zero, false or the empty text.
     Reported(ObjectField),
@@ -62,6 +66,7 @@ impl fmt::Display for Condition {
             }
             Self::PodsReplaced { namespace, .. } => write!(f, "the new {namespace} pods are ready"),
             Self::ConfigSynced { node, .. } => write!(f, "the sync pod has annotated {node}"),
+            Self::FileHas { file, text } => write!(f, "{} has {text:?}", file.path),
             Self::Reported(field) => write!(f, "{field} is set"),
             Self::Connects { address, port, .. } => write!(f, "it reaches {address}:{port}"),
             Self::Heartbeats(nodes) => match &nodes[..] {

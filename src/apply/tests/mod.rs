@@ -9,4 +9,5 @@ mod object_scenarios;
 mod platform_scenarios;
 mod scenarios;
 mod stored;
+mod system;
 mod world;

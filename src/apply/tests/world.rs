@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use serde_json::{Value, json};
 
+use super::system::DANGLING_LINK;
 use crate::{
     facts::{
         CA_CERTIFICATE, CA_SERIAL, CALICO_NETWORK_MANAGER_FILE, CURRENT_CONFIG, DESIRED_CONFIG,
@@ -71,6 +72,7 @@ pub struct Host {
     /// Its API was restarted, and is down until a probe has found it so.
     pub is_starting: bool,
     pub sync_pod_is_stuck: bool,
+    pub dnsmasq_has_died: bool,
 }
 
 #[derive(Clone, Default)]
@@ -129,7 +131,9 @@ impl Host {
             }
             "NetworkManager" => {
                 self.files.get(CALICO_NETWORK_MANAGER_FILE).cloned().unwrap_or_default()
+                    + &self.start_system_service(unit)
             }
+            "dnsmasq" | "docker" => self.start_system_service(unit),
             _ => self.files[MASTER_CONFIG].clone(),
         };
         self.units.insert(unit.to_owned(), loaded);
@@ -218,7 +222,7 @@ impl World {
                     Some((stem, "key")) => {
                         format!("{:?}", host.files.get(&format!("{stem}.crt")).map(fits))
                     }
-                    Some((_, "crt")) => {
+                    Some((_, "crt")) if text != DANGLING_LINK => {
                         Bundle::parse(text.as_bytes()).unwrap().first().common_name.clone()
                     }
                     _ => text.clone(),

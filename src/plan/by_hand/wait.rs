@@ -126,6 +126,13 @@ impl Author<'_> {
                     )),
                 )
             }
+            Condition::FileHas { file, text } => (
+                file.host.as_ref(),
+                Script::new()
+                    .set("file", &file.path)
+                    .set("text", text)
+                    .then(&until(r#"grep -qsF -- "$text" "$file""#, "$file lacks $text")),
+            ),
             Condition::Reported(field) => (
                 None,
                 Script::new()
