@@ -3,6 +3,7 @@
 mod approve;
 mod bind;
 mod change;
+mod copy;
 mod deletion;
 mod history;
 mod journal;

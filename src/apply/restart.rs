@@ -24,6 +24,7 @@ impl Places<'_> {
     pub fn guard(&self, step: &Step, needed: Peers) -> Result<()> {
         match &step.action {
             Action::Restart { host, service } => self.guard_restart(host, service, needed),
+            Action::CopyFile { from, to } => self.content_to_copy(from, to).map(drop),
             _ => Ok(()),
         }
     }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::{
     change::{Change, Place, Staged, State, state_of},
+    copy::COPY_MODE,
     history::Event,
     objects::state_of_data,
     runner::Runner,
@@ -25,6 +26,7 @@ const NEW_FILE_MODE: u32 = 0o644;
 pub fn places_of(action: &Action) -> Vec<Place> {
     match action {
         Action::EditFile { file, .. } => vec![Place::File(file.clone())],
+        Action::CopyFile { to, .. } => vec![Place::File(to.clone())],
         Action::IssueCertificate(certificate) => {
             certificate.files().map(|(file, _)| Place::File(file)).into()
         }
@@ -66,6 +68,13 @@ impl Runner<'_> {
                     state_of(old.as_deref().map(str::as_bytes)),
                 )?;
                 Ok(vec![Staged::file(file, before, new.into_bytes(), NEW_FILE_MODE)])
+            }
+            Action::CopyFile { from, to } => {
+                let Some(content) = self.places.content_to_copy(from, to)? else {
+                    return Ok(Vec::new());
+                };
+                let before = self.as_shown(fix, &Place::File(to.clone()), None)?;
+                Ok(vec![Staged::file(to, before, content, COPY_MODE)])
             }
             Action::IssueCertificate(certificate) => self.issue(fix, certificate),
             Action::Rename { file, to } => self.change_to(

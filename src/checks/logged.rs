@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::{Catalog, Confidence, Entry, Evidence, Finding, Severity};
+use super::{Catalog, Check, Confidence, Entry, Evidence, Finding, Severity};
 use crate::facts::{Candidate, Facts, Gap, LogFacts, LogHit, Role, SourceState, When};
 
 /// The class of the failures that no other class claims.
@@ -63,7 +63,8 @@ impl<'a> Sightings<'a> {
             return;
         }
         let unplaced = by_subject.shift_remove(&None).unwrap_or_default();
-        let gaps = state_gaps(entry, facts);
+        let gaps =
+            state_gaps(entry, facts).filter(|_| entry.check.is_some_and(Check::refutes_logs));
         let finding = |subject: &str, sightings: &[&Sighting]| {
             let mut finding = log_finding(subject, sightings)?;
             let host = sightings.first()?.subject.as_deref();

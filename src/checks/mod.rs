@@ -7,6 +7,7 @@ mod control_plane;
 mod coverage;
 mod etcd;
 mod finding;
+mod installer;
 mod inventory;
 mod logged;
 mod node_identity;
@@ -61,6 +62,11 @@ pub trait Check: Sync {
     fn judges(&self, facts: &Facts, host: &Host) -> bool {
         let first = self.needs().first();
         first.is_some_and(|need| facts.covers(*need, host))
+    }
+
+    /// False where the state shows only some causes, so that its silence does not refute a log.
+    fn refutes_logs(&self) -> bool {
+        true
     }
 
     fn choices(&self, _facts: &Facts, _findings: &[&Finding]) -> Vec<Choice> {

@@ -7,8 +7,8 @@ use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 
 use super::{
-    Check, Choice, Finding, PlanOptions, Remediation, Selection, calico, etcd, inventory,
-    node_identity, objects, runtime, sync, team, upgrade,
+    Check, Choice, Finding, PlanOptions, Remediation, Selection, calico, etcd, installer,
+    inventory, node_identity, objects, runtime, sync, team, upgrade,
 };
 use crate::{
     facts::{Facts, Host, Need},
@@ -28,6 +28,20 @@ const CHECKS: &[(&str, &dyn Check)] = &[
     ("dead-admission-webhook", &objects::DeadAdmissionWebhook),
     ("etcd-host-in-nodes", &etcd::EtcdHostInNodes),
     ("inventory-syntax", &inventory::InventorySyntax),
+    ("ansible-version-unsupported", &installer::AnsibleVersionUnsupported),
+    ("cloud-provider-incomplete", &installer::Rules::CloudProvider),
+    ("htpasswd-path-outside-master-dir", &installer::HtpasswdPathOutside),
+    ("infra-selector-unmatched", &installer::InfraSelectorUnmatched),
+    ("inventory-setting-refused", &installer::Rules::Settings),
+    ("master-config-path-unmounted", &installer::ConfigPathUnmounted),
+    ("master-not-in-nodes", &installer::MasterNotInNodes),
+    ("network-provider-conflict", &installer::Rules::Network),
+    ("node-groups-invalid", &installer::NodeGroupsInvalid),
+    ("preflight-image-unavailable", &installer::Rules::Images),
+    ("release-playbook-mismatch", &installer::Rules::Versions),
+    ("removed-inventory-variable", &installer::RemovedVariable),
+    ("session-secrets-invalid", &installer::Rules::SessionSecrets),
+    ("unsupported-configuration", &installer::Rules::Unsupported),
     (sync::NODE_CONFIG_UNSYNCED, &sync::NodeConfigUnsynced),
     ("node-csr-pending", &objects::NodeCsrPending),
     ("node-group-missing", &inventory::NodeGroupMissing),

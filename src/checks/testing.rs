@@ -1,6 +1,6 @@
 //! A healthy cluster as facts, for tests to break in one way at a time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -26,6 +26,7 @@ impl Case {
         let mut facts = Facts::default();
         facts.collected_at = NOW;
         facts.stated_release = release.parse().ok();
+        facts.ansible_version = "2.6.20".parse().ok();
         (facts.sources.api, facts.sources.hosts) =
             (SourceState::Read(String::new()), SourceState::Read(String::new()));
         facts.hosts_mut().extend(NAMES.map(host));
@@ -73,17 +74,15 @@ impl Case {
 
     /// `variables` go into `[OSEv3:vars]`, and `node2` onto that host's line.
     pub fn with_inventory(&mut self, variables: &str, node2: &str) {
-        let file = tempfile::NamedTempFile::new().unwrap();
         let nodes = format!(
             "master1 {NODE_GROUP_VARIABLE}=node-config-master\nnode1\nnode2 {node2}\n[nodes:vars]\n{NODE_GROUP_VARIABLE}=node-config-compute"
         );
-        std::fs::write(&file, format!("[OSEv3:children]\nmasters\nnodes\n[OSEv3:vars]\n{variables}\n[masters]\nmaster1\n[nodes]\n{nodes}\n")).unwrap();
+        self.with_inventory_text(&format!("[OSEv3:children]\nmasters\nnodes\n[OSEv3:vars]\n{variables}\n[masters]\nmaster1\n[nodes]\n{nodes}\n"));
+    }
+
+    pub fn with_inventory_text(&mut self, text: &str) {
         let needs = Catalog::built_in().unwrap().needs(&Selection::default());
-        self.facts.inventory = Fact::Known(
-            inventory::load(&[file.path().to_owned()])
-                .unwrap()
-                .facts(&crate::collect::wanted_variables(&needs)),
-        );
+        self.facts.inventory = Fact::Known(read_inventory(text, &needs));
         self.facts.sources.inventory = SourceState::Read(String::new());
     }
 
@@ -162,6 +161,12 @@ impl Case {
         let obstacles = self.plan().obstacles;
         assert!(obstacles.iter().any(|obstacle| obstacle.contains(words)), "{obstacles:?}");
     }
+}
+
+pub fn read_inventory(text: &str, needs: &BTreeSet<Need>) -> inventory::InventoryFacts {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    crate::collect::inventory_facts(&inventory::load(&[file.path().to_owned()]).unwrap(), needs)
 }
 
 pub fn known<T>(fact: &mut Fact<T>) -> &mut T {
@@ -254,6 +259,7 @@ pub fn host(name: &str) -> Host {
             has_build_defaults: true,
             ..MasterConfig::default()
         }),
+        config_paths: Fact::Known(ConfigPaths::default()),
         authorities: Fact::Known(vec![certificate("signer".into())]),
         signer: Fact::Known(Signer {
             last_serial: if name == "master1" { Fact::Known(9) } else { Fact::Absent },

@@ -1,5 +1,6 @@
 //! The command line: one file for each command.
 
+mod ansible;
 mod apply;
 mod collect;
 mod config;

@@ -11,12 +11,12 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
-use super::{config::Config, options::parse_duration};
+use super::{ansible, config::Config, options::parse_duration};
 use crate::{
     access::{KubeconfigFiles, Network, NetworkOptions},
     checks::Catalog,
     collect::{Site, Sources, snapshot},
-    facts::{Facts, MASTER_CONFIG, Need},
+    facts::{AnsibleVersion, Facts, Host, MASTER_CONFIG, Need},
     inventory, logs,
     release::Release,
 };
@@ -63,6 +63,9 @@ pub struct SourceArgs {
     /// Also report what this release will break
     #[arg(long, value_name = "X.Y")]
     upgrade_to: Option<Release>,
+    /// The Ansible that will run the playbooks [default: this host's, for a live upgrade]
+    #[arg(long, value_name = "X.Y.Z", env = "OCP_FIX_ANSIBLE_VERSION")]
+    ansible_version: Option<AnsibleVersion>,
     #[command(flatten)]
     ssh: SshArgs,
 }
@@ -110,6 +113,9 @@ impl SourceArgs {
             (site.survey(needs)?, Some(site))
         };
         facts.add_logs(logs);
+        if needs.contains(&Need::AnsibleVersion) {
+            facts.ansible_version = self.ansible_version(&facts);
+        }
         if let Some((running, target)) = facts.release().zip(self.upgrade_to) {
             ensure!(
                 target >= running,
@@ -118,6 +124,17 @@ impl SourceArgs {
         }
         facts.sources.config = config.name();
         Ok((facts, site))
+    }
+
+    /// A machine that has the inventory and reaches the hosts is taken for the control host.
+    fn ansible_version(&self, facts: &Facts) -> Option<AnsibleVersion> {
+        let is_control_host = !self.is_snapshot()
+            && facts.inventory.known().is_some()
+            && facts.hosts().iter().any(Host::was_read);
+        let known = self.ansible_version.clone().or_else(|| facts.ansible_version.clone());
+        known.or_else(|| {
+            (self.upgrade_to.is_some() && is_control_host).then(ansible::installed_version)?
+        })
     }
 
     fn names_a_cluster(&self) -> bool {
@@ -240,6 +257,7 @@ impl SourceArgs {
             ("--from", self.from.iter().map(path).collect()),
             ("--release", self.release.iter().map(Release::to_string).collect()),
             ("--upgrade-to", self.upgrade_to.iter().map(Release::to_string).collect()),
+            ("--ansible-version", self.ansible_version.iter().map(ToString::to_string).collect()),
             ("--ssh-user", self.ssh.ssh_user.iter().cloned().collect()),
             ("--ssh-key", self.ssh.ssh_key.iter().map(path).collect()),
         ];

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result};
 
 use super::{
-    etcd,
+    config_paths, etcd,
     reader::{Reader, malformed},
 };
 use crate::{
@@ -34,6 +34,9 @@ pub fn read(host: &mut Host, needs: &BTreeSet<Need>, reader: &Reader) {
     if needs.contains(&Need::EtcdReach) {
         host.etcd_members =
             document.as_ref().and_then(|document| etcd::read(host, document, reader));
+    }
+    if needs.contains(&Need::ConfigPaths) {
+        host.config_paths = document.as_ref().map(config_paths::read);
     }
     host.master_config = document.try_map(|document| {
         master_config(&document, reader).map_err(|cause| malformed(MASTER_CONFIG, &cause))

@@ -2,6 +2,7 @@
 
 mod budgets;
 mod cluster;
+mod config_paths;
 mod daemons;
 mod etcd;
 mod extensions;
@@ -30,4 +31,4 @@ pub use self::{
     site::{Site, Sources},
 };
 #[cfg(test)]
-pub use survey::wanted_variables;
+pub use survey::inventory_facts;

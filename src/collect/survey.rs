@@ -21,7 +21,7 @@ use crate::{
         ADMIN_KUBECONFIG, Cluster, Fact, Facts, Host, NODE_GROUP_VARIABLE, Need, RELEASE_VARIABLES,
         Role, SourceState,
     },
-    inventory::{self, Connection, LoadError},
+    inventory::{self, Connection, Inventory, InventoryFacts, LoadError},
 };
 
 impl Site {
@@ -59,10 +59,9 @@ impl Site {
             facts.sources.inventory = SourceState::LeftOut("none was given (-i)".to_owned());
             return Ok(Vec::new());
         }
-        let variables = wanted_variables(needs);
-        match inventory::load(paths)
-            .and_then(|inventory| Ok((inventory.facts(&variables), inventory.connections()?)))
-        {
+        match inventory::load(paths).and_then(|inventory| {
+            Ok((inventory_facts(&inventory, needs), inventory.connections()?))
+        }) {
             Ok((inventory, routes)) => {
                 facts.sources.inventory =
                     SourceState::Read(paths.iter().map(|path| path.display()).join(", "));
@@ -184,8 +183,15 @@ impl Site {
     }
 }
 
+pub fn inventory_facts(inventory: &Inventory, needs: &BTreeSet<Need>) -> InventoryFacts {
+    let outlined = needs
+        .iter()
+        .filter_map(|need| if let Need::Outline(name) = need { Some(*name) } else { None });
+    inventory.facts_with_outlines(&wanted_variables(needs), &outlined.collect_vec())
+}
+
 /// The allow-list for an inventory: what checks ask for, and what tells the release and the hosts' names.
-pub fn wanted_variables(needs: &BTreeSet<Need>) -> Vec<&'static str> {
+fn wanted_variables(needs: &BTreeSet<Need>) -> Vec<&'static str> {
     let needed = needs
         .iter()
         .filter_map(|need| if let Need::Variable(name) = need { Some(*name) } else { None });

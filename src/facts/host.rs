@@ -8,7 +8,7 @@ use std::{
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{EtcdMember, Excerpt, Fact, MasterConfig, Signer, SourceState};
+use super::{ConfigPaths, EtcdMember, Excerpt, Fact, MasterConfig, Signer, SourceState};
 use crate::{
     pki::{Certificate, Fingerprint},
     release::Release,
@@ -78,6 +78,8 @@ pub struct Host {
     pub spare_credentials: Vec<Credential>,
     #[serde(skip_serializing_if = "Fact::is_not_collected")]
     pub master_config: Fact<MasterConfig>,
+    #[serde(skip_serializing_if = "Fact::is_not_collected")]
+    pub config_paths: Fact<ConfigPaths>,
     /// The certificates in a master's `ca.crt`, the signing one first.
     #[serde(skip_serializing_if = "Fact::is_not_collected")]
     pub authorities: Fact<Vec<Certificate>>,

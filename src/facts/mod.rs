@@ -1,7 +1,9 @@
 //! What is known about a cluster at one moment: typed, serialisable and free of secrets.
 
+mod ansible;
 mod budget;
 mod cluster;
+mod config_paths;
 mod excerpt;
 mod extension;
 mod fact;
@@ -24,6 +26,7 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+pub use self::{ansible::AnsibleVersion, config_paths::*};
 pub use self::{
     budget::*, cluster::*, excerpt::Excerpt, extension::*, fact::Fact, host::*, lockout::*, log::*,
     master::*, names::*, need::*, object::ObjectRef, reminder::*, signing::*, source::*,
@@ -49,6 +52,9 @@ pub struct Facts {
     pub inventory: Fact<InventoryFacts>,
     /// Why Ansible would reject the inventory, if it would.
     pub inventory_error: Option<SyntaxError>,
+    /// Of the control host. It is looked up only where playbooks are about to be run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ansible_version: Option<AnsibleVersion>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub logs: Vec<LogFacts>,
     #[serde(skip)]
@@ -140,15 +146,7 @@ impl Facts {
     }
 
     fn inventory_release(&self) -> Option<Release> {
-        RELEASE_VARIABLES.iter().find_map(|name| {
-            let version = match self.cluster_variable(name)? {
-                serde_json::Value::String(text) => text.clone(),
-                // Unquoted, 3.10 is read as the number 3.1.
-                number if number.as_f64() == Some(3.1) => "3.10".to_owned(),
-                number => number.to_string(),
-            };
-            version.trim_start_matches('-').parse().ok()
-        })
+        RELEASE_VARIABLES.iter().find_map(|name| self.cluster_definition(name)?.as_release())
     }
 
     /// An inventory variable as the installer's plays on the first master see it.

@@ -1,6 +1,7 @@
 //! What checks ask for, and what of it is missing.
 
 use super::{Daemon, Fact, Facts, Host, Role, Source, SourceState};
+use crate::inventory::InventoryFacts;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
@@ -29,6 +30,19 @@ pub enum Need {
     InventoryText,
     /// A variable of the inventory. No other variable is collected.
     Variable(&'static str),
+    /// Where a variable is set and what form it has, without its value.
+    Outline(&'static str),
+    /// The files that each master's config names.
+    ConfigPaths,
+    /// The control host's, before an upgrade.
+    AnsibleVersion,
+}
+
+impl Need {
+    /// The inventory variable that it is about, if any.
+    pub fn variable(self) -> Option<&'static str> {
+        if let Self::Variable(name) | Self::Outline(name) = self { Some(name) } else { None }
+    }
 }
 
 /// Something that a check could not look at.
@@ -95,9 +109,15 @@ impl Facts {
             Need::Bootstrap => self.host_gaps(Role::Node, |host| &host.bootstrap),
             Need::CalicoSetup => self.host_gaps(Role::Node, |host| &host.calico),
             Need::InventoryText if self.inventory_error.is_some() => Vec::new(),
-            Need::InventoryText | Need::Variable(_) => {
-                self.source_gap(Source::Inventory).into_iter().collect()
+            Need::InventoryText => self.inventory_gaps(|_| true),
+            Need::Variable(name) => self.inventory_gaps(|it| it.has_value_of(name)),
+            Need::Outline(name) => self.inventory_gaps(|it| it.has_outline_of(name)),
+            Need::ConfigPaths => self.host_gaps(Role::Master, |host| &host.config_paths),
+            Need::AnsibleVersion if self.upgrade_to.is_some() && self.ansible_version.is_none() => {
+                let reason = "the control host's version is not known; pass --ansible-version";
+                vec![Gap { subject: "ansible".into(), reason: reason.into(), failed: false }]
             }
+            Need::AnsibleVersion => Vec::new(),
         }
     }
 
@@ -117,6 +137,8 @@ impl Facts {
             Need::MasterConfigs => (Role::Master, host.master_config.status()),
             Need::Signers => (Role::Master, host.signer.status()),
             Need::EtcdReach => (Role::Master, host.etcd_members.status()),
+            Need::ConfigPaths => (Role::Master, host.config_paths.status()),
+            Need::Outline(_) | Need::AnsibleVersion => return false,
             Need::Variable(_) => return host.is(Role::Node) && self.may_list(host),
             Need::Budgets | Need::AggregatedApis | Need::Webhooks | Need::SetAside => return false,
             Need::NodeGroups | Need::InventoryText => return false,
@@ -127,6 +149,15 @@ impl Facts {
     /// False only if the inventory was read, and lacks the host.
     pub fn may_list(&self, host: &Host) -> bool {
         self.inventory.known().is_none() || self.listing_of(host).is_some()
+    }
+
+    fn inventory_gaps(&self, is_collected: impl Fn(&InventoryFacts) -> bool) -> Vec<Gap> {
+        let outdated = self.inventory.known().filter(|it| !is_collected(it)).map(|_| Gap {
+            subject: Source::Inventory.name().to_owned(),
+            reason: "the snapshot lacks some of its variables; collect a new one".to_owned(),
+            failed: false,
+        });
+        self.source_gap(Source::Inventory).or(outdated).into_iter().collect()
     }
 
     fn api_gaps<T>(&self, subject: &str, fact: &Fact<T>) -> Vec<Gap> {

@@ -1,22 +1,29 @@
 //! Reduces an inventory to its facts.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::facts::{FileFacts, GroupFacts, Profile};
 use super::model::{self, Content, Definition, Inventory, Layer, Spelling, VarsFile};
 use super::template::{self, Resolver, Secrets, Viewpoint};
-use super::{InventoryFacts, InventoryHost, Listing, Variable, excerpt, ini};
+use super::{InventoryFacts, InventoryHost, Listing, Outline, Variable, excerpt, ini};
 use crate::mask;
 
 impl Inventory {
     /// Only the variables named in `wanted` are kept, masked.
     pub fn facts(&self, wanted: &[&str]) -> InventoryFacts {
+        self.facts_with_outlines(wanted, &[])
+    }
+
+    /// Of the variables in `outlined`, the facts also tell the place and the [`Outline`].
+    pub fn facts_with_outlines(&self, wanted: &[&str], outlined: &[&str]) -> InventoryFacts {
         let mut distiller = Distiller {
             inventory: self,
             wanted: wanted.iter().copied().collect(),
+            outlined: outlined.iter().copied().collect(),
             resolver: Resolver::new(self, Secrets::Withhold),
             files: BTreeMap::new(),
             profiles: IndexMap::new(),
@@ -29,6 +36,8 @@ impl Inventory {
         let hosts = self.hosts.keys().enumerate();
         InventoryFacts {
             wanted: wanted.iter().map(|&name| name.to_owned()).collect(),
+            outlined: outlined.iter().map(|&name| name.to_owned()).collect(),
+            referenced: self.mentioned_in_templates(&distiller.wanted),
             groups: groups.map(|(index, name)| (name.clone(), distiller.group(index))).collect(),
             hosts: hosts.map(|(index, name)| (name.clone(), distiller.host(index))).collect(),
             profiles: distiller.profiles.into_values().map(|(profile, _)| profile).collect(),
@@ -36,11 +45,27 @@ impl Inventory {
             doubts: self.doubts.clone(),
         }
     }
+
+    fn mentioned_in_templates(&self, names: &HashSet<&str>) -> BTreeSet<String> {
+        let hosts = self.hosts.values().map(|host| (&host.variables, &host.vars_files));
+        let groups = self.groups.values().map(|group| (&group.variables, &group.vars_files));
+        let definitions = hosts.chain(groups).flat_map(|(own, files)| {
+            own.values().chain(files.iter().flat_map(|file| file.variables.values()))
+        });
+        let templates = definitions.map(|it| &it.value).filter(|it| !template::is_constant(it));
+        let mut mentioned = BTreeSet::new();
+        for text in templates.unique().map(ToString::to_string) {
+            let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+            mentioned.extend(words.filter(|word| names.contains(word)).map(str::to_owned));
+        }
+        mentioned
+    }
 }
 
 struct Distiller<'a> {
     inventory: &'a Inventory,
     wanted: HashSet<&'a str>,
+    outlined: HashSet<&'a str>,
     resolver: Resolver<'a>,
     files: BTreeMap<Arc<str>, FileFacts>,
     /// By lineage, each with those of its variables that may differ from host to host.
@@ -104,7 +129,7 @@ impl<'a> Distiller<'a> {
             model::find(&view.layers, name)
                 .is_some_and(|(_, found)| !template::is_constant(&found.value))
         };
-        let templated = self.wanted.iter().copied().filter(is_templated).collect();
+        let templated = self.wanted.union(&self.outlined).copied().filter(is_templated).collect();
         self.profiles.insert_full(lineage, (Arc::new(profile), templated)).0
     }
 
@@ -123,12 +148,15 @@ impl<'a> Distiller<'a> {
         layers: &[Layer<'a>],
         name: &str,
     ) -> Option<Variable> {
-        let (layer, definition) = model::find(layers, self.wanted.get(name)?)?;
+        let (is_wanted, is_outlined) = (self.wanted.contains(name), self.outlined.contains(name));
+        let (layer, definition) =
+            (is_wanted || is_outlined).then(|| model::find(layers, name))??;
         let value = self.resolver.resolve(view, &definition.value);
         Some(Variable {
-            value: value.map(|value| mask::value(name, &value)),
+            outline: is_outlined.then(|| Outline::of(&definition.value, value.as_ref())).flatten(),
+            value: value.filter(|_| is_wanted).map(|value| mask::value(name, &value)),
             at: definition.at.clone(),
-            text: spell(name, definition),
+            text: if is_wanted { spell(name, definition) } else { withhold(name, definition) },
             scope: layer.scope(),
         })
     }
@@ -152,6 +180,11 @@ impl<'a> Distiller<'a> {
 
 fn paths(files: &[VarsFile]) -> Vec<Arc<str>> {
     files.iter().map(|file| file.file.clone()).collect()
+}
+
+fn withhold(name: &str, definition: &Definition) -> String {
+    let separator = if definition.spelling.is_some() { "=" } else { ": " };
+    [name, separator, mask::MASK].concat()
 }
 
 fn spell(name: &str, definition: &Definition) -> String {

@@ -37,6 +37,18 @@ pub struct SyntaxError {
     pub message: String,
     /// The line, masked.
     pub text: String,
+    /// The later lines of the file that Ansible would reject next, each with why.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub further: Vec<(usize, String)>,
+    /// Every slip in its file has only one meaning.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_repairable: bool,
+}
+
+impl SyntaxError {
+    pub(super) fn new(at: Location, message: String, line: &str) -> Self {
+        Self { at, message, text: quote(line), further: Vec::new(), is_repairable: false }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -76,11 +88,7 @@ impl Flaw {
 
     pub fn locate(self, file: &Arc<str>, text: &str) -> SyntaxError {
         let line = text.lines().nth(self.line.saturating_sub(1));
-        SyntaxError {
-            at: Location::new(file, self.line),
-            message: self.message,
-            text: quote(line.unwrap_or_default()),
-        }
+        SyntaxError::new(Location::new(file, self.line), self.message, line.unwrap_or_default())
     }
 }
 

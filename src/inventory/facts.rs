@@ -1,19 +1,25 @@
 //! What checks and snapshots know of an inventory: plain data, free of secrets.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::Value;
 
-use super::{Location, SyntaxError};
+use super::{Location, Outline, SyntaxError};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(remote = "Self")]
 pub struct InventoryFacts {
     /// The variables that were collected.
     pub(super) wanted: Vec<String>,
+    /// The variables whose outlines were collected.
+    #[serde(default)]
+    pub(super) outlined: Vec<String>,
+    /// The collected variables that a template mentions.
+    #[serde(default)]
+    pub(super) referenced: BTreeSet<String>,
     pub(super) files: BTreeMap<Arc<str>, FileFacts>,
     pub(super) groups: IndexMap<String, GroupFacts>,
     pub(super) profiles: Vec<Arc<Profile>>,
@@ -82,6 +88,9 @@ pub struct Variable {
     /// `None` if it needs a lookup, a vault, or a name that the inventory does not define.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
     pub value: Option<Value>,
+    /// Only where a check asked for it. If none asked for the value too, that is `None`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outline: Option<Outline>,
     pub at: Location,
     /// Its line, masked and cut down to this variable.
     pub text: String,
@@ -89,7 +98,7 @@ pub struct Variable {
 }
 
 /// Whom a variable was given to.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Scope {
     Host(String),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::error::{self, Flaw};
+use super::error::Flaw;
 use super::model::{Definition, Inventory, Spelling, check_listings};
 use super::pattern::Pattern;
 use super::{Location, SyntaxError, literal, words};
@@ -20,6 +20,21 @@ pub struct Line<'a> {
     pub group: &'a str,
     pub section: Section,
     pub kind: Kind<'a>,
+}
+
+impl Line<'_> {
+    pub fn assignments(&self) -> &[Assignment] {
+        match &self.kind {
+            Kind::Variable(assignment) => std::slice::from_ref(assignment),
+            Kind::Hosts(hosts) => &hosts.assignments,
+            Kind::Header | Kind::Child(_) => &[],
+        }
+    }
+
+    /// A value, quoted if this kind of line needs that.
+    pub fn spell(&self, value: String) -> String {
+        if matches!(self.kind, Kind::Hosts(_)) { words::quote(&value) } else { value }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,7 +62,8 @@ pub struct Assignment {
     pub value: Value,
     pub span: Range<usize>,
     value_start: usize,
-    is_doubtful: bool,
+    /// It is meant as a list or a dictionary, and Ansible takes it for text.
+    pub is_doubtful: bool,
 }
 
 impl Assignment {
@@ -101,7 +117,25 @@ pub fn masked(name: &str, value: &Value, written: &str, on_host_line: bool) -> S
     format!("{name}={}", if on_host_line { words::quote(&text) } else { text })
 }
 
+/// The text with each range, in order, replaced.
+pub fn spliced(text: &str, splices: Vec<(Range<usize>, String)>) -> String {
+    let (mut edited, mut done) = (String::new(), 0);
+    for (range, new) in splices {
+        edited.extend([&text[done..range.start], &new]);
+        done = range.end;
+    }
+    edited + &text[done..]
+}
+
 pub fn parse(text: &str) -> Result<Vec<Line<'_>>, Flaw> {
+    parse_with(text, Err)
+}
+
+/// Goes on past a bad line if `on_flaw` allows it. Past a bad header nothing has a meaning.
+pub fn parse_with(
+    text: &str,
+    mut on_flaw: impl FnMut(Flaw) -> Result<(), Flaw>,
+) -> Result<Vec<Line<'_>>, Flaw> {
     if text.starts_with('\u{feff}') {
         let message =
             "Ansible takes the byte order mark for a host name; save the file as UTF-8 without one";
@@ -117,16 +151,17 @@ pub fn parse(text: &str) -> Result<Vec<Line<'_>>, Flaw> {
             let flaw = |message| Flaw::new(number, message);
             let kind = if let Some(header) = header(content).map_err(flaw)? {
                 (group, section) = header;
-                Kind::Header
+                Some(Kind::Header)
             } else {
-                entry(section, content, start).map_err(flaw)?
+                let entry = entry(section, content, start).map(Some);
+                entry.or_else(|message| on_flaw(flaw(message)).map(|()| None))?
             };
-            if let Kind::Hosts(line) = &kind {
+            if let Some(Kind::Hosts(line)) = &kind {
                 expanded += line.pattern.hosts.len();
                 check_listings(expanded).map_err(flaw)?;
             }
             let span = start..start + content.len();
-            lines.push(Line { number, span, group, section, kind });
+            lines.extend(kind.map(|kind| Line { number, span, group, section, kind }));
         }
         offset += raw.len();
         number += usize::from(!(raw.ends_with('\r') && text[offset..].starts_with('\n')));
@@ -269,16 +304,8 @@ fn define(
     text: &str,
 ) -> Arc<Definition> {
     let written = &text[assignment.span.clone()];
-    if assignment.is_doubtful {
-        inventory.doubts.push(SyntaxError {
-            at: at.clone(),
-            message: format!(
-                "`{}` is neither a Python literal nor JSON, so Ansible takes it for plain text; \
-                 check its quotes and brackets, and write True and False with a capital",
-                assignment.name
-            ),
-            text: error::quote(written),
-        });
+    if let Some(message) = doubt(assignment) {
+        inventory.doubts.push(SyntaxError::new(at.clone(), message, written));
     }
     Arc::new(Definition {
         value: assignment.value.clone(),
@@ -287,5 +314,22 @@ fn define(
             pattern: pattern.map(|pattern| pattern.text.clone()),
             assignment: written.to_owned(),
         }),
+    })
+}
+
+fn doubt(assignment: &Assignment) -> Option<String> {
+    let name = &assignment.name;
+    let is_name = |word: &&str| word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if let Some(meant) = name.split_once(": ").map(|(word, _)| word.trim_end()).filter(is_name) {
+        return Some(format!(
+            "`{meant}` is not set, since Ansible takes all before the first `=` for the name; \
+             replace the colon with `=`"
+        ));
+    }
+    assignment.is_doubtful.then(|| {
+        format!(
+            "`{name}` is neither a Python literal nor JSON, so Ansible takes it for plain text; \
+             check its quotes and brackets, and write True and False with a capital"
+        )
     })
 }

@@ -9,10 +9,11 @@ use std::sync::Arc;
 use super::error::Flaw;
 use super::model::{Content, Inventory, Variables};
 use super::pattern::Pattern;
-use super::{LoadError, Location, ini, script, tree, vars_files};
+use super::{LoadError, Location, SyntaxError, ini, repair, script, tree, vars_files};
 
 const MAX_FILE_SIZE: u64 = 64 << 20;
 const MAX_FOLDER_DEPTH: usize = 20;
+const MAX_FURTHER_FLAWS: usize = 20;
 
 const IGNORED_NAMES: &[&str] = &["group_vars", "host_vars", "vars_plugins"];
 const IGNORED_ENDINGS: &[&str] = &[
@@ -104,6 +105,11 @@ fn read_file(inventory: &mut Inventory, path: &Path) -> Result<(), LoadError> {
             Err(LoadError::unreadable(path, needs_export("it configures an inventory plugin")))
         }
         Ok((content, None)) => {
+            let mut doubts =
+                inventory.doubts.iter_mut().filter(|doubt| doubt.at.file == file).peekable();
+            if doubts.peek().is_some() && repair::repaired(&text).is_some() {
+                doubts.for_each(|doubt| doubt.is_repairable = true);
+            }
             inventory.files.insert(file, content);
             Ok(())
         }
@@ -113,8 +119,26 @@ fn read_file(inventory: &mut Inventory, path: &Path) -> Result<(), LoadError> {
         _ if file.ends_with(".toml") => {
             Err(LoadError::unreadable(path, needs_export("TOML is not read")))
         }
-        Ok((_, Some(flaw))) | Err(flaw) => Err(flaw.locate(&file, &text).into()),
+        Ok((_, Some(flaw))) | Err(flaw) => Err(rejection(flaw, &file, &text).into()),
     }
+}
+
+fn rejection(flaw: Flaw, file: &Arc<str>, text: &str) -> SyntaxError {
+    let mut error = flaw.locate(file, text);
+    if refuse_binary(text).is_ok() && matches!(tree::recognise(file, text), Ok(None)) {
+        error.is_repairable = repair::repaired(text).is_some();
+        let mut flaws = Vec::new();
+        let last = ini::parse_with(text, |flaw| {
+            if flaws.len() == MAX_FURTHER_FLAWS {
+                return Err(flaw);
+            }
+            flaws.push(flaw);
+            Ok(())
+        });
+        let later = flaws.into_iter().chain(last.err()).filter(|flaw| flaw.line > error.at.line);
+        error.further = later.map(|flaw| (flaw.line, flaw.message)).collect();
+    }
+    error
 }
 
 fn needs_export(cause: &str) -> String {

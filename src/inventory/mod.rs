@@ -11,8 +11,11 @@ mod ini;
 mod list;
 mod literal;
 mod load;
+mod lookup;
 mod model;
+mod outline;
 mod pattern;
+mod repair;
 mod script;
 mod template;
 #[cfg(test)]
@@ -22,7 +25,10 @@ mod vars_files;
 mod words;
 
 pub use connection::Connection;
-pub use edit::{InventoryEdit, append_to_group_variable};
+pub use edit::{InventoryEdit, VariableChange, VariableEdit, append_to_group_variable};
 pub use error::{LoadError, Location, SyntaxError};
 pub use facts::{InventoryFacts, InventoryHost, Listing, Scope, Variable};
 pub use load::load;
+pub use model::Inventory;
+pub use outline::{Outline, PASSWORD_FILE_KEYS, PASSWORD_FILE_PROVIDER};
+pub use repair::repaired;

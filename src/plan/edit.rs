@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::{
     facts::Host,
     hosts_file,
-    inventory::{self, InventoryEdit},
+    inventory::{self, InventoryEdit, VariableEdit},
     yaml,
 };
 
@@ -75,6 +75,16 @@ pub enum Edit {
         text: String,
     },
     Inventory(InventoryEdit),
+    InventoryVariable(VariableEdit),
+    /// The slips in an INI inventory that have only one meaning.
+    RepairInventory,
+    /// Text that is already there, in one item of a list whose other values may be secret.
+    SetInYamlItem {
+        list: Vec<String>,
+        index: usize,
+        key: Vec<String>,
+        text: String,
+    },
     AppendToInventoryList {
         group: String,
         name: String,
@@ -89,6 +99,10 @@ fn owned(key: &[&str]) -> Vec<String> {
 impl Edit {
     pub fn set_yaml(key: &[&str], value: Value) -> Self {
         Self::SetYaml { key: owned(key), value }
+    }
+
+    pub fn set_in_yaml_item(list: &[&str], index: usize, key: &[&str], text: &str) -> Self {
+        Self::SetInYamlItem { list: owned(list), index, key: owned(key), text: text.to_owned() }
     }
 
     pub fn remove_yaml(key: &[&str]) -> Self {
@@ -107,6 +121,15 @@ impl Edit {
             }
             Self::Write { text } => text.clone(),
             Self::Inventory(edit) => edit.apply(path, existing()?)?,
+            Self::InventoryVariable(edit) => edit.apply(path, existing()?)?,
+            Self::RepairInventory => {
+                let text = existing()?;
+                let repaired = inventory::repaired(text).filter(|repaired| repaired != text);
+                repaired.context("its slips are no longer those that were found; scan again")?
+            }
+            Self::SetInYamlItem { list, index, key, text } => {
+                yaml::set_in_item(existing()?, list, *index, key, text)?
+            }
             Self::AppendToInventoryList { group, name, item } => {
                 inventory::append_to_group_variable(path, existing()?, group, name, item)?
             }
@@ -140,6 +163,11 @@ impl fmt::Display for Edit {
             Self::DropLoopbackName { name } => write!(f, "take {name} off the loopback lines"),
             Self::Write { .. } => write!(f, "write the settings"),
             Self::Inventory(edit) => write!(f, "{edit}"),
+            Self::InventoryVariable(edit) => write!(f, "{edit}"),
+            Self::RepairInventory => write!(f, "mend the colons and booleans"),
+            Self::SetInYamlItem { list, index, key, text } => {
+                write!(f, "set {}[{index}].{} to {text}", list.join("."), key.join("."))
+            }
             Self::AppendToInventoryList { name, .. } => write!(f, "add to {name}"),
         }
     }

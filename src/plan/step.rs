@@ -30,6 +30,11 @@ pub enum Action {
         file: FileRef,
         to: String,
     },
+    /// On one host. The copy is private to root, and never replaces another file.
+    CopyFile {
+        from: FileRef,
+        to: FileRef,
+    },
     SetMetadata {
         entry: MetadataEntry,
         value: String,
@@ -95,6 +100,8 @@ impl MetadataKind {
 #[serde(rename_all = "snake_case")]
 pub enum Impact {
     WeakensPolicy(String),
+    /// What the playbooks of the running release can no longer do, as a sentence.
+    BreaksPlaybooks(String),
     /// What `undo` cannot take back, as a sentence.
     Irreversible(String),
     RestartsLater {
@@ -171,15 +178,16 @@ impl Step {
         };
         let later = self.impacts.iter().filter_map(|impact| match impact {
             Impact::RestartsLater { host, service } => Some((host.as_str(), service.clone())),
-            Impact::WeakensPolicy(_) | Impact::Irreversible(_) => None,
+            Impact::WeakensPolicy(_) | Impact::BreaksPlaybooks(_) | Impact::Irreversible(_) => None,
         });
         now.into_iter().chain(later).collect()
     }
 
-    /// What it weakens, in words.
+    /// What it weakens or breaks, in words.
     pub fn weakenings(&self) -> impl Iterator<Item = &str> {
-        self.impacts.iter().filter_map(|impact| {
-            if let Impact::WeakensPolicy(how) = impact { Some(how.as_str()) } else { None }
+        self.impacts.iter().filter_map(|impact| match impact {
+            Impact::WeakensPolicy(how) | Impact::BreaksPlaybooks(how) => Some(how.as_str()),
+            _ => None,
         })
     }
 
@@ -189,6 +197,7 @@ impl Step {
             Action::EditFile { file, .. } | Action::Rename { file, .. } => {
                 file.host.as_deref().into_iter().collect()
             }
+            Action::CopyFile { to, .. } => to.host.as_deref().into_iter().collect(),
             Action::IssueCertificate(certificate) => certificate
                 .model
                 .host
@@ -220,6 +229,7 @@ impl Step {
                 Some(format!("remove {}.{{crt,key,kubeconfig}}", certificate.user))
             }
             Action::Rename { file, to } => Some(format!("rename {to} back to {}", file.name())),
+            Action::CopyFile { to, .. } => Some(format!("remove {}", to.path)),
             Action::SetMetadata { entry, .. } => Some(format!("restore {entry}")),
             Action::CopyConfigMap(copy) => Some(format!("delete {}", copy.to)),
             Action::SetField { field, .. } => Some(format!("restore {field}")),
@@ -265,6 +275,7 @@ impl fmt::Display for Step {
             Action::EditFile { file, edit } => write!(f, "{edit} in {}", file.path),
             Action::IssueCertificate(certificate) => write!(f, "{certificate}"),
             Action::Rename { file, to } => write!(f, "rename {file} to {to}"),
+            Action::CopyFile { from, to } => write!(f, "copy {} to {}", from.path, to.path),
             Action::SetMetadata { entry, value } => write!(f, "set {entry} to {value:?}"),
             Action::CopyConfigMap(copy) => write!(f, "{copy}"),
             Action::SetField { field, value } => write!(f, "set {field} to {value}"),

@@ -11,7 +11,7 @@ use std::ops::Range;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-pub use edit::{remove, rename, set};
+pub use edit::{remove, remove_from_item, rename, set, set_in_item};
 pub use parse::parse;
 
 /// The key under which [`Node::to_json`] puts a `!vault` value, as Ansible does.

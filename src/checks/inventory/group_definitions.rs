@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::{
     facts::{Facts, Labels, NODE_GROUP_VARIABLE, ROLE_LABEL_PREFIX, Runtime, parse_labels},
     inventory::{InventoryFacts, InventoryHost, Variable},
+    mask,
 };
 
 pub const GROUPS_VARIABLE: &str = "openshift_node_groups";
@@ -86,6 +87,14 @@ impl GroupDefinition {
         twin
     }
 
+    /// The same group with more labels, which win over its own.
+    pub fn with_labels(&self, name: &str, more: &Labels) -> Self {
+        let mut labels = self.labels();
+        labels.extend(more.clone());
+        let labels = labels.iter().map(|(key, value)| format!("{key}={value}")).collect();
+        Self { name: name.to_owned(), labels, edits: self.edits.clone() }
+    }
+
     /// Whether the two differ in nothing but their names and runtimes.
     pub fn is_twin_of(&self, other: &Self) -> bool {
         let (own, other) = (self.twin("", Runtime::Docker), other.twin("", Runtime::Docker));
@@ -125,7 +134,7 @@ impl<'a> GroupDefinitions<'a> {
     }
 }
 
-fn default_groups() -> Vec<GroupDefinition> {
+pub fn default_groups() -> Vec<GroupDefinition> {
     let plain = DEFAULT_ROLES.map(|(name, roles)| GroupDefinition {
         name: format!("node-config-{name}"),
         labels: roles.iter().map(|role| format!("{ROLE_LABEL_PREFIX}{role}=true")).collect(),
@@ -158,4 +167,14 @@ pub fn flag(inventory: &InventoryFacts, host: &InventoryHost, name: &str) -> Opt
         || inventory.vaulted_file(&host.name).is_none().then_some(false),
         Variable::as_bool,
     )
+}
+
+/// `None` unless the value is a known dictionary of plain values.
+pub fn labels_in(variable: &Variable) -> Option<Labels> {
+    let label = |(key, value): (&String, &Value)| {
+        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let is_plain = !value.is_array() && !value.is_object() && !mask::is_masked(&text);
+        is_plain.then(|| (key.clone(), text))
+    };
+    variable.structured()?.as_object()?.iter().map(label).collect()
 }

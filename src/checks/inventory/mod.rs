@@ -7,12 +7,12 @@ mod syntax;
 mod uppercase_hostname;
 
 pub use self::{
-    editing::{edit_steps, set_host_variable},
+    editing::{change_everywhere, define_groups, edit_steps, redefine, set_host_variable},
     group_definitions::{
-        GROUPS_VARIABLE, GroupDefinition, GroupDefinitions, USE_CRIO, crio_arguments, flag,
-        group_name, node_members,
+        GROUPS_VARIABLE, GroupDefinition, GroupDefinitions, USE_CRIO, crio_arguments,
+        default_groups, flag, group_name, labels_in, node_members,
     },
-    node_group_missing::NodeGroupMissing,
+    node_group_missing::{NodeGroupMissing, OLD_LABELS, group_for, roles_of},
     syntax::InventorySyntax,
     uppercase_hostname::UppercaseHostname,
 };

@@ -1,22 +1,24 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 
 use super::{
-    GROUPS_VARIABLE, GroupDefinitions, USE_CRIO, flag, group_name, node_members, set_host_variable,
+    GROUPS_VARIABLE, GroupDefinition, GroupDefinitions, USE_CRIO, flag, group_name, node_members,
+    set_host_variable,
 };
 use crate::{
     checks::{
         Check, Choice, Evidence, Finding, PlanOptions, etcd::is_misplaced_etcd_host, subjects,
     },
     facts::{Facts, Host, NODE_GROUP_VARIABLE, Need, ROLE_LABEL_PREFIX, Runtime},
-    inventory::{InventoryFacts, InventoryHost},
+    inventory::{InventoryFacts, InventoryHost, Variable},
     plan::{Plan, StageKind, Task},
 };
 
 const CHOICE: &str = "node-group";
 const LEAVE: &str = "none";
-const OLD_LABELS: &str = "openshift_node_labels";
+pub const OLD_LABELS: &str = "openshift_node_labels";
 
 pub struct NodeGroupMissing;
 
@@ -146,43 +148,50 @@ impl Ungrouped<'_> {
         ))
     }
 
-    /// The group that the node already runs with, or the only one that fits its roles and runtime.
     fn plain_group<'d>(&self, facts: &Facts, definitions: &'d GroupDefinitions) -> Option<&'d str> {
-        if let Some(running) = facts
-            .host(&self.subject)
-            .and_then(Host::bootstrap_group)
-            .and_then(|name| definitions.get(name))
-        {
-            return Some(&running.name);
-        }
-        let roles = self.roles(facts);
-        let runtime = if flag(self.inventory, self.host, USE_CRIO)? {
-            Runtime::Crio
-        } else {
-            Runtime::Docker
-        };
-        let mut fitting = definitions.groups.iter().filter(|group| {
-            !roles.is_empty() && group.roles() == roles && group.runtime() == runtime
-        });
-        fitting.next().filter(|_| fitting.next().is_none()).map(|group| group.name.as_str())
+        let group = group_for(facts, self.host, &roles_of(facts, self.host), definitions);
+        group.map(|group| group.name.as_str())
     }
+}
 
-    fn roles(&self, facts: &Facts) -> BTreeSet<&'static str> {
-        let old_labels = self.host.variable(OLD_LABELS).and_then(|labels| labels.value.as_ref());
-        let old_label = |key: &str| old_labels.and_then(|labels| labels.get(key));
-        let is_master = self.host.is_in("masters") || self.host.is_in("new_masters");
-        let is_whole_cluster = is_master && node_members(self.inventory).nth(1).is_none();
-        let has = |role: &&str| {
-            let label = format!("{ROLE_LABEL_PREFIX}{role}");
-            is_whole_cluster
-                || (*role == "master" && is_master)
-                || (*role == "infra" && old_label("region").is_some_and(|region| region == "infra"))
-                || old_label(&label).is_some_and(|value| *value == true || value == "true")
-                || self.host.is_in(&format!("openstack_{role}_nodes"))
-                || facts.cluster.node(&self.subject).is_some_and(|node| {
-                    node.labels.get(&label).is_some_and(|value| value == "true")
-                })
-        };
-        ["master", "infra", "compute"].into_iter().filter(has).collect()
+/// The group that the node already runs with, or the only one that fits the roles and its runtime.
+pub fn group_for<'d>(
+    facts: &Facts,
+    host: &InventoryHost,
+    roles: &BTreeSet<&str>,
+    definitions: &'d GroupDefinitions,
+) -> Option<&'d GroupDefinition> {
+    let running = facts.host(&host.name).and_then(Host::bootstrap_group);
+    if let Some(running) = running.and_then(|name| definitions.get(name)) {
+        return Some(running);
     }
+    let uses_crio = flag(facts.inventory.known()?, host, USE_CRIO)?;
+    let runtime = if uses_crio { Runtime::Crio } else { Runtime::Docker };
+    let fits = |group: &&GroupDefinition| {
+        !roles.is_empty() && group.roles() == *roles && group.runtime() == runtime
+    };
+    definitions.groups.iter().filter(fits).exactly_one().ok()
+}
+
+/// The roles that the inventory or the Node object plainly gives the host.
+pub fn roles_of(facts: &Facts, host: &InventoryHost) -> BTreeSet<&'static str> {
+    let old_labels = host.variable(OLD_LABELS).and_then(Variable::structured);
+    let old_label = |key: &str| old_labels.as_ref().and_then(|labels| labels.get(key));
+    let is_master = host.is_in("masters") || host.is_in("new_masters");
+    let is_whole_cluster = is_master
+        && facts
+            .inventory
+            .known()
+            .is_some_and(|it| node_members(it).all(|it| it.name == host.name));
+    let node = facts.cluster.node(&facts.subject_for(&host.name));
+    let has = |role: &&str| {
+        let label = format!("{ROLE_LABEL_PREFIX}{role}");
+        is_whole_cluster
+            || (*role == "master" && is_master)
+            || (*role == "infra" && old_label("region").is_some_and(|region| region == "infra"))
+            || old_label(&label).is_some_and(|value| *value == true || value == "true")
+            || host.is_in(&format!("openstack_{role}_nodes"))
+            || node.is_some_and(|node| node.labels.get(&label).is_some_and(|value| value == "true"))
+    };
+    ["master", "infra", "compute"].into_iter().filter(has).collect()
 }

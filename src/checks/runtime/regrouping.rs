@@ -8,16 +8,15 @@ use serde_json::json;
 use super::group_mismatch::{Fault, Mismatch, lacks_config_map, runtime_of};
 use crate::{
     checks::inventory::{
-        GROUPS_VARIABLE, GroupDefinition, GroupDefinitions, USE_CRIO, crio_arguments, edit_steps,
-        group_name, node_members, set_host_variable,
+        GROUPS_VARIABLE, GroupDefinition, GroupDefinitions, USE_CRIO, crio_arguments,
+        define_groups, set_host_variable,
     },
     facts::{
         Facts, NODE_GROUP_KEY, NODE_GROUP_VARIABLE, NODE_UNITS, Need, NodeGroup, Runtime,
         format_labels,
     },
-    inventory::{InventoryEdit, InventoryFacts, Scope},
     mask,
-    plan::{Action, ConfigMapCopy, Edit, FileRef, Impact, Plan, StageKind, Step, Task},
+    plan::{Action, ConfigMapCopy, Edit, Impact, Plan, StageKind, Step, Task},
     release::Release,
 };
 
@@ -56,7 +55,7 @@ impl<'a> Regrouping<'a> {
     }
 
     pub fn into_plan(mut self) -> Plan {
-        let defining = self.defining_steps(self.to_define.values());
+        let defining = define_groups(self.facts, self.definitions, self.to_define.values());
         let defining =
             self.plan.unless_hindered(defining).map(|steps| Task::new(GROUPS_VARIABLE, steps));
         self.plan.add("Define the node groups", StageKind::OneAtATime, defining);
@@ -108,7 +107,7 @@ impl<'a> Regrouping<'a> {
             .then(|| self.config_map_copy(name, target.as_ref()))
             .transpose()?;
         let new_definition = target.clone().filter(|group| self.must_define(group));
-        self.defining_steps(new_definition.iter())?;
+        define_groups(self.facts, self.definitions, new_definition.iter())?;
         self.config_maps.extend(copy.map(|copy| (name.clone(), copy)));
         self.to_define.extend(new_definition.map(|group| (group.name.clone(), group)));
         // The next playbook run gives a node that exists its new group's config.
@@ -177,44 +176,6 @@ impl<'a> Regrouping<'a> {
         definitions.get(&group.name).is_none() || (is_late_default && !has_late_defaults)
     }
 
-    fn defining_steps<'g>(
-        &self,
-        new: impl Iterator<Item = &'g GroupDefinition>,
-    ) -> Result<Vec<Action>> {
-        let new = new.collect_vec();
-        let Some((inventory, definitions)) =
-            self.facts.inventory.known().zip(self.definitions).filter(|_| !new.is_empty())
-        else {
-            return Ok(Vec::new());
-        };
-        let setting = |group: &str, value| InventoryEdit::SetGroupVariable {
-            group: group.to_owned(),
-            name: GROUPS_VARIABLE.to_owned(),
-            value,
-        };
-        let Some(variable) = definitions.variable else {
-            let all =
-                defaults_in_use(inventory, definitions).chain(new).unique_by(|group| &group.name);
-            return edit_steps(
-                inventory,
-                setting("OSEv3", all.map(GroupDefinition::to_json).collect()),
-            );
-        };
-        let Scope::Group(owner) = &variable.scope else {
-            bail!("{GROUPS_VARIABLE} is set for single hosts; add the new group by hand")
-        };
-        let files = inventory.files_for(&setting(owner, json!([]))).map_err(anyhow::Error::msg)?;
-        let append = |(path, group): (&String, &GroupDefinition)| Action::EditFile {
-            file: FileRef::own(path),
-            edit: Edit::AppendToInventoryList {
-                group: owner.clone(),
-                name: GROUPS_VARIABLE.to_owned(),
-                item: group.to_json(),
-            },
-        };
-        Ok(files.iter().cartesian_product(new).map(append).collect())
-    }
-
     fn config_map_copy(&self, name: &str, new: Option<&GroupDefinition>) -> Result<Step> {
         let definition = new.or_else(|| self.definitions?.get(name));
         let twins = self
@@ -262,15 +223,4 @@ impl<'a> Regrouping<'a> {
         Ok(Action::CopyConfigMap(copy)
             .with(waiting.iter().map(|node| Impact::restarts_kubelet(&node.name))))
     }
-}
-
-/// Defining the variable replaces the defaults, and the installer insists on a master and an infra group.
-fn defaults_in_use<'d>(
-    inventory: &InventoryFacts,
-    definitions: &'d GroupDefinitions,
-) -> impl Iterator<Item = &'d GroupDefinition> + use<'d> {
-    let mut names: Vec<_> =
-        node_members(inventory).filter_map(|host| group_name(inventory, host)).unique().collect();
-    names.extend(["node-config-master".to_owned(), "node-config-infra".to_owned()]);
-    definitions.groups.iter().filter(move |group| names.contains(&group.name))
 }

@@ -12,6 +12,7 @@ use crate::cli::Cli;
 
 /// Only what is listed can be set, so that a new option gives no consent by oversight.
 const PLAIN: &[&str] = &[
+    "ansible-version",
     "batch",
     "connect-timeout",
     "context",

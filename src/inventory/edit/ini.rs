@@ -41,12 +41,7 @@ pub fn rewrite(edit: &InventoryEdit, text: &str) -> Result<String, EditError> {
             .try_collect()?,
     };
 
-    let (mut edited, mut done) = (String::new(), 0);
-    for (range, new) in splices {
-        edited.extend([&text[done..range.start], &new]);
-        done = range.end;
-    }
-    edited += &text[done..];
+    let mut edited = ini::spliced(text, splices);
     if !text.is_empty() && !text.ends_with(['\r', '\n']) {
         edited.truncate(edited.strip_suffix(file.newline).unwrap_or(&edited).len());
     }

@@ -7,6 +7,7 @@ mod target;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod variable;
 
 use std::fmt;
 
@@ -18,6 +19,7 @@ use super::{Scope, load, vars_files};
 use crate::{mask, yaml};
 pub use append::append_to_group_variable;
 use meaning::Meaning;
+pub use variable::{VariableChange, VariableEdit};
 
 /// Journals store these, so their serialised form must not change.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::InventoryEdit;
+use super::{InventoryEdit, VariableChange, VariableEdit};
 use crate::inventory::facts::FileFacts;
 use crate::inventory::{InventoryFacts, InventoryHost, Scope, vars_files};
 
@@ -37,6 +37,26 @@ impl InventoryFacts {
             }
         };
         files.into_iter().unique().map(|file| self.editable(file)).collect()
+    }
+
+    /// Every file that defines the variable, also where another file overrides it.
+    pub fn files_defining(&self, edit: &VariableEdit) -> Result<Vec<String>, String> {
+        let name = edit.name.as_str();
+        if edit.change != VariableChange::DropPasswordFiles && self.refers_to(name) {
+            return Err(format!("another value refers to {name}; change both by hand"));
+        }
+        let defines = |(_, line): &(usize, String)| {
+            line.match_indices(name).any(|(at, _)| {
+                let (before, after) = (&line[..at], line[at + name.len()..].trim_start());
+                (before.is_empty() || before.ends_with(' ')) && after.starts_with(['=', ':'])
+            })
+        };
+        let overridden = self.files.iter().filter(
+            |(_, facts)| matches!(facts, FileFacts::Excerpt(lines) if lines.iter().any(defines)),
+        );
+        let winning = self.definitions(name).map(|variable| &variable.at.file);
+        let files = winning.chain(overridden.map(|(file, _)| file));
+        files.unique().map(|file| self.editable(file)).collect()
     }
 
     fn file_for_host_variable(&self, host: &str, name: &str) -> Result<&Arc<str>, String> {
@@ -96,7 +116,7 @@ impl InventoryFacts {
 
     /// Refuses unless every place that could override the variable has been read.
     fn require_known(&self, name: &str, vars_files: &[Arc<str>]) -> Result<(), String> {
-        if !self.wanted.iter().any(|wanted| wanted == name) {
+        if !self.has_value_of(name) {
             return Err(format!("{name} was not collected; scan the inventory again"));
         }
         vars_files.iter().try_for_each(|file| self.editable(file).map(drop))

@@ -4,6 +4,7 @@
 
 mod approval;
 mod certificate;
+mod copy;
 mod deletion;
 mod field;
 mod file;
@@ -139,6 +140,7 @@ impl<'a> Author<'a> {
         let mut commands = match &step.action {
             Action::EditFile { file, edit } => self.edit(file, edit),
             Action::Rename { file, to } => self.rename(file, to),
+            Action::CopyFile { from, to } => self.copy_file(from, to),
             Action::IssueCertificate(certificate) => self.issue(certificate),
             Action::SetMetadata { entry, value } => self.set_metadata(entry, value),
             Action::CopyConfigMap(copy) => self.copy_config_map(copy),

@@ -164,3 +164,20 @@ fn only_a_plain_login_is_repeated() {
         assert!(found.starts_with(command), "{found}");
     }
 }
+
+#[test]
+fn a_copy_is_private_and_replaces_nothing() {
+    let bench = Bench::new(Some("users"));
+    let (from, to) = (bench.file.clone(), bench.file.sibling("copy"));
+    let facts = Facts::default();
+    let Commands { run, check, way_back, .. } = Author::new(&facts).copy_file(&from, &to);
+    let (check, way_back) = (check.unwrap(), way_back.unwrap());
+    bench.paste(&run).and(bench.paste(&check)).unwrap();
+    assert_eq!(fs::metadata(&to.path).unwrap().permissions().mode() & 0o777, 0o600);
+    bench.paste(&way_back).unwrap();
+    assert!(bench.paste(&check).is_err());
+
+    fs::write(&to.path, "others").unwrap();
+    assert!(bench.paste(&run).unwrap_err().contains("differs"));
+    assert_eq!(fs::read_to_string(&to.path).unwrap(), "others");
+}

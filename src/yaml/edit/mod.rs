@@ -1,5 +1,6 @@
 //! Edits by path. Each one splices the text, then parses it again to prove what changed.
 
+mod items;
 mod splice;
 #[cfg(test)]
 mod tests;
@@ -7,6 +8,7 @@ mod tests;
 use serde_json::{Map, Value, json};
 
 use super::{Entry, Error, Node, Origin, Style, parse, render};
+pub use items::{remove_from_item, set_in_item};
 use splice::Source;
 
 /// Sets the value at `path`, creating the mappings that lead to it.

@@ -24,6 +24,8 @@ enter_bastion() {
     join_cgroup bastion
     unset {http,https,all,no}_proxy {HTTP,HTTPS,ALL,NO}_PROXY SSH_AUTH_SOCK
     export HOME=/root PATH=$path KUBECONFIG=$WORK/admin.kubeconfig XDG_STATE_HOME=$BASTION/state
+    # It plays a control host whose Ansible every release accepts.
+    export OCP_FIX_ANSIBLE_VERSION=2.6.20
     cd "$WORK" || exit
     exec nsenter --net="$(namespace_path bastion)" unshare --mount \
         "$LAB/lib/bastion-mounts.sh" "$BASTION" "$checkout" "$CACHE" "${CARGO_TARGET_DIR:-}" -- "$@"

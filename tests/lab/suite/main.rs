@@ -6,6 +6,7 @@ mod common;
 mod core_classes;
 mod faults;
 mod harness;
+mod installer;
 mod races;
 mod runbook;
 mod shims;

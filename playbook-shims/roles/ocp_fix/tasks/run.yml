@@ -16,6 +16,7 @@
   args:
     # Where ansible-playbook was started, so that ansible.cfg and relative paths mean the same to both.
     chdir: "{{ '.' | realpath }}"
+  environment: "{{ _ocp_fix_control_host if _ocp_fix_is_preflight | default(false) else {} }}"
   delegate_to: localhost
   vars:
     # As a variable, since an inventory's ansible_become beats the keyword.

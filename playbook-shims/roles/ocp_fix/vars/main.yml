@@ -28,6 +28,10 @@ _ocp_fix_selection_options: >-
   {% for check in _ocp_fix_lists.skip if check %} --skip={{ check | trim | quote }}{% endfor %}
   {% for host in _ocp_fix_hosts if _ocp_fix_hosts != _ocp_fix_cluster %} --limit={{ host | quote }}{% endfor %}
 
+# The Ansible that runs a preflight goes on to run openshift-ansible, unless the environment names another.
+_ocp_fix_control_host:
+  OCP_FIX_ANSIBLE_VERSION: "{{ lookup('env', 'OCP_FIX_ANSIBLE_VERSION') or ansible_version.full }}"
+
 _ocp_fix_upgrade_option: "{% if ocp_fix_upgrade_to %}--upgrade-to={{ ocp_fix_upgrade_to | string | quote }}{% endif %}"
 _ocp_fix_timeout_option: "{% if ocp_fix_timeout %}--timeout={{ ocp_fix_timeout | string | quote }}{% endif %}"
 
