@@ -3,6 +3,7 @@
 mod approve;
 mod bind;
 mod change;
+mod copy;
 mod credentials;
 mod deletion;
 mod history;

@@ -9,6 +9,7 @@ mod coverage;
 mod etcd;
 mod finding;
 mod host;
+mod installer;
 mod inventory;
 mod logged;
 mod machine_config;
@@ -74,6 +75,11 @@ pub trait Check: Sync {
     fn judges(&self, facts: &Facts, host: &Host) -> bool {
         let first = self.needs().first();
         first.is_some_and(|need| facts.covers(*need, host))
+    }
+
+    /// False where the state shows only some causes, so that its silence does not refute a log.
+    fn refutes_logs(&self) -> bool {
+        true
     }
 
     fn choices(&self, _facts: &Facts, _findings: &[&Finding]) -> Vec<Choice> {

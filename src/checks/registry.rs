@@ -7,8 +7,9 @@ use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 
 use super::{
-    Check, Choice, Finding, PlanOptions, Remediation, Selection, calico, certificates, etcd,
-    host, inventory, machine_config, network, node_identity, objects, runtime, sync, team, update, upgrade,
+    Check, Choice, Finding, PlanOptions, Remediation, Selection, calico, certificates, etcd, host,
+    installer, inventory, machine_config, network, node_identity, objects, runtime, sync, team,
+    update, upgrade,
 };
 use crate::{
     facts::{Facts, Host, Need},
@@ -44,6 +45,20 @@ const CHECKS: &[(&str, &dyn Check)] = &[
     ("hostname-invalid-or-duplicate", &host::HostnameInvalidOrDuplicate),
     ("inventory-syntax", &inventory::InventorySyntax),
     ("networkmanager-dns-not-managed", &network::NetworkManagerDnsNotManaged),
+    ("ansible-version-unsupported", &installer::AnsibleVersionUnsupported),
+    ("cloud-provider-incomplete", &installer::Rules::CloudProvider),
+    ("htpasswd-path-outside-master-dir", &installer::HtpasswdPathOutside),
+    ("infra-selector-unmatched", &installer::InfraSelectorUnmatched),
+    ("inventory-setting-refused", &installer::Rules::Settings),
+    ("master-config-path-unmounted", &installer::ConfigPathUnmounted),
+    ("master-not-in-nodes", &installer::MasterNotInNodes),
+    ("network-provider-conflict", &installer::Rules::Network),
+    ("node-groups-invalid", &installer::NodeGroupsInvalid),
+    ("preflight-image-unavailable", &installer::Rules::Images),
+    ("release-playbook-mismatch", &installer::Rules::Versions),
+    ("removed-inventory-variable", &installer::RemovedVariable),
+    ("session-secrets-invalid", &installer::Rules::SessionSecrets),
+    ("unsupported-configuration", &installer::Rules::Unsupported),
     (sync::NODE_CONFIG_UNSYNCED, &sync::NodeConfigUnsynced),
     ("node-csr-not-found", &host::NodeCsrNotFound),
     ("node-csr-pending", &objects::NodeCsrPending),

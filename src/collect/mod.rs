@@ -3,6 +3,7 @@
 mod budgets;
 mod certificates;
 mod cluster;
+mod config_paths;
 mod daemons;
 mod etcd;
 mod extensions;
@@ -39,4 +40,4 @@ pub use self::{
 #[cfg(test)]
 pub use certificates::{read as read_certificates, read_secrets};
 #[cfg(test)]
-pub use survey::wanted_variables;
+pub use survey::inventory_facts;

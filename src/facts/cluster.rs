@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Budget, CertificateSecret, Daemon, DaemonSet, Fact, ObjectRef, Platform, Rollout, SetAside, SigningRequests,
-    Taint, UnavailableApi, WebhookSet,
+    Budget, CertificateSecret, Daemon, DaemonSet, Fact, ObjectRef, Platform, Rollout, SetAside,
+    SigningRequests, Taint, UnavailableApi, WebhookSet,
 };
 use crate::{pki::Fingerprint, release::Release};
 

@@ -32,6 +32,11 @@ pub enum Action {
         file: FileRef,
         to: String,
     },
+    /// On one host. The copy is private to root, and never replaces another file.
+    CopyFile {
+        from: FileRef,
+        to: FileRef,
+    },
     SetMetadata {
         entry: MetadataEntry,
         value: String,
@@ -97,6 +102,8 @@ impl MetadataKind {
 #[serde(rename_all = "snake_case")]
 pub enum Impact {
     WeakensPolicy(String),
+    /// What the playbooks of the running release can no longer do, as a sentence.
+    BreaksPlaybooks(String),
     /// What `undo` cannot take back, as a sentence.
     Irreversible(String),
     RestartsLater {
@@ -191,7 +198,10 @@ impl Step {
                 let what = format!("the machine (a drain and a reboot, {at_once} at a time)");
                 hosts.iter().map(|host| (host.as_str(), what.clone())).collect()
             }
-            Impact::WeakensPolicy(_) | Impact::Irreversible(_) | Impact::Attests(_) => Vec::new(),
+            Impact::WeakensPolicy(_)
+            | Impact::BreaksPlaybooks(_)
+            | Impact::Irreversible(_)
+            | Impact::Attests(_) => Vec::new(),
         });
         now.into_iter().chain(later).collect()
     }
@@ -211,10 +221,11 @@ impl Step {
         })
     }
 
-    /// What it weakens, in words.
+    /// What it weakens or breaks, in words.
     pub fn weakenings(&self) -> impl Iterator<Item = &str> {
-        self.impacts.iter().filter_map(|impact| {
-            if let Impact::WeakensPolicy(how) = impact { Some(how.as_str()) } else { None }
+        self.impacts.iter().filter_map(|impact| match impact {
+            Impact::WeakensPolicy(how) | Impact::BreaksPlaybooks(how) => Some(how.as_str()),
+            _ => None,
         })
     }
 
@@ -224,6 +235,7 @@ impl Step {
             Action::EditFile { file, .. } | Action::Rename { file, .. } => {
                 file.host.as_deref().into_iter().collect()
             }
+            Action::CopyFile { to, .. } => to.host.as_deref().into_iter().collect(),
             Action::IssueCertificate(certificate) => certificate
                 .model
                 .host
@@ -259,6 +271,7 @@ impl Step {
                 Some(format!("remove {}.{{crt,key,kubeconfig}}", certificate.user))
             }
             Action::Rename { file, to } => Some(format!("rename {to} back to {}", file.name())),
+            Action::CopyFile { to, .. } => Some(format!("remove {}", to.path)),
             Action::SetMetadata { entry, .. } => Some(format!("restore {entry}")),
             Action::CopyConfigMap(copy) => Some(format!("delete {}", copy.to)),
             Action::SetField { field, .. } => Some(format!("restore {field}")),
@@ -316,6 +329,7 @@ impl fmt::Display for Step {
             Action::Renew(renewal) => write!(f, "{renewal}"),
             Action::CopyKubeconfig(copy) => write!(f, "{copy}"),
             Action::Rename { file, to } => write!(f, "rename {file} to {to}"),
+            Action::CopyFile { from, to } => write!(f, "copy {} to {}", from.path, to.path),
             Action::SetMetadata { entry, value } => write!(f, "set {entry} to {value:?}"),
             Action::CopyConfigMap(copy) => write!(f, "{copy}"),
             Action::SetField { field, value } => write!(f, "set {field} to {value}"),

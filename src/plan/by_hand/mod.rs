@@ -4,6 +4,7 @@
 
 mod approval;
 mod certificate;
+mod copy;
 mod credentials;
 mod deletion;
 mod field;
@@ -140,6 +141,7 @@ impl<'a> Author<'a> {
         let mut commands = match &step.action {
             Action::EditFile { file, edit } => self.edit(file, edit),
             Action::Rename { file, to } => self.rename(file, to),
+            Action::CopyFile { from, to } => self.copy_file(from, to),
             Action::IssueCertificate(certificate) => self.issue(certificate),
             Action::Renew(renewal) => self.renew(renewal),
             Action::CopyKubeconfig(copy) => self.copy_kubeconfig(copy),

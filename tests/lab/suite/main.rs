@@ -8,6 +8,7 @@ mod core_classes;
 mod faults;
 mod harness;
 mod host_checks;
+mod installer;
 mod races;
 mod runbook;
 mod shims;
