@@ -114,6 +114,11 @@ filter_rules() {
   within 10 iptables-save -t filter
 }
 
+# opening -C|-I|-D PORT. The comment tells ocp-fix's rule from any other.
+opening() { within 30 iptables -w "$1" INPUT -p udp --dport "$2" -m comment --comment ocp-fix -j ACCEPT; }
+
+has_opening() { opening -C "$1" || return $(($? == 1 ? ABSENT : 1)); }
+
 look_up() { within 10 getent -s dns ahostsv4 -- "$1." || (($? == 2)); }
 
 # Refreshing the cache would be a change, and so would the subscription plugin's work.
@@ -184,6 +189,10 @@ rename_path() (
   exclusively "$1"
   [[ ! -e $3 && ! -L $3 ]] || fail "$3 already exists"
   mv -T -- "$2" "$3"
+)
+
+set_opening() (
+  exclusively "$1" && opening "$2" "$3"
 )
 
 restart_unit() (

@@ -75,6 +75,12 @@ pub enum Request {
         from: String,
         to: String,
     },
+    /// Inserts or deletes the rule that [`Probe::Opening`] looks for.
+    SetOpening {
+        state: String,
+        port: u16,
+        is_open: bool,
+    },
     RestartUnit {
         state: String,
         unit: String,
@@ -100,6 +106,7 @@ impl Request {
                 | Self::Replace { .. }
                 | Self::Remove { .. }
                 | Self::Rename { .. }
+                | Self::SetOpening { .. }
                 | Self::RestartUnit { .. }
                 | Self::ReloadUnit { .. }
                 | Self::RestartStaticPod { .. }

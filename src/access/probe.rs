@@ -16,6 +16,8 @@ pub enum Probe {
     FilterRules,
     /// What DNS alone says about a full name, from `getent`.
     LookUp(String),
+    /// Absent unless ocp-fix's own firewall rule for this UDP port is there.
+    Opening(u16),
     /// Every version of these packages that is installed or in yum's cache.
     Packages(Vec<String>),
     /// A file's length in bytes.
@@ -26,20 +28,20 @@ pub enum Probe {
 
 impl Probe {
     /// The function of `host.sh`, and its arguments.
-    pub(super) fn words(&self) -> Vec<&str> {
-        match self {
-            Self::Addresses => vec!["addresses"],
-            Self::CrioSandboxes => vec!["crio_sandboxes"],
-            Self::DockerContainers => vec!["docker_containers"],
-            Self::DockerInfo => vec!["docker_info"],
-            Self::Filesystems => vec!["filesystems"],
-            Self::FilterRules => vec!["filter_rules"],
-            Self::LookUp(name) => vec!["look_up", name],
-            Self::Packages(names) => {
-                std::iter::once("packages").chain(names.iter().map(String::as_str)).collect()
-            }
-            Self::Size(path) => vec!["size", path],
-            Self::VolumeGroups => vec!["volume_groups"],
-        }
+    pub(super) fn words(&self) -> Vec<String> {
+        let (function, arguments) = match self {
+            Self::Addresses => ("addresses", Vec::new()),
+            Self::CrioSandboxes => ("crio_sandboxes", Vec::new()),
+            Self::DockerContainers => ("docker_containers", Vec::new()),
+            Self::DockerInfo => ("docker_info", Vec::new()),
+            Self::Filesystems => ("filesystems", Vec::new()),
+            Self::FilterRules => ("filter_rules", Vec::new()),
+            Self::LookUp(name) => ("look_up", vec![name.clone()]),
+            Self::Opening(port) => ("has_opening", vec![port.to_string()]),
+            Self::Packages(names) => ("packages", names.clone()),
+            Self::Size(path) => ("size", vec![path.clone()]),
+            Self::VolumeGroups => ("volume_groups", Vec::new()),
+        };
+        std::iter::once(function.to_owned()).chain(arguments).collect()
     }
 }

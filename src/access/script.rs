@@ -38,7 +38,7 @@ fn words(request: &Request) -> Vec<String> {
         Request::Exists(path) => call(&["exists", path]),
         Request::List(pattern) => call(&["list", pattern]),
         Request::Files(pattern) => call(&["read_files", pattern]),
-        Request::Probe(probe) => call(&probe.words()),
+        Request::Probe(probe) => probe.words(),
         Request::Modified(path) => call(&["modified", path]),
         Request::Clock => call(&["clock"]),
         Request::Hostname => call(&["host_name"]),
@@ -62,6 +62,9 @@ fn words(request: &Request) -> Vec<String> {
         ]),
         Request::Remove { state, path, before } => call(&["remove_file", state, path, &before.0]),
         Request::Rename { state, from, to } => call(&["rename_path", state, from, to]),
+        Request::SetOpening { state, port, is_open } => {
+            call(&["set_opening", state, if *is_open { "-I" } else { "-D" }, &port.to_string()])
+        }
         Request::RestartUnit { state, unit, waits: true } => call(&["restart_unit", state, unit]),
         Request::RestartUnit { state, unit, waits: false } => {
             call(&["restart_unit", state, unit, "--no-block"])

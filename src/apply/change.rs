@@ -10,7 +10,7 @@ use crate::{
     access::{Digest, Machine, Request},
     collect::Site,
     facts::ObjectRef,
-    plan::{Deletion, FileRef, MetadataEntry, ObjectField},
+    plan::{Deletion, FileRef, MetadataEntry, ObjectField, Opening},
 };
 
 const HOST_STATE_DIR: &str = "/var/lib/ocp-fix";
@@ -30,6 +30,8 @@ pub enum Place {
     Field(ObjectField),
     /// The object to delete. Its state is the digest of its manifest.
     Original(Deletion),
+    /// Its state is whether the rule is there.
+    Opening(Opening),
 }
 
 /// `None` where there is nothing. A state never holds a file's content.
@@ -76,6 +78,7 @@ impl fmt::Display for Place {
                 write!(f, "{object}")
             }
             Self::Field(field) => write!(f, "{field}"),
+            Self::Opening(opening) => write!(f, "{opening}"),
         }
     }
 }
@@ -111,6 +114,7 @@ impl Places<'_> {
             Place::File(file) => Ok(state_of(self.read(file)?.as_deref())),
             Place::Metadata(entry) => self.metadata(entry),
             Place::Field(field) => self.field(field),
+            Place::Opening(opening) => self.state_of_opening(opening),
             Place::Original(deletion) => self.state_of_original(deletion),
             Place::ConfigMap(object) => Ok(self.object(object)?.as_ref().and_then(state_of_data)),
             Place::Name { file, to } => {
@@ -159,6 +163,7 @@ impl Places<'_> {
             Place::Metadata(entry) => self.set_metadata(entry, &change.before, &change.after),
             Place::Field(field) => self.set_field(field, &change.before, &change.after),
             Place::Original(deletion) => self.delete(&deletion.object),
+            Place::Opening(opening) => self.set_opening(opening, true),
             Place::ConfigMap(object) => self.create(object, &serde_json::from_slice(&content)?),
         }
     }
@@ -182,6 +187,7 @@ impl Places<'_> {
             (Place::ConfigMap(object), _) => self.delete(object)?,
             (Place::Field(field), before) => self.set_field(field, &change.after, before)?,
             (Place::Original(deletion), _) => self.restore(deletion)?,
+            (Place::Opening(opening), _) => self.set_opening(opening, false)?,
         }
         ensure!(
             self.observe(&change.place)? == change.before,

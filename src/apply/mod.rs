@@ -6,6 +6,7 @@ mod change;
 mod copy;
 mod credentials;
 mod deletion;
+mod firewall;
 mod history;
 mod journal;
 mod lock;

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::{
     change::{Change, Place, Staged, State, state_of},
     copy::COPY_MODE,
+    firewall::OPEN,
     history::Event,
     objects::state_of_data,
     runner::Runner,
@@ -33,6 +34,7 @@ pub fn places_of(action: &Action) -> Vec<Place> {
         Action::CopyKubeconfig(copy) => vec![Place::File(copy.to.clone())],
         Action::SetMetadata { entry, .. } => vec![Place::Metadata(entry.clone())],
         Action::CopyConfigMap(copy) => vec![Place::ConfigMap(copy.to.clone())],
+        Action::Open(opening) => vec![Place::Opening(opening.clone())],
         Action::SetField { field, .. } => vec![Place::Field(field.clone())],
         Action::Delete(deletion) => {
             vec![Place::ConfigMap(deletion.copy.clone()), Place::Original(deletion.clone())]
@@ -91,6 +93,9 @@ impl Runner<'_> {
             Action::SetField { field, value } => {
                 let after = (!value.is_null()).then(|| value.to_string());
                 self.change_to(fix, Place::Field(field.clone()), after)
+            }
+            Action::Open(opening) => {
+                self.change_to(fix, Place::Opening(opening.clone()), Some(OPEN.to_owned()))
             }
             Action::Delete(deletion) => self.copy_and_delete(fix, deletion),
             Action::CopyConfigMap(copy) => self.copy_config_map(fix, copy),

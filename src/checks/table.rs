@@ -4,7 +4,7 @@ use std::{env, fs, path::Path};
 
 use itertools::Itertools;
 
-use super::{Catalog, Entry, Remediation};
+use super::{Catalog, Check, Entry, Remediation};
 use crate::facts::{Facts, Source};
 
 const HEADER: &str =
@@ -12,7 +12,8 @@ const HEADER: &str =
 
 fn sources(entry: &Entry) -> String {
     // With nothing read, each need names the source that it lacks.
-    let gaps = entry.needs().iter().flat_map(|need| Facts::default().gaps(*need)).collect_vec();
+    let needs = entry.check.map(Check::needs).unwrap_or_default();
+    let gaps = needs.iter().flat_map(|need| Facts::default().gaps(*need)).collect_vec();
     let is_read = |source: &Source| match source {
         Source::Logs => !entry.remediation.signatures.is_empty() || entry.check.is_none(),
         _ => gaps.iter().any(|gap| gap.subject == source.name()),
@@ -54,7 +55,7 @@ fn the_table_in_the_docs_is_current() {
 fn a_lab_proof_names_a_test_whose_suite_mentions_the_check() {
     let lab = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/lab");
     let files =
-        ["suite", "four"].into_iter().filter_map(|suite| fs::read_dir(lab.join(suite)).ok());
+        ["suite", "four/suite"].into_iter().filter_map(|suite| fs::read_dir(lab.join(suite)).ok());
     let sources = files.flatten().filter_map(|file| fs::read_to_string(file.ok()?.path()).ok());
     let sources = sources.collect_vec();
     for Entry { remediation, .. } in Catalog::built_in().unwrap().entries() {

@@ -12,6 +12,7 @@ mod deletion;
 mod diff;
 mod edit;
 mod field;
+mod opening;
 mod preview;
 mod safeguard;
 mod service;
@@ -32,6 +33,7 @@ pub use self::{
     diff::Diff,
     edit::{Edit, FileRef},
     field::{ObjectField, Segment},
+    opening::Opening,
     preview::Preview,
     safeguard::Safeguard,
     service::{Endpoint, Service},

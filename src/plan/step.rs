@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{
     Approval, ClientCertificate, Condition, ConfigMapCopy, Deletion, Edit, FileRef, KubeconfigCopy,
-    ObjectField, Renewal, Risk, Safeguard, Service,
+    ObjectField, Opening, Renewal, Risk, Safeguard, Service,
 };
 use crate::facts::{NODE_UNITS, ObjectRef};
 
@@ -48,6 +48,7 @@ pub enum Action {
     },
     Delete(Deletion),
     Approve(Approval),
+    Open(Opening),
     Restart {
         host: String,
         service: Service,
@@ -247,7 +248,9 @@ impl Step {
             | Action::CopyKubeconfig(KubeconfigCopy { to: file, .. }) => {
                 file.host.as_deref().into_iter().collect()
             }
-            Action::Restart { host, .. } | Action::Reload { host, .. } => vec![host],
+            Action::Restart { host, .. }
+            | Action::Reload { host, .. }
+            | Action::Open(Opening { host, .. }) => vec![host],
             Action::SetMetadata { .. }
             | Action::CopyConfigMap(_)
             | Action::SetField { .. }
@@ -274,6 +277,7 @@ impl Step {
             Action::CopyFile { to, .. } => Some(format!("remove {}", to.path)),
             Action::SetMetadata { entry, .. } => Some(format!("restore {entry}")),
             Action::CopyConfigMap(copy) => Some(format!("delete {}", copy.to)),
+            Action::Open(opening) => Some(format!("delete {opening}")),
             Action::SetField { field, .. } => Some(format!("restore {field}")),
             Action::Delete(deletion) => Some(format!("restore {} from its copy", deletion.object)),
             Action::CopyKubeconfig(copy) => Some(format!("restore {} byte for byte", copy.to.path)),
@@ -326,6 +330,7 @@ impl fmt::Display for Step {
         match &self.action {
             Action::EditFile { file, edit } => write!(f, "{edit} in {}", file.path),
             Action::IssueCertificate(certificate) => write!(f, "{certificate}"),
+            Action::Open(opening) => write!(f, "insert {opening}"),
             Action::Renew(renewal) => write!(f, "{renewal}"),
             Action::CopyKubeconfig(copy) => write!(f, "{copy}"),
             Action::Rename { file, to } => write!(f, "rename {file} to {to}"),

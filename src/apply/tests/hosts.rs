@@ -120,6 +120,7 @@ impl World {
                 };
                 host.files = std::mem::take(&mut host.files).into_iter().map(rename).collect();
             }
+            Request::SetOpening { is_open, .. } => host.set_opening(*is_open),
             Request::RestartUnit { unit, .. } | Request::ReloadUnit { unit, .. } => {
                 assert!(
                     unit != API_UNIT || others_down == 0,

@@ -15,6 +15,10 @@ pub const DANGLING_LINK: &str = "-> nowhere";
 const DAEMON_JSON: &str = "/etc/docker/daemon.json";
 const DOCKER_ENVIRONMENT: &str = "/etc/sysconfig/docker";
 const INTERFACE: &str = "/etc/sysconfig/network-scripts/ifcfg-eth0";
+/// The running firewall, kept as a file so that it is compared like one.
+const FIREWALL: &str = "/run/firewall";
+const OPENING: &str = "-A INPUT -p udp --dport 4789 -j ACCEPT\n";
+const SDN: &str = "networkConfig: {networkPluginName: redhat/openshift-ovs-subnet}\n";
 
 impl Host {
     /// What the service reads as it starts.
@@ -40,8 +44,16 @@ impl Host {
         match probe {
             Probe::DockerInfo => Some(format!("Cgroup Driver: {}", self.cgroup_driver()?)),
             Probe::DockerContainers => Some("cd".repeat(32)),
+            Probe::FilterRules => self.files.get(FIREWALL).cloned(),
+            Probe::Opening(_) => self.files[FIREWALL].contains(OPENING).then(String::new),
             _ => None,
         }
+    }
+
+    pub fn set_opening(&mut self, is_open: bool) {
+        let old = &self.files[FIREWALL];
+        let new = if is_open { format!("{OPENING}{old}") } else { old.replacen(OPENING, "", 1) };
+        self.write(FIREWALL, &new);
     }
 
     fn cgroup_driver(&self) -> Option<&'static str> {
@@ -106,8 +118,7 @@ fn cgroup_driver_mismatch() {
 #[test]
 fn sdn_ipam_leak() {
     let moment = with_broken("n1", |host| {
-        let plugin = "networkConfig: {networkPluginName: redhat/openshift-ovs-subnet}\n";
-        host.write(NODE_CONFIG, &(host.files[NODE_CONFIG].clone() + plugin));
+        host.write(NODE_CONFIG, &(host.files[NODE_CONFIG].clone() + SDN));
         for number in 2..12 {
             let container = if number < 4 { "ab" } else { "cd" }.repeat(32);
             host.write(&format!("{LEASE_DIR}/10.128.0.{number}"), &container);
@@ -120,4 +131,14 @@ fn sdn_ipam_leak() {
 fn redhat_registry_ca_missing() {
     let moment = with_broken("n1", |host| host.write(REGISTRY_CA_LINK, DANGLING_LINK));
     survives_everything("redhat-registry-ca-missing", None, &moment);
+}
+
+#[test]
+fn sdn_vxlan_or_mtu() {
+    let moment = with_broken("n1", |host| {
+        host.write(NODE_CONFIG, &(host.files[NODE_CONFIG].clone() + SDN));
+        host.write("/sys/class/net/tun0/mtu", "1450");
+        host.write(FIREWALL, "-A INPUT -p udp -j DROP\n");
+    });
+    survives_everything("sdn-vxlan-or-mtu", None, &moment);
 }

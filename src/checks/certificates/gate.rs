@@ -1,13 +1,18 @@
 //! The certificate check with which the upgrade playbooks of 3.11 begin.
 
+use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 
-use super::{days_from, finding_about, its_end};
+use super::{WARNING_DAYS, days_from, finding_about, its_end};
 use crate::{
-    checks::{Check, Evidence, Finding},
+    checks::{
+        Check, Evidence, Finding, PlanOptions,
+        inventory::{redefine, set_cluster_variable},
+    },
     facts::{Certificates, Duty, Facts, Held, Host, Need},
     inventory::Variable,
     pki::Profile,
+    plan::{Impact, Plan, StageKind, Task},
     release::Release,
 };
 
@@ -43,23 +48,9 @@ impl Check for ExpiryGate {
         if is_off || facts.upgrade_to != Some(GATED_RELEASE) {
             return Vec::new();
         }
-        let (now, window) =
-            (facts.collected_at, days_from(facts, WINDOW).unwrap_or(DEFAULT_WINDOW));
-        let trips = |certificate: &Profile| certificate.days_left(now) < window.into();
-        let summary = format!("the upgrade stops at certificates with under {window} days left");
-
-        let hosts = facts.certificate_holders().filter_map(|(host, all)| {
-            let tripping = inspected(all).filter(|held| trips(&held.certificate));
-            finding_about(host, &summary, tripping, |held| its_end(&held.certificate, now))
-        });
-        let secrets = facts.certificate_secrets().iter().filter(|it| it.is_hosted());
-        let secrets = secrets.filter_map(|secret| {
-            let leaf = secret.certificates.first().filter(|leaf| trips(leaf))?;
-            let evidence = Evidence::new(&secret.object, its_end(leaf, now));
-            Some(Finding::new(&secret.object, &summary).with([evidence]))
-        });
+        let window = days_from(facts, WINDOW).unwrap_or(DEFAULT_WINDOW);
         let setting = facts.cluster_definition(WINDOW).map(Evidence::from);
-        let findings = hosts.chain(secrets).map(|finding| {
+        let findings = tripping(facts, window).into_iter().map(|finding| {
             let finding = finding.with(setting.clone()).advising(format!(
                 "Redeploy them or, if they will outlast the upgrade, set {WINDOW} below their days left."
             ));
@@ -68,6 +59,56 @@ impl Check for ExpiryGate {
         });
         findings.collect()
     }
+
+    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+        let mut plan = Plan::new("The upgrade stops at its certificate check again.");
+        plan.require(facts, Need::Certificates);
+        let subjects = findings.iter().map(|finding| finding.subject.clone());
+        match narrowing(facts) {
+            Ok(task) => {
+                plan.subjects.extend(subjects);
+                plan.add("Narrow the installer's window", StageKind::OneAtATime, [task]);
+            }
+            Err(reason) => plan.declined.extend(subjects.map(|it| (it, reason.to_string()))),
+        }
+        plan
+    }
+}
+
+fn tripping(facts: &Facts, window: u32) -> Vec<Finding> {
+    let now = facts.collected_at;
+    let trips = |certificate: &Profile| certificate.days_left(now) < window.into();
+    let summary = format!("the upgrade stops at certificates with under {window} days left");
+    let hosts = facts.certificate_holders().filter_map(|(host, all)| {
+        let tripping = inspected(all).filter(|held| trips(&held.certificate));
+        finding_about(host, &summary, tripping, |held| its_end(&held.certificate, now))
+    });
+    let secrets = facts.certificate_secrets().iter().filter(|it| it.is_hosted());
+    let secrets = secrets.filter_map(|secret| {
+        let leaf = secret.certificates.first().filter(|leaf| trips(leaf))?;
+        let evidence = Evidence::new(&secret.object, its_end(leaf, now));
+        Some(Finding::new(&secret.object, &summary).with([evidence]))
+    });
+    hosts.chain(secrets).collect()
+}
+
+/// Back to the window of earlier releases, and never below it.
+fn narrowing(facts: &Facts) -> Result<Task> {
+    let days = WARNING_DAYS.unsigned_abs();
+    let inventory = facts.inventory.known();
+    let inventory =
+        inventory.with_context(|| format!("Pass the inventory, to see or set {WINDOW}."))?;
+    if let Some(urgent) = tripping(facts, days).first() {
+        bail!("Redeploy the certificates first: {} has under {days} days left.", urgent.subject);
+    }
+    let edits = match facts.cluster_definition(WINDOW) {
+        Some(definition) => redefine(inventory, WINDOW, definition, days)?,
+        None => set_cluster_variable(inventory, WINDOW, days)?,
+    };
+    let effect =
+        format!("The playbooks no longer stop for a certificate with over {days} days left.");
+    let steps = edits.into_iter().map(|edit| edit.with([Impact::WeakensPolicy(effect.clone())]));
+    Ok(Task::new(WINDOW, steps))
 }
 
 /// The installer reads only the first certificate of a file, and not every file.

@@ -166,8 +166,9 @@ fn renewals(facts: &Facts, host: &Host, all: &Certificates, held: &Held) -> Resu
 /// Renewing whatever lies on a node would hand it an administrator's login that had lapsed.
 fn is_nodes_own(host: &Host, held: &Held) -> bool {
     let subject = held.certificate.subject.to_lowercase();
-    !subject.contains("system:")
-        || subject.ends_with(&format!("cn={NODE_USER_PREFIX}{}", host.subject()))
+    let is_serving = matches!(held.duty, Duty::NodeServing | Duty::RotatedServing);
+    subject.ends_with(&format!("cn={NODE_USER_PREFIX}{}", host.subject()))
+        || (is_serving && !subject.contains("system:"))
 }
 
 fn issuer_of(facts: &Facts, leaf: &Held) -> Result<FileRef> {

@@ -39,6 +39,15 @@ pub fn set_host_variable(
     )
 }
 
+pub fn set_cluster_variable(
+    inventory: &InventoryFacts,
+    name: &str,
+    value: impl Into<Value>,
+) -> Result<Vec<Action>> {
+    let (group, name) = ("OSEv3".to_owned(), name.to_owned());
+    edit_steps(inventory, InventoryEdit::SetGroupVariable { group, name, value: value.into() })
+}
+
 /// Gives a definition another value, where it stands.
 pub fn redefine(
     inventory: &InventoryFacts,
@@ -82,22 +91,20 @@ pub fn define_groups<'g>(
     else {
         return Ok(Vec::new());
     };
-    let setting = |group: &str, value| InventoryEdit::SetGroupVariable {
-        group: group.to_owned(),
-        name: GROUPS_VARIABLE.to_owned(),
-        value,
-    };
     let Some(variable) = definitions.variable else {
         let all = defaults_in_use(inventory, definitions).chain(new).unique_by(|group| &group.name);
-        return edit_steps(
+        return set_cluster_variable(
             inventory,
-            setting("OSEv3", all.map(GroupDefinition::to_json).collect()),
+            GROUPS_VARIABLE,
+            all.map(GroupDefinition::to_json).collect_vec(),
         );
     };
     let Scope::Group(owner) = &variable.scope else {
         bail!("{GROUPS_VARIABLE} is set for single hosts; add the new group by hand")
     };
-    let files = inventory.files_for(&setting(owner, json!([]))).map_err(Error::msg)?;
+    let (group, name) = (owner.clone(), GROUPS_VARIABLE.to_owned());
+    let setting = InventoryEdit::SetGroupVariable { group, name, value: json!([]) };
+    let files = inventory.files_for(&setting).map_err(Error::msg)?;
     let append = |(path, group): (&String, &GroupDefinition)| Action::EditFile {
         file: FileRef::own(path),
         edit: Edit::AppendToInventoryList {

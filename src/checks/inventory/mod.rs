@@ -7,7 +7,10 @@ mod syntax;
 mod uppercase_hostname;
 
 pub use self::{
-    editing::{change_everywhere, define_groups, edit_steps, redefine, set_host_variable},
+    editing::{
+        change_everywhere, define_groups, edit_steps, redefine, set_cluster_variable,
+        set_host_variable,
+    },
     group_definitions::{
         GROUPS_VARIABLE, GroupDefinition, GroupDefinitions, USE_CRIO, crio_arguments,
         default_groups, flag, group_name, labels_in, node_members,

@@ -170,7 +170,8 @@ fn the_tunnel_needs_fifty_bytes_and_one_mtu_everywhere() {
 fn a_barred_port_counts_once_the_sdn_has_had_its_chance_to_open_it() {
     let mut case = with_overlay();
     overlay(&mut case, "node1").barred_by = Some("-P INPUT DROP".into());
-    assert_eq!(case.finds("bars UDP 4789"), "node1 critical confirmed manual");
+    assert_eq!(case.finds("bars UDP 4789"), "node1 critical confirmed disruptive");
+    assert_eq!(case.steps(), ["node1: insert the firewall rule for UDP 4789 on node1"]);
     overlay(&mut case, "node1").tun0_mtu = None;
     case.is_silent();
 }

@@ -1,10 +1,12 @@
 use std::cmp::Reverse;
 
+use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
 use crate::{
-    checks::{Check, Evidence, Finding, Severity},
+    checks::{Check, Evidence, Finding, PlanOptions, Severity, on_hosts},
     facts::{Aspect, Facts, Host, NODE_CONFIG, Need, Overlay},
+    plan::{Action, Impact, Opening, Plan, StageKind, Task},
 };
 
 const VXLAN_HEADER: u32 = 50;
@@ -17,17 +19,39 @@ impl Check for SdnVxlanOrMtu {
     }
 
     fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let overlays = facts.node_hosts().filter_map(|it| Some((it, it.system.overlay.known()?)));
-        let overlays = overlays.collect_vec();
         // A lone node has no tunnel to send anything through.
         if facts.node_hosts().count() < 2 {
             return Vec::new();
         }
-        let counts = overlays.iter().filter_map(|(_, overlay)| overlay.tun0_mtu).counts();
-        let usual = counts.into_iter().max_by_key(|(mtu, count)| (*count, Reverse(*mtu)));
-        let usual = usual.map(|(mtu, _)| mtu);
-        overlays.into_iter().filter_map(|(host, overlay)| finding(host, overlay, usual)).collect()
+        let usual = usual_mtu(facts);
+        let finding = |host: &Host| finding(host, host.system.overlay.known()?, usual);
+        facts.node_hosts().filter_map(finding).collect()
     }
+
+    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+        let mut plan = Plan::new("The firewall bars the tunnel again.");
+        let usual = usual_mtu(facts);
+        let tasks = on_hosts::tasks(&mut plan, facts, findings, |host| opening(host, usual));
+        plan.repair("Let the tunnel in", StageKind::Batches, tasks);
+        plan
+    }
+}
+
+fn usual_mtu(facts: &Facts) -> Option<u32> {
+    let counts = facts.node_hosts().filter_map(|it| it.system.overlay.known()?.tun0_mtu).counts();
+    counts.into_iter().max_by_key(|(mtu, count)| (*count, Reverse(*mtu))).map(|(mtu, _)| mtu)
+}
+
+/// The running rules are enough: after a reboot the SDN puts its own rule first.
+fn opening(host: &Host, usual_mtu: Option<u32>) -> Result<Task> {
+    let overlay = host.system.overlay.known().context("Its tunnel was not read.")?;
+    ensure!(
+        too_large(host, overlay).or(odd(host, overlay, usual_mtu)).is_none(),
+        "Correct networkConfig.mtu, then drain and reboot the node."
+    );
+    let effect = format!("UDP {} is let in from any address, as the installer does.", overlay.port);
+    let step = Action::Open(Opening { host: host.name.clone(), port: overlay.port });
+    Ok(Task::new(host.subject(), [step.with([Impact::WeakensPolicy(effect)])]))
 }
 
 struct Fault {

@@ -9,6 +9,7 @@ mod credentials;
 mod deletion;
 mod field;
 mod file;
+mod firewall;
 mod object;
 mod rewrite;
 mod safeguard;
@@ -150,6 +151,7 @@ impl<'a> Author<'a> {
             Action::SetField { field, value } => self.set_field(field, value),
             Action::Delete(deletion) => self.delete(deletion),
             Action::Approve(approval) => self.approve(approval),
+            Action::Open(opening) => self.open(opening),
             Action::Restart { host, service } => self.restart(host, service),
             Action::Reload { host, unit } => self.reload(host, unit),
             Action::Await { condition } => self.wait(condition),

@@ -2,9 +2,9 @@
 # Fetches what the lab needs and keeps it in the cache.
 
 readonly MACHINE_PACKAGES=(systemd-container debootstrap iproute2 nftables openssh-client openssl curl jq procps)
-readonly IMAGE_PACKAGES=systemd,dbus,openssh-server,iproute2,sudo,openssl,procps,nftables,haproxy,curl,jq,yq
+readonly IMAGE_PACKAGES=systemd,dbus,openssh-server,iproute2,sudo,openssl,procps,nftables,iptables,haproxy,curl,jq,yq
 # Raise the number with any change to the image, so that caches are rebuilt.
-readonly IMAGE=$CACHE/image-1
+readonly IMAGE=$CACHE/image-2
 
 check_usable() {
     require_root
@@ -74,6 +74,9 @@ customise_image() {
         chroot "$root" useradd --create-home --shell /bin/bash "$user"
     done
     printf '%s\n' 'cloud ALL=(ALL) NOPASSWD: ALL' 'guest ALL=(ALL) ALL' | put 0440 "$root/etc/sudoers.d/lab"
+
+    # RHEL 7's kind.
+    chroot "$root" update-alternatives --quiet --set iptables /usr/sbin/iptables-legacy
 
     # Only the stand-ins may find these: ocp-fix has to manage without them.
     mkdir -p "$root/opt/lab/tools" "$root/opt/k8s"

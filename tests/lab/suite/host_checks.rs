@@ -1,6 +1,9 @@
 //! Faults in the hosts' operating systems, several at once: found, fixed, fixed again and undone.
 
-use crate::harness::{Lab, NODE_CONFIG, eventually};
+use crate::{
+    harness::{Lab, NODE_CONFIG, eventually},
+    runbook::Runbook,
+};
 
 const NODE_UNIT: &str = "atomic-openshift-node";
 const LEASES: &str = "/var/lib/cni/networks/openshift-sdn";
@@ -50,6 +53,7 @@ fn host_faults_are_found_fixed_and_undone() {
     ))
     .exits(0);
     faults_that_are_only_reported(&lab);
+    a_barred_tunnel_is_opened(&lab);
     faults_with_a_fix(&lab);
     // The kubelet takes a while to notice, so other things are looked at meanwhile.
     let flags = "--eviction-hard=nodefs.available\\\\<1Ei --network-plugin=cni";
@@ -70,6 +74,35 @@ fn faults_that_are_only_reported(lab: &Lab) {
         );
     });
     lab.on("node1", "ip link set eth0 mtu 1500");
+}
+
+fn a_barred_tunnel_is_opened(lab: &Lab) {
+    let only = "--only sdn-vxlan-or-mtu";
+    let rules = || lab.on("node1", "iptables -S INPUT");
+    // A rule's counter shows which of them a packet has met.
+    let barred_packets = || {
+        lab.on("node2", "echo >/dev/udp/node1.example.com/4789");
+        lab.on("node1", "iptables -L INPUT -nvx | awk '/DROP/ {print $1}'")
+    };
+    lab.on(
+        "node1",
+        "ip link add tun0 mtu 1450 type bridge; iptables -I INPUT -p udp --dport 4789 -j DROP",
+    );
+    let before = rules();
+    assert_eq!(sorted_findings(lab, "-i hosts"), ["sdn-vxlan-or-mtu node1"]);
+    assert_eq!(barred_packets(), "1\n");
+
+    lab.run(&format!("apply -i hosts --yes {only}")).exits(0);
+    assert_eq!(barred_packets(), "1\n");
+    lab.run("undo --yes").exits(0);
+    assert_eq!((rules(), barred_packets()), (before.clone(), "2\n".to_owned()));
+
+    let runbook = Runbook::generate_with(lab, only);
+    runbook.follow();
+    assert_eq!(barred_packets(), "2\n");
+    runbook.take_back();
+    assert_eq!(rules(), before);
+    lab.on("node1", "ip link delete tun0");
 }
 
 fn break_hosts(lab: &Lab) {

@@ -72,7 +72,8 @@ fn a_budget_is_set_aside_and_restored(lab: &Lab) {
     lab.kubectl("create namespace shop");
     lab.kubectl("run web -n shop --image=web --overrides='{\"spec\":{\"template\":{\"spec\":{\"nodeName\":\"node1.example.com\"}}}}'");
     lab.kubectl("create pdb web -n shop --selector=run=web --min-available=1");
-    let options = "-i hosts --upgrade-to 3.11 --only pdb-blocks-drain --only policy-set-aside";
+    let selection = "--upgrade-to 3.11 --only pdb-blocks-drain --only policy-set-aside";
+    let options = format!("-i hosts {selection}");
     let finds = |id: &str| {
         let scan = || lab.run(&format!("scan {options} -o json")).findings();
         eventually(&format!("{id} is found"), || scan() == [format!("{id} {BUDGET}")]);
@@ -94,7 +95,7 @@ fn a_budget_is_set_aside_and_restored(lab: &Lab) {
     assert_eq!((budget(), copies()), (before.clone(), String::new()));
 
     finds("pdb-blocks-drain");
-    let runbook = Runbook::generate_with(lab, options);
+    let runbook = Runbook::generate_with(lab, selection);
     runbook.follow();
     finds("policy-set-aside");
     runbook.take_back();

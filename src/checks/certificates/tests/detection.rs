@@ -113,7 +113,7 @@ fn the_gate_follows_the_target_and_the_inventory() {
     case.facts.upgrade_to = "3.11".parse().ok();
     assert_eq!(case.finds("under 183 days"), "master1 warning suspected manual");
     case.with_inventory("", "");
-    assert_eq!(case.finds("under 183 days"), "master1 warning confirmed manual");
+    assert_eq!(case.finds("under 183 days"), "master1 warning confirmed disruptive");
     assert!(case.findings()[0].blocks_upgrade);
     case.with_inventory("openshift_certificate_expiry_warning_days=101", "");
     case.finds("under 101 days");
@@ -121,6 +121,17 @@ fn the_gate_follows_the_target_and_the_inventory() {
         case.with_inventory(&format!("openshift_certificate_expiry_{setting}"), "");
         case.is_silent();
     }
+}
+
+#[test]
+fn the_gate_is_not_narrowed_for_a_certificate_that_is_about_to_end() {
+    let mut cluster = Cluster::healthy();
+    cluster.master_ends_in(20);
+    let mut case = cluster.case("cert-expiry-gate");
+    case.facts.upgrade_to = "3.11".parse().ok();
+    case.with_inventory("", "");
+    assert_eq!(case.finds("under 183 days"), "master1 warning confirmed manual");
+    assert!(case.findings()[0].advice.as_ref().unwrap().contains("master1 has under 30 days"));
 }
 
 #[test]
