@@ -10,7 +10,9 @@ mod support;
 
 use std::{fs, os::unix::fs::PermissionsExt};
 
-use support::{SCAN, findings, inventory, round_trip, with_hosts};
+use support::{SCAN, findings, inventory, round_trip, round_trip_among, with_hosts};
+
+const WITH_OLD_VARIABLES: &str = "--skip removed-inventory-variable";
 
 #[test]
 fn docker_crio_and_both_in_one_cluster_are_clean() {
@@ -18,7 +20,11 @@ fn docker_crio_and_both_in_one_cluster_are_clean() {
         b openshift_use_crio=True openshift_use_crio_only=True openshift_node_group_name='node-config-compute-crio'\n\
         c openshift_use_crio=True openshift_use_crio_only=False openshift_node_group_name='node-config-compute-crio'";
     assert!(findings(&inventory("", nodes)).is_empty());
-    let scan = with_hosts(&format!("[nodes]\n{nodes}\n")).run(SCAN).exits(0).json();
+    let scan =
+        with_hosts(&format!("[nodes:vars]\nopenshift_deployment_type=origin\n[nodes]\n{nodes}\n"))
+            .run(SCAN)
+            .exits(0)
+            .json();
     assert!(scan["checked"].as_array().unwrap().contains(&"crio-node-group-mismatch".into()));
 }
 
@@ -140,16 +146,16 @@ fn a_dedicated_etcd_host_leaves_nodes_and_stays_in_the_cluster() {
 #[test]
 fn etcd_on_a_real_node_or_before_3_10_is_left_alone() {
     assert!(findings(&inventory("", "e1 openshift_node_group_name=node-config-infra")).is_empty());
-    assert!(findings(&inventory("", "e1").replace("3.11", "3.9")).is_empty());
-    let upgrade = with_hosts(&inventory("", "e1").replace("3.11", "3.9"))
-        .run(&format!("{SCAN} --upgrade-to 3.10"));
-    assert_eq!(upgrade.findings(), ["etcd-host-in-nodes e1"]);
+    let old = with_hosts(&inventory("", "e1").replace("3.11", "3.9"));
+    let scan = format!("{SCAN} --only etcd-host-in-nodes");
+    old.run(&scan).exits(0);
+    assert_eq!(old.run(&format!("{scan} --upgrade-to 3.10")).findings(), ["etcd-host-in-nodes e1"]);
 }
 
 #[test]
 fn a_dynamic_inventory_is_found_at_fault_and_fixed_by_hand() {
     let list = serde_json::json!({
-        "OSEv3": { "hosts": ["m", "e"], "vars": {} },
+        "OSEv3": { "hosts": ["m", "e"], "vars": { "openshift_deployment_type": "origin" } },
         "masters": { "hosts": ["m"] },
         "etcd": { "hosts": ["e"] },
         "nodes": { "hosts": ["m", "e"] },
@@ -170,9 +176,11 @@ fn a_node_group_is_assigned_where_the_role_is_plain_and_asked_for_otherwise() {
     assert_eq!(round_trip(&master, "node-group-missing m1", ""), healthy);
     let infra = inventory("", "n1 openshift_node_labels=\"{'region': 'infra'}\"");
     assert!(
-        round_trip(&infra, "node-group-missing n1", "")
+        round_trip_among(&infra, "node-group-missing n1", WITH_OLD_VARIABLES, "")
             .ends_with(" openshift_node_group_name=node-config-infra\n")
     );
+    let consequence = with_hosts(&infra).run(SCAN).finding("node-group-missing", "n1");
+    assert_eq!(consequence["caused_by"][0]["subject"], "openshift_node_labels");
 
     for unclear in ["n1", "n1 openshift_node_group_name=node-config-comptue"] {
         let text = inventory("", unclear);
@@ -214,7 +222,12 @@ fn what_cannot_be_known_is_never_a_finding() {
 fn capitals_are_lower_cased_along_with_the_host_vars() {
     let line = "N1.Example.com openshift_hostname=N1.Example.com openshift_node_group_name=node-config-compute";
     assert_eq!(
-        round_trip(&inventory("", line), "uppercase-hostname n1.example.com", ""),
+        round_trip_among(
+            &inventory("", line),
+            "uppercase-hostname n1.example.com",
+            WITH_OLD_VARIABLES,
+            ""
+        ),
         inventory("", &line.to_lowercase())
     );
 
@@ -228,7 +241,7 @@ fn capitals_are_lower_cased_along_with_the_host_vars() {
     sandbox.run("scan --offline -i hosts").exits(1).says("upgrade by label would skip it");
     sandbox.run("apply --offline -i hosts --yes").exits(0).says("fixed");
     assert_eq!(sandbox.read("host_vars/n1.example.com/main.yml"), variables.to_lowercase());
-    sandbox.run(SCAN).exits(0);
+    sandbox.run(&format!("{SCAN} {WITH_OLD_VARIABLES}")).exits(0);
     sandbox.run("undo --yes").exits(0);
     assert_eq!(
         (sandbox.read("hosts"), sandbox.read("host_vars/N1.Example.com/main.yml")),
@@ -252,7 +265,7 @@ fn a_nickname_or_an_address_with_capitals_is_no_host_name() {
 fn a_yaml_inventory_is_fixed_in_place() {
     let text = |nodes: &str| {
         format!(
-            "OSEv3:\n  vars: {{openshift_release: '3.11'}}\n  children:\n    masters:\n      hosts:\n        m1:\n    etcd:\n      hosts:\n        e1: # own\n    \
+            "OSEv3:\n  vars: {{openshift_release: '3.11', openshift_deployment_type: origin}}\n  children:\n    masters:\n      hosts:\n        m1:\n    etcd:\n      hosts:\n        e1: # own\n    \
              nodes:\n      hosts:\n        m1: {{openshift_node_group_name: node-config-master}}\n{nodes}"
         )
     };
@@ -262,8 +275,8 @@ fn a_yaml_inventory_is_fixed_in_place() {
 #[test]
 fn what_ansible_rejects_or_misreads_is_shown_with_its_line() {
     for (variables, nodes, line) in [
-        ("", "n1 a = b", 21),
-        ("openshift_master_identity_providers=[{'name': 'a', 'login': true}]", "", 10),
+        ("", "n1 a = b", 22),
+        ("openshift_master_identity_providers=[{'name': 'a', 'login': true}]", "", 11),
     ] {
         let sandbox = with_hosts(&inventory(variables, nodes));
         let finding = sandbox

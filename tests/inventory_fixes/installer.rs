@@ -103,7 +103,11 @@ fn a_required_group_is_added_and_a_stale_selector_replaced() {
 
     let with = |label| inventory(&format!("openshift_router_selector='{label}'"), "");
     assert_eq!(
-        round_trip(&with("region=infra"), "infra-selector-unmatched openshift_router_selector", ""),
+        round_trip(
+            &with("region=infra"),
+            "infra-selector-unmatched openshift_router_selector",
+            "--only infra-selector-unmatched"
+        ),
         with("node-role.kubernetes.io/infra=true")
     );
 }

@@ -27,8 +27,15 @@ pub fn findings(text: &str) -> Vec<String> {
 /// Fixes the only finding, sees that a second run does nothing, and undoes it. Returns the fixed text.
 #[track_caller]
 pub fn round_trip(text: &str, finding: &str, options: &str) -> String {
+    round_trip_among(text, finding, "", options)
+}
+
+/// The same, for the only finding that `selection` leaves.
+#[track_caller]
+pub fn round_trip_among(text: &str, finding: &str, selection: &str, options: &str) -> String {
+    let (scan, options) = (format!("{SCAN} {selection}"), format!("{selection} {options}"));
     let sandbox = with_hosts(text);
-    assert_eq!(sandbox.run(SCAN).exits(1).findings(), [finding]);
+    assert_eq!(sandbox.run(&scan).exits(1).findings(), [finding]);
     sandbox
         .run(&format!("apply --offline -i hosts --dry-run {options}"))
         .exits(0)
@@ -42,7 +49,7 @@ pub fn round_trip(text: &str, finding: &str, options: &str) -> String {
         "fixed"
     );
     let fixed = sandbox.read("hosts");
-    sandbox.run(SCAN).exits(0);
+    sandbox.run(&scan).exits(0);
     assert_eq!(sandbox.run(&apply).exits(0).json()["changed"], false);
     sandbox.run("undo --yes").exits(0);
     assert_eq!(sandbox.read("hosts"), text);

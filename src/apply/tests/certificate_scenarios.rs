@@ -21,6 +21,7 @@ fn cluster_certs_expired() {
             .write(MASTER_CONFIG, &format!("{}  certFile: api.crt\n", master.files[MASTER_CONFIG]));
         master.write(&beside(MASTER_CONFIG, "api.crt"), &CA.issue("m2", -1).certificate);
         master.start(API_UNIT);
+        master.start("origin-master-controllers");
         let login = CA.kubeconfig(&CA.issue("system:node:n2", -1));
         world.host("n2").write(&beside(NODE_CONFIG, "system:node:n2.kubeconfig"), &login);
     });

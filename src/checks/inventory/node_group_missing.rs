@@ -50,7 +50,9 @@ impl Check for NodeGroupMissing {
                 .variable(NODE_GROUP_VARIABLE)
                 .map(Evidence::from)
                 .or_else(|| Evidence::listing(node.host, "nodes"));
-            Finding::new(node.subject, summary).with(evidence)
+            let has_labels = node.group.is_empty() && node.host.variable(OLD_LABELS).is_some();
+            let cause = has_labels.then_some(("removed-inventory-variable", OLD_LABELS));
+            Finding::new(node.subject, summary).with(evidence).following(cause)
         };
         ungrouped(facts, GroupDefinitions::of(facts).as_ref()).into_iter().map(finding).collect()
     }

@@ -11,6 +11,8 @@ use crate::{
     },
 };
 
+const MOST_IDS: usize = 8;
+
 pub fn scan(report: &ScanReport) -> Page {
     let mut page = Page::default();
     write_sources(&mut page, report.facts);
@@ -93,8 +95,11 @@ pub fn write_not_checked(page: &mut Page, assessment: &Assessment) {
             if gap.failed { Tone::Bad } else { Tone::Plain },
             &format!("{}: {}", name_list(gap.subjects), gap.reason),
         );
-        if !gap.ids.is_empty() {
-            page.prose(4, Tone::Faint, &format!("for {}", gap.ids.join(", ")));
-        }
+        let ids = match gap.ids.len() {
+            0 => continue,
+            1..=MOST_IDS => format!("for {}", gap.ids.join(", ")),
+            count => format!("for {count} checks, which -o json names"),
+        };
+        page.prose(4, Tone::Faint, &ids);
     }
 }

@@ -52,7 +52,8 @@ fn forge_a_request(lab: &Lab) {
         "spec": { "request": request, "usages": ["digital signature", "key encipherment", "server auth"] },
     });
     lab.kubectl(&format!(
-        "create --validate=false --as=system:node:node1.example.com --as-group=system:nodes -f - <<<'{object}'"
+        "create --validate=false --as=system:node:node1.example.com --as-group=system:nodes \
+         --as-group=system:authenticated -f - <<<'{object}'"
     ));
 }
 

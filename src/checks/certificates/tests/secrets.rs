@@ -18,7 +18,7 @@ impl Api for OneSecret {
         let (path, metadata) = (url.split('?').next().unwrap(), &self.0["metadata"]);
         let wanted =
             json!({ "service.alpha.openshift.io/serving-cert-secret-name": metadata["name"] });
-        let pod = json!({ "metadata": { "name": "web-1", "ownerReferences": [{}] }, "spec": { "nodeName": "master1" } });
+        let pod = json!({ "metadata": { "name": "web-1", "ownerReferences": [{ "kind": "ReplicaSet" }] }, "spec": { "nodeName": "master1" } });
         let object = match path.rsplit('/').next().unwrap() {
             "secrets" => json!({ "items": [self.0] }),
             "pods" => json!({ "items": [pod] }),
