@@ -139,9 +139,7 @@ impl<'a> Session<'a> {
             ..FixReport::new(id, outcome, &chosen)
         };
         if !plan.obstacles.is_empty() {
-            let is_due = self.selection.names(id) && self.consent != Consent::DryRun;
-            let awaits_cause =
-                !is_due && chosen.iter().any(|finding| !finding.caused_by.is_empty());
+            let awaits_cause = chosen.iter().any(|finding| self.awaits_cause(id, finding));
             progress.report(
                 report(if awaits_cause { Outcome::Deferred } else { Outcome::Refused }, preview)
                     .because(plan.obstacles.into_iter().unique()),
@@ -193,6 +191,12 @@ impl<'a> Session<'a> {
         flow
     }
 
+    /// What cannot be fixed before its cause is no failure, unless it was named for a real run.
+    fn awaits_cause(&self, id: &str, finding: &Finding) -> bool {
+        let is_due = self.selection.names(id) && self.consent != Consent::DryRun;
+        !is_due && !finding.caused_by.is_empty()
+    }
+
     /// `None` if the operator quits.
     fn ask_choices(
         &self,
@@ -230,7 +234,10 @@ impl<'a> Session<'a> {
             is_named && plan.declined.iter().any(|(subject, _)| *subject == finding.subject)
         };
         let (declined, by_hand): (Vec<_>, Vec<_>) = unplanned.into_iter().partition(is_declined);
-        progress.report(FixReport { outcome: Outcome::Refused, ..manual(id, &declined) });
+        let (deferred, refused): (Vec<_>, Vec<_>) =
+            declined.into_iter().partition(|finding| self.awaits_cause(id, finding));
+        progress.report(FixReport { outcome: Outcome::Deferred, ..manual(id, &deferred) });
+        progress.report(FixReport { outcome: Outcome::Refused, ..manual(id, &refused) });
         progress.report(manual(id, &by_hand));
         let attests = plan.steps().any(|step| step.attestations().next().is_some());
         if attests && !is_named && self.consent != Consent::DryRun {

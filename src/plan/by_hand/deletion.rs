@@ -6,9 +6,10 @@ use crate::{
     plan::Deletion,
 };
 
-// The server refuses to create an object that has a version.
+// The server refuses to create an object that has a version, and `oc` one with a budget's status.
 const COPY: &str = r#"
-manifest=$(oc get "${object[@]}" -o yaml | sed '/^  \(resourceVersion\|uid\): /d')
+manifest=$(oc get "${object[@]}" -o yaml |
+  sed -e '/^metadata:/,/^[^ ]/{/^  \(resourceVersion\|uid\): /d}' -e '/^status:/,$d')
 printf '%s\n' "$manifest" | oc create "${kind[@]}" "--from-file=$key=/dev/stdin" "--namespace=$namespace" -- "$name"
 oc annotate "${copy[@]}" -- "${annotations[@]}"
 "#;

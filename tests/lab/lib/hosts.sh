@@ -39,12 +39,12 @@ install_unit() {
 }
 
 boot_host() {
-    # A private /run keeps nspawn's own files off the machine.
+    # A private /run keeps nspawn's own files off the machine. iptables needs the capability.
     start_daemon "$1" nsenter --net="$(namespace_path "$1")" unshare --mount \
         sh -c 'mount -t tmpfs tmpfs /run && exec "$@"' - \
         env SYSTEMD_NSPAWN_LOCK=0 systemd-nspawn --boot --directory="$(root_of "$1")" --machine="$1" \
         --register=no --keep-unit --resolv-conf=off --timezone=off --link-journal=no --console=passive \
-        --network-namespace-path=/proc/self/ns/net --bind-ro="$PROGRAMS:/opt/k8s"
+        --network-namespace-path=/proc/self/ns/net --capability=CAP_NET_ADMIN --bind-ro="$PROGRAMS:/opt/k8s"
 }
 
 # Prints the process id of a host's systemd.

@@ -79,7 +79,7 @@ fn a_budget_is_set_aside_and_restored(lab: &Lab) {
         let scan = || lab.run(&format!("scan {options} -o json")).findings();
         eventually(&format!("{id} is found"), || scan() == [format!("{id} {BUDGET}")]);
     };
-    let budget = || lab.kubectl("get pdb web -n shop -o go-template='{{.spec}}'");
+    let budget = || lab.kubectl("get pdb web -n shop -o json | jq --sort-keys .spec");
     let copies = || lab.kubectl("get configmaps -n kube-system -l ocp-fix/set-aside -o name");
     finds("pdb-blocks-drain");
     let before = budget();
