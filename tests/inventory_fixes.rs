@@ -266,7 +266,7 @@ fn a_yaml_inventory_is_fixed_in_place() {
     let text = |nodes: &str| {
         format!(
             "OSEv3:\n  vars: {{openshift_release: '3.11', openshift_deployment_type: origin}}\n  children:\n    masters:\n      hosts:\n        m1:\n    etcd:\n      hosts:\n        e1: # own\n    \
-             nodes:\n      hosts:\n        m1: {{openshift_node_group_name: node-config-master}}\n{nodes}"
+             nodes:\n      hosts:\n        m1: {{openshift_node_group_name: node-config-all-in-one}}\n{nodes}"
         )
     };
     assert_eq!(round_trip(&text("        e1:\n"), "etcd-host-in-nodes e1", ""), text(""));

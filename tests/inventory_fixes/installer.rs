@@ -94,22 +94,25 @@ fn a_master_joins_the_nodes_with_its_group() {
 }
 
 #[test]
-fn a_required_group_is_added_and_a_stale_selector_replaced() {
+fn a_required_group_is_added() {
     let groups = "openshift_hosted_infra_selector=a=b\nopenshift_node_groups=\
         [{'name': 'node-config-master', 'labels': ['node-role.kubernetes.io/master=true', 'a=b']}]";
     let text = inventory(groups, "").replace("=node-config-infra", "=node-config-master");
     let fixed = round_trip(&text, "node-groups-invalid openshift_node_groups", "");
     assert!(fixed.contains("{'name': 'node-config-infra'"), "{fixed}");
+}
 
-    let with = |label| inventory(&format!("openshift_router_selector='{label}'"), "");
-    assert_eq!(
-        round_trip(
-            &with("region=infra"),
-            "infra-selector-unmatched openshift_router_selector",
-            "--only infra-selector-unmatched"
-        ),
-        with("node-role.kubernetes.io/infra=true")
-    );
+#[test]
+fn a_stale_selector_is_only_suspected_without_the_nodes() {
+    let text = inventory("openshift_router_selector='region=infra'", "");
+    let sandbox = with_hosts(&text);
+    let apply = "apply --offline -i hosts --only infra-selector-unmatched";
+    sandbox
+        .run(&format!("{apply} --dry-run"))
+        .exits(0)
+        .says("+openshift_router_selector='node-role.kubernetes.io/infra=true'");
+    sandbox.run(&format!("{apply} --yes")).exits(0).says("it is only suspected");
+    assert_eq!(sandbox.read("hosts"), text);
 }
 
 #[test]

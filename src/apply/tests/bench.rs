@@ -108,6 +108,7 @@ impl Bench {
             kubeconfig: Some(KubeconfigFiles::default()),
             inventories: vec![self.folder.path().join("hosts")],
             forks: 1,
+            upgrade_to: self.state().world.next_release,
             ..Sources::default()
         };
         Site::new(sources, Arc::new(self.clone()))

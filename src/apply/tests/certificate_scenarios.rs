@@ -9,8 +9,11 @@ use super::{
     scenarios::broken,
     world::{API_UNIT, CA},
 };
-use crate::facts::{
-    BOOTSTRAP_ACCOUNT, BOOTSTRAP_NAMESPACE, MASTER_CONFIG, NODE_CONFIG, ObjectRef, beside,
+use crate::{
+    facts::{
+        BOOTSTRAP_ACCOUNT, BOOTSTRAP_NAMESPACE, MASTER_CONFIG, NODE_CONFIG, ObjectRef, beside,
+    },
+    release::Release,
 };
 
 #[test]
@@ -26,6 +29,16 @@ fn cluster_certs_expired() {
         world.host("n2").write(&beside(NODE_CONFIG, "system:node:n2.kubeconfig"), &login);
     });
     survives_everything("cluster-certs-expired", None, &moment);
+}
+
+#[test]
+fn cert_expiry_gate() {
+    let moment = broken(|Moment { world, .. }| {
+        world.next_release = Some(Release::new(3, 11));
+        let login = CA.kubeconfig(&CA.issue("system:node:n2", 100));
+        world.host("n2").write(&beside(NODE_CONFIG, "system:node:n2.kubeconfig"), &login);
+    });
+    survives_everything("cert-expiry-gate", None, &moment);
 }
 
 #[test]

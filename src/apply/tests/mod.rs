@@ -4,6 +4,7 @@ mod api;
 mod bench;
 mod certificate_scenarios;
 mod hosts;
+mod installer_scenarios;
 mod matrix;
 mod object_scenarios;
 mod platform_scenarios;
@@ -11,3 +12,23 @@ mod scenarios;
 mod stored;
 mod system;
 mod world;
+
+use crate::checks::Catalog;
+
+#[test]
+fn every_fix_has_a_scenario() {
+    let scenarios = [
+        include_str!("certificate_scenarios.rs"),
+        include_str!("installer_scenarios.rs"),
+        include_str!("object_scenarios.rs"),
+        include_str!("platform_scenarios.rs"),
+        include_str!("scenarios.rs"),
+        include_str!("system.rs"),
+    ]
+    .concat();
+    let catalog = Catalog::built_in().unwrap();
+    for entry in catalog.entries().iter().filter(|entry| entry.remediation.fix.is_some()) {
+        let call = format!("survives_everything({:?}", entry.id());
+        assert!(scenarios.contains(&call), "{} has no scenario", entry.id());
+    }
+}

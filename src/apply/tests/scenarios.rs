@@ -155,26 +155,3 @@ fn uppercase_hostname() {
     });
     survives_everything("uppercase-hostname", None, &moment);
 }
-
-#[test]
-fn htpasswd_path_outside_master_dir() {
-    let moment = broken(|moment| {
-        let kind = "'kind': 'HTPasswdPasswordIdentityProvider'";
-        let master = moment.world.host("m2");
-        let config = master.files[MASTER_CONFIG].replace(
-            "oauthConfig: {",
-            &format!(
-                "oauthConfig: {{identityProviders: [{{provider: {{{kind}, file: /users}}}}], "
-            ),
-        );
-        master.write(MASTER_CONFIG, &config);
-        master.write("/users", "admin:planted-secret\n");
-        master.start(API_UNIT);
-        let variables = format!(
-            "openshift_master_manage_htpasswd=false\n\
-             openshift_master_identity_providers=[{{{kind}, 'file': '/users'}}]\n[masters]"
-        );
-        moment.edit_inventory("[masters]", &variables);
-    });
-    survives_everything("htpasswd-path-outside-master-dir", None, &moment);
-}

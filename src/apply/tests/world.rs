@@ -14,6 +14,7 @@ use crate::{
         Bundle, ClientRequest, Kubeconfig, Material, issue_client_certificate,
         testing::TestAuthority,
     },
+    release::Release,
     yaml,
 };
 
@@ -82,6 +83,8 @@ pub struct World {
     pub objects: BTreeMap<String, Value>,
     /// What a controller puts at a path whenever nothing is there.
     pub regenerated: BTreeMap<String, Value>,
+    /// The release that its operator passes to `--upgrade-to`.
+    pub next_release: Option<Release>,
     pub seconds: i64,
     pub patches: usize,
 }

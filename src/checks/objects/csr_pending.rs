@@ -139,7 +139,7 @@ impl Check for NodeCsrPending {
                 Some(Approval { applicant: applicant.clone(), purpose, request })
             };
             let client = approve(Purpose::Client);
-            // A kubelet that was logged out asks for its serving certificate once it is back.
+            // A kubelet that was logged out asks for its serving certificate once it is logged in.
             let is_logged_out =
                 client.is_some() && facts.cluster.node(name).is_none_or(|it| it.silent);
             let serving = approve(Purpose::Serving).or_else(|| {
@@ -147,10 +147,11 @@ impl Check for NodeCsrPending {
                 is_logged_out
                     .then(|| Approval::of_next(applicant.clone(), Purpose::Serving, all, true))
             });
+            // Last, since an older kubelet reports nothing until it has both certificates.
             let return_of_the_node =
                 is_logged_out.then(|| Condition::Heartbeats(vec![name.to_owned()]).into());
             let steps =
-                [client.map(Action::Approve), return_of_the_node, serving.map(Action::Approve)];
+                [client.map(Action::Approve), serving.map(Action::Approve), return_of_the_node];
             Task::new(name, steps.into_iter().flatten())
         });
         let mut plan = Plan::new("");

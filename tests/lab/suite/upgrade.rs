@@ -107,7 +107,7 @@ fn only_the_kubelets_own_requests_are_approved(lab: &Lab) {
     let id = "node-csr-pending";
     let scan = || lab.run(&format!("scan -i hosts --only {id} -o json"));
     let forged = format!("{id} certificatesigningrequest/forged");
-    let both = [format!("{id} node2.example.com"), forged.clone()];
+    let both = [forged.clone(), format!("{id} node2.example.com")];
     eventually("both requests count", || scan().findings() == both);
     assert_eq!(scan().finding(id, "node2.example.com")["fix"], "irreversible");
     let issued = || lab.kubectl("get csr | awk '/Approved,Issued/ {print $3}' | sort");
