@@ -53,7 +53,7 @@ write_files() {
 
 start_api() {
     local host
-    start_units "$ETCD_HOST" etcd
+    start_units "$ETCD_HOST" NetworkManager etcd
     wait_for etcd on_host "$ETCD_HOST" systemctl is-active etcd
     for host in "${MASTERS[@]}"; do
         start_units "$host" "$(api_unit)"

@@ -78,6 +78,7 @@ set_up_etcd() {
     render etcd.conf NAME="$ETCD_HOST.$DOMAIN" ADDRESS="$(address_of "$ETCD_HOST")" |
         put 0644 "$(root_of "$ETCD_HOST")/etc/etcd/etcd.conf"
     install_unit "$ETCD_HOST" etcd etcd
+    install_unit "$ETCD_HOST" NetworkManager NetworkManager
 }
 
 set_up_load_balancer() {
