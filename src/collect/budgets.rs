@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::object::{Condition, Object};
+use super::object::{Object, Pod};
 use crate::{
     access::{Api, ApiError},
     facts::{Budget, GuardedPod, Labels, ObjectRef, format_labels, selects},
@@ -45,8 +45,8 @@ fn guarded_pods(
 ) -> Result<Vec<GuardedPod>, ApiError> {
     let path = ObjectRef::new("v1", "pod", namespace, "").collection_path();
     let filter = [("labelSelector", &*format_labels(&selector.match_labels))];
-    let pods = api.list::<PodObject, PodObject>(&path, &filter)?.unwrap_or_default();
-    let is_evicted = |pod: &PodObject| {
+    let pods = api.list::<Pod, Pod>(&path, &filter)?.unwrap_or_default();
+    let is_evicted = |pod: &Pod| {
         !["DaemonSet", "Node"].iter().any(|kind| pod.metadata.is_owned_by(kind))
             && !matches!(pod.status.phase.as_str(), "Failed" | "Succeeded")
     };
@@ -54,7 +54,7 @@ fn guarded_pods(
     Ok(pods.filter(is_evicted).map(guarded_pod).collect())
 }
 
-fn guarded_pod(Object { metadata, spec, status }: PodObject) -> GuardedPod {
+fn guarded_pod(Object { metadata, spec, status }: Pod) -> GuardedPod {
     let ready = status.conditions.iter().find(|condition| condition.r#type == "Ready");
     let unready_since = match ready {
         Some(ready) if ready.status == "True" => metadata.deletion_timestamp,
@@ -112,21 +112,6 @@ impl Selector {
         };
         selects(&self.match_labels, labels) && self.match_expressions.iter().all(is_met)
     }
-}
-
-type PodObject = Object<PodSpec, PodStatus>;
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct PodSpec {
-    node_name: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct PodStatus {
-    phase: String,
-    conditions: Vec<Condition>,
 }
 
 #[cfg(test)]

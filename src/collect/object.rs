@@ -40,6 +40,27 @@ pub struct Condition {
     pub last_transition_time: Option<Timestamp>,
 }
 
+pub type Pod = Object<PodSpec, PodStatus>;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodSpec {
+    pub node_name: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct PodStatus {
+    pub phase: String,
+    pub conditions: Vec<Condition>,
+}
+
+impl PodStatus {
+    pub fn is_ready(&self) -> bool {
+        self.conditions.iter().any(|it| it.r#type == "Ready" && it.status == "True")
+    }
+}
+
 impl Metadata {
     pub fn reference(&self, api_version: &str, kind: &str) -> ObjectRef {
         let namespace = self.namespace.as_deref().filter(|name| !name.is_empty());

@@ -1,7 +1,13 @@
 //! What the tests of the binary share. Each test program uses a part of it.
 #![allow(dead_code, clippy::unwrap_used)]
 
-use std::{fs, path::PathBuf, process::Output};
+use std::{
+    fs,
+    path::PathBuf,
+    process::Output,
+    thread,
+    time::{Duration, Instant},
+};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -142,5 +148,14 @@ impl Sandbox {
     /// `arguments` as a shell would split them.
     pub fn run(&self, arguments: &str) -> Ran {
         self.command(arguments).output().unwrap().into()
+    }
+}
+
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !holds() {
+        assert!(started.elapsed() < Duration::from_secs(90), "never true: {what}");
+        thread::sleep(Duration::from_millis(200));
     }
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::{
     access::{Api, ApiError},
-    collect::object::{Condition, Metadata, Object},
+    collect::object::{Metadata, Object, Pod},
     facts::{
         BOOTSTRAP_ACCOUNT, BOOTSTRAP_NAMESPACE, CertificateSecret, Labels, ObjectRef, SecretUsers,
         format_labels,
@@ -45,21 +45,6 @@ struct Secret {
 struct ServiceSpec {
     selector: Labels,
 }
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct PodSpec {
-    node_name: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct PodStatus {
-    phase: String,
-    conditions: Vec<Condition>,
-}
-
-type Pod = Object<PodSpec, PodStatus>;
 
 /// A secret's summary, so that a long list never holds more than a page of keys.
 struct Listed(Option<CertificateSecret>);
@@ -125,9 +110,8 @@ pub fn read_ready_pods(
     namespace: &str,
     labels: &Labels,
 ) -> Result<Vec<String>, ApiError> {
-    let is_ready = |it: &Condition| it.r#type == "Ready" && it.status == "True";
     let pods = pods(api, namespace, labels)?.into_iter();
-    let ready = pods.filter(|pod| pod.status.conditions.iter().any(is_ready));
+    let ready = pods.filter(|pod| pod.status.is_ready());
     Ok(ready.map(|pod| pod.metadata.name).collect())
 }
 

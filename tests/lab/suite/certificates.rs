@@ -2,10 +2,7 @@
 
 use rustix::process::Signal;
 
-use crate::{
-    harness::{Lab, eventually},
-    runbook::Runbook,
-};
+use crate::{common::eventually, harness::Lab, runbook::Runbook};
 
 const SCAN: &str = "scan -i hosts -o json --connect-timeout 2";
 const FIX: &str = "apply -i hosts --yes --connect-timeout 2 --only cluster-certs-expired";

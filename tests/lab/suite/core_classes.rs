@@ -1,7 +1,8 @@
 //! Calico, sync, CRI-O and etcd: each is broken, fixed, fixed again to no effect, and undone.
 
 use crate::{
-    harness::{Lab, MASTER_CONFIG, eventually},
+    common::eventually,
+    harness::{Lab, MASTER_CONFIG},
     races,
 };
 

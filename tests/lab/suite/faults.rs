@@ -5,8 +5,8 @@ use std::{fs, io::Write, path::PathBuf, process::Command};
 use rustix::process::Signal;
 
 use crate::{
-    common::Ran,
-    harness::{Lab, MASTER_CONFIG, NODE_CONFIG, eventually},
+    common::{Ran, eventually},
+    harness::{Lab, MASTER_CONFIG, NODE_CONFIG},
     terminal::Person,
 };
 

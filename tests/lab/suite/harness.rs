@@ -5,7 +5,7 @@ use std::{
     path::PathBuf,
     process::{Child, ChildStderr, Command, Stdio},
     thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -194,14 +194,5 @@ impl Drop for Lab {
     fn drop(&mut self) {
         let down = lab(&["down"]);
         assert!(thread::panicking() || down.code == Some(0), "{}", down.stderr);
-    }
-}
-
-#[track_caller]
-pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    let started = Instant::now();
-    while !holds() {
-        assert!(started.elapsed() < Duration::from_secs(90), "never true: {what}");
-        thread::sleep(Duration::from_millis(200));
     }
 }

@@ -1,7 +1,8 @@
 //! Faults in the hosts' operating systems, several at once: found, fixed, fixed again and undone.
 
 use crate::{
-    harness::{Lab, NODE_CONFIG, eventually},
+    common::eventually,
+    harness::{Lab, NODE_CONFIG},
     runbook::Runbook,
 };
 

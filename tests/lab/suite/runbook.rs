@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, fs};
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 use crate::{
-    common::Ran,
-    harness::{Lab, MASTER_CONFIG, NODE_CONFIG, eventually},
+    common::{Ran, eventually},
+    harness::{Lab, MASTER_CONFIG, NODE_CONFIG},
 };
 
 const SERIAL: &str = "/etc/origin/master/ca.serial.txt";

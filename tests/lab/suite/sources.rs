@@ -1,6 +1,9 @@
 //! The ways into a cluster, and what is said when one of them is broken.
 
-use crate::harness::{Lab, NODE_CONFIG, eventually};
+use crate::{
+    common::eventually,
+    harness::{Lab, NODE_CONFIG},
+};
 
 #[test]
 #[ignore = "needs the lab; tests/run runs it"]

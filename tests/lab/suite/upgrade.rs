@@ -2,10 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{
-    harness::{Lab, eventually},
-    runbook::Runbook,
-};
+use crate::{common::eventually, harness::Lab, runbook::Runbook};
 
 const BUDGET: &str = "poddisruptionbudget/shop/web";
 const ROTATED: [&str; 2] = [

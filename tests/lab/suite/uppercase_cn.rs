@@ -1,7 +1,8 @@
 use serde_json::json;
 
 use crate::{
-    harness::{Lab, MASTER_CONFIG, NODE_CONFIG, eventually},
+    common::eventually,
+    harness::{Lab, MASTER_CONFIG, NODE_CONFIG},
     terminal::Person,
 };
 

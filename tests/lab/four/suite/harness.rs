@@ -1,8 +1,4 @@
-use std::{
-    process::Command,
-    thread,
-    time::{Duration, Instant},
-};
+use std::{process::Command, thread};
 
 use serde_json::Value;
 
@@ -68,14 +64,5 @@ impl Drop for Lab {
     fn drop(&mut self) {
         let down = self.script("down", &[]);
         assert!(thread::panicking() || down.code == Some(0), "{}", down.stderr);
-    }
-}
-
-#[track_caller]
-pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    let started = Instant::now();
-    while !holds() {
-        assert!(started.elapsed() < Duration::from_secs(90), "never true: {what}");
-        thread::sleep(Duration::from_millis(200));
     }
 }

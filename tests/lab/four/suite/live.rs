@@ -5,8 +5,8 @@ use std::{collections::BTreeSet, fs, os::unix::fs::PermissionsExt, process::Comm
 use serde_json::json;
 
 use crate::{
-    common::BINARY,
-    harness::{Lab, eventually},
+    common::{BINARY, eventually},
+    harness::Lab,
 };
 
 const MANUAL: &str = include_str!("../../../../docs/openshift4.md");

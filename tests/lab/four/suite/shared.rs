@@ -5,7 +5,8 @@ use rcgen::{CertificateParams, DistinguishedName, DnType, KeyPair};
 use serde_json::json;
 
 use crate::{
-    harness::{Lab, eventually},
+    common::eventually,
+    harness::Lab,
     live::{reader_token, round_trip, same_in_a_must_gather},
 };
 
