@@ -65,7 +65,7 @@ fn markdown_has_the_verdict_the_evidence_and_the_gaps() {
     for line in [
         ", but the scan is not complete.**\n",
         "\n## etcd-host-in-nodes (critical): ",
-        "\n- `/root/hosts:27`: `etcd1.example.com`\n",
+        "\n- `/root/hosts:28`: `etcd1.example.com`\n",
         "\n- **Could not be read:** `node1.example.com`: it timed out",
         "\nNext: `ocp-fix apply --dry-run --from snapshot.json`\n",
     ] {
@@ -161,7 +161,7 @@ fn sarif_has_a_located_result_for_each_finding() {
     assert_eq!(etcd["level"], "error");
     assert_eq!(
         etcd["locations"][0]["physicalLocation"],
-        json!({ "artifactLocation": { "uri": "file:///root/hosts" }, "region": { "startLine": 20 } })
+        json!({ "artifactLocation": { "uri": "file:///root/hosts" }, "region": { "startLine": 21 } })
     );
     let invocation = &run["invocations"][0];
     assert_eq!(invocation["executionSuccessful"], false);

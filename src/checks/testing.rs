@@ -1,12 +1,16 @@
 //! A healthy cluster as facts, for tests to break in one way at a time.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::LazyLock,
+};
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Catalog, Finding, PlanOptions, Selection, assess};
 use crate::{facts::*, inventory, pki::Certificate, plan::Plan};
 
+pub static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Catalog::built_in().unwrap());
 pub const NOW: Timestamp = Timestamp::constant(1_600_000_000, 0);
 const NAMES: [&str; 3] = ["master1", "node1", "node2"];
 
@@ -67,7 +71,7 @@ impl Case {
             set_aside: Fact::Known(Vec::new()),
             ..Cluster::default()
         };
-        let all = assess(&Catalog::built_in().unwrap(), &facts, &Selection::default());
+        let all = assess(&CATALOG, &facts, &Selection::default());
         assert!(all.findings.is_empty() && all.is_complete(), "{all:?}");
         Self { facts, options: PlanOptions::default(), id }
     }
@@ -81,7 +85,7 @@ impl Case {
     }
 
     pub fn with_inventory_text(&mut self, text: &str) {
-        let needs = Catalog::built_in().unwrap().needs(&Selection::default());
+        let needs = CATALOG.needs(&Selection::default());
         self.facts.inventory = Fact::Known(read_inventory(text, &needs));
         self.facts.sources.inventory = SourceState::Read(String::new());
     }
@@ -119,7 +123,7 @@ impl Case {
 
     pub fn findings(&self) -> Vec<Finding> {
         let selection = Selection { only: vec![self.id.to_owned()], ..Selection::default() };
-        assess(&Catalog::built_in().unwrap(), &self.facts, &selection).findings
+        assess(&CATALOG, &self.facts, &selection).findings
     }
 
     #[track_caller]
@@ -141,7 +145,7 @@ impl Case {
 
     pub fn plan(&self) -> Plan {
         let findings = self.findings();
-        Catalog::built_in().unwrap().get(self.id).unwrap().plan(
+        CATALOG.get(self.id).unwrap().plan(
             &self.facts,
             &findings.iter().collect::<Vec<_>>(),
             &self.options,

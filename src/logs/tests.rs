@@ -3,8 +3,8 @@ use std::sync::LazyLock;
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::{tally::MOST_PER_CLASS, *};
+use crate::checks::testing::CATALOG;
 
-static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Catalog::built_in().unwrap());
 static MATCHER: LazyLock<Matcher> = LazyLock::new(|| Matcher::new(&CATALOG).unwrap());
 
 const LOCKOUT: &str = "node A.test cannot modify node a.test";

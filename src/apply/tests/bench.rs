@@ -4,7 +4,7 @@ use std::{
     collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
-    sync::{Arc, LazyLock, Mutex, MutexGuard},
+    sync::{Arc, Mutex, MutexGuard},
     time::Duration,
 };
 
@@ -22,13 +22,11 @@ use crate::{
         Consent, Context, Decision, Journal, News, Operator, Session, Settings, StopRequest,
         Summary,
     },
-    checks::{Catalog, Choice, Finding, PlanOptions, Remediation, Selection, assess},
+    checks::{Choice, Finding, PlanOptions, Remediation, Selection, assess, testing::CATALOG},
     collect::{Site, Sources},
     inventory::Connection,
     plan::{Preview, Step},
 };
-
-static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Catalog::built_in().unwrap());
 
 /// The cluster and the bastion's files, which is all that outlives a killed process.
 #[derive(Clone)]

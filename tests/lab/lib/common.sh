@@ -4,7 +4,9 @@
 
 readonly CACHE=${OCP_FIX_LAB_CACHE:-/var/cache/ocp-fix-lab}
 readonly PROGRAMS=$CACHE/k8s-1.9
-readonly STATE=/var/lib/ocp-fix-lab
+# Labs of different names share nothing but the cache.
+readonly LAB_NAME=${OCP_FIX_LAB_NAME:-lab}
+readonly STATE=/var/lib/ocp-fix-$LAB_NAME
 readonly WORK=$STATE/bastion/work
 readonly DOMAIN=example.com
 readonly SYSTEM_PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
@@ -32,6 +34,12 @@ wait_for() {
         sleep 0.25
     done
 }
+
+# alone COMMAND...: while no other lab runs such a command.
+alone() (
+    flock 9
+    "$@"
+) 9<"$LAB"
 
 # put MODE PATH: writes stdin to a file, creating its folders.
 put() {

@@ -6,11 +6,11 @@ lab_up() {
     require_installed
     load_scenario "$1"
     umask 022
-    mkdir "$STATE" 2>/dev/null || die "a lab is already up; remove it with: lab down"
+    mkdir "$STATE" 2>/dev/null || die "a lab is already up; remove it with: ${OCP_FIX_LAB_NAME:+OCP_FIX_LAB_NAME=$LAB_NAME }lab down"
     mount -t tmpfs -o mode=0755 ocp-fix-lab "$STATE"
     echo "$1" >"$STATE/scenario"
 
-    create_network
+    alone create_network
     write_files
     each boot_host "${HOSTS[@]}"
     each wait_for_boot "${HOSTS[@]}"
@@ -22,7 +22,7 @@ lab_up() {
 lab_down() {
     require_root
     remove_cgroups
-    remove_network
+    alone remove_network
     # Lazily, because someone's shell may be in the work folder. This takes the overlays with it.
     ! mountpoint -q "$STATE" || umount --lazy "$STATE"
     [[ ! -d $STATE ]] || rmdir "$STATE"

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # A network namespace a host, joined by a bridge in the bastion's. None has a route out.
 
-readonly NAMESPACE_PREFIX=ocp-lab-
+readonly NAMESPACE_PREFIX=ocp-$LAB_NAME-
+readonly OWNS_NETNS_FOLDER=/run/ocp-fix-lab-owns-netns
 readonly KNOWN_HOSTS=(bastion api master1 master2 master3 node1 node2 node3 etcd1)
 
 address_of() {
@@ -28,7 +29,7 @@ hosts_file() {
 
 create_network() {
     # iproute2 makes this folder a mount point and never takes that back.
-    mountpoint -q /run/netns || touch "$STATE/owns-netns-folder"
+    mountpoint -q /run/netns || touch "$OWNS_NETNS_FOLDER"
     ip netns add "${NAMESPACE_PREFIX}bastion"
     ip -n "${NAMESPACE_PREFIX}bastion" -batch - <<END
 link set lo up
@@ -61,8 +62,9 @@ remove_network() {
     for host in "${KNOWN_HOSTS[@]}"; do
         [[ ! -e $(namespace_path "$host") ]] || ip netns delete "$NAMESPACE_PREFIX$host"
     done
-    if [[ -e $STATE/owns-netns-folder && -d /run/netns && -z $(ls -A /run/netns) ]]; then
+    if [[ -e $OWNS_NETNS_FOLDER && -d /run/netns && -z $(ls -A /run/netns) ]]; then
         ! mountpoint -q /run/netns || umount /run/netns
         rmdir /run/netns
+        rm "$OWNS_NETNS_FOLDER"
     fi
 }

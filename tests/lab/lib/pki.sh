@@ -6,11 +6,14 @@ readonly CA=$STATE/ca
 # copy_key NAME PATH. RSA keys are slow to make, so each is made once and cached.
 copy_key() {
     local cached=$CACHE/keys/$1.key
-    if [[ ! -s $cached ]]; then
-        openssl genrsa -traditional 2048 2>/dev/null | put 0600 "$cached.partial"
-        mv "$cached.partial" "$cached"
-    fi
+    alone make_key_once "$cached"
     install -D -m 0600 "$cached" "$2"
+}
+
+make_key_once() {
+    [[ ! -s $1 ]] || return 0
+    openssl genrsa -traditional 2048 2>/dev/null | put 0600 "$1.partial"
+    mv "$1.partial" "$1"
 }
 
 # make_certificate STEM SUBJECT OPENSSL_OPTION...: writes STEM.crt for STEM.key.

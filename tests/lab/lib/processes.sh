@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Every lasting process of the lab lives under its control groups, which is how `down` finds them.
 
-readonly CGROUPS=(/sys/fs/cgroup/{systemd,unified}/ocp-fix-lab)
+readonly CGROUPS=(/sys/fs/cgroup/{systemd,unified}/"ocp-fix-$LAB_NAME")
 
 join_cgroup() {
     local cgroup
@@ -26,7 +26,7 @@ start_daemon() (
 )
 
 remove_cgroups() {
-    ! grep -q ':/ocp-fix-lab/' /proc/self/cgroup || die "leave the bastion first"
+    ! grep -q ":/ocp-fix-$LAB_NAME/" /proc/self/cgroup || die "leave the bastion first"
     wait_for "the lab's processes to end" try_remove_cgroups
 }
 

@@ -1,9 +1,10 @@
 use std::{
-    fs,
+    fs::{self, File},
     io::{BufRead, BufReader, Read},
     os::unix::process::CommandExt,
     path::PathBuf,
     process::{Child, ChildStderr, Command, Stdio},
+    sync::{Condvar, LazyLock, Mutex},
     thread,
     time::Duration,
 };
@@ -17,28 +18,60 @@ const LAB: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/lab/lab");
 pub const MASTER_CONFIG: &str = "/etc/origin/master/master-config.yaml";
 pub const NODE_CONFIG: &str = "/etc/origin/node/node-config.yaml";
 
-/// A scenario that is up until this is dropped. There is room for one, hence `--test-threads=1`.
-pub struct Lab {
-    _private: (),
+/// The names of the labs that are not up. Two labs are as many as two cores can carry.
+static FREE_NAMES: LazyLock<Mutex<Vec<&str>>> = LazyLock::new(|| vec!["test2", "test1"].into());
+static NAME_FREED: Condvar = Condvar::new();
+
+/// The right to one lab's name, until this is dropped.
+struct Name(&'static str);
+
+impl Name {
+    fn take() -> Self {
+        let free = FREE_NAMES.lock().unwrap();
+        Self(NAME_FREED.wait_while(free, |free| free.is_empty()).unwrap().pop().unwrap())
+    }
+
+    fn script(&self) -> Command {
+        let mut script = Command::new(LAB);
+        script.env("OCP_FIX_LAB_NAME", self.0);
+        script
+    }
+
+    fn run(&self, arguments: &[&str]) -> Ran {
+        self.script().args(arguments).output().unwrap().into()
+    }
 }
 
-fn lab(arguments: &[&str]) -> Ran {
-    Command::new(LAB).args(arguments).output().unwrap().into()
+impl Drop for Name {
+    fn drop(&mut self) {
+        FREE_NAMES.lock().unwrap().push(self.0);
+        NAME_FREED.notify_one();
+    }
+}
+
+/// A scenario that is up until this is dropped.
+pub struct Lab {
+    name: Name,
 }
 
 impl Lab {
     pub fn up(scenario: &str) -> Self {
-        let up = lab(&["up", scenario]);
+        let name = Name::take();
+        let up = name.run(&["up", scenario]);
         // A lab that somebody else has up is not ours to remove.
         assert!(!up.stderr.contains("already up"), "{}", up.stderr);
-        let lab = Self { _private: () };
+        let lab = Self { name };
         up.exits(0);
         lab
     }
 
+    pub fn bastion_network(&self) -> File {
+        File::open(format!("/run/netns/ocp-{}-bastion", self.name.0)).unwrap()
+    }
+
     /// ocp-fix on the bastion, with `arguments` as a shell would split them.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(LAB);
+        let mut command = self.name.script();
         command.args(["bastion", BINARY]).args(shlex::split(arguments).unwrap());
         command
     }
@@ -63,7 +96,7 @@ impl Lab {
 
     /// A script on the bastion, which finds the binary in `$ocp_fix`.
     pub fn shell(&self, script: &str) -> Ran {
-        lab(&["bastion", "env", &format!("ocp_fix={BINARY}"), "bash", "-ec", script])
+        self.name.run(&["bastion", "env", &format!("ocp_fix={BINARY}"), "bash", "-ec", script])
     }
 
     #[track_caller]
@@ -74,12 +107,12 @@ impl Lab {
     /// A script on a host, as root and without SSH.
     #[track_caller]
     pub fn on(&self, host: &str, script: &str) -> String {
-        lab(&["on", host, "bash", "-ec", script]).exits(0).stdout
+        self.name.run(&["on", host, "bash", "-ec", script]).exits(0).stdout
     }
 
     /// Returns once the certificates in these files have expired.
     pub fn expire(&self, host: &str, paths: &[&str]) {
-        lab(&[&["expire", host], paths].concat()).exits(0);
+        self.name.run(&[&["expire", host], paths].concat()).exits(0);
         thread::sleep(Duration::from_secs(1));
     }
 
@@ -89,7 +122,7 @@ impl Lab {
 
     /// A file in the bastion's work folder.
     pub fn path(&self, name: &str) -> PathBuf {
-        PathBuf::from(lab(&["dir"]).stdout.trim()).join(name)
+        PathBuf::from(self.name.run(&["dir"]).stdout.trim()).join(name)
     }
 
     pub fn read(&self, name: &str) -> String {
@@ -192,7 +225,7 @@ impl Running {
 
 impl Drop for Lab {
     fn drop(&mut self) {
-        let down = lab(&["down"]);
+        let down = self.name.run(&["down"]);
         assert!(thread::panicking() || down.code == Some(0), "{}", down.stderr);
     }
 }

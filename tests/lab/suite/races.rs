@@ -1,7 +1,6 @@
 //! Someone else writes to an API object at the worst moment.
 
 use std::{
-    fs::File,
     io::{self, Read, Write},
     net::{Shutdown, TcpListener, TcpStream},
     os::fd::AsFd,
@@ -46,11 +45,8 @@ pub fn a_conflict_is_retried(lab: &Lab) {
         server.shutdown(Shutdown::Both)
     };
     let in_bastion = || {
-        move_into_link_name_space(
-            File::open("/run/netns/ocp-lab-bastion").unwrap().as_fd(),
-            Some(LinkNameSpaceType::Network),
-        )
-        .unwrap();
+        move_into_link_name_space(lab.bastion_network().as_fd(), Some(LinkNameSpaceType::Network))
+            .unwrap();
         let listener = TcpListener::bind("127.0.0.1:8002").unwrap();
         listener.set_nonblocking(true).unwrap();
         thread::scope(|scope| {
