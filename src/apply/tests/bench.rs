@@ -22,7 +22,7 @@ use crate::{
         Consent, Context, Decision, Journal, News, Operator, Session, Settings, StopRequest,
         Summary,
     },
-    checks::{Choice, Finding, PlanOptions, Remediation, Selection, assess, testing::CATALOG},
+    checks::{Catalog, Choice, Finding, PlanOptions, Remediation, Selection, assess},
     collect::{Site, Sources},
     inventory::Connection,
     plan::{Preview, Step},
@@ -61,11 +61,21 @@ pub struct State {
 pub struct Bench {
     state: Arc<Mutex<State>>,
     folder: Arc<TempDir>,
+    catalog: Arc<Catalog>,
 }
 
 impl Bench {
     pub fn new() -> Self {
-        Self { state: Arc::default(), folder: Arc::new(TempDir::new().unwrap()) }
+        Self {
+            state: Arc::default(),
+            folder: Arc::new(TempDir::new().unwrap()),
+            catalog: Arc::new(Catalog::built_in().unwrap()),
+        }
+    }
+
+    /// Reads only what this check needs, which makes each of the matrix's runs far quicker.
+    pub fn knowing_only(self, id: &str) -> Self {
+        Self { catalog: Arc::new(Catalog::built_in().unwrap().keeping(&[id])), ..self }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -125,16 +135,20 @@ impl Bench {
 
     pub fn findings(&self, id: &str) -> Vec<Finding> {
         let selection = only(id);
-        assess(&CATALOG, &self.site().survey(&CATALOG.needs(&selection)).unwrap(), &selection)
-            .findings
+        assess(
+            &self.catalog,
+            &self.site().survey(&self.catalog.needs(&selection)).unwrap(),
+            &selection,
+        )
+        .findings
     }
 
     pub fn apply(&self, id: &str, options: PlanOptions) -> Summary {
         let (site, settings, selection) = (self.site(), self.settings(), only(id));
-        let facts = site.survey(&CATALOG.needs(&Selection::default())).unwrap();
+        let facts = site.survey(&self.catalog.needs(&Selection::default())).unwrap();
         Session {
             site: Some(&site),
-            catalog: &CATALOG,
+            catalog: &self.catalog,
             selection: &selection,
             options,
             consent: Consent::Given,
@@ -150,7 +164,7 @@ impl Bench {
         let run = Journal::list(&settings.state_dir).unwrap().pop()?;
         let journal = Journal::open(&settings.state_dir, Some(&run)).unwrap();
         Some(command(
-            Context { site: &site, catalog: &CATALOG, settings: &settings, operator: self },
+            Context { site: &site, catalog: &self.catalog, settings: &settings, operator: self },
             journal,
         ))
     }

@@ -71,6 +71,7 @@ pub fn survives_everything(id: &str, choice: Option<(&str, &str)>, broken: &Mome
         let state = bench.state();
         (state.changes, state.steps)
     };
+    let bench = bench.knowing_only(id);
     let matrix = Matrix { bench, original: broken.description(), fixed: done.description() };
     let bench = &matrix.bench;
 

@@ -217,6 +217,7 @@ fn relief_then_keep_then_the_plugin_again(lab: &Lab, master_before: &str) {
 fn on_3_6_it_blocks_the_upgrade_and_is_fixed_with_no_toggle() {
     let lab = Lab::up("uppercase-3.6");
     lab.run(SCAN).exits(0);
+    lab.shell("sed -i s/^openshift_release=v3.6/openshift_release=v3.7/ hosts").exits(0);
     let scan = lab.run(&format!("{SCAN} --upgrade-to 3.7")).exits(1);
     assert_eq!(scan.findings(), [BOTH[0]]);
     assert_eq!(scan.finding("uppercase-node-cn", "node2.example.com")["blocks_upgrade"], true);
