@@ -57,7 +57,9 @@ struct Row<'a> {
 
 pub fn scan(report: &ScanReport) -> Result<String> {
     let entries = report.catalog.entries();
-    let checks = entries.iter().map(|entry| column(report, entry)).collect_vec();
+    let checks = entries.iter().map(|entry| column(report, entry));
+    // A wide grid scrolls sideways, and no failure may hide there.
+    let checks = checks.sorted_by_key(|check| check.mark).collect_vec();
     let hosts = report.facts.hosts().iter().map(Host::subject).collect_vec();
     let columns = checks
         .iter()
@@ -69,7 +71,7 @@ pub fn scan(report: &ScanReport) -> Result<String> {
     let mut content = report.digest();
     content["rows"] = json!(rows(&hosts, &columns));
     content["columns"] = json!(columns);
-    content["checks"] = json!(checks.iter().sorted_by_key(|it| it.mark).collect_vec());
+    content["checks"] = json!(checks);
     content["plans"] = json!(plans);
     content["complete"] = json!(report.assessment.is_complete());
     template::render("scan.html", content)

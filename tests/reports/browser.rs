@@ -76,6 +76,9 @@ fn five_hundred_hosts_fit_a_few_screens_and_none_is_lost() {
     assert_eq!(grid.len(), 500);
     let marks = grid.values().map(|row| row["uppercase-node-cn"].as_str().unwrap()).counts();
     assert_eq!((marks["failed"], marks["passed"], marks["not checked"]), (50, 448, 1));
+    let columns = seen["columns"].as_array().unwrap().iter().map(|id| id.as_str().unwrap());
+    let has_a_failure = |id| grid.values().any(|row| row[id] == "failed");
+    assert_eq!(columns.map(has_a_failure).dedup().collect_vec(), [true, false]);
     assert!(seen["rows"].as_u64().unwrap() < 12);
     assert!(seen["height"].as_u64().unwrap() < 6000, "{}", seen["height"]);
     assert!(shows(&seen["text"], "CN=system:node:WORKER490.Example.com"));

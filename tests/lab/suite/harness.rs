@@ -62,6 +62,8 @@ impl Lab {
         assert!(!up.stderr.contains("already up"), "{}", up.stderr);
         let lab = Self { name };
         up.exits(0);
+        // What RHEL 7 agrees on. Debian's default takes most of a login's processor time.
+        lab.shell("echo KexAlgorithms curve25519-sha256 >~/.ssh/config").exits(0);
         lab
     }
 
