@@ -14,6 +14,7 @@ BEGIN {
     print "oreg_auth_user=installer"
     print "oreg_auth_password=not-a-password"
     print "os_sdn_network_plugin_name=cni"
+    print "openshift_disable_check=disk_availability,memory_availability,etcd_volume"
     print "openshift_use_calico=true"
     print "openshift_use_openshift_sdn=false\n"
     print "[masters]\nmaster1.example.com\n"

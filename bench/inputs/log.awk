@@ -67,7 +67,7 @@ function run(number,    step) {
     put("PLAY [Configure nodes] " STARS)
     for (step = 0; step < 500 && written < bytes; step++) task(step)
     begin_task("openshift_node", "Install the node's packages")
-    fail(sprintf("node%04d.example.com", 100 + number), "No package matching 'origin-node-3.11' found available")
+    fail(sprintf("node%04d.example.com", 100 + number), "Destination directory /opt/site does not exist")
     fail(sprintf("node%04d.example.com", 500 + number), "openshift_node_group_name must be defined for all nodes")
     put("\nPLAY RECAP " STARS)
 }
