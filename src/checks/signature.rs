@@ -94,7 +94,7 @@ impl Signature {
 
 #[cfg(test)]
 mod tests {
-    use crate::checks::{Catalog, Confidence, Remediation};
+    use crate::checks::{Confidence, Remediation, testing::CATALOG};
 
     #[test]
     fn a_broken_signature_is_refused_with_its_reason() {
@@ -114,7 +114,7 @@ mod tests {
 
     #[test]
     fn every_built_in_suspicion_says_what_to_run() {
-        for entry in Catalog::built_in().unwrap().entries() {
+        for entry in CATALOG.entries() {
             for signature in &entry.remediation.signatures {
                 let is_confirmed = signature.confidence == Confidence::Confirmed;
                 assert!(is_confirmed || signature.advice.is_some(), "{signature:?}");

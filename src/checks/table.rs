@@ -4,7 +4,7 @@ use std::{env, fs, path::Path};
 
 use itertools::Itertools;
 
-use super::{Catalog, Check, Entry, Remediation};
+use super::{Check, Entry, Remediation, testing::CATALOG};
 use crate::facts::{Facts, Source};
 
 const HEADER: &str =
@@ -38,8 +38,7 @@ fn row(entry: &Entry) -> String {
 
 #[test]
 fn the_table_in_the_docs_is_current() {
-    let catalog = Catalog::built_in().unwrap();
-    let rows = catalog.entries().iter().sorted_by_key(|entry| entry.id()).map(row).join("");
+    let rows = CATALOG.entries().iter().sorted_by_key(|entry| entry.id()).map(row).join("");
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/checks.md");
     let page = fs::read_to_string(&path).unwrap();
     let (before, table) = page.split_once(HEADER).unwrap();
@@ -58,7 +57,7 @@ fn a_lab_proof_names_a_test_whose_suite_mentions_the_check() {
         ["suite", "four/suite"].into_iter().filter_map(|suite| fs::read_dir(lab.join(suite)).ok());
     let sources = files.flatten().filter_map(|file| fs::read_to_string(file.ok()?.path()).ok());
     let sources = sources.collect_vec();
-    for Entry { remediation, .. } in Catalog::built_in().unwrap().entries() {
+    for Entry { remediation, .. } in CATALOG.entries() {
         let Some(proof) = &remediation.lab else { continue };
         let is_its_file = |text: &String| {
             text.contains(&format!("fn {}()", proof.test)) && text.contains(&remediation.id)

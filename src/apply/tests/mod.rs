@@ -13,7 +13,7 @@ mod stored;
 mod system;
 mod world;
 
-use crate::checks::Catalog;
+use crate::checks::testing::CATALOG;
 
 #[test]
 fn every_fix_has_a_scenario() {
@@ -26,8 +26,7 @@ fn every_fix_has_a_scenario() {
         include_str!("system.rs"),
     ]
     .concat();
-    let catalog = Catalog::built_in().unwrap();
-    for entry in catalog.entries().iter().filter(|entry| entry.remediation.fix.is_some()) {
+    for entry in CATALOG.entries().iter().filter(|entry| entry.remediation.fix.is_some()) {
         let call = format!("survives_everything({:?}", entry.id());
         assert!(scenarios.contains(&call), "{} has no scenario", entry.id());
     }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::{
     apply::{Journal, RunStatus},
-    checks::{Catalog, Selection, assess},
+    checks::{Selection, assess, testing::CATALOG},
     collect::snapshot,
 };
 
@@ -50,7 +50,7 @@ fn a_snapshot_of_format_1_opens_whole_and_gives_its_findings() {
     let facts = snapshot::load(&path).unwrap();
     let stored: Value = serde_json::from_str(&fs::read_to_string(path).unwrap()).unwrap();
     assert_nothing_lost(&stored["facts"], &json!(facts), "facts");
-    let assessment = assess(&Catalog::built_in().unwrap(), &facts, &Selection::default());
+    let assessment = assess(&CATALOG, &facts, &Selection::default());
     for id in [
         "calico-ds-ready-missing",
         "crio-node-group-mismatch",

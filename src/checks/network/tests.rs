@@ -1,7 +1,7 @@
 use crate::{
     checks::{
-        Catalog, Selection, assess,
-        testing::{Case, known, minutes_ago, running},
+        Selection, assess,
+        testing::{CATALOG, Case, known, minutes_ago, running},
     },
     facts::*,
 };
@@ -38,7 +38,7 @@ fn unmanaged() -> OptOut {
 
 /// Each finding of the whole catalog that has a cause, as `id < cause`.
 fn consequences(case: &Case) -> Vec<String> {
-    let all = assess(&Catalog::built_in().unwrap(), &case.facts, &Selection::default()).findings;
+    let all = assess(&CATALOG, &case.facts, &Selection::default()).findings;
     let links = all
         .iter()
         .flat_map(|it| it.caused_by.iter().map(|cause| format!("{} < {}", it.id, cause.id)));

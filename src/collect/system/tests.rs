@@ -10,7 +10,10 @@ use regex::Regex;
 use super::*;
 use crate::{
     access::{Machine, Probe, Reply, Request},
-    checks::{Catalog, Selection, testing},
+    checks::{
+        Selection,
+        testing::{self, CATALOG},
+    },
     facts::*,
 };
 
@@ -109,7 +112,7 @@ impl Rhel {
     }
 
     fn read_as(&self, name: &str) -> System {
-        let needs = Catalog::built_in().unwrap().needs(&Selection::default());
+        let needs = CATALOG.needs(&Selection::default());
         let look = |reader: &Reader| {
             let mut host = testing::host(name);
             read(&mut host, &needs, reader);

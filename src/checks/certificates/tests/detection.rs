@@ -1,6 +1,9 @@
 use super::*;
 use crate::{
-    checks::{Catalog, Selection, assess, testing::known},
+    checks::{
+        Selection, assess,
+        testing::{CATALOG, known},
+    },
     facts::{Decision, Need, SigningRequest},
     pki::{
         Claim, DAY,
@@ -15,7 +18,7 @@ const BOOTSTRAP: &str = "node-bootstrap-cert-expired";
 
 /// The findings of all checks about certificates that have no cause, as `id subject`.
 fn causes(case: &Case) -> Vec<String> {
-    let all = assess(&Catalog::built_in().unwrap(), &case.facts, &Selection::default());
+    let all = assess(&CATALOG, &case.facts, &Selection::default());
     let causes = all.findings.iter().filter(|it| it.id.contains("cert") && it.caused_by.is_empty());
     causes.map(|finding| format!("{} {}", finding.id, finding.subject)).collect()
 }
