@@ -12,7 +12,7 @@ use serde_json::Value;
 use tokio::runtime::Runtime;
 
 use super::{Api, ApiError, Method, NetworkOptions};
-use crate::pki::{Bundle, KeyId};
+use crate::formats::pki::{Bundle, KeyId};
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 /// A load balancer takes a moment to notice a restarting master.
@@ -110,7 +110,8 @@ impl KubeClient {
         }
         config.connect_timeout = Some(options.connect_timeout());
         config.default_retry = false;
-        let server = crate::mask::line(config.cluster_url.to_string().trim_end_matches('/'));
+        let server =
+            crate::formats::mask::line(config.cluster_url.to_string().trim_end_matches('/'));
         let client = runtime
             .block_on(async { kube::Client::try_from(config) })
             .map_err(|error| unusable(root_cause(&error)))?;

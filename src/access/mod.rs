@@ -22,7 +22,7 @@ pub use self::{
     probe::Probe,
     ssh::login_command,
 };
-use crate::inventory::Connection;
+use crate::formats::inventory::Connection;
 
 /// Makes connections. The fault tests put a cluster in memory behind this.
 pub trait Connector: Send + Sync {

@@ -109,5 +109,5 @@ fn reply(output: &[u8], status: &[u8]) -> Reply {
 
 pub fn one_line(output: &[u8]) -> String {
     let text = String::from_utf8_lossy(output).split_whitespace().join(" ");
-    crate::mask::line(&text.chars().take(400).collect::<String>())
+    crate::formats::mask::line(&text.chars().take(400).collect::<String>())
 }

@@ -16,7 +16,7 @@ use tokio::{
 };
 
 use super::{Machine, NetworkOptions, Reply, Request, script, ssh_failure};
-use crate::inventory::Connection;
+use crate::formats::inventory::Connection;
 
 /// Past the longest that systemd lets an OpenShift unit take to start.
 const CHANGE_TIMEOUT: Duration = Duration::from_secs(900);
@@ -208,5 +208,5 @@ pub fn login_command(route: &Connection) -> String {
         words.push("--".to_owned());
     }
     words.push(route.address.clone());
-    crate::shell::join(words)
+    crate::formats::shell::join(words)
 }

@@ -1,7 +1,7 @@
 //! What ssh's complaints mean, and what to do about them.
 
 use super::{script::one_line, ssh::login_command};
-use crate::inventory::Connection;
+use crate::formats::inventory::Connection;
 
 const KEY_CHANGED: &str = "REMOTE HOST IDENTIFICATION HAS CHANGED";
 

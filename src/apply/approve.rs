@@ -8,9 +8,9 @@ use serde_json::json;
 use super::{history::Event, runner::Runner, signals::Stopped};
 use crate::{
     access::Method,
-    collect::{RequestObject, read_nodes, read_signing_requests},
-    facts::{Decision, SigningRequest, SigningRequests},
+    model::{Decision, SigningRequest, SigningRequests},
     plan::{Approval, Wanted},
+    sources::{RequestObject, read_nodes, read_signing_requests},
 };
 
 impl Runner<'_> {

@@ -11,7 +11,7 @@ use super::{
     stage::{as_text, places_of},
 };
 use crate::{
-    facts::{Excerpt, Facts},
+    model::{Excerpt, Facts},
     plan::{Action, Diff, Edit, FileRef, Plan, Preview, Step, by_hand::Originals},
 };
 

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::objects::state_of_data;
 use crate::{
     access::{Digest, Machine, Request},
-    collect::Site,
-    facts::ObjectRef,
+    model::ObjectRef,
     plan::{Deletion, FileRef, MetadataEntry, ObjectField, Opening},
+    sources::Site,
 };
 
 const HOST_STATE_DIR: &str = "/var/lib/ocp-fix";

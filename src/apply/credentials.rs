@@ -14,10 +14,12 @@ use super::{
 };
 use crate::{
     access::Request,
-    facts::key_beside,
-    pki::{Authority, Bundle, Carrier, Kubeconfig},
+    formats::{
+        pki::{Authority, Bundle, Carrier, Kubeconfig},
+        program::Program,
+    },
+    model::key_beside,
     plan::{FileRef, KubeconfigCopy, Renewal},
-    program::Program,
 };
 
 const PRIVATE: u32 = 0o600;

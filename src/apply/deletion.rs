@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::change::{Places, State, state_of};
 use crate::{
     access::Method,
-    facts::{COPY_KEY, ORIGINAL_ANNOTATION, REMINDER},
+    model::{COPY_KEY, ORIGINAL_ANNOTATION, REMINDER},
     plan::Deletion,
 };
 

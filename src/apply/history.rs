@@ -12,9 +12,9 @@ use super::{
     change::{Change, Place, State},
 };
 use crate::{
-    collect::Sources,
-    pki::Fingerprint,
+    formats::pki::Fingerprint,
     plan::{Plan, StageKind, Step, Task},
+    sources::Sources,
 };
 
 /// A journal's first line.

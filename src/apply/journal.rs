@@ -13,7 +13,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::history::{Event, Header, History, Owner, Record, RunStatus};
-use crate::{collect::Sources, pki::Fingerprint, program::Program};
+use crate::{
+    formats::{pki::Fingerprint, program::Program},
+    sources::Sources,
+};
 
 const FORMAT: u32 = 1;
 

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     access::Digest,
-    facts::{Facts, ObjectRef},
+    model::{Facts, ObjectRef},
     plan::{FileRef, Plan, Step},
 };
 

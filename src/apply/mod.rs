@@ -35,7 +35,7 @@ pub use self::{
     signals::StopRequest,
 };
 use crate::{
-    checks::{Choice, Finding, Remediation},
+    engine::{Choice, Finding, Remediation},
     plan::{Preview, Step},
 };
 

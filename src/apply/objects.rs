@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::change::{Places, State, state_of};
 use crate::{
     access::{ApiError, Method},
-    facts::ObjectRef,
+    model::ObjectRef,
     plan::{MetadataEntry, ObjectField},
 };
 

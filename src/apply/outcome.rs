@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    checks::{Assessment, Finding},
+    engine::{Assessment, Finding},
     plan::{Preview, Risk},
 };
 

@@ -6,9 +6,9 @@ use itertools::Itertools;
 use super::change::Places;
 use crate::{
     access::Request,
-    collect::{converse, read_units},
-    facts::NODE_UNITS,
+    model::NODE_UNITS,
     plan::{Action, Endpoint, Service, Step},
+    sources::{converse, read_units},
 };
 
 /// How many of the other masters must be healthy for one to be restarted.

@@ -20,11 +20,11 @@ use super::{
     signals::Stopped,
 };
 use crate::{
-    checks::{Catalog, Selection, assess},
-    collect::Site,
-    facts::{Facts, Need, Source},
+    engine::{Catalog, Selection, assess},
+    formats::program::Program,
+    model::{Facts, Need, Source},
     plan::Plan,
-    program::Program,
+    sources::Site,
 };
 
 /// What a run works with.

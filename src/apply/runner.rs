@@ -18,7 +18,7 @@ use super::{
     signals::Stopped,
 };
 use crate::{
-    facts::Need,
+    model::Need,
     plan::{Action, Plan, Safeguard, Stage, StageKind, Step, Task},
 };
 

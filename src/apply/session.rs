@@ -12,10 +12,10 @@ use super::{
     run::{Context, Run, refuse_foreign_api},
 };
 use crate::{
-    checks::{Assessment, Catalog, Confidence, Entry, Finding, PlanOptions, Selection, assess},
-    collect::Site,
-    facts::Facts,
+    engine::{Assessment, Catalog, Confidence, Entry, Finding, PlanOptions, Selection, assess},
+    model::Facts,
     plan::{Plan, Risk, Step},
+    sources::Site,
 };
 
 #[derive(Clone, Copy, PartialEq)]

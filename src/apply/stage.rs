@@ -15,10 +15,12 @@ use super::{
 };
 use crate::{
     access::Request,
-    facts::{CA_CERTIFICATE, CA_KEY, CA_SERIAL, ObjectRef},
-    pki::{Bundle, ClientRequest, Kubeconfig, issue_client_certificate, serial},
+    formats::{
+        pki::{Bundle, ClientRequest, Kubeconfig, issue_client_certificate, serial},
+        program::Program,
+    },
+    model::{CA_CERTIFICATE, CA_KEY, CA_SERIAL, ObjectRef},
     plan::{Action, ClientCertificate, ConfigMapCopy, Deletion, FileRef},
-    program::Program,
 };
 
 const NEW_FILE_MODE: u32 = 0o644;

@@ -15,9 +15,9 @@ use serde_json::json;
 use super::{News, StopRequest, runner::Runner, signals::Stopped};
 use crate::{
     access::Request,
-    collect::{NodeGroups, read_node, read_nodes, read_pods, read_ready_pods},
-    facts::Node,
+    model::Node,
     plan::Condition,
+    sources::{NodeGroups, read_node, read_nodes, read_pods, read_ready_pods},
 };
 
 const FIRST_PAUSE: Duration = Duration::from_millis(5);

@@ -1,97 +1,58 @@
-//! The failure classes: how to detect each, and the plan that fixes it. All of it is pure.
+//! The failure classes: how to detect each one, and the plan that fixes it. There is no I/O here.
 
-mod acceptance;
-mod assess;
-mod calico;
-mod certificates;
-mod control_plane;
-mod coverage;
-mod etcd;
-mod finding;
-mod host;
-mod installer;
-mod inventory;
-mod logged;
-mod machine_config;
-mod network;
-mod node_identity;
-mod objects;
-mod on_hosts;
-mod options;
-mod registry;
-mod remediation;
-mod runtime;
-mod selection;
-mod signature;
-mod sync;
+mod shared;
 #[cfg(test)]
 mod table;
-mod team;
 #[cfg(test)]
 pub mod testing;
-mod update;
-mod upgrade;
+mod v3;
+mod v4;
 
-use std::collections::HashSet;
+use std::path::PathBuf;
 
-pub use self::{
-    acceptance::{Acceptance, Accepted, Terms},
-    assess::{Assessment, NotChecked, assess},
-    coverage::{Verdict, verdicts},
-    finding::{Confidence, Evidence, Finding, Severity},
-    logged::UNRECOGNISED,
-    options::{Choice, PlanOptions},
-    registry::{Catalog, Entry},
-    remediation::Remediation,
-    selection::{Selection, Skip},
-    signature::{About, Pattern, Signature},
-    sync::NODE_CONFIG_UNSYNCED,
-    upgrade::{Answer, UpgradeVerdict},
-};
-use crate::{
-    facts::{Facts, Host, Need},
-    plan::Plan,
-};
+use anyhow::{Context, Result};
+use include_dir::{Dir, include_dir};
+use itertools::Itertools;
 
-/// The code behind one file of `remediations/`.
-pub trait Check: Sync {
-    /// What detection reads. Where some of it is missing, the check is listed as not checked.
-    fn needs(&self) -> &'static [Need];
+pub use self::v3::NODE_CONFIG_UNSYNCED;
+use crate::engine::{Catalog, Check, Remediation};
 
-    /// Findings for whatever is known.
-    fn detect(&self, facts: &Facts) -> Vec<Finding>;
+static REMEDIATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/remediations");
 
-    /// What makes the findings or the plan better, though detection does without it.
-    fn also_uses(&self) -> &'static [Need] {
-        &[]
-    }
-
-    /// False where no state has a say, so that only a log can show the class.
-    fn can_judge(&self, _facts: &Facts) -> bool {
-        true
-    }
-
-    /// Whether this host could be the subject of a finding. Only such a host is shown as passed.
-    fn judges(&self, facts: &Facts, host: &Host) -> bool {
-        let first = self.needs().first();
-        first.is_some_and(|need| facts.covers(*need, host))
-    }
-
-    /// False where the state shows only some causes, so that its silence does not refute a log.
-    fn refutes_logs(&self) -> bool {
-        true
-    }
-
-    fn choices(&self, _facts: &Facts, _findings: &[&Finding]) -> Vec<Choice> {
-        Vec::new()
-    }
-
-    /// A finding that the plan does not cover is fixed by hand, from the runbook.
-    fn plan(&self, _facts: &Facts, _findings: &[&Finding], _options: &PlanOptions) -> Plan {
-        Plan::default()
-    }
+/// The built-in checks, and a team's own from `folders`.
+pub fn catalog(folders: &[PathBuf]) -> Result<Catalog> {
+    let remediations = REMEDIATIONS.files().map(|file| {
+        let id = file.path().file_stem().unwrap_or_default().to_string_lossy();
+        Remediation::parse(&id, &String::from_utf8_lossy(file.contents()))
+            .with_context(|| format!("in {}", file.path().display()))
+    });
+    Catalog::new(remediations.try_collect()?, &registered(), folders)
 }
 
-fn subjects<'a>(findings: &[&'a Finding]) -> HashSet<&'a str> {
-    findings.iter().map(|finding| finding.subject.as_str()).collect()
+fn registered() -> Vec<(&'static str, &'static dyn Check)> {
+    [v3::AREAS, v4::AREAS, &[shared::CHECKS]].concat().concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::Entry;
+
+    #[test]
+    fn every_check_has_a_whole_runbook() {
+        let catalog = catalog(&[]).unwrap();
+        for (id, _) in registered() {
+            catalog.get(id).unwrap();
+        }
+        for Entry { remediation, .. } in catalog.entries() {
+            let headings: Vec<_> =
+                remediation.runbook.lines().filter_map(|line| line.strip_prefix("## ")).collect();
+            assert_eq!(
+                headings,
+                ["Symptom", "Cause", "Confirm by hand", "Look-alikes", "Fix by hand", "Undo"],
+                "{}",
+                remediation.id
+            );
+        }
+    }
 }

@@ -4,8 +4,11 @@ use std::{env, fs, path::Path};
 
 use itertools::Itertools;
 
-use super::{Check, Entry, Remediation, testing::CATALOG};
-use crate::facts::{Facts, Source};
+use super::testing::CATALOG;
+use crate::{
+    engine::{Check, Entry, Remediation},
+    model::{Facts, Source},
+};
 
 const HEADER: &str =
     "| Check | Finds | Sources | Releases | Fix | Proven by |\n|---|---|---|---|---|---|\n";

@@ -7,10 +7,15 @@ use std::{
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Catalog, Finding, PlanOptions, Selection, assess};
-use crate::{facts::*, inventory, pki::Certificate, plan::Plan};
+use crate::{
+    checks,
+    engine::{Catalog, Finding, PlanOptions, Selection, assess},
+    formats::{inventory, pki::Certificate},
+    model::*,
+    plan::Plan,
+};
 
-pub static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Catalog::built_in().unwrap());
+pub static CATALOG: LazyLock<Catalog> = LazyLock::new(|| checks::catalog(&[]).unwrap());
 pub const NOW: Timestamp = Timestamp::constant(1_600_000_000, 0);
 const NAMES: [&str; 3] = ["master1", "node1", "node2"];
 
@@ -170,7 +175,7 @@ impl Case {
 pub fn read_inventory(text: &str, needs: &BTreeSet<Need>) -> inventory::InventoryFacts {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
-    crate::collect::inventory_facts(&inventory::load(&[file.path().to_owned()]).unwrap(), needs)
+    crate::sources::inventory_facts(&inventory::load(&[file.path().to_owned()]).unwrap(), needs)
 }
 
 pub fn known<T>(fact: &mut Fact<T>) -> &mut T {

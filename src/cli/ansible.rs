@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use crate::facts::AnsibleVersion;
+use crate::model::AnsibleVersion;
 
 /// `None` where there is no Ansible that works, so that this cannot be the control host.
 pub fn installed_version() -> Option<AnsibleVersion> {

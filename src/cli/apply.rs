@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{
     apply::{Consent, Session},
-    checks::{Catalog, PlanOptions, Selection},
-    facts::Facts,
+    engine::{Catalog, PlanOptions, Selection},
+    model::Facts,
     report::{Commands, RunReport, ScanReport, page::Page, text},
 };
 

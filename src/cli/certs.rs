@@ -10,7 +10,7 @@ use super::{
     sources::SourceArgs,
 };
 use crate::{
-    checks::Catalog,
+    checks,
     report::{certificates::Listing, json},
 };
 
@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
-    let (facts, _) = args.sources.read(&Catalog::built_in()?, &Listing::NEEDS.into(), config)?;
+    let (facts, _) = args.sources.read(&checks::catalog(&[])?, &Listing::NEEDS.into(), config)?;
     let listing = Listing::of(&facts, args.within);
     print(&match args.output.output {
         Format::Text => listing.page().for_stdout(),

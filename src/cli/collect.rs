@@ -4,12 +4,12 @@ use anyhow::Result;
 
 use super::{EXIT_INCOMPLETE, config::Config, options::CatalogArgs, sources::SourceArgs};
 use crate::{
-    checks::{Selection, assess},
-    collect::snapshot,
+    engine::{Selection, assess},
     report::{
         page::{Page, Tone},
         text,
     },
+    sources::snapshot,
 };
 
 #[derive(clap::Args)]

@@ -9,7 +9,7 @@ use super::{
     print,
 };
 use crate::{
-    checks::Remediation,
+    engine::Remediation,
     report::{
         json,
         page::{Page, Tone},

@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let inventory = crate::inventory::load(&args.inventory)?;
+    let inventory = crate::formats::inventory::load(&args.inventory)?;
     match print(&inventory.list()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
         outcome => outcome.context("cannot write to standard output")?,

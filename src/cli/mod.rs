@@ -29,7 +29,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::config::Config;
 use crate::{
-    program::Program,
+    formats::program::Program,
     report::page::{Page, Tone},
 };
 

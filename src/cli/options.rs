@@ -9,7 +9,8 @@ use etcetera::BaseStrategy;
 use super::{EXIT_FAILURE, config::Config, print};
 use crate::{
     apply::{Settings, StopRequest},
-    checks::{Catalog, Selection, Skip},
+    checks,
+    engine::{Catalog, Selection, Skip},
     report::{RunReport, json, runbook, text},
 };
 
@@ -70,7 +71,7 @@ pub struct CatalogArgs {
 
 impl CatalogArgs {
     pub fn catalog(&self) -> Result<Catalog> {
-        Catalog::with_folders(&self.remediations)
+        checks::catalog(&self.remediations)
     }
 
     pub fn as_typed(&self) -> Vec<String> {

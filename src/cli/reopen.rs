@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     apply::{self, Context, Journal, StillRunning, Summary},
-    checks::Catalog,
+    checks,
     report::{Commands, RunReport},
 };
 
@@ -52,7 +52,7 @@ fn take_up(
             let (sources, batch) =
                 journal.with(|history| (history.header.sources.clone(), history.header.batch));
             let (site, catalog, settings) =
-                (connect(sources)?, Catalog::built_in()?, args.run.settings(batch.max(1))?);
+                (connect(sources)?, checks::catalog(&[])?, args.run.settings(batch.max(1))?);
             settings.stop.catch_signals()?;
             let operator = Terminal::new(&catalog, !args.yes);
             command(

@@ -11,7 +11,7 @@ use super::{
     sources::SourceArgs,
 };
 use crate::{
-    checks::{Severity, assess},
+    engine::{Severity, assess},
     report::{Commands, ScanReport, html, json, junit, markdown, sarif, text},
 };
 

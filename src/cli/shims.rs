@@ -12,11 +12,11 @@ use itertools::Itertools;
 
 use super::print;
 use crate::{
+    formats::shell,
     report::{
         count,
         page::{Page, Tone},
     },
-    shell,
 };
 
 static SHIMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/playbook-shims");

@@ -14,11 +14,11 @@ use itertools::Itertools;
 use super::{ansible, config::Config, options::parse_duration};
 use crate::{
     access::{KubeconfigFiles, Network, NetworkOptions},
-    checks::Catalog,
-    collect::{MustGather, Packing, Site, Sources, snapshot},
-    facts::{AnsibleVersion, Facts, Host, MASTER_CONFIG, Need},
-    inventory, logs,
-    release::Release,
+    diagnose::{Matcher, read_log},
+    engine::Catalog,
+    formats::inventory,
+    model::{AnsibleVersion, Facts, Host, LogFacts, MASTER_CONFIG, Need, Release},
+    sources::{MustGather, Packing, Site, Sources, logs, snapshot},
 };
 
 const DEFAULT_INVENTORY: &str = "/etc/ansible/hosts";
@@ -102,7 +102,7 @@ impl SourceArgs {
         needs: &BTreeSet<Need>,
         config: &Config,
     ) -> Result<(Facts, Option<Site>)> {
-        let logs = logs::read_all(&self.log, catalog)?;
+        let logs = self.read_logs(catalog)?;
         let (mut facts, site) = if self.is_snapshot() {
             let mut facts =
                 self.from.as_deref().map_or_else(snapshot::demo, |path| load(path, needs))?;
@@ -125,6 +125,15 @@ impl SourceArgs {
         }
         facts.sources.config = config.name();
         Ok((facts, site))
+    }
+
+    fn read_logs(&self, catalog: &Catalog) -> Result<Vec<LogFacts>> {
+        if self.log.is_empty() {
+            return Ok(Vec::new());
+        }
+        let matcher = Matcher::new(catalog.signatures())?;
+        let read = |path: &PathBuf| logs::read(path, |text| read_log(text, &matcher));
+        self.log.iter().unique().map(read).collect()
     }
 
     /// A machine that has the inventory and reaches the hosts is taken for the control host.

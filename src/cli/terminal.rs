@@ -11,7 +11,7 @@ use dialoguer::{Confirm, Select};
 use super::explain::runbook;
 use crate::{
     apply::{Decision, News, Operator},
-    checks::{Catalog, Choice, Finding, Remediation},
+    engine::{Catalog, Choice, Finding, Remediation},
     plan::{Preview, Step},
     report::{
         page::{Page, Tone, printable},

@@ -15,8 +15,9 @@ use super::{
     sources::SourceArgs,
 };
 use crate::{
-    checks::{Assessment, Catalog, NODE_CONFIG_UNSYNCED, Selection, assess},
-    facts::Facts,
+    checks::{self, NODE_CONFIG_UNSYNCED},
+    engine::{Assessment, Selection, assess},
+    model::Facts,
     plan::Risk,
     report::{
         Commands, ScanReport, count, json,
@@ -58,7 +59,7 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
     let id = match args.what {
         Awaited::NodeConfigSync => NODE_CONFIG_UNSYNCED,
     };
-    let catalog = Catalog::built_in()?;
+    let catalog = checks::catalog(&[])?;
     let selection = Selection { only: vec![id.to_owned()], ..Selection::default() };
     let needs = catalog.needs(&selection);
     let started = Instant::now();

@@ -2,7 +2,7 @@ use std::{collections::BTreeSet, fmt};
 
 use serde::{Deserialize, Serialize};
 
-use crate::facts::{Applicant, Purpose, SigningRequest};
+use crate::model::{Applicant, Purpose, SigningRequest};
 
 /// Approves one certificate signing request, if it passes [`Applicant::vet`] at that moment.
 #[derive(Clone, Debug, Serialize, Deserialize)]

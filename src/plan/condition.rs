@@ -3,7 +3,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{Endpoint, FileRef, ObjectField};
-use crate::facts::Labels;
+use crate::model::Labels;
 
 /// A sign that a service works.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Edit;
-use crate::facts::ObjectRef;
+use crate::model::ObjectRef;
 
 /// A new ConfigMap with the data of another, one key of which is edited.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::FileRef;
 use crate::{
-    facts::ObjectRef,
-    pki::{KeyId, Profile},
+    formats::pki::{KeyId, Profile},
+    model::ObjectRef,
 };
 
 /// Gives the first certificate of a file new dates, for good. Its key stays as it is.

@@ -3,7 +3,7 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::facts::{COPY_NAMESPACE, ObjectRef};
+use crate::model::{COPY_NAMESPACE, ObjectRef};
 
 const LONGEST_NAME: usize = 253;
 

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use similar::{DiffTag, TextDiff};
 
-use crate::mask;
+use crate::formats::mask;
 
 /// There are no context lines: a config's neighbouring lines may hold a password.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

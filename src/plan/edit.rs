@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    docker_config, env_file,
-    facts::Host,
-    hosts_file,
-    inventory::{self, InventoryEdit, VariableEdit},
-    yaml,
+    formats::{
+        docker_config, env_file, hosts_file,
+        inventory::{self, InventoryEdit, VariableEdit},
+        yaml,
+    },
+    model::Host,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -31,7 +32,7 @@ impl FileRef {
     }
 
     pub fn sibling(&self, name: &str) -> Self {
-        Self { host: self.host.clone(), path: crate::facts::beside(&self.path, name) }
+        Self { host: self.host.clone(), path: crate::model::beside(&self.path, name) }
     }
 
     pub fn is_within(&self, other: &Self) -> bool {

@@ -3,7 +3,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::facts::ObjectRef;
+use crate::model::ObjectRef;
 
 /// One string, number or boolean of an API object.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

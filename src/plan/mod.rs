@@ -39,7 +39,7 @@ pub use self::{
     service::{Endpoint, Service},
     step::{Action, Impact, MetadataEntry, Step},
 };
-use crate::facts::{Facts, Gap, Need};
+use crate::model::{Facts, Gap, Need};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

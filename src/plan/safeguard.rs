@@ -2,7 +2,7 @@ use std::{collections::BTreeSet, fmt};
 
 use serde::{Deserialize, Serialize};
 
-use crate::facts::{Fact, Facts, Host, NODE_UNITS, Standing};
+use crate::model::{Fact, Facts, Host, NODE_UNITS, Standing};
 
 /// A question put to fresh facts before something is tightened.
 #[derive(Clone, Debug, Serialize, Deserialize)]

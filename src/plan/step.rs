@@ -7,7 +7,7 @@ use super::{
     Approval, ClientCertificate, Condition, ConfigMapCopy, Deletion, Edit, FileRef, KubeconfigCopy,
     ObjectField, Opening, Renewal, Risk, Safeguard, Service,
 };
-use crate::facts::{NODE_UNITS, ObjectRef};
+use crate::model::{NODE_UNITS, ObjectRef};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {

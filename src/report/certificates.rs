@@ -11,9 +11,9 @@ use super::{
     text,
 };
 use crate::{
-    checks::{Assessment, NotChecked},
-    facts::{Duty, Facts, Gap, Need, Source},
-    pki::Profile,
+    engine::{Assessment, NotChecked},
+    formats::pki::Profile,
+    model::{Duty, Facts, Gap, Need, Source},
 };
 
 const HEADINGS: [&str; 6] = ["DAYS", "HOST", "PLACE", "USE", "SUBJECT", "ISSUER"];

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::{ScanReport, count, upgrade::Wording};
 use crate::{
-    checks::{Assessment, Confidence, Evidence, Finding, Remediation, Severity},
-    facts::{Facts, Source, SourceState},
+    engine::{Assessment, Confidence, Evidence, Finding, Remediation, Severity},
+    model::{Facts, Source, SourceState},
     plan::Risk,
 };
 

@@ -10,8 +10,8 @@ use serde_json::json;
 use super::{ScanReport, digest::grouped, template};
 use crate::{
     apply::bind_to_excerpts,
-    checks::{Entry, PlanOptions, Verdict},
-    facts::Host,
+    engine::{Entry, PlanOptions, Verdict},
+    model::Host,
 };
 
 /// More hosts than this with the same results share a row.

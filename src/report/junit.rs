@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{ScanReport, digest, template};
-use crate::checks::{Finding, NotChecked, Severity, Verdict};
+use crate::engine::{Finding, NotChecked, Severity, Verdict};
 
 #[derive(Serialize)]
 struct Case<'a> {

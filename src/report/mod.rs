@@ -18,9 +18,9 @@ use std::collections::BTreeMap;
 
 use crate::{
     apply::{FixReport, Summary},
-    checks::{self, Assessment, Catalog, Entry, Selection, UpgradeVerdict, Verdict},
-    facts::Facts,
-    program::Program,
+    engine::{Assessment, Catalog, Entry, Selection, UpgradeVerdict, Verdict, verdicts},
+    formats::program::Program,
+    model::Facts,
 };
 
 pub struct ScanReport<'a> {
@@ -33,7 +33,7 @@ pub struct ScanReport<'a> {
 
 impl<'a> ScanReport<'a> {
     fn verdicts(&self, entry: &Entry) -> BTreeMap<&'a str, Verdict<'a>> {
-        checks::verdicts(entry, self.facts, self.selection, self.assessment)
+        verdicts(entry, self.facts, self.selection, self.assessment)
     }
 
     fn upgrade(&self) -> Option<UpgradeVerdict> {
@@ -76,19 +76,24 @@ pub struct Commands {
 
 impl Commands {
     pub fn on_sources(&self, command: &str) -> String {
-        format!("{Program} {command} {}", crate::shell::join(&self.sources)).trim_end().to_owned()
+        format!("{Program} {command} {}", crate::formats::shell::join(&self.sources))
+            .trim_end()
+            .to_owned()
     }
 
     /// Prints the commands that make this fix by hand.
     pub fn runbook(&self, id: &str) -> String {
-        let options = crate::shell::join(self.sources.iter().chain(&self.planning));
+        let options = crate::formats::shell::join(self.sources.iter().chain(&self.planning));
         let command = format!("{Program} apply --dry-run -o markdown --only {id} {options}");
         command.trim_end().to_owned()
     }
 
     pub fn on_run(&self, command: &str, run: &str) -> String {
         let state_dir = self.state_dir.iter().flat_map(|dir| ["--state-dir", dir]);
-        format!("{Program} {}", crate::shell::join([command, run].into_iter().chain(state_dir)))
+        format!(
+            "{Program} {}",
+            crate::formats::shell::join([command, run].into_iter().chain(state_dir))
+        )
     }
 }
 

@@ -5,7 +5,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{ScanReport, json};
-use crate::checks::{Accepted, Evidence, Finding, NotChecked, Remediation, Severity};
+use crate::engine::{Accepted, Evidence, Finding, NotChecked, Remediation, Severity};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::{count, text::name_list};
-use crate::checks::{Answer, UpgradeVerdict};
+use crate::engine::{Answer, UpgradeVerdict};
 
 /// The report's "Not checked" has them all.
 const MOST_DOUBTS: usize = 5;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::world::{APPLICATION, NODES, SYSCONFIG, World};
 use crate::{
     access::{ApiError, Method},
-    facts::{
+    model::{
         CONFIG_HASH_ANNOTATION, Daemon, Labels, NAMESPACE_SELECTOR, NODE_GROUP_KEY, NodeGroup,
         ObjectRef, parse_labels, selects,
     },

@@ -22,10 +22,11 @@ use crate::{
         Consent, Context, Decision, Journal, News, Operator, Session, Settings, StopRequest,
         Summary,
     },
-    checks::{Catalog, Choice, Finding, PlanOptions, Remediation, Selection, assess},
-    collect::{Site, Sources},
-    inventory::Connection,
+    checks,
+    engine::{Catalog, Choice, Finding, PlanOptions, Remediation, Selection, assess},
+    formats::inventory::Connection,
     plan::{Preview, Step},
+    sources::{Site, Sources},
 };
 
 /// The cluster and the bastion's files, which is all that outlives a killed process.
@@ -69,13 +70,13 @@ impl Bench {
         Self {
             state: Arc::default(),
             folder: Arc::new(TempDir::new().unwrap()),
-            catalog: Arc::new(Catalog::built_in().unwrap()),
+            catalog: Arc::new(checks::catalog(&[]).unwrap()),
         }
     }
 
     /// Reads only what this check needs, which makes each of the matrix's runs far quicker.
     pub fn knowing_only(self, id: &str) -> Self {
-        Self { catalog: Arc::new(Catalog::built_in().unwrap().keeping(&[id])), ..self }
+        Self { catalog: Arc::new(checks::catalog(&[]).unwrap().keeping(&[id])), ..self }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {

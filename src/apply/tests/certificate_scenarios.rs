@@ -9,11 +9,8 @@ use super::{
     scenarios::broken,
     world::{API_UNIT, CA},
 };
-use crate::{
-    facts::{
-        BOOTSTRAP_ACCOUNT, BOOTSTRAP_NAMESPACE, MASTER_CONFIG, NODE_CONFIG, ObjectRef, beside,
-    },
-    release::Release,
+use crate::model::{
+    BOOTSTRAP_ACCOUNT, BOOTSTRAP_NAMESPACE, MASTER_CONFIG, NODE_CONFIG, ObjectRef, Release, beside,
 };
 
 #[test]

@@ -12,8 +12,8 @@ use super::{
 };
 use crate::{
     access::{Digest, Reply, Request},
-    facts::HOSTS_FILE,
-    pki::Bundle,
+    formats::pki::Bundle,
+    model::HOSTS_FILE,
 };
 
 fn output(text: impl Into<String>) -> Reply {

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{bench::Moment, matrix::survives_everything, scenarios::broken, world::API_UNIT};
-use crate::facts::{MASTER_CONFIG, ObjectRef};
+use crate::model::{MASTER_CONFIG, ObjectRef};
 
 fn with_variables(variables: &str) -> Moment {
     broken(|moment| moment.edit_inventory("[masters]", &format!("{variables}\n[masters]")))

@@ -6,9 +6,9 @@ use super::{
 };
 use crate::{
     apply::{self, Summary},
-    checks::PlanOptions,
-    facts::{CA_SERIAL, MASTER_CONFIG},
-    pki::serial,
+    engine::PlanOptions,
+    formats::pki::serial,
+    model::{CA_SERIAL, MASTER_CONFIG},
 };
 
 const INVENTORY: &str = "[OSEv3:children]\nmasters\netcd\nnodes\n[OSEv3:vars]\noreg_auth_password=planted-secret\n[masters]\nm[1:3]\n[etcd]\ne1\n\

@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
 use super::{bench::Moment, matrix::survives_everything, scenarios::broken, world::APPLICATION};
-use crate::{facts::ObjectRef, pki::testing::signing_request};
+use crate::{formats::pki::testing::signing_request, model::ObjectRef};
 
 fn on_release(release: &str, mut moment: Moment) -> Moment {
     moment.world.objects.insert("/version/openshift".into(), json!({ "gitVersion": release }));

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{bench::Moment, matrix::survives_everything, scenarios::broken, world::World};
-use crate::facts::{
+use crate::model::{
     AdminGate, CURRENT_CONFIG, ClusterVersion, DESIRED_CONFIG, MACHINE_CONFIG_API, ObjectRef,
 };
 

@@ -7,7 +7,7 @@ use super::{
     matrix::survives_everything,
     world::{API_UNIT, MASTERS, SYSCONFIG},
 };
-use crate::facts::{
+use crate::model::{
     CALICO_NETWORK_MANAGER_FILE, Daemon, GENERATED_CONFIGS, HOSTS_FILE, MASTER_CONFIG,
     NAMESPACE_SELECTOR, ObjectRef,
 };

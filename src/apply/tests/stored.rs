@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 
 use crate::{
     apply::{Journal, RunStatus},
-    checks::{Selection, assess, testing::CATALOG},
-    collect::snapshot,
+    checks::testing::CATALOG,
+    engine::{Selection, assess},
+    sources::snapshot,
 };
 
 fn format_1() -> PathBuf {

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     access::Probe,
-    facts::{LEASE_DIR, NODE_CONFIG, REGISTRY_CA_LINK, RESOLV_CONF},
+    model::{LEASE_DIR, NODE_CONFIG, REGISTRY_CA_LINK, RESOLV_CONF},
 };
 
 /// The content of a file that has a name and cannot be read.

@@ -6,16 +6,18 @@ use serde_json::{Value, json};
 
 use super::system::DANGLING_LINK;
 use crate::{
-    facts::{
+    formats::{
+        pki::{
+            Bundle, ClientRequest, Kubeconfig, Material, issue_client_certificate,
+            testing::TestAuthority,
+        },
+        yaml,
+    },
+    model::{
         CA_CERTIFICATE, CA_SERIAL, CALICO_NETWORK_MANAGER_FILE, CURRENT_CONFIG, DESIRED_CONFIG,
-        Daemon, MASTER_CONFIG, NODE_CONFIG, NODE_DIR, NodeGroup, ObjectRef, REMINDER, beside,
+        Daemon, MASTER_CONFIG, NODE_CONFIG, NODE_DIR, NodeGroup, ObjectRef, REMINDER, Release,
+        beside,
     },
-    pki::{
-        Bundle, ClientRequest, Kubeconfig, Material, issue_client_certificate,
-        testing::TestAuthority,
-    },
-    release::Release,
-    yaml,
 };
 
 pub const MASTERS: [&str; 3] = ["m1", "m2", "m3"];

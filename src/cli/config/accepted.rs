@@ -6,7 +6,7 @@ use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use super::Config;
-use crate::checks::{Acceptance, Catalog, Terms};
+use crate::engine::{Acceptance, Catalog, Terms};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

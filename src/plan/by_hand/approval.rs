@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Author, Commands, Script, Shell};
 use crate::{
-    facts::{NODES_GROUP, Purpose},
+    model::{NODES_GROUP, Purpose},
     plan::{Approval, Wanted},
 };
 

@@ -2,7 +2,7 @@
 
 use super::{Author, Commands, Script, Shell};
 use crate::{
-    facts::{CA_CERTIFICATE, CA_KEY, CA_SERIAL},
+    model::{CA_CERTIFICATE, CA_KEY, CA_SERIAL},
     plan::ClientCertificate,
 };
 

@@ -2,7 +2,7 @@
 
 use super::{Author, Commands, Script, Shell};
 use crate::{
-    facts::{ADMIN_KUBECONFIG, key_beside},
+    model::{ADMIN_KUBECONFIG, key_beside},
     plan::{FileRef, KubeconfigCopy, Renewal},
 };
 

@@ -2,7 +2,7 @@
 
 use super::{Author, Commands, Script, Shell, object::arguments};
 use crate::{
-    facts::{COPY_KEY, ORIGINAL_ANNOTATION, REMINDER},
+    model::{COPY_KEY, ORIGINAL_ANNOTATION, REMINDER},
     plan::Deletion,
 };
 

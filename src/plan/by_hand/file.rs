@@ -5,9 +5,9 @@ use sha2::{Digest, Sha256};
 
 use super::{Author, Commands, Script, rewrite};
 use crate::{
-    facts::Excerpt,
+    formats::shell::quote,
+    model::Excerpt,
     plan::{Diff, Edit, FileRef},
-    shell::quote,
 };
 
 const REFUSAL: &str = r#"stop "$file is not as shown; generate the runbook again""#;

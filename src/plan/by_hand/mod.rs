@@ -27,7 +27,7 @@ use sha2::{Digest, Sha256};
 
 use self::script::{Script, Shell};
 use super::{Action, FileRef, Pass, Preview, Stage, StageKind, Step, Task};
-use crate::facts::{Facts, ObjectRef};
+use crate::model::{Facts, ObjectRef};
 
 /// The live texts that a plan edits. Commands are worked out from them, and never quote a secret.
 #[derive(Clone, Debug, Default)]

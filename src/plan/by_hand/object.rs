@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{Author, Commands, Shell, file, rewrite};
 use crate::{
-    facts::ObjectRef,
+    model::ObjectRef,
     plan::{ConfigMapCopy, Diff, MetadataEntry, step::MetadataKind},
 };
 

@@ -3,7 +3,10 @@
 use itertools::Itertools;
 use similar::{DiffTag, TextDiff};
 
-use crate::{facts::Excerpt, mask, shell::quote};
+use crate::{
+    formats::{mask, shell::quote},
+    model::Excerpt,
+};
 
 /// `None` if that would take a secret that the file does not hold yet.
 pub fn of_whole(old: &str, new: &str) -> Option<String> {

@@ -1,7 +1,7 @@
 //! Confirming that NodeRestriction would turn no node away.
 
 use super::{Author, Commands, Script, Shell};
-use crate::{facts::NODE_CONFIG, plan::Safeguard, shell::quote};
+use crate::{formats::shell::quote, model::NODE_CONFIG, plan::Safeguard};
 
 const IS_ADMITTED: &str = r#"
 setting() { sed -nr "s/^ *$1: *[\"']?([^\"' ]*).*/\1/p" "$2" | tr -d '\r'; }

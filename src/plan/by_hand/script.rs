@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::{facts::Facts, shell};
+use crate::{formats::shell, model::Facts};
 
 const BASH: &str = "bash -euo pipefail";
 const SUDO_UNLESS_ROOT: &str = "$([ $EUID = 0 ] || echo sudo -n)";

@@ -2,7 +2,7 @@
 
 use super::{Author, Commands, Script, Shell, object, wait};
 use crate::{
-    facts::NODE_UNITS,
+    model::NODE_UNITS,
     plan::{Endpoint, Service},
 };
 

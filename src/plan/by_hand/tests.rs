@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::{
-    facts::{Excerpt, Host},
+    model::{Excerpt, Host},
     plan::{Edit, Plan},
 };
 

@@ -2,7 +2,7 @@
 
 use super::{Author, Commands, Script, Shell, field, object};
 use crate::{
-    facts::{CONFIG_HASH_ANNOTATION, Daemon, NODE_GROUP_KEY, format_labels},
+    model::{CONFIG_HASH_ANNOTATION, Daemon, NODE_GROUP_KEY, format_labels},
     plan::{Condition, Endpoint, step::MetadataKind},
 };
 

@@ -2,7 +2,7 @@ use itertools::Itertools;
 
 use super::name_list;
 use crate::{
-    checks::{Evidence, Finding, Remediation, Severity},
+    engine::{Evidence, Finding, Remediation, Severity},
     report::{
         count,
         digest::Section,

@@ -5,7 +5,7 @@ use super::{
 };
 use crate::{
     apply::{FixReport, Outcome},
-    program::Program,
+    formats::program::Program,
     report::{
         RunReport, ScanReport,
         page::{Page, Tone},

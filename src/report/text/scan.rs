@@ -2,8 +2,8 @@ use std::collections::HashSet;
 
 use super::{name_list, write_findings};
 use crate::{
-    checks::{Answer, Assessment, Finding},
-    facts::Facts,
+    engine::{Answer, Assessment, Finding},
+    model::Facts,
     report::{
         ScanReport, digest,
         page::{Page, Tone},

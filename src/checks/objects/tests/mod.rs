@@ -1,3 +1,0 @@
-mod budgets;
-mod extensions;
-mod requests;

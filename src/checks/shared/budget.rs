@@ -1,0 +1,124 @@
+use anyhow::{Result, ensure};
+use itertools::Itertools;
+use serde_json::json;
+
+use crate::{
+    engine::{Check, Evidence, Finding, PlanOptions, subjects},
+    model::{Budget, Facts, Need, REMINDER, Release},
+    plan::{Action, Condition, Deletion, Impact, ObjectField, Plan, StageKind, Step, Task},
+};
+
+/// A pod that a rollout has just moved needs time to start.
+const GRACE_MINUTES: i64 = 15;
+/// Their operators hold these at zero on purpose, and lift that themselves.
+const SELF_MANAGED: [&str; 2] = ["rook-ceph-", "kubevirt-disruption-budget-"];
+const QUORUM_WORDS: [&str; 4] = ["guard", "quorum", "etcd", "zookeeper"];
+/// With Kubernetes 1.15 a budget's `spec` became writable.
+const FIRST_EDITABLE: Release = Release::new(4, 3);
+
+pub struct PdbBlocksDrain;
+
+/// Each with the nodes whose drain it would hold up.
+fn blocking(facts: &Facts) -> impl Iterator<Item = (&Budget, Vec<&str>)> {
+    let is_due = |name: &&str| {
+        facts.upgrade_to.is_some()
+            || facts.cluster.node(name).is_some_and(|node| node.unschedulable)
+    };
+    let budgets = facts.cluster.budgets.items().iter();
+    budgets
+        .filter(|budget| budget.allows_no_eviction() && !will_lift(budget, facts))
+        .map(move |budget| (budget, budget.nodes().filter(is_due).unique().collect_vec()))
+        .filter(|(_, nodes)| !nodes.is_empty())
+}
+
+fn will_lift(budget: &Budget, facts: &Facts) -> bool {
+    let mut unready = budget.pods.iter().filter_map(|pod| pod.unready_since);
+    SELF_MANAGED.iter().any(|prefix| budget.object.name.starts_with(prefix))
+        || (is_degraded(budget) && is_quorum_guard(budget))
+        || unready.any(|since| !facts.has_lasted(since, GRACE_MINUTES))
+}
+
+fn is_degraded(budget: &Budget) -> bool {
+    budget.healthy < budget.expected
+}
+
+fn is_quorum_guard(budget: &Budget) -> bool {
+    let name = budget.object.to_string();
+    name.split(['/', '-', '.']).any(|word| QUORUM_WORDS.contains(&word))
+}
+
+impl Check for PdbBlocksDrain {
+    fn needs(&self) -> &'static [Need] {
+        &[Need::Budgets, Need::Nodes]
+    }
+
+    fn detect(&self, facts: &Facts) -> Vec<Finding> {
+        let findings = blocking(facts).map(|(budget, nodes)| {
+            let Budget { object, healthy, expected, .. } = budget;
+            let summary = match is_degraded(budget) {
+                true => "it allows no eviction while some of its pods are not ready",
+                false => "it allows no eviction even with all of its pods ready",
+            };
+            let state = format!(
+                "0 disruptions allowed, {healthy} of {expected} pods ready; holds up {}",
+                nodes.join(", ")
+            );
+            Finding::new(object, summary).with([Evidence::new(object, state)])
+        });
+        findings.collect()
+    }
+
+    fn plan(&self, facts: &Facts, findings: &[&Finding], _: &PlanOptions) -> Plan {
+        let mut plan = Plan::new("Drains wait for the budget again, as its owner meant them to.");
+        let chosen = subjects(findings);
+        let tasks = blocking(facts).filter_map(|(budget, _)| {
+            let subject = chosen.get(budget.object.to_string().as_str())?;
+            Some(Task::new(subject, plan.unless_declined(subject, relax(budget, facts))?))
+        });
+        let tasks = tasks.collect();
+        plan.repair("Relax each budget until `undo`", StageKind::OneAtATime, tasks);
+        plan
+    }
+}
+
+fn relax(budget: &Budget, facts: &Facts) -> Result<Vec<Step>> {
+    let Budget { object, expected, .. } = budget;
+    ensure!(!is_quorum_guard(budget), "It guards a quorum, so ocp-fix never relaxes it.");
+    ensure!(
+        !object.namespace.iter().any(|name| name.starts_with("openshift-")),
+        "It belongs to OpenShift, whose operator would set it back. Repair that operator."
+    );
+    ensure!(
+        !is_degraded(budget),
+        "Repair its pods first: evicting another would add to the outage."
+    );
+    let is_stateful = budget.pods.iter().any(|pod| pod.is_stateful);
+    if facts.release() < Some(FIRST_EDITABLE) {
+        ensure!(
+            !is_stateful || *expected == 1,
+            "Its StatefulSet may need a quorum, and this release can only delete a budget."
+        );
+        let reminder = Some("the budget is deleted, so nothing limits evictions".to_owned());
+        let deletion = Deletion { reminder, ..Deletion::of(object.clone(), facts.collected_at) };
+        let impact =
+            Impact::WeakensPolicy(format!("Until `undo`, a drain may evict all pods of {object}."));
+        return Ok(vec![Action::Delete(deletion).with([impact])]);
+    }
+    ensure!(
+        !is_stateful || *expected != 2,
+        "One pod of a StatefulSet of two is no quorum. Add a replica."
+    );
+    let (key, value) = match budget.limits_unavailable {
+        true => ("maxUnavailable", 1),
+        false => ("minAvailable", expected - 1),
+    };
+    let impact = Impact::WeakensPolicy(format!(
+        "Until `undo`, a drain may evict one pod of {object} at a time."
+    ));
+    let field = |path: [&str; 2]| ObjectField::new(object.clone(), path);
+    Ok(vec![
+        Action::annotate(object.clone(), REMINDER, &format!("{key} is relaxed to {value}")).into(),
+        Action::SetField { field: field(["spec", key]), value: json!(value) }.with([impact]),
+        Condition::Reported(field(["status", "disruptionsAllowed"])).into(),
+    ])
+}

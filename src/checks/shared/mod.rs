@@ -1,0 +1,25 @@
+//! Checks that OpenShift 3 and 4 share.
+
+mod aggregated_api;
+mod budget;
+mod csr_pending;
+mod disk_pressure;
+mod policy_relaxed;
+#[cfg(test)]
+mod tests;
+mod upgrade_path;
+mod webhook;
+
+pub use self::csr_pending::GRACE_MINUTES as REQUEST_GRACE_MINUTES;
+
+use crate::engine::Registry;
+
+pub const CHECKS: Registry = &[
+    ("aggregated-api-unavailable", &aggregated_api::AggregatedApiUnavailable),
+    ("dead-admission-webhook", &webhook::DeadAdmissionWebhook),
+    ("node-csr-pending", &csr_pending::NodeCsrPending),
+    ("node-disk-pressure", &disk_pressure::NodeDiskPressure),
+    ("pdb-blocks-drain", &budget::PdbBlocksDrain),
+    ("policy-set-aside", &policy_relaxed::PolicySetAside),
+    ("upgrade-path-unsupported", &upgrade_path::UpgradePathUnsupported),
+];

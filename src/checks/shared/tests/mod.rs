@@ -1,0 +1,4 @@
+mod budgets;
+mod extensions;
+mod requests;
+mod upgrade;

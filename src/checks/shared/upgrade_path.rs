@@ -1,0 +1,40 @@
+use itertools::Itertools;
+
+use crate::{
+    engine::{Check, Evidence, Finding},
+    model::{Facts, Need},
+};
+
+pub struct UpgradePathUnsupported;
+
+impl Check for UpgradePathUnsupported {
+    fn needs(&self) -> &'static [Need] {
+        &[]
+    }
+
+    fn detect(&self, facts: &Facts) -> Vec<Finding> {
+        let Some((running, target)) = facts.release().zip(facts.upgrade_to) else {
+            return Vec::new();
+        };
+        let (summary, advice) = match running.path_to(target).as_deref() {
+            Some([] | [_]) => return Vec::new(),
+            Some(stops @ [next, ..]) => (
+                format!("{running} cannot go straight to {target}"),
+                format!(
+                    "Upgrade to {} in turn. Begin with --upgrade-to {next}.",
+                    stops.iter().join(", ")
+                ),
+            ),
+            None if running.major() < target.major() => (
+                format!("no upgrade leads from {running} to {target}"),
+                "Install a new cluster, and migrate the applications.".to_owned(),
+            ),
+            None => (
+                format!("no cluster can be upgraded to {target}"),
+                "The releases are 3.6, 3.7, 3.9, 3.10 and 3.11.".to_owned(),
+            ),
+        };
+        let evidence = Evidence::new("--upgrade-to", format!("{target}, with {running} running"));
+        vec![Finding::new("cluster", summary).with([evidence]).advising(advice)]
+    }
+}

@@ -1,0 +1,142 @@
+use anyhow::{Context, Result, bail, ensure};
+
+use super::pod_is_ready;
+use crate::{
+    engine::{Check, Evidence, Finding, PlanOptions, Severity},
+    model::{
+        CALICO_NETWORK_MANAGER_FILE, Daemon, DaemonSet, Facts, Host, LEGACY_CALICO_UNIT,
+        NETWORK_MANAGER_UNIT, Need, Node, ObjectRef, selects,
+    },
+    plan::{Action, Edit, FileRef, Plan, StageKind, Task},
+};
+
+const LABEL: &str = "projectcalico.org/ds-ready";
+const NETWORK_MANAGER_SETTINGS: &str =
+    "[keyfile]\nunmanaged-devices=interface-name:cali*;interface-name:tunl0\n";
+
+pub struct CalicoDsReadyMissing;
+
+impl Check for CalicoDsReadyMissing {
+    fn needs(&self) -> &'static [Need] {
+        &[Need::Nodes, Need::Daemon(Daemon::Calico)]
+    }
+
+    fn also_uses(&self) -> &'static [Need] {
+        &[Need::CalicoSetup, Need::MasterConfigs]
+    }
+
+    fn judges(&self, facts: &Facts, host: &Host) -> bool {
+        facts.covers(Need::Daemon(Daemon::Calico), host)
+    }
+
+    fn detect(&self, facts: &Facts) -> Vec<Finding> {
+        let Some((set, value)) = selected_value(facts) else {
+            return Vec::new();
+        };
+        let is_otherwise_selected = |node: &Node| {
+            set.node_selector
+                .iter()
+                .all(|(key, value)| key == LABEL || node.labels.get(key) == Some(value))
+        };
+        let unlabelled = facts
+            .cluster
+            .all_nodes()
+            .filter(|node| node.labels.get(LABEL) != Some(value) && is_otherwise_selected(node));
+        unlabelled.map(|node| finding(facts, node, value)).collect()
+    }
+
+    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+        let mut plan =
+            Plan::new("Calico's pod leaves these nodes, and their pods lose the network.");
+        let nodes = findings.iter().filter_map(|finding| facts.cluster.node(&finding.subject));
+        let tasks = nodes
+            .filter_map(|node| plan.unless_declined(&node.name, labelling(facts, node)))
+            .collect();
+        plan.repair("Let calico-node onto each node", StageKind::Batches, tasks);
+        plan
+    }
+}
+
+/// From 3.11.23 the DaemonSet has no such selector.
+fn selected_value(facts: &Facts) -> Option<(&DaemonSet, &String)> {
+    let set = facts.daemon(Daemon::Calico)?;
+    Some((set, set.node_selector.get(LABEL)?))
+}
+
+/// `None` if the host was not read.
+fn has_legacy_unit(host: &Host) -> Option<bool> {
+    Some(
+        host.calico.known()?.has_legacy_unit
+            || host.units.known()?.contains_key(LEGACY_CALICO_UNIT),
+    )
+}
+
+fn finding(facts: &Facts, node: &Node, value: &str) -> Finding {
+    let lacking = format!("lacks the label {LABEL}={value}");
+    let finding = match facts.host(&node.name).and_then(has_legacy_unit) {
+        Some(true) => Finding::new(
+            &node.name,
+            format!("{lacking} because it still has the legacy calico unit"),
+        )
+        .at_most(Severity::Warning),
+        // A node that is Ready has a network from somewhere.
+        None if node.ready => Finding::new(
+            &node.name,
+            format!("{lacking}, yet is Ready, so it may run the legacy calico unit"),
+        )
+        .suspected(),
+        _ => Finding::new(&node.name, format!("{lacking}, so no calico-node pod runs there")),
+    };
+    let own = node
+        .labels
+        .get(LABEL)
+        .map_or_else(|| "no such label".to_owned(), |own| format!("{LABEL}={own}"));
+    finding.with([
+        Evidence::new(Daemon::Calico.object(), format!("nodeSelector: {LABEL}={value}")),
+        Evidence::new(ObjectRef::node(&node.name), own),
+    ])
+}
+
+fn labelling(facts: &Facts, node: &Node) -> Result<Task> {
+    let (set, value) =
+        selected_value(facts).context("calico-node no longer selects by the label")?;
+    let host = facts.host(&node.name).and_then(|host| Some((host, has_legacy_unit(host)?)));
+    let Some((host, is_legacy)) = host else {
+        let command = crate::formats::shell::join([
+            "oc",
+            "label",
+            "--overwrite",
+            "node",
+            "NODE",
+            &format!("{LABEL}={value}"),
+        ]);
+        bail!(
+            "the host was not read, and with /lib/systemd/system/calico.service there, the label would start a second Calico agent. If there is no such file: {command}"
+        );
+    };
+    ensure!(
+        !is_legacy,
+        "the label would start a second Calico agent there; migrate with playbooks/byo/calico/legacy_upgrade.yml"
+    );
+
+    let mut steps = Vec::new();
+    if host.runs(NETWORK_MANAGER_UNIT)
+        && host.calico.known().is_some_and(|setup| !setup.spares_interfaces)
+    {
+        ensure!(
+            host.calico.known().is_some_and(|setup| !setup.has_settings_file),
+            "{CALICO_NETWORK_MANAGER_FILE} has other settings; add interface-name:cali* and interface-name:tunl0 to its unmanaged-devices, reload NetworkManager, and apply again"
+        );
+        let edit = Edit::Write { text: NETWORK_MANAGER_SETTINGS.to_owned() };
+        steps.push(Action::EditFile { file: FileRef::on(host, CALICO_NETWORK_MANAGER_FILE), edit });
+        steps.push(Action::Reload {
+            host: host.name.clone(),
+            unit: NETWORK_MANAGER_UNIT.to_owned(),
+        });
+    }
+    steps.push(Action::label(ObjectRef::node(&node.name), LABEL, value));
+    if selects(&facts.project_selector(set).labels, &node.labels) {
+        steps.extend(pod_is_ready(Daemon::Calico, set, node).map(Action::from));
+    }
+    Ok(Task::new(&node.name, steps).broken_before(true))
+}

@@ -1,0 +1,76 @@
+//! A named certificate that the API also shows to the cluster's own components.
+
+use std::net::IpAddr;
+
+use serde_json::Value;
+
+use crate::{
+    engine::{Check, Evidence, Finding},
+    model::{CA_BUNDLE, Certificates, Facts, Host, MASTER_CONFIG, NamedCertificate, Need, Role},
+};
+
+const CERTIFICATES: &str = "openshift_master_named_certificates";
+const INTERNAL_NAME: &str = "openshift_master_cluster_hostname";
+const SUMMARY: &str = "a named certificate covers an internal name, and the cluster lacks its CA";
+
+pub struct NamedOnInternalName;
+
+impl Check for NamedOnInternalName {
+    fn needs(&self) -> &'static [Need] {
+        &[Need::MasterConfigs]
+    }
+
+    fn also_uses(&self) -> &'static [Need] {
+        &[Need::Certificates, Need::Variable(CERTIFICATES), Need::Variable(INTERNAL_NAME)]
+    }
+
+    fn detect(&self, facts: &Facts) -> Vec<Finding> {
+        let masters = facts.certificate_holders().filter(|(host, _)| host.is(Role::Master));
+        let live: Vec<_> = masters.filter_map(|(master, all)| on_master(master, all)).collect();
+        if live.is_empty() { in_inventory(facts).into_iter().collect() } else { live }
+    }
+}
+
+fn on_master(master: &Host, all: &Certificates) -> Option<Finding> {
+    let untrusted = all.named.iter().filter(|named| is_untrusted(all, named));
+    let evidence = untrusted.flat_map(|named| &named.names).filter_map(|name| {
+        let internal = all.internal_names.iter().find(|it| covers(&name.value, it))?;
+        let text = format!("{} covers the internal name {internal}", name.value);
+        Some(Evidence::in_file(master, MASTER_CONFIG, text).at(name.line))
+    });
+    Some(Finding::new(master.subject(), SUMMARY).with(evidence))
+        .filter(|it| !it.evidence.is_empty())
+}
+
+fn is_untrusted(all: &Certificates, named: &NamedCertificate) -> bool {
+    all.held.iter().find(|held| held.path == named.path).is_some_and(|leaf| {
+        let mut bundle = all.held.iter().filter(|held| held.path == CA_BUNDLE);
+        !bundle.any(|ca| leaf.anchor.as_ref() == Some(&ca.certificate.key_id))
+    })
+}
+
+/// Without `names`, the installer takes them from the certificate and leaves the internal ones out.
+fn in_inventory(facts: &Facts) -> Option<Finding> {
+    let (entries, internal) =
+        (facts.cluster_definition(CERTIFICATES)?, facts.cluster_definition(INTERNAL_NAME)?);
+    let name = internal.as_str()?.to_lowercase();
+    let list = entries.value.as_ref()?.as_array()?;
+    let names = list.iter().filter_map(|entry| entry["names"].as_array()).flatten();
+    let is_covered = names.filter_map(Value::as_str).any(|it| covers(&it.to_lowercase(), &name));
+    // Any entry's CA goes into the one bundle.
+    let has_authority = list.iter().any(|entry| entry["cafile"].is_string());
+    let is_installed = facts
+        .masters()
+        .any(|master| master.certificates.known().is_some_and(|all| !all.named.is_empty()));
+    (is_covered && !has_authority && !is_installed).then(|| {
+        // The cluster's own CA, or one given elsewhere, may have signed it.
+        Finding::new(CERTIFICATES, SUMMARY).with([entries.into(), internal.into()]).suspected()
+    })
+}
+
+/// A client that dials an address sends no name, and so gets the default certificate.
+fn covers(pattern: &str, name: &str) -> bool {
+    let domain = name.split_once('.').map(|(_, domain)| domain);
+    let is_wildcard = pattern.strip_prefix("*.").is_some_and(|rest| Some(rest) == domain);
+    name.parse::<IpAddr>().is_err() && (pattern == name || is_wildcard)
+}

@@ -1,0 +1,145 @@
+use super::*;
+use crate::{
+    checks::testing::known,
+    formats::pki::DAY,
+    model::{Host, SourceState},
+    plan::{Action, Service},
+};
+
+const ID: &str = "cluster-certs-expired";
+
+fn expired() -> Cluster {
+    let mut cluster = Cluster::healthy();
+    cluster.master_ends_in(-1);
+    cluster.node_ends_in(-1);
+    cluster
+}
+
+fn short_steps(case: &Case) -> Vec<String> {
+    let shorten =
+        |step: &String| step.replace("/etc/origin/", "").replace(" days, signed with", "");
+    case.steps().iter().map(shorten).collect()
+}
+
+#[track_caller]
+fn declines(cluster: &Cluster, subjects: &[&str], words: &str) {
+    let plan = cluster.case(ID).plan();
+    assert_eq!(plan.declined.iter().map(|(subject, _)| subject).collect_vec(), subjects);
+    assert!(plan.declined.iter().all(|(_, why)| why.contains(words)), "{:?}", plan.declined);
+    assert!(plan.tasks().all(|task| !subjects.contains(&task.subject.as_str())));
+}
+
+#[test]
+fn a_static_pod_master_gets_its_kubelet_back_first_and_needs_no_api() {
+    let mut case = expired().case(ID);
+    case.master_config().runs_as_static_pod = true;
+    known(&mut case.host("master1").units).retain(|unit, _| !unit.contains("master"));
+    case.facts.sources.api = SourceState::Failed("down".into());
+    assert_eq!(
+        short_steps(&case),
+        [
+            "master1: renew master/master.server.crt for up to 730 master1:master/ca.crt",
+            "master1: renew master/aggregator.crt for up to 730 master1:master/front-proxy-ca.crt",
+            "master1: renew master/admin.kubeconfig for up to 730 master1:master/ca.crt",
+            "master1: renew /root/.kube/config for up to 730 master1:master/ca.crt",
+            "master1: renew master/admin.crt for up to 730 master1:master/ca.crt",
+            "master1: renew node/certificates/kubelet-client-current.pem for up to 365 master1:master/ca.crt",
+            "master1: renew node/bootstrap.kubeconfig for up to 730 master1:master/ca.crt",
+            "master1: restart origin-node",
+            "master1: restart the api static pod",
+            "master1: restart the controllers static pod",
+            "master1: wait until its API reports healthy",
+            "master1: wait until master1 reports Ready afresh",
+            "node1: renew node/certificates/kubelet-client-current.pem for up to 365 master1:master/ca.crt",
+            "node1: renew node/certificates/kubelet-server-current.pem for up to 365 master1:master/ca.crt",
+            "node1: restart origin-node",
+            "node1: wait until node1 reports Ready afresh",
+        ]
+    );
+    let plan = case.plan();
+    assert_eq!((plan.obstacles, plan.spare_login.as_deref()), (Vec::new(), Some("master1")));
+    case.facts.sources.api = SourceState::LeftOut("left out by --no-api".into());
+    case.is_hindered_by("could not be proven without api");
+}
+
+#[test]
+fn a_master_that_still_serves_goes_last_and_spares_its_healthy_peers() {
+    let mut cluster = Cluster::healthy();
+    let healthy = cluster.case(ID).host("master1").clone();
+    cluster.master.pair("master/aggregator", &cluster.front_proxy.issue("aggregator", -1));
+    let mut case = cluster.case(ID);
+    cluster.master_ends_in(-1);
+    let down = cluster.case(ID).host("master1").clone();
+    let more = [("master2", down), ("master3", healthy)];
+    case.facts.hosts_mut().extend(more.map(|(name, host)| Host { name: name.into(), ..host }));
+    let plan = case.plan();
+    let restarts = plan.steps().filter_map(|step| match &step.action {
+        Action::Restart { host, service: Service::Api { peers, .. } } => {
+            Some(format!("{host} spares [{}]", peers.iter().map(|peer| &peer.host).join(" ")))
+        }
+        _ => None,
+    });
+    assert_eq!(restarts.collect_vec(), ["master2 spares []", "master1 spares [master3]"]);
+}
+
+#[test]
+fn nothing_changes_if_a_ca_or_etcd_has_expired_too() {
+    let mut cluster = expired();
+    cluster.master.pair("/etc/etcd/server", &cluster.etcd.issue("etcd", -1));
+    declines(&cluster, &["master1", "node1"], "server.crt has expired, so ocp-fix changes nothing");
+
+    let mut cluster = Cluster::healthy();
+    cluster.ca = TestAuthority::named("signer", -1);
+    cluster.master.signer("master/ca", &cluster.ca);
+    cluster.node_ends_in(-1);
+    declines(&cluster, &["master1", "node1"], "The cluster CA certificate");
+}
+
+#[test]
+fn a_named_certificate_is_left_to_its_owner() {
+    let mut cluster = expired();
+    cluster.add_named("www.example.com", &cluster.ca.issue("www", -1));
+    let case = cluster.case(ID);
+    assert_eq!(case.findings()[2].subject, "/etc/origin/master/named/public.crt");
+    assert_eq!(case.plan().subjects.iter().collect_vec(), ["master1", "node1"]);
+    assert!(!case.steps().concat().contains("named"));
+}
+
+#[test]
+fn what_a_renewal_would_not_mend_or_must_not_sign_is_declined() {
+    let mut cluster = expired();
+    cluster.node.rotated("server", cluster.ca.issue("system:admin", -1));
+    declines(&cluster, &["node1"], "it is not this node's own");
+    cluster.node.rotated("server", TestAuthority::named("signer", 9).issue("node1", -1));
+    declines(&cluster, &["node1"], "no master that was read signs as CN=signer");
+
+    let mut cluster = expired();
+    cluster.master.write("master/aggregator.key", &cluster.ca.issue("other", 1).key);
+    declines(&cluster, &["master1"], "its key does not fit");
+
+    let mut cluster = expired();
+    cluster.master.skew = DAY;
+    declines(&cluster, &["master1", "node1"], "clocks");
+    cluster.master.files.remove("/etc/origin/master/ca.key");
+    declines(&cluster, &["master1", "node1"], "no master has the key");
+}
+
+#[test]
+fn a_locked_out_node_gets_a_token_and_its_two_approvals() {
+    let mut cluster = Cluster::healthy();
+    cluster.node_ends_in(-1);
+    let mut case = cluster.case("node-bootstrap-cert-expired");
+    case.facts.cluster.bootstrap_tokens = Fact::Known(vec!["later".into()]);
+    assert_eq!(
+        short_steps(&case),
+        [
+            "node1: write node/bootstrap.kubeconfig with the token of secret/openshift-infra/later",
+            "node1: restart origin-node",
+            "node1: verify and approve the next client request of node1",
+            "node1: verify and approve the next serving request of node1, if it makes one",
+            "node1: wait until node1 reports Ready afresh",
+        ]
+    );
+    case.facts.cluster.bootstrap_tokens = Fact::Known(Vec::new());
+    assert_eq!(case.finds("revoked"), "node1 critical confirmed manual");
+}

@@ -1,0 +1,17 @@
+//! etcd on hosts of its own.
+
+mod host_in_nodes;
+mod quota_exceeded;
+#[cfg(test)]
+mod tests;
+mod unreachable;
+
+pub use self::host_in_nodes::is_misplaced_etcd_host;
+
+use crate::engine::Registry;
+
+pub const CHECKS: Registry = &[
+    ("control-plane-etcd-unreachable", &unreachable::EtcdUnreachable),
+    ("etcd-host-in-nodes", &host_in_nodes::EtcdHostInNodes),
+    ("etcd-quota-exceeded", &quota_exceeded::EtcdQuotaExceeded),
+];

@@ -1,0 +1,104 @@
+//! What the installer's refusals share: whom it checks, in which releases, and how that is told.
+
+use itertools::Itertools;
+
+use crate::{
+    engine::{Evidence, Finding, Severity},
+    formats::inventory::{InventoryFacts, InventoryHost},
+    model::{Facts, Release, Releases},
+    plan::{Action, Impact, Step},
+};
+
+/// A variable may be set on the line of each of thousands of hosts.
+const MOST_LINES: usize = 20;
+const CHECKED_GROUPS: [&str; 8] =
+    ["masters", "nodes", "etcd", "lb", "nfs", "new_masters", "new_nodes", "new_etcd"];
+
+/// From one minor release of OpenShift 3 to another.
+pub const fn minors(first: u16, last: u16) -> Releases {
+    Releases { first: Release::new(3, first), last: Release::new(3, last) }
+}
+
+/// The hosts whose variables the installer checks: one for each way of seeing those that matter.
+pub fn checked_hosts(
+    inventory: &InventoryFacts,
+    matters: impl Fn(&str) -> bool,
+) -> Vec<&InventoryHost> {
+    let is_checked = |host: &&InventoryHost| CHECKED_GROUPS.iter().any(|group| host.is_in(group));
+    InventoryHost::distinct(inventory.hosts().filter(is_checked), matters)
+}
+
+/// The releases at stake whose installers have a rule.
+#[derive(Clone, Copy)]
+pub struct Refusers {
+    pub releases: Releases,
+    /// The upgrade runs none of their playbooks.
+    are_left_behind: bool,
+}
+
+impl Refusers {
+    pub fn among(facts: &Facts, rule: Releases) -> Option<Self> {
+        let at_stake = facts.releases_at_stake().filter(|at_stake| at_stake.overlaps(rule))?;
+        let releases =
+            Releases { first: at_stake.first.max(rule.first), last: at_stake.last.min(rule.last) };
+        // Node groups alone do not tell 3.10 from 3.11, so then the rule must be in both.
+        let is_certain = facts.upgrade_to.is_some() || releases == at_stake;
+        let are_left_behind = releases.last == at_stake.first && at_stake.first < at_stake.last;
+        is_certain.then_some(Self { releases, are_left_behind })
+    }
+
+    pub fn finding(self, subject: &str, fault: &str) -> Finding {
+        let summary = format!("{fault}, which the installer of {} refuses", self.releases);
+        if self.are_left_behind {
+            Finding::new(subject, summary + "; the upgrade does not run it").at_most(Severity::Info)
+        } else {
+            Finding::new(subject, summary)
+        }
+    }
+}
+
+/// Each line once, in the order of the file.
+pub fn with_lines(mut finding: Finding, lines: impl IntoIterator<Item = Evidence>) -> Finding {
+    let mut lines = lines.into_iter().collect_vec();
+    lines.sort_by(|a, b| (&a.source, a.line, &a.text).cmp(&(&b.source, b.line, &b.text)));
+    lines.dedup();
+    if lines.len() > MOST_LINES {
+        finding.summary += &format!(" (the first {MOST_LINES} of {} places)", lines.len());
+        lines.truncate(MOST_LINES);
+    }
+    finding.with(lines)
+}
+
+/// One finding for each subject, however many rules it breaks.
+pub fn merged(findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
+    let mut merged: Vec<Finding> = Vec::new();
+    for finding in findings {
+        let Some(earlier) = merged.iter_mut().find(|it| it.subject == finding.subject) else {
+            merged.push(finding);
+            continue;
+        };
+        *earlier = Finding {
+            summary: format!("{}; it also {}", earlier.summary, finding.summary),
+            severity: earlier.severity.max(finding.severity),
+            confidence: earlier.confidence.max(finding.confidence),
+            advice: earlier.advice.take().or(finding.advice),
+            ..earlier.clone().with(finding.evidence)
+        };
+    }
+    merged
+}
+
+/// A warning for a change that only the playbooks from `understood_from` on can work with.
+pub fn breakage(facts: &Facts, understood_from: Release, effect: &str) -> Option<String> {
+    let running = facts.release().filter(|running| *running < understood_from)?;
+    Some(format!(
+        "After this fix the playbooks of {running} {effect}. Apply it just before the upgrade \
+         to {understood_from}, or keep a copy of the inventory for them."
+    ))
+}
+
+/// With a warning, the steps are no longer a safe fix, and need the operator's consent.
+pub fn warned(actions: Vec<Action>, breakage: Option<&String>) -> Vec<Step> {
+    let warn = |action: Action| action.with(breakage.cloned().map(Impact::BreaksPlaybooks));
+    actions.into_iter().map(warn).collect()
+}

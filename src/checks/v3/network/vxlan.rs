@@ -1,0 +1,110 @@
+use std::cmp::Reverse;
+
+use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
+
+use crate::{
+    checks::v3::on_hosts,
+    engine::{Check, Evidence, Finding, PlanOptions, Severity},
+    model::{Aspect, Facts, Host, NODE_CONFIG, Need, Overlay},
+    plan::{Action, Impact, Opening, Plan, StageKind, Task},
+};
+
+const VXLAN_HEADER: u32 = 50;
+
+pub struct SdnVxlanOrMtu;
+
+impl Check for SdnVxlanOrMtu {
+    fn needs(&self) -> &'static [Need] {
+        &[Need::System(Aspect::Overlay)]
+    }
+
+    fn detect(&self, facts: &Facts) -> Vec<Finding> {
+        // A lone node has no tunnel to send anything through.
+        if facts.node_hosts().count() < 2 {
+            return Vec::new();
+        }
+        let usual = usual_mtu(facts);
+        let finding = |host: &Host| finding(host, host.system.overlay.known()?, usual);
+        facts.node_hosts().filter_map(finding).collect()
+    }
+
+    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+        let mut plan = Plan::new("The firewall bars the tunnel again.");
+        let usual = usual_mtu(facts);
+        let tasks = on_hosts::tasks(&mut plan, facts, findings, |host| opening(host, usual));
+        plan.repair("Let the tunnel in", StageKind::Batches, tasks);
+        plan
+    }
+}
+
+fn usual_mtu(facts: &Facts) -> Option<u32> {
+    let counts = facts.node_hosts().filter_map(|it| it.system.overlay.known()?.tun0_mtu).counts();
+    counts.into_iter().max_by_key(|(mtu, count)| (*count, Reverse(*mtu))).map(|(mtu, _)| mtu)
+}
+
+/// The running rules are enough: after a reboot the SDN puts its own rule first.
+fn opening(host: &Host, usual_mtu: Option<u32>) -> Result<Task> {
+    let overlay = host.system.overlay.known().context("Its tunnel was not read.")?;
+    ensure!(
+        too_large(host, overlay).or(odd(host, overlay, usual_mtu)).is_none(),
+        "Correct networkConfig.mtu, then drain and reboot the node."
+    );
+    let effect = format!("UDP {} is let in from any address, as the installer does.", overlay.port);
+    let step = Action::Open(Opening { host: host.name.clone(), port: overlay.port });
+    Ok(Task::new(host.subject(), [step.with([Impact::WeakensPolicy(effect)])]))
+}
+
+struct Fault {
+    summary: String,
+    severity: Severity,
+    evidence: Vec<Evidence>,
+}
+
+fn finding(host: &Host, overlay: &Overlay, usual_mtu: Option<u32>) -> Option<Finding> {
+    let faults = [barred(host, overlay), too_large(host, overlay), odd(host, overlay, usual_mtu)];
+    let faults = faults.into_iter().flatten().collect_vec();
+    let severity = faults.iter().map(|fault| fault.severity).max()?;
+    let summary = faults.iter().map(|fault| &fault.summary).join("; ");
+    let evidence = faults.into_iter().flat_map(|fault| fault.evidence);
+    Some(Finding::new(host.subject(), summary).with(evidence).at_most(severity))
+}
+
+fn barred(host: &Host, overlay: &Overlay) -> Option<Fault> {
+    // The SDN opens the port itself when it starts, which is also when it makes tun0.
+    let rule = overlay.barred_by.as_ref().filter(|_| overlay.tun0_mtu.is_some())?;
+    Some(Fault {
+        summary: format!(
+            "its firewall bars UDP {}, so other nodes' pods cannot reach its own",
+            overlay.port
+        ),
+        severity: Severity::Critical,
+        evidence: vec![Evidence::new(host.subject(), format!("iptables {rule}"))],
+    })
+}
+
+fn too_large(host: &Host, overlay: &Overlay) -> Option<Fault> {
+    let (mtu, (link, link_mtu)) = overlay.mtu.as_ref().zip(overlay.widest_link.as_ref())?;
+    let largest = link_mtu.saturating_sub(VXLAN_HEADER);
+    (mtu.value > largest).then(|| Fault {
+        summary: format!("its pods' MTU is over the {largest} that its link can carry"),
+        severity: Severity::Critical,
+        evidence: vec![
+            Evidence::in_file(host, NODE_CONFIG, format!("mtu: {}", mtu.value)).at(mtu.line),
+            link_evidence(host, link, *link_mtu),
+        ],
+    })
+}
+
+fn odd(host: &Host, overlay: &Overlay, usual: Option<u32>) -> Option<Fault> {
+    let (own, usual) = overlay.tun0_mtu.zip(usual).filter(|(own, usual)| own != usual)?;
+    Some(Fault {
+        summary: format!("its tun0 has an MTU of {own}, and other nodes have {usual}"),
+        severity: Severity::Warning,
+        evidence: vec![link_evidence(host, "tun0", own)],
+    })
+}
+
+fn link_evidence(host: &Host, link: &str, mtu: u32) -> Evidence {
+    Evidence::in_file(host, &format!("/sys/class/net/{link}/mtu"), mtu.to_string())
+}

@@ -1,0 +1,13 @@
+//! Whether the API takes each node for who it is.
+
+mod node_restriction_disabled;
+#[cfg(test)]
+mod tests;
+mod uppercase_node_cn;
+
+use crate::engine::Registry;
+
+pub const CHECKS: Registry = &[
+    ("node-restriction-disabled", &node_restriction_disabled::NodeRestrictionDisabled),
+    ("uppercase-node-cn", &uppercase_node_cn::UppercaseNodeCn),
+];

@@ -1,0 +1,38 @@
+use super::quote;
+use crate::{
+    engine::{Check, Finding},
+    model::{ClusterVersion, Facts, Need, Part, StatusCondition},
+};
+
+pub struct SignatureUnverified;
+
+impl Check for SignatureUnverified {
+    fn needs(&self) -> &'static [Need] {
+        &[Need::Platform(Part::Version)]
+    }
+
+    fn detect(&self, facts: &Facts) -> Vec<Finding> {
+        let version = facts.platform().and_then(|platform| platform.version.known());
+        let finding = version.and_then(refusal).map(|refusal| {
+            let object = ClusterVersion::object();
+            Finding::new(&object, "the requested release has no signature that the cluster trusts")
+                .with(quote(&object, [refusal]))
+                .advising(
+                    "Supply the signature, or withdraw the request with `oc adm upgrade --clear`. \
+                     Forcing the update also skips every other precondition.",
+                )
+        });
+        finding.into_iter().collect()
+    }
+}
+
+/// Releases without `ReleaseAccepted` say it in `Failing`.
+pub(super) fn refusal(version: &ClusterVersion) -> Option<&StatusCondition> {
+    let conditions = &version.conditions;
+    conditions.if_false("ReleaseAccepted").into_iter().chain(conditions.if_true("Failing")).find(
+        |it| {
+            it.reason == "ImageVerificationFailed"
+                || it.message.contains("The update cannot be verified")
+        },
+    )
+}

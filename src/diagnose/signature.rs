@@ -1,0 +1,134 @@
+//! How a runbook's front matter describes the log messages of its class.
+
+use anyhow::{Result, ensure};
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use crate::model::When;
+
+/// A shorter literal would match too many lines for the search to stay fast.
+const SHORTEST_LITERAL: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Confidence {
+    /// The evidence has other explanations.
+    Suspected,
+    Confirmed,
+}
+
+/// A message matches if it meets every condition that is given.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Signature {
+    /// Literal text of the message.
+    pub contains: Option<String>,
+    /// Literal text in the name of the Ansible task that failed.
+    pub task: Option<String>,
+    /// Its capture `host` says whom the message is about.
+    pub pattern: Option<Pattern>,
+    pub unless: Option<Pattern>,
+    pub when: Option<When>,
+    #[serde(default)]
+    pub about: About,
+    #[serde(default = "suspected")]
+    pub confidence: Confidence,
+    pub summary: Option<String>,
+    pub advice: Option<String>,
+}
+
+fn suspected() -> Confidence {
+    Confidence::Suspected
+}
+
+/// Whom to blame when the pattern captures no host.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum About {
+    #[default]
+    Host,
+    Cluster,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Pattern(pub Regex);
+
+impl TryFrom<String> for Pattern {
+    type Error = regex::Error;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        Regex::new(&text).map(Self)
+    }
+}
+
+impl From<Pattern> for String {
+    fn from(Pattern(regex): Pattern) -> Self {
+        regex.to_string()
+    }
+}
+
+impl Signature {
+    /// Refuses a signature that could never match, or would match everything.
+    pub fn validate(&self) -> Result<()> {
+        ensure!(
+            self.contains.is_some() || self.task.is_some(),
+            "it needs `contains`, with some literal text of the message, or `task`"
+        );
+        for literal in self.contains.iter().chain(&self.task) {
+            ensure!(
+                literal.len() >= SHORTEST_LITERAL,
+                "{literal:?} is too short; give at least {SHORTEST_LITERAL} characters"
+            );
+            ensure!(
+                !literal.contains(char::is_control) && !literal.contains("  "),
+                "{literal:?} can never match; write it on one line, with single spaces"
+            );
+        }
+        ensure!(
+            self.when != Some(When::NamesDifferByCase)
+                || (self.captures("host") && self.captures("other")),
+            "`names-differ-by-case` needs a `pattern` that captures `host` and `other`"
+        );
+        Ok(())
+    }
+
+    fn captures(&self, name: &str) -> bool {
+        let mut names = self.pattern.iter().flat_map(|it| it.0.capture_names());
+        names.any(|other| other == Some(name))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{
+        checks::testing::CATALOG,
+        engine::{Confidence, Remediation},
+    };
+
+    #[test]
+    fn a_broken_signature_is_refused_with_its_reason() {
+        for (signature, reason) in [
+            ("pattern: abcd", "signature 1: it needs `contains`"),
+            ("contains: ab", "too short"),
+            ("contains: \"ab\\ncd\"", "on one line"),
+            ("contains: abcd, pattern: '('", "unclosed group"),
+            ("contains: abcd, when: names-differ-by-case", "`other`"),
+            ("contain: abcd", "unknown field `contain`"),
+        ] {
+            let text = format!("---\ntitle: t\nseverity: info\nsignatures: [{{{signature}}}]\n---");
+            let error = format!("{:#}", Remediation::parse("a", &text).unwrap_err());
+            assert!(error.contains(reason), "{error}");
+        }
+    }
+
+    #[test]
+    fn every_built_in_suspicion_says_what_to_run() {
+        for entry in CATALOG.entries() {
+            for signature in &entry.remediation.signatures {
+                let is_confirmed = signature.confidence == Confidence::Confirmed;
+                assert!(is_confirmed || signature.advice.is_some(), "{signature:?}");
+            }
+        }
+    }
+}

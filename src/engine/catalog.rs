@@ -1,0 +1,160 @@
+//! Every check, with its runbook.
+
+use std::{collections::BTreeSet, path::PathBuf};
+
+use anyhow::{Context, Result, bail};
+use itertools::Itertools;
+
+use super::{Check, Choice, Finding, PlanOptions, Remediation, Selection, team};
+use crate::{
+    diagnose::Signature,
+    formats::program::Program,
+    model::{Facts, Host, Need},
+    plan::Plan,
+};
+
+/// Checks with code, each with the id of its runbook.
+pub type Registry<'a> = &'a [(&'static str, &'static dyn Check)];
+
+pub struct Entry {
+    pub remediation: Remediation,
+    /// `None` for a class that is known only by its log lines.
+    pub check: Option<&'static dyn Check>,
+}
+
+impl Entry {
+    pub fn id(&self) -> &str {
+        &self.remediation.id
+    }
+
+    /// `None` if that depends on the release, and the release is not known.
+    pub fn applies(&self, facts: &Facts) -> Option<bool> {
+        let Some(releases) = self.remediation.releases else {
+            // OpenShift 4 is installed without an inventory.
+            let is_of_inventory =
+                |need: &Need| matches!(need, Need::InventoryText | Need::Variable(_));
+            let has_none = facts.platform().is_some() && facts.sources.inventory.is_left_out();
+            return Some(!(has_none && self.needs(facts).iter().any(is_of_inventory)));
+        };
+        Some(releases.overlaps(facts.releases_at_stake()?))
+    }
+
+    pub fn choices(&self, facts: &Facts, findings: &[&Finding]) -> Vec<Choice> {
+        self.fixable(findings)
+            .map(|(check, findings)| check.choices(facts, &findings))
+            .unwrap_or_default()
+    }
+
+    pub fn judges(&self, facts: &Facts, host: &Host) -> bool {
+        self.check.is_some_and(|check| check.judges(facts, host))
+    }
+
+    pub fn plan(&self, facts: &Facts, findings: &[&Finding], options: &PlanOptions) -> Plan {
+        self.fixable(findings)
+            .map(|(check, findings)| check.plan(facts, &findings, options))
+            .unwrap_or_default()
+    }
+
+    /// A check gets back only the findings that it made itself.
+    fn fixable<'a>(&self, findings: &[&'a Finding]) -> Option<(&dyn Check, Vec<&'a Finding>)> {
+        let own = findings.iter().filter(|it| !it.log_only).copied().collect_vec();
+        (!own.is_empty()).then_some((self.check?, own))
+    }
+
+    /// The check, unless these facts leave it only its log lines.
+    pub fn detector(&self, facts: &Facts) -> Option<&'static dyn Check> {
+        self.check.filter(|check| check.can_judge(facts))
+    }
+
+    pub fn needs(&self, facts: &Facts) -> &'static [Need] {
+        self.detector(facts).map_or(&[], Check::needs)
+    }
+}
+
+/// Causes come before their consequences.
+pub struct Catalog(Vec<Entry>);
+
+impl Catalog {
+    /// The built-in runbooks with their code, and a team's own runbooks from `folders`.
+    pub fn new(
+        mut remediations: Vec<Remediation>,
+        checks: Registry,
+        folders: &[PathBuf],
+    ) -> Result<Self> {
+        team::add(&mut remediations, folders)?;
+        Self::ordered(remediations, checks)
+    }
+
+    fn ordered(mut waiting: Vec<Remediation>, checks: Registry) -> Result<Self> {
+        waiting.sort_by(|a, b| b.severity.cmp(&a.severity).then_with(|| a.id.cmp(&b.id)));
+        let mut entries: Vec<Entry> = Vec::new();
+        while !waiting.is_empty() {
+            let is_placed = |id: &String| entries.iter().any(|entry| entry.id() == id);
+            let Some(next) =
+                waiting.iter().position(|remediation| remediation.predecessors().all(is_placed))
+            else {
+                bail!(
+                    "the checks that come before {} are unknown, or form a cycle",
+                    waiting.iter().map(Remediation::origin).join(", ")
+                );
+            };
+            let remediation = waiting.remove(next);
+            let check =
+                checks.iter().find(|(id, _)| *id == remediation.id).map(|(_, check)| *check);
+            entries.push(Entry { remediation, check });
+        }
+        Ok(Self(entries))
+    }
+
+    #[cfg(test)]
+    pub fn keeping(mut self, ids: &[&str]) -> Self {
+        self.0.retain(|entry| ids.contains(&entry.id()));
+        self
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.0
+    }
+
+    /// Every log signature, with the id of its check.
+    pub fn signatures(&self) -> impl Iterator<Item = (&str, &Signature)> {
+        self.0.iter().flat_map(|it| std::iter::repeat(it.id()).zip(&it.remediation.signatures))
+    }
+
+    pub fn get(&self, id: &str) -> Result<&Entry> {
+        let entry = self.0.iter().find(|entry| entry.id() == id);
+        entry.with_context(|| format!("there is no check {id:?}; `{Program} explain` lists them"))
+    }
+
+    pub fn needs(&self, selection: &Selection) -> BTreeSet<Need> {
+        let checks = self
+            .0
+            .iter()
+            .filter(|entry| selection.includes_check(entry.id()))
+            .filter_map(|entry| entry.check);
+        checks.flat_map(|check| check.needs().iter().chain(check.also_uses())).copied().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn causes_that_form_a_cycle_are_refused() {
+        let remediation = |id, cause| {
+            Remediation::parse(
+                id,
+                &format!("---\ntitle: t\nseverity: info\ncaused_by: [{cause}]\n---\n"),
+            )
+            .unwrap()
+        };
+        let error = Catalog::ordered(vec![remediation("a", "b"), remediation("b", "a")], &[])
+            .err()
+            .unwrap();
+        assert_eq!(
+            error.to_string(),
+            "the checks that come before a, b are unknown, or form a cycle"
+        );
+    }
+}

@@ -1,0 +1,196 @@
+use std::fmt::Display;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::{Confidence, Terms};
+use crate::{
+    formats::inventory::{InventoryHost, Location, Variable},
+    model::Host,
+    plan::Risk,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    Info,
+    Warning,
+    Critical,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Critical => "critical",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Evidence {
+    pub source: String,
+    pub line: Option<usize>,
+    pub text: String,
+}
+
+impl Evidence {
+    pub fn new(source: impl Display, text: impl Into<String>) -> Self {
+        Self { source: source.to_string(), line: None, text: text.into() }
+    }
+
+    pub fn in_file(host: &Host, path: &str, text: impl Into<String>) -> Self {
+        Self::new(format!("{}:{path}", host.subject()), text)
+    }
+
+    /// The source, with the line if there is one.
+    pub fn place(&self) -> String {
+        match self.line {
+            Some(line) => format!("{}:{line}", self.source),
+            None => self.source.clone(),
+        }
+    }
+
+    pub fn in_inventory(at: &Location, text: &str) -> Self {
+        Self::new(&at.file, text).at(at.line)
+    }
+
+    /// Where the inventory lists the host: in this group if it does so directly, or else anywhere.
+    pub fn listing(host: &InventoryHost, group: &str) -> Option<Self> {
+        let listing = host.listings().iter().find_or_first(|listing| listing.group == group)?;
+        Some(Self::in_inventory(&listing.at, &listing.text))
+    }
+
+    /// Takes in another extract of its own line, such as a second variable of a host.
+    fn absorb(&mut self, extract: &str) {
+        let shared = extract
+            .split_inclusive(' ')
+            .next()
+            .filter(|first| self.text.starts_with(first.trim_end()))
+            .unwrap_or_default();
+        let rest = &extract[shared.len()..];
+        if !self.text.contains(rest) {
+            self.text = format!("{} {rest}", self.text);
+        }
+    }
+
+    pub fn at(self, line: usize) -> Self {
+        Self { line: Some(line), ..self }
+    }
+}
+
+impl From<&Variable> for Evidence {
+    fn from(variable: &Variable) -> Self {
+        Self::in_inventory(&variable.at, &variable.text)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct FindingRef {
+    pub id: String,
+    pub subject: String,
+}
+
+/// A check gives the subject, summary and evidence. The rest comes from its runbook and its plan.
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    pub id: String,
+    /// At most the check's own.
+    pub severity: Severity,
+    pub confidence: Confidence,
+    pub subject: String,
+    /// Reports group the subjects that share this, so it does not name the subject.
+    pub summary: String,
+    pub blocks_upgrade: bool,
+    pub caused_by: Vec<FindingRef>,
+    /// Findings that explain this one, if they are made. See [`Self::following`].
+    #[serde(skip)]
+    pub may_follow: Vec<FindingRef>,
+    pub evidence: Vec<Evidence>,
+    pub fix: Risk,
+    /// Only a log shows it, so there is no state to plan a fix from.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub log_only: bool,
+    /// What to do, where ocp-fix cannot do it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub advice: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expired_acceptance: Option<Terms>,
+}
+
+impl Finding {
+    pub fn new(subject: impl Display, summary: impl Into<String>) -> Self {
+        Self {
+            id: String::new(),
+            severity: Severity::Critical,
+            confidence: Confidence::Confirmed,
+            subject: subject.to_string(),
+            summary: summary.into(),
+            blocks_upgrade: false,
+            caused_by: Vec::new(),
+            may_follow: Vec::new(),
+            evidence: Vec::new(),
+            fix: Risk::Manual,
+            log_only: false,
+            advice: None,
+            expired_acceptance: None,
+        }
+    }
+
+    /// A line is shown once, however many of its settings are at fault.
+    pub fn with(mut self, evidence: impl IntoIterator<Item = Evidence>) -> Self {
+        for new in evidence {
+            match self.evidence.iter_mut().find(|old| {
+                new.line.is_some() && (&old.source, old.line) == (&new.source, new.line)
+            }) {
+                Some(old) => old.absorb(&new.text),
+                None => self.evidence.push(new),
+            }
+        }
+        self
+    }
+
+    /// Names possible causes by id and subject, the likeliest first. One counts only if it is
+    /// reported earlier: by a check in the runbook's `after`, or by this check before this finding.
+    pub fn following(
+        mut self,
+        causes: impl IntoIterator<Item = (&'static str, impl Display)>,
+    ) -> Self {
+        let causes = causes.into_iter();
+        self.may_follow.extend(
+            causes.map(|(id, subject)| FindingRef {
+                id: id.to_owned(),
+                subject: subject.to_string(),
+            }),
+        );
+        self
+    }
+
+    /// What only a log shows, and the state denies, explains nothing.
+    pub fn can_explain(&self) -> bool {
+        !self.log_only || self.severity > Severity::Info
+    }
+
+    pub fn suspected(self) -> Self {
+        Self { confidence: Confidence::Suspected, ..self }
+    }
+
+    pub fn at_most(self, severity: Severity) -> Self {
+        Self { severity: self.severity.min(severity), ..self }
+    }
+
+    pub fn advising(self, advice: impl Into<String>) -> Self {
+        Self { advice: Some(advice.into()), ..self }
+    }
+
+    /// What a reader must know besides the summary.
+    pub fn cautions(&self) -> Vec<String> {
+        let lapsed = self.expired_acceptance.iter().map(Terms::lapsed);
+        self.advice.iter().cloned().chain(lapsed).collect()
+    }
+
+    pub fn reference(&self) -> FindingRef {
+        FindingRef { id: self.id.clone(), subject: self.subject.clone() }
+    }
+}

@@ -1,0 +1,28 @@
+//! Runs checks, links findings to their causes, and gives the upgrade verdict. It names no check.
+
+mod acceptance;
+mod assess;
+mod catalog;
+mod check;
+mod coverage;
+mod finding;
+mod logged;
+mod options;
+mod remediation;
+mod selection;
+mod team;
+mod verdict;
+
+pub use self::{
+    acceptance::{Acceptance, Accepted, Terms},
+    assess::{Assessment, NotChecked, assess},
+    catalog::{Catalog, Entry, Registry},
+    check::{Check, subjects},
+    coverage::{Verdict, verdicts},
+    finding::{Evidence, Finding, Severity},
+    options::{Choice, PlanOptions},
+    remediation::Remediation,
+    selection::{Selection, Skip},
+    verdict::{Answer, UpgradeVerdict},
+};
+pub use crate::diagnose::Confidence;

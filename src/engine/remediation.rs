@@ -1,0 +1,104 @@
+//! `remediations/ID.md`: front matter, then a runbook.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::Severity;
+use crate::{
+    diagnose::Signature,
+    formats::{program::Program, shell},
+    model::Releases,
+};
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Remediation {
+    #[serde(skip_deserializing)]
+    pub id: String,
+    pub title: String,
+    pub severity: Severity,
+    /// `None` for a check that applies whatever the release.
+    #[serde(default)]
+    pub releases: Option<Releases>,
+    #[serde(default)]
+    pub blocks_upgrade: bool,
+    /// Checks whose finding for the same subject explains this one.
+    #[serde(default)]
+    pub caused_by: Vec<String>,
+    /// Checks whose finding anywhere in the cluster explains this one.
+    #[serde(default)]
+    pub caused_by_any: Vec<String>,
+    /// Checks that are reported and fixed before this one, though they do not explain it.
+    #[serde(default)]
+    pub after: Vec<String>,
+    /// What `apply` does about it, in a few words. `None` if all of it is left to the runbook.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
+    /// The lab test that shows it. `None` if only fixtures do.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lab: Option<LabProof>,
+    #[serde(default)]
+    pub references: Vec<String>,
+    #[serde(default)]
+    pub signatures: Vec<Signature>,
+    #[serde(skip_deserializing)]
+    pub runbook: String,
+    /// `None` for one that is built in.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub file: Option<PathBuf>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LabProof {
+    pub test: String,
+    /// What stands in for the real thing there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub with: Option<String>,
+}
+
+impl Remediation {
+    pub fn parse(id: &str, text: &str) -> Result<Self> {
+        let mut lines = text.lines();
+        let is_fence = |line: &&str| line.trim_end() == "---";
+        lines
+            .next()
+            .filter(is_fence)
+            .context("its first line is not the `---` that opens the front matter")?;
+        // The leading newline keeps the parser's line numbers true to the file.
+        let front_matter: String = lines
+            .by_ref()
+            .take_while(|line| !is_fence(line))
+            .flat_map(|line| ["\n", line])
+            .collect();
+        let runbook: String =
+            lines.skip_while(|line| line.is_empty()).flat_map(|line| [line, "\n"]).collect();
+        let remediation =
+            Self { id: id.to_owned(), runbook, ..serde_yaml::from_str(&front_matter)? };
+        for (number, signature) in (1..).zip(&remediation.signatures) {
+            signature.validate().with_context(|| format!("signature {number}"))?;
+        }
+        Ok(remediation)
+    }
+
+    /// What to name in an error: the file, where there is one to correct.
+    pub fn origin(&self) -> String {
+        let file = self.file.as_ref();
+        file.map_or_else(|| self.id.clone(), |file| file.display().to_string())
+    }
+
+    pub fn explain_command(&self) -> String {
+        let folder = self.file.as_ref().and_then(|file| file.parent()?.to_str());
+        let option = folder.into_iter().flat_map(|it| ["--remediations", it]);
+        let words = std::iter::once(self.id.as_str()).chain(option);
+        format!("{Program} explain {}", shell::join(words))
+    }
+
+    /// The checks that come before this one.
+    pub fn predecessors(&self) -> impl Iterator<Item = &String> {
+        let causes = self.caused_by.iter().chain(&self.caused_by_any);
+        causes.chain(&self.after)
+    }
+}

@@ -1,0 +1,254 @@
+//! The certificates on hosts and in secrets, without their keys.
+
+use std::{collections::BTreeSet, path::Path};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Facts, Gap, Host, Labels, Located, ObjectRef, Role};
+use crate::formats::pki::{KeyId, Profile};
+
+pub const BOOTSTRAP_ACCOUNT: &str = "node-bootstrapper";
+pub const BOOTSTRAP_NAMESPACE: &str = "openshift-infra";
+pub const CA_BUNDLE: &str = "/etc/origin/master/ca-bundle.crt";
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Certificates {
+    /// The host's own time, when it was read.
+    pub clock: Timestamp,
+    /// In the order of their files.
+    pub held: Vec<Held>,
+    /// Why files that are in use could not be read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unreadable: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub named: Vec<NamedCertificate>,
+    /// The names under which the cluster's own components call this master.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub internal_names: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bootstrap: Option<BootstrapLogin>,
+}
+
+/// One certificate in one file.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Held {
+    pub path: String,
+    /// The file is a kubeconfig.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub embedded: bool,
+    pub duty: Duty,
+    pub certificate: Profile,
+    /// For a leaf, the CA on the same host that vouches for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub anchor: Option<KeyId>,
+    /// `None` where no key was compared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key_fits: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Duty {
+    ClusterCa,
+    FrontProxyCa,
+    ServiceSigner,
+    EtcdCa,
+    /// The API accepts its client certificates.
+    ApiClientCa,
+    /// The kubelet accepts its client certificates.
+    KubeletClientCa,
+    /// A client accepts its serving certificates.
+    Trusted,
+    ApiServing,
+    Named,
+    /// A master's or the administrator's, from the cluster's CA.
+    MasterClient,
+    FrontProxyClient,
+    EtcdClient,
+    EtcdMember,
+    NodeClient,
+    NodeServing,
+    RotatedClient,
+    RotatedServing,
+    Bootstrap,
+    /// It follows another in its file.
+    Chain,
+    /// No config names it.
+    #[default]
+    Spare,
+}
+
+impl Duty {
+    pub fn is_authority(self) -> bool {
+        matches!(self, Self::ClusterCa | Self::FrontProxyCa | Self::ServiceSigner | Self::EtcdCa)
+            || matches!(self, Self::ApiClientCa | Self::KubeletClientCa | Self::Trusted)
+    }
+
+    /// Something presents it to prove who it is.
+    pub fn is_presented(self) -> bool {
+        !self.is_authority() && !matches!(self, Self::Chain | Self::Spare)
+    }
+
+    pub fn is_rotated(self) -> bool {
+        matches!(self, Self::RotatedClient | Self::RotatedServing)
+    }
+
+    pub fn is_kubelets(self) -> bool {
+        self.is_rotated() || matches!(self, Self::NodeClient | Self::NodeServing)
+    }
+
+    pub fn is_etcds(self) -> bool {
+        matches!(self, Self::EtcdClient | Self::EtcdMember)
+    }
+
+    pub fn is_control_planes(self) -> bool {
+        matches!(self, Self::ApiServing | Self::MasterClient | Self::FrontProxyClient)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ClusterCa => "cluster CA",
+            Self::FrontProxyCa => "front-proxy CA",
+            Self::ServiceSigner => "service signer",
+            Self::EtcdCa => "etcd CA",
+            Self::ApiClientCa | Self::KubeletClientCa => "client CA",
+            Self::Trusted => "trusted CA",
+            Self::ApiServing => "API serving",
+            Self::Named => "named",
+            Self::MasterClient => "master client",
+            Self::FrontProxyClient => "front-proxy client",
+            Self::EtcdClient => "etcd client",
+            Self::EtcdMember => "etcd member",
+            Self::NodeClient => "kubelet client",
+            Self::NodeServing => "kubelet serving",
+            Self::RotatedClient => "rotated kubelet client",
+            Self::RotatedServing => "rotated kubelet serving",
+            Self::Bootstrap => "bootstrap",
+            Self::Chain => "chain",
+            Self::Spare => "spare",
+        }
+    }
+}
+
+/// An entry of `servingInfo.namedCertificates`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct NamedCertificate {
+    pub path: String,
+    pub names: Vec<Located<String>>,
+}
+
+/// The kubeconfig with which a kubelet asks for its first certificate.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct BootstrapLogin {
+    pub path: String,
+    /// The name of the secret that its token came from, if that is the bootstrapper's.
+    pub token_secret: Option<String>,
+}
+
+/// A secret of the platform that holds a serving certificate.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CertificateSecret {
+    pub object: ObjectRef,
+    /// The leaf, then its chain.
+    pub certificates: Vec<Profile>,
+    /// The one of the chain that signed the leaf.
+    pub anchor: Option<KeyId>,
+    pub key_fits: Option<bool>,
+    /// The service for which the service signer made it.
+    pub generated_for: Option<String>,
+    /// Only for a component that may be restarted at will, whose service still asks for the secret.
+    pub users: Option<SecretUsers>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SecretUsers {
+    pub labels: Labels,
+    /// Each pod that a controller would replace, with its node.
+    pub pods: Vec<(String, String)>,
+}
+
+impl CertificateSecret {
+    /// The router's or the registry's.
+    pub fn is_hosted(&self) -> bool {
+        self.object.namespace.as_deref() == Some("default")
+    }
+}
+
+impl Certificates {
+    pub fn of(&self, duty: Duty) -> impl Iterator<Item = &Held> {
+        self.held.iter().filter(move |held| held.duty == duty)
+    }
+
+    /// Those whose end would break something: not a spare, nor a retired CA in a bundle.
+    pub fn in_use(&self) -> impl Iterator<Item = &Held> {
+        self.held.iter().filter(|held| self.is_in_use(held))
+    }
+
+    pub fn is_in_use(&self, held: &Held) -> bool {
+        let key = &held.certificate.key_id;
+        let vouches = |leaf: &Held| {
+            leaf.duty.is_presented()
+                && leaf.duty != Duty::Named
+                && leaf.anchor.as_ref() == Some(key)
+        };
+        let succeeds = |other: &Held| {
+            (&other.path, &other.certificate.key_id) == (&held.path, key)
+                && other.certificate.not_after > held.certificate.not_after
+        };
+        match held.duty {
+            Duty::ClusterCa | Duty::ServiceSigner => true,
+            duty if duty.is_authority() => {
+                self.held.iter().any(vouches) && !self.held.iter().any(succeeds)
+            }
+            duty => duty.is_presented(),
+        }
+    }
+}
+
+impl Facts {
+    /// The hosts whose certificates were read.
+    pub fn certificate_holders(&self) -> impl Iterator<Item = (&Host, &Certificates)> {
+        self.hosts().iter().filter_map(|host| Some((host, host.certificates.known()?)))
+    }
+
+    pub fn masters_certificates(&self) -> impl Iterator<Item = &Held> {
+        let all = self.masters().filter_map(|master| master.certificates.known());
+        all.flat_map(|certificates| &certificates.held)
+    }
+
+    pub fn certificate_secrets(&self) -> &[CertificateSecret] {
+        self.cluster.certificate_secrets.known().map_or(&[], Vec::as_slice)
+    }
+
+    /// By the host's clock and by ocp-fix's, so that one wrong clock does not raise the alarm.
+    pub fn has_expired(&self, on: &Certificates, held: &Held) -> bool {
+        held.certificate.not_after < self.collected_at.min(on.clock)
+    }
+
+    pub(super) fn certificate_gaps(&self) -> Vec<Gap> {
+        let unread = [Role::Master, Role::Node, Role::Etcd]
+            .into_iter()
+            .flat_map(|role| self.host_gaps(role, |host| &host.certificates));
+        let unreadable = self.certificate_holders().flat_map(|(host, certificates)| {
+            certificates.unreadable.iter().map(|reason| Gap {
+                subject: host.subject().to_owned(),
+                reason: reason.clone(),
+                failed: true,
+            })
+        });
+        let gaps: BTreeSet<_> = unread.chain(unreadable).collect();
+        gaps.into_iter().collect()
+    }
+}
+
+/// Where the installer keeps the key of a CA.
+pub fn key_beside(certificate: &str) -> String {
+    Path::new(certificate).with_extension("key").display().to_string()
+}

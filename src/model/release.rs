@@ -1,0 +1,214 @@
+//! OpenShift releases, such as 3.11, and spans of them.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+use crate::formats::inventory::Variable;
+
+const LAST_MINOR: u16 = u16::MAX;
+const FIRST_KNOWN: Release = Release::new(3, 6);
+/// The playbook for 3.9 takes the masters through it, and no cluster stays on it.
+const PASSED_THROUGH: Release = Release::new(3, 8);
+const LAST_OF_3: Release = Release::new(3, 11);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Release {
+    major: u16,
+    minor: u16,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0:?} is not an OpenShift release; write it like 3.11")]
+pub struct NotARelease(String);
+
+impl Release {
+    pub const fn new(major: u16, minor: u16) -> Self {
+        Self { major, minor }
+    }
+
+    pub fn major(self) -> u16 {
+        self.major
+    }
+
+    pub fn minor(self) -> u16 {
+        self.minor
+    }
+
+    /// The release built on a Kubernetes `gitVersion`: 1.N lies under 3.N, up to 3.11.
+    pub fn under_kubernetes(version: &str) -> Option<Self> {
+        let (major, minor) = leading_numbers(version)?;
+        (major == 1 && minor <= 11).then_some(Self::new(3, minor))
+    }
+
+    /// The release of OpenShift 4 on this Kubernetes: 4.3 has 1.16, and they move in step since.
+    pub fn four_on_kubernetes(version: &str) -> Option<Self> {
+        let (major, minor) = leading_numbers(version)?;
+        (major == 1 && minor >= 16).then(|| Self::new(4, minor - 13))
+    }
+
+    pub fn next_minor(self) -> Self {
+        Self::new(self.major, self.minor.saturating_add(1))
+    }
+
+    /// The same for one of OpenShift's own builds, which end in `+COMMIT`.
+    pub fn of_build(version: &str) -> Option<Self> {
+        Self::under_kubernetes(version).filter(|_| version.contains('+'))
+    }
+
+    /// The releases that an upgrade to `target` stops at, or `None` if there is no way there.
+    pub fn path_to(self, target: Self) -> Option<Vec<Self>> {
+        let is_stop = |release: &Self| *release != PASSED_THROUGH;
+        let exists = target.major > 3 || (FIRST_KNOWN..=LAST_OF_3).contains(&target);
+        let steps = (self.minor..=target.minor).skip(1).map(|minor| Self::new(self.major, minor));
+        (self.major == target.major && self <= target && exists && is_stop(&target))
+            .then(|| steps.filter(is_stop).collect())
+    }
+}
+
+impl Variable {
+    /// The release in a version, an image tag or a package suffix.
+    pub fn as_release(&self) -> Option<Release> {
+        // Unquoted, 3.10 is read as the number 3.1.
+        if self.value.as_ref()?.as_f64() == Some(3.1) {
+            return Some(Release::new(3, 10));
+        }
+        self.as_text()?.trim_matches(['-', '*']).parse().ok()
+    }
+}
+
+fn leading_numbers(version: &str) -> Option<(u16, u16)> {
+    let mut parts = version.trim().trim_start_matches('v').split(['.', '+', '-']);
+    Some((parts.next()?.parse().ok()?, parts.next()?.parse().ok()?))
+}
+
+impl FromStr for Release {
+    type Err = NotARelease;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match leading_numbers(text) {
+            Some((major @ 3.., minor)) => Ok(Self::new(major, minor)),
+            _ => Err(NotARelease(text.to_owned())),
+        }
+    }
+}
+
+impl TryFrom<String> for Release {
+    type Error = NotARelease;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
+impl From<Release> for String {
+    fn from(release: Release) -> Self {
+        release.to_string()
+    }
+}
+
+impl fmt::Display for Release {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.major, self.minor)
+    }
+}
+
+/// Every release from `first` to `last`, written `3.7 to 3.11`, `4.8 to 4.x` or `4.x`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Releases {
+    pub first: Release,
+    pub last: Release,
+}
+
+impl Releases {
+    pub const FOUR: Self = Self { first: Release::new(4, 0), last: Release::new(4, LAST_MINOR) };
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.first <= other.last && other.first <= self.last
+    }
+}
+
+impl TryFrom<String> for Releases {
+    type Error = NotARelease;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let (first, last) = text.split_once(" to ").unwrap_or((&text, &text));
+        let bound = |text: &str, any_minor: u16| match text.strip_suffix(".x") {
+            Some(major) => format!("{major}.{any_minor}").parse(),
+            None => text.parse(),
+        };
+        Ok(Self { first: bound(first, 0)?, last: bound(last, LAST_MINOR)? })
+    }
+}
+
+impl From<Releases> for String {
+    fn from(releases: Releases) -> Self {
+        releases.to_string()
+    }
+}
+
+impl fmt::Display for Releases {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { first, last } = *self;
+        match last.minor {
+            LAST_MINOR if first == Release::new(last.major, 0) => write!(f, "{}.x", last.major),
+            LAST_MINOR => write!(f, "{first} to {}.x", last.major),
+            _ if first == last => write!(f, "{first}"),
+            _ => write!(f, "{first} to {last}"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_versions_as_clusters_write_them() {
+        for (text, minor) in
+            [("3.10", 10), ("v3.11.272", 11), ("v3.6.0+c4dd4cf", 6), ("3.6.173.0.103", 6)]
+        {
+            assert_eq!(text.parse::<Release>().unwrap(), Release::new(3, minor));
+        }
+        for text in ["", "3", "latest", "1.9", "3.x"] {
+            assert!(text.parse::<Release>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_span_may_be_open_to_all_later_minors() {
+        let span = |text: &str| Releases::try_from(text.to_owned()).unwrap();
+        for text in ["4.x", "3.7 to 4.x", "3.6 to 3.11", "3.11"] {
+            assert_eq!(span(text).to_string(), text);
+        }
+        assert!(span("4.x").overlaps(span("4.21")) && !span("4.x").overlaps(span("3.x")));
+    }
+
+    #[test]
+    fn an_upgrade_stops_at_each_minor_but_3_8() {
+        let path = |from: &str, to: &str| {
+            let path = from.parse::<Release>().unwrap().path_to(to.parse().unwrap())?;
+            Some(path.iter().map(Release::to_string).collect::<Vec<_>>().join(" "))
+        };
+        assert_eq!(path("3.6", "3.11").unwrap(), "3.7 3.9 3.10 3.11");
+        assert_eq!(path("3.8", "3.9").unwrap(), "3.9");
+        assert_eq!(path("3.11", "3.11").unwrap(), "");
+        assert_eq!(path("4.12", "4.14").unwrap(), "4.13 4.14");
+        for (from, to) in [("3.7", "3.8"), ("3.11", "3.12"), ("3.11", "4.1"), ("3.9", "3.7")] {
+            assert_eq!(path(from, to), None, "{from} to {to}");
+        }
+    }
+
+    #[test]
+    fn orders_by_number_not_by_text() {
+        assert!(Release::new(3, 9) < Release::new(3, 10));
+    }
+
+    #[test]
+    fn maps_only_the_kubernetes_versions_under_openshift_3() {
+        assert_eq!(Release::under_kubernetes("v1.10.0+b81c8f8"), Some(Release::new(3, 10)));
+        assert_eq!(Release::under_kubernetes("v1.34.3"), None);
+    }
+}

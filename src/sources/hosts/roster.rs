@@ -1,0 +1,144 @@
+//! Which hosts there are, and which of them is which node.
+
+use indexmap::IndexMap;
+
+use crate::{
+    formats::inventory::{Connection, InventoryFacts},
+    model::{Facts, Host, NameIndex, Node, Role, SourceState},
+    sources::site::{Sources, route_to},
+};
+
+const ROLE_GROUPS: [(&str, Role); 6] = [
+    ("masters", Role::Master),
+    ("new_masters", Role::Master),
+    ("nodes", Role::Node),
+    ("new_nodes", Role::Node),
+    ("etcd", Role::Etcd),
+    ("new_etcd", Role::Etcd),
+];
+
+/// The inventory variables that give a host another name.
+pub const NAME_VARIABLES: [&str; 4] = [
+    "openshift_kubelet_name_override",
+    "openshift_hostname",
+    "openshift_public_hostname",
+    "openshift_ip",
+];
+
+/// A host that has not been read yet.
+pub struct Listed {
+    pub host: Host,
+    pub route: Connection,
+}
+
+impl Listed {
+    pub fn new(name: &str, route: Connection) -> Self {
+        let aliases = [route.address.to_lowercase()]
+            .into_iter()
+            .filter(|address| !address.eq_ignore_ascii_case(name))
+            .collect();
+        Self { host: Host { name: name.to_lowercase(), aliases, ..Host::default() }, route }
+    }
+
+    pub fn with_role(mut self, role: Role) -> Self {
+        self.host.roles.insert(role);
+        self
+    }
+}
+
+/// The hosts that the user named, the first master first.
+pub fn named_hosts(
+    sources: &Sources,
+    inventory: Option<&InventoryFacts>,
+    routes: Vec<(String, Connection)>,
+) -> Vec<Listed> {
+    let mut routes: IndexMap<_, _> = routes.into_iter().collect();
+    let mut hosts: IndexMap<String, Listed> = IndexMap::new();
+    for (group, role) in ROLE_GROUPS {
+        for member in inventory.iter().flat_map(|inventory| inventory.members(group)) {
+            let listed = hosts.entry(member.name.to_lowercase()).or_insert_with(|| {
+                Listed::new(
+                    &member.name,
+                    routes.swap_remove(&member.name).unwrap_or_else(|| route_to(&member.name)),
+                )
+            });
+            listed.host.roles.insert(role);
+            if role == Role::Node || listed.host.inventory_name.is_none() {
+                listed.host.inventory_name = Some(member.name.clone());
+            }
+            let names = NAME_VARIABLES.iter().filter_map(|name| member.variable(name)?.as_str());
+            listed
+                .host
+                .aliases
+                .extend(names.map(str::to_lowercase).filter(|alias| *alias != listed.host.name));
+        }
+    }
+    let index = NameIndex::new(hosts.values().map(|listed| listed.host.names()));
+    for name in sources.masters.iter().filter(|name| index.find(name).is_none()) {
+        let (user, address) = name
+            .rsplit_once('@')
+            .map_or((None, name.as_str()), |(user, address)| (Some(user.to_owned()), address));
+        hosts.insert(
+            address.to_lowercase(),
+            Listed::new(address, Connection { user, ..route_to(address) }).with_role(Role::Master),
+        );
+    }
+    if let Some(name) = &sources.local_master {
+        hosts.insert(
+            name.to_lowercase(),
+            Listed::new(name, Connection { local: true, ..route_to(name) }).with_role(Role::Master),
+        );
+    }
+    hosts.into_values().collect()
+}
+
+/// Gives each host its node's name, and returns the nodes that are no known host.
+pub fn match_nodes(facts: &mut Facts) -> Vec<Listed> {
+    let nodes: Vec<&Node> = facts.cluster.all_nodes().collect();
+    let index = NameIndex::new(nodes.iter().map(|node| node.names()));
+    let names: Vec<_> = facts
+        .hosts()
+        .iter()
+        .map(|host| node_name(host, |name| Some(nodes[index.find(name)?])))
+        .collect();
+    let taken: std::collections::HashSet<_> = names.iter().flatten().collect();
+    let strangers = nodes
+        .iter()
+        .filter(|node| !taken.contains(&node.name))
+        .map(|node| stranger(node))
+        .collect();
+    let addresses: Vec<_> = names
+        .iter()
+        .map(|name| Some(facts.cluster.node(name.as_ref()?)?.addresses.clone()))
+        .collect();
+    for ((host, name), addresses) in facts.hosts_mut().iter_mut().zip(names).zip(addresses) {
+        host.aliases.extend(
+            addresses.into_iter().flatten().filter(|address| Some(address) != name.as_ref()),
+        );
+        host.node_name = name;
+    }
+    strangers
+}
+
+fn node_name<'a>(host: &Host, registered: impl Fn(&str) -> Option<&'a Node>) -> Option<String> {
+    if let Some(name) = host.node_config.known().and_then(|config| config.node_name.clone()) {
+        return Some(name);
+    }
+    let own_names = host.hostname.as_deref().into_iter().chain(host.certified_name());
+    match own_names.chain(host.names()).find_map(registered) {
+        Some(node) => Some(node.name.clone()),
+        None => host.node_config.known().and(host.hostname.as_deref()).map(str::to_lowercase),
+    }
+}
+
+fn stranger(node: &Node) -> Listed {
+    let mut listed = Listed::new(&node.name, route_to(&node.name)).with_role(Role::Node);
+    listed.host.node_name = Some(node.name.clone());
+    listed
+        .host
+        .aliases
+        .extend(node.addresses.iter().filter(|address| **address != node.name).cloned());
+    listed.host.state =
+        SourceState::LeftOut("it is a registered node that the inventory does not list".to_owned());
+    if node.is_master() { listed.with_role(Role::Master) } else { listed }
+}

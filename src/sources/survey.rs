@@ -1,0 +1,213 @@
+//! One reading of all the live sources.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+use itertools::Itertools;
+use jiff::Timestamp;
+
+use super::{
+    Site,
+    api::cluster::read_cluster,
+    converse,
+    hosts::{
+        read::read_host,
+        roster::{Listed, NAME_VARIABLES, match_nodes, named_hosts},
+    },
+    site::route_to,
+};
+use crate::{
+    access::{ApiLogin, login_command},
+    formats::inventory::{self, Connection, Inventory, InventoryFacts, LoadError},
+    model::{
+        Cluster, Fact, Facts, Host, NODE_GROUP_VARIABLE, Need, RELEASE_VARIABLES, Role, SourceState,
+    },
+};
+
+impl Site {
+    /// Fails only on bad usage. A source that cannot be read is recorded as such in the facts.
+    pub fn survey(&self, needs: &BTreeSet<Need>) -> Result<Facts> {
+        let mut facts = Facts::default();
+        facts.stated_release = self.sources.release;
+        facts.upgrade_to = self.sources.upgrade_to;
+
+        let routes = self.read_inventory(needs, &mut facts)?;
+        let named = named_hosts(&self.sources, facts.inventory.known(), routes);
+        self.read_hosts(named, needs, &mut facts);
+        self.read_api(needs, &mut facts);
+
+        let strangers = match_nodes(&mut facts);
+        if facts.platform().is_some() {
+            let state =
+                SourceState::LeftOut("OpenShift 4 is read through its API alone".to_owned());
+            let nodes = strangers.into_iter().map(|it| Host { state: state.clone(), ..it.host });
+            facts.hosts_mut().extend(nodes);
+            facts.sources.hosts = state;
+            facts.collected_at = Timestamp::now();
+            return Ok(facts);
+        }
+        if facts.inventory.known().is_some() && self.sources.without_hosts.is_none() {
+            facts.hosts_mut().extend(strangers.into_iter().map(|listed| listed.host));
+        } else {
+            let discovered = self.with_those_seen_before(strangers, &facts);
+            self.read_hosts(discovered, needs, &mut facts);
+            match_nodes(&mut facts);
+        }
+        self.look_closer(needs, &mut facts);
+        facts.sources.hosts = self.state_of_hosts(&facts);
+        facts.collected_at = Timestamp::now();
+        Ok(facts)
+    }
+
+    fn read_inventory(
+        &self,
+        needs: &BTreeSet<Need>,
+        facts: &mut Facts,
+    ) -> Result<Vec<(String, Connection)>> {
+        let paths = &self.sources.inventories;
+        if paths.is_empty() {
+            facts.sources.inventory = SourceState::LeftOut("none was given (-i)".to_owned());
+            return Ok(Vec::new());
+        }
+        match inventory::load(paths).and_then(|inventory| {
+            Ok((inventory_facts(&inventory, needs), inventory.connections()?))
+        }) {
+            Ok((inventory, routes)) => {
+                facts.sources.inventory =
+                    SourceState::Read(paths.iter().map(|path| path.display()).join(", "));
+                facts.inventory = Fact::Known(inventory);
+                Ok(routes)
+            }
+            Err(error @ LoadError::Missing(_)) => Err(error.into()),
+            Err(error) => {
+                facts.sources.inventory = SourceState::Failed(error.to_string());
+                facts.inventory = Fact::Unknown(error.to_string());
+                if let LoadError::Syntax(error) = error {
+                    facts.inventory_error = Some(error);
+                }
+                Ok(Vec::new())
+            }
+        }
+    }
+
+    fn with_those_seen_before(&self, mut hosts: Vec<Listed>, facts: &Facts) -> Vec<Listed> {
+        let mut earlier = self.sources().discovered;
+        for listed in &hosts {
+            earlier.remove(&listed.host.name);
+            self.remember(&listed.host.name);
+        }
+        let unseen = earlier.iter().filter(|name| facts.host(name).is_none());
+        hosts.extend(unseen.map(|name| Listed::new(name, route_to(name)).with_role(Role::Node)));
+        hosts
+    }
+
+    fn read_hosts(&self, hosts: Vec<Listed>, needs: &BTreeSet<Need>, facts: &mut Facts) {
+        if let Some(reason) = &self.sources.without_hosts {
+            let state = SourceState::LeftOut(reason.clone());
+            facts.hosts_mut().extend(
+                hosts.into_iter().map(|listed| Host { state: state.clone(), ..listed.host }),
+            );
+            return;
+        }
+        let style = ProgressStyle::with_template("Reading hosts {bar:30} {pos}/{len}");
+        let progress = ProgressBar::new(hosts.len() as u64)
+            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        facts.hosts_mut().extend(self.in_parallel(hosts, |listed| {
+            let host = self.read_one_host(listed, needs);
+            progress.inc(1);
+            host
+        }));
+        progress.finish_and_clear();
+    }
+
+    fn read_one_host(&self, Listed { mut host, route }: Listed, needs: &BTreeSet<Need>) -> Host {
+        let route = self.with_defaults(route);
+        host.login = login_command(&route);
+        let machine = self.open(&host.name, &route);
+        let host = match converse(&*machine, |reader| read_host(&host, needs, reader)) {
+            Ok(host) => Host { state: SourceState::Read(route.address), ..host },
+            Err(error) => Host { state: SourceState::Failed(format!("{error:#}")), ..host },
+        };
+        // Masters are asked again soon. Thousands of idle ssh processes would only use memory.
+        if !host.is(Role::Master) {
+            machine.hang_up();
+        }
+        host
+    }
+
+    fn state_of_hosts(&self, facts: &Facts) -> SourceState {
+        let read = facts.hosts().iter().filter(|host| host.was_read()).count();
+        match (&self.sources.without_hosts, facts.hosts().len()) {
+            (Some(reason), _) => SourceState::LeftOut(reason.clone()),
+            (None, 0) => {
+                SourceState::LeftOut("no host is known; name some with -i or --master".to_owned())
+            }
+            (None, all) => SourceState::Read(format!("{read} of {all} read")),
+        }
+    }
+
+    fn read_api(&self, needs: &BTreeSet<Need>, facts: &mut Facts) {
+        if let Some(reason) = &self.sources.without_api {
+            facts.sources.api = SourceState::LeftOut(reason.clone());
+            return;
+        }
+        let api = self.open_api(|| self.api_login(facts)).or_else(|failure| {
+            self.open_api(|| self.renewed_login(&failure, facts).map(Some).ok_or(failure))
+        });
+        let read = api.and_then(|api| {
+            api.map(|(api, description)| Ok((read_cluster(&*api, needs, facts)?, description)))
+                .transpose()
+        });
+        facts.sources.api = match read {
+            Ok(Some((cluster, description))) => {
+                facts.cluster = cluster;
+                match facts.api_disagreement() {
+                    None => SourceState::Read(description),
+                    Some(difference) => {
+                        facts.cluster = Cluster { is_foreign: true, ..Cluster::default() };
+                        SourceState::Failed(format!(
+                            "{description} is another cluster: {difference}; pass this cluster's --kubeconfig or --context"
+                        ))
+                    }
+                }
+            }
+            Ok(None) => SourceState::LeftOut(
+                "there is no kubeconfig, and no master to read one from".to_owned(),
+            ),
+            Err(error) => SourceState::Failed(format!("{error:#}")),
+        };
+    }
+
+    fn api_login(&self, facts: &Facts) -> Result<Option<ApiLogin>> {
+        if let Some(files) = &self.sources.kubeconfig {
+            return Ok(Some(ApiLogin::Files(files.clone())));
+        }
+        let Some(master) =
+            facts.masters().find(|master| master.was_read() && !master.master_config.is_absent())
+        else {
+            return Ok(None);
+        };
+        self.admin_login(&master.name).map(Some)
+    }
+}
+
+pub fn inventory_facts(inventory: &Inventory, needs: &BTreeSet<Need>) -> InventoryFacts {
+    let outlined = needs
+        .iter()
+        .filter_map(|need| if let Need::Outline(name) = need { Some(*name) } else { None });
+    inventory.facts_with_outlines(&wanted_variables(needs), &outlined.collect_vec())
+}
+
+/// The allow-list for an inventory: what checks ask for, and what tells the release and the hosts' names.
+fn wanted_variables(needs: &BTreeSet<Need>) -> Vec<&'static str> {
+    let needed = needs
+        .iter()
+        .filter_map(|need| if let Need::Variable(name) = need { Some(*name) } else { None });
+    needed
+        .chain(RELEASE_VARIABLES)
+        .chain(NAME_VARIABLES)
+        .chain([NODE_GROUP_VARIABLE])
+        .unique()
+        .collect()
+}
