@@ -9,6 +9,7 @@ mod cli;
 mod diagnose;
 mod engine;
 mod formats;
+mod journal;
 mod model;
 mod plan;
 mod report;

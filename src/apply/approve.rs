@@ -5,9 +5,10 @@ use std::sync::atomic::Ordering;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 
-use super::{history::Event, runner::Runner, signals::Stopped};
+use super::{runner::Runner, signals::Stopped};
 use crate::{
     access::Method,
+    journal::Event,
     model::{Decision, SigningRequest, SigningRequests},
     plan::{Approval, Wanted},
     sources::{RequestObject, read_nodes, read_signing_requests},

@@ -6,13 +6,14 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::{
-    change::{Place, Places, State, state_of},
+    places::{Places, state_of},
     restart::Peers,
     stage::{as_text, places_of},
 };
 use crate::{
-    model::{Excerpt, Facts},
-    plan::{Action, Diff, Edit, FileRef, Plan, Preview, Step, by_hand::Originals},
+    journal::{Place, State},
+    model::Facts,
+    plan::{Action, FileRef, Plan, Preview, Step, by_hand::Originals},
 };
 
 pub struct Bound {
@@ -23,10 +24,10 @@ pub struct Bound {
 /// Whatever would stop the plan half-way becomes an obstacle now.
 pub fn bind_live(plan: &mut Plan, places: Places) -> Bound {
     let edited: Vec<_> =
-        plan.steps().filter_map(edit_of).map(|(file, _)| file.clone()).unique().collect();
+        plan.steps().filter_map(Step::file_edit).map(|(file, _)| file.clone()).unique().collect();
     let others = plan
         .steps()
-        .filter(|step| edit_of(step).is_none())
+        .filter(|step| step.file_edit().is_none())
         .flat_map(|step| places_of(&step.action))
         .unique()
         .collect();
@@ -49,7 +50,7 @@ pub fn bind_live(plan: &mut Plan, places: Places) -> Bound {
     }));
     plan.unless_hindered(guards.into_iter().collect::<Result<()>>());
     let originals = originals(plan, &texts, places);
-    let (preview, failures) = preview(plan, texts, |_, index| index + 1);
+    let (preview, failures) = Preview::with_diffs(plan, texts, |_, index| index + 1);
     let preview = Preview { originals, ..preview };
     plan.obstacles.extend(failures);
     Bound { preview, shown }
@@ -69,51 +70,6 @@ fn originals(plan: &Plan, texts: &HashMap<FileRef, Option<String>>, places: Plac
         files: texts.iter().map(file).collect(),
         config_maps: plan.steps().filter_map(config_map).collect(),
     }
-}
-
-/// A snapshot has excerpts only. An edit that cannot be shown on one is listed without its diff.
-pub fn bind_to_excerpts(plan: &Plan, facts: &Facts) -> Bound {
-    let files = plan.steps().filter_map(edit_of).map(|(file, _)| file).unique();
-    let excerpts: HashMap<_, _> =
-        files.map(|file| (file.clone(), facts.excerpt(file.host.as_deref(), &file.path))).collect();
-    let texts = excerpts
-        .iter()
-        .map(|(file, excerpt)| (file.clone(), excerpt.as_ref().map(Excerpt::text)))
-        .collect();
-    let line_number = |file: &FileRef, index| {
-        excerpts[file].as_ref().map_or(1, |excerpt| excerpt.source_line(index))
-    };
-    Bound { preview: preview(plan, texts, line_number).0, shown: Vec::new() }
-}
-
-fn edit_of(step: &Step) -> Option<(&FileRef, &Edit)> {
-    match &step.action {
-        Action::EditFile { file, edit } => Some((file, edit)),
-        _ => None,
-    }
-}
-
-/// Each edit is shown on what the edits before it leave.
-fn preview(
-    plan: &Plan,
-    mut texts: HashMap<FileRef, Option<String>>,
-    line_number: impl Fn(&FileRef, usize) -> usize,
-) -> (Preview, Vec<String>) {
-    let mut failures = Vec::new();
-    let preview = Preview::of(plan, |step| {
-        let (file, edit) = edit_of(step)?;
-        let text = texts.get_mut(file)?;
-        let new = edit
-            .apply_to(file, text.as_deref())
-            .map_err(|error| failures.push(format!("{error:#}")))
-            .ok()?;
-        let diff = Diff::between(text.as_deref().unwrap_or_default(), &new, |index| {
-            line_number(file, index)
-        });
-        *text = Some(new);
-        Some(diff)
-    });
-    (preview, failures)
 }
 
 /// Refuses effects that reach further than the operator allowed, or into another cluster.

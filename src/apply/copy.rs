@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::change::Places;
+use super::places::Places;
 use crate::plan::FileRef;
 
 /// What is copied may hold passwords.

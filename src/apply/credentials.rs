@@ -7,8 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::Timestamp;
 
 use super::{
-    change::{Place, Places, Staged, state_of},
-    history::Event,
+    places::{Places, Staged, state_of},
     runner::Runner,
     stage::as_text,
 };
@@ -18,6 +17,7 @@ use crate::{
         pki::{Authority, Bundle, Carrier, Kubeconfig},
         program::Program,
     },
+    journal::{Event, Place},
     model::key_beside,
     plan::{FileRef, KubeconfigCopy, Renewal},
 };

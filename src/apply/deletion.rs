@@ -4,9 +4,10 @@ use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use super::change::{Places, State, state_of};
+use super::places::{Places, state_of};
 use crate::{
     access::Method,
+    journal::State,
     model::{COPY_KEY, ORIGINAL_ANNOTATION, REMINDER},
     plan::Deletion,
 };

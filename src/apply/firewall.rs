@@ -2,9 +2,10 @@
 
 use anyhow::{Context, Result};
 
-use super::change::{Places, State};
+use super::places::Places;
 use crate::{
     access::{Probe, Request},
+    journal::State,
     plan::Opening,
 };
 

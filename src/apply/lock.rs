@@ -10,11 +10,11 @@ use serde_json::{Value, json};
 
 use super::{
     News, Operator,
-    change::{Places, state_of},
-    history::Owner,
+    places::{Places, state_of},
 };
 use crate::{
     access::Digest,
+    journal::Owner,
     model::{Facts, ObjectRef},
     plan::{FileRef, Plan, Step},
 };

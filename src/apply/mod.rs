@@ -2,16 +2,13 @@
 
 mod approve;
 mod bind;
-mod change;
 mod copy;
 mod credentials;
 mod deletion;
 mod firewall;
-mod history;
-mod journal;
 mod lock;
 mod objects;
-mod outcome;
+mod places;
 mod put_back;
 mod restart;
 mod run;
@@ -26,10 +23,6 @@ mod wait;
 use std::{path::PathBuf, time::Duration};
 
 pub use self::{
-    bind::bind_to_excerpts,
-    history::{ChosenFix, Event, History, RunStatus, TaskId},
-    journal::{Journal, StillRunning},
-    outcome::{FixReport, Outcome, Summary},
     run::{Context, resume, undo},
     session::{Consent, Session},
     signals::StopRequest,

@@ -3,9 +3,10 @@
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
-use super::change::{Places, State, state_of};
+use super::places::{Places, state_of};
 use crate::{
     access::{ApiError, Method},
+    journal::State,
     model::ObjectRef,
     plan::{MetadataEntry, ObjectField},
 };

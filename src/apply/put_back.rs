@@ -4,14 +4,11 @@ use std::{collections::HashSet, sync::atomic::Ordering};
 
 use anyhow::Result;
 
-use super::{
-    News, StopRequest,
-    change::{Change, Place},
-    history::{Event, TaskId},
-    restart::Peers,
-    runner::Runner,
+use super::{News, StopRequest, restart::Peers, runner::Runner};
+use crate::{
+    journal::{Change, Event, Place, TaskId},
+    plan::{Action, Step, Task},
 };
-use crate::plan::{Action, Step, Task};
 
 impl Runner<'_> {
     /// Reverts the changes in reverse, then repeats the restarts that had loaded them.

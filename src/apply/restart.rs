@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 
-use super::change::Places;
+use super::places::Places;
 use crate::{
     access::Request,
     model::NODE_UNITS,

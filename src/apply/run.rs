@@ -12,16 +12,12 @@ use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
 use super::{
-    FixReport, Journal, News, Operator, Outcome, RunStatus, Settings, Summary,
-    change::Places,
-    history::{ChosenFix, Event, Owner},
-    lock::Locks,
-    runner::Runner,
-    signals::Stopped,
+    News, Operator, Settings, lock::Locks, places::Places, runner::Runner, signals::Stopped,
 };
 use crate::{
     engine::{Catalog, Selection, assess},
     formats::program::Program,
+    journal::{ChosenFix, Event, FixReport, Journal, Outcome, Owner, RunStatus, Summary},
     model::{Facts, Need, Source},
     plan::Plan,
     sources::Site,

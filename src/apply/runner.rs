@@ -10,14 +10,9 @@ use std::{
 
 use anyhow::{Context, Error, Result, ensure};
 
-use super::{
-    Journal, News, Operator, Settings,
-    change::Places,
-    history::{Event, TaskId},
-    restart::Peers,
-    signals::Stopped,
-};
+use super::{News, Operator, Settings, places::Places, restart::Peers, signals::Stopped};
 use crate::{
+    journal::{Event, Journal, TaskId},
     model::Need,
     plan::{Action, Plan, Safeguard, Stage, StageKind, Step, Task},
 };

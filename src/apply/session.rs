@@ -6,15 +6,15 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::{
-    Decision, FixReport, Journal, News, Operator, Outcome, Settings, Summary,
-    bind::{Bound, bind_live, bind_to_excerpts, check_reach},
-    history::ChosenFix,
+    Decision, News, Operator, Settings,
+    bind::{Bound, bind_live, check_reach},
     run::{Context, Run, refuse_foreign_api},
 };
 use crate::{
     engine::{Assessment, Catalog, Confidence, Entry, Finding, PlanOptions, Selection, assess},
+    journal::{ChosenFix, FixReport, Journal, Outcome, Summary},
     model::Facts,
-    plan::{Plan, Risk, Step},
+    plan::{Plan, Preview, Risk, Step},
     sources::Site,
 };
 
@@ -130,7 +130,7 @@ impl<'a> Session<'a> {
         });
         let Bound { preview, shown } = match context {
             Some(context) => bind_live(&mut plan, context.places()),
-            None => bind_to_excerpts(&plan, facts),
+            None => Bound { preview: Preview::from_excerpts(&plan, facts), shown: Vec::new() },
         };
         let risk = plan.risk();
         let report = |outcome, preview| FixReport {

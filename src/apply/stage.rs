@@ -6,11 +6,10 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{
-    change::{Change, Place, Staged, State, state_of},
     copy::COPY_MODE,
     firewall::OPEN,
-    history::Event,
     objects::state_of_data,
+    places::{Staged, state_of},
     runner::Runner,
 };
 use crate::{
@@ -19,6 +18,7 @@ use crate::{
         pki::{Bundle, ClientRequest, Kubeconfig, issue_client_certificate, serial},
         program::Program,
     },
+    journal::{Change, Event, Place, State},
     model::{CA_CERTIFICATE, CA_KEY, CA_SERIAL, ObjectRef},
     plan::{Action, ClientCertificate, ConfigMapCopy, Deletion, FileRef},
 };

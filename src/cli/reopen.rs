@@ -10,8 +10,9 @@ use super::{
     terminal::{self, Terminal},
 };
 use crate::{
-    apply::{self, Context, Journal, StillRunning, Summary},
+    apply::{self, Context},
     checks,
+    journal::{Journal, StillRunning, Summary},
     report::{Commands, RunReport},
 };
 

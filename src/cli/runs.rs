@@ -10,7 +10,7 @@ use super::{
     print,
 };
 use crate::{
-    apply::{History, Journal},
+    journal::{History, Journal},
     report::{
         json, markdown,
         page::{Page, Tone},

@@ -1,12 +1,13 @@
 //! A plan as it is shown: in the order in which it runs, with its diffs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Diff, Pass, Plan, Risk, Step, by_hand::Originals};
+use super::{Diff, FileRef, Pass, Plan, Risk, Step, by_hand::Originals};
+use crate::model::{Excerpt, Facts};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Preview {
@@ -43,6 +44,45 @@ pub struct StepView {
 }
 
 impl Preview {
+    /// A snapshot has excerpts only. An edit that cannot be shown on one is listed without its diff.
+    pub fn from_excerpts(plan: &Plan, facts: &Facts) -> Self {
+        let files = plan.steps().filter_map(Step::file_edit).map(|(file, _)| file).unique();
+        let excerpts: HashMap<_, _> = files
+            .map(|file| (file.clone(), facts.excerpt(file.host.as_deref(), &file.path)))
+            .collect();
+        let texts = excerpts
+            .iter()
+            .map(|(file, excerpt)| (file.clone(), excerpt.as_ref().map(Excerpt::text)))
+            .collect();
+        let line_number = |file: &FileRef, index| {
+            excerpts[file].as_ref().map_or(1, |excerpt| excerpt.source_line(index))
+        };
+        Self::with_diffs(plan, texts, line_number).0
+    }
+
+    /// Shows each edit on the text that the edits before it leave. Also returns why any edit failed.
+    pub fn with_diffs(
+        plan: &Plan,
+        mut texts: HashMap<FileRef, Option<String>>,
+        line_number: impl Fn(&FileRef, usize) -> usize,
+    ) -> (Self, Vec<String>) {
+        let mut failures = Vec::new();
+        let preview = Self::of(plan, |step| {
+            let (file, edit) = step.file_edit()?;
+            let text = texts.get_mut(file)?;
+            let new = edit
+                .apply_to(file, text.as_deref())
+                .map_err(|error| failures.push(format!("{error:#}")))
+                .ok()?;
+            let diff = Diff::between(text.as_deref().unwrap_or_default(), &new, |index| {
+                line_number(file, index)
+            });
+            *text = Some(new);
+            Some(diff)
+        });
+        (preview, failures)
+    }
+
     /// `diff_of` is called once for each step, in the plan's order.
     pub fn of(plan: &Plan, mut diff_of: impl FnMut(&Step) -> Option<Diff>) -> Self {
         let mut forward =

@@ -295,6 +295,11 @@ impl Step {
         matches!(self.action, Action::Restart { .. } | Action::Reload { .. })
     }
 
+    pub fn file_edit(&self) -> Option<(&FileRef, &Edit)> {
+        let Action::EditFile { file, edit } = &self.action else { return None };
+        Some((file, edit))
+    }
+
     pub fn starts_kubelet(&self) -> bool {
         matches!(&self.action, Action::Restart { service: Service::Unit(unit), .. } if NODE_UNITS.contains(&unit.as_str()))
     }

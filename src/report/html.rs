@@ -9,9 +9,9 @@ use serde_json::json;
 
 use super::{ScanReport, digest::grouped, template};
 use crate::{
-    apply::bind_to_excerpts,
     engine::{Entry, PlanOptions, Verdict},
     model::Host,
+    plan::Preview,
 };
 
 /// More hosts than this with the same results share a row.
@@ -113,7 +113,7 @@ fn plan(report: &ScanReport, entry: &Entry) -> serde_json::Value {
     let findings = report.assessment.findings_of(entry.id());
     let plan = entry.plan(report.facts, &findings, &PlanOptions::default());
     json!({
-        "preview": bind_to_excerpts(&plan, report.facts).preview,
+        "preview": Preview::from_excerpts(&plan, report.facts),
         "obstacles": plan.obstacles,
     })
 }

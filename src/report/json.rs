@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{RunReport, ScanReport};
-use crate::apply::History;
+use crate::journal::History;
 
 const SCHEMA: u32 = 1;
 

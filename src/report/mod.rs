@@ -17,9 +17,9 @@ mod upgrade;
 use std::collections::BTreeMap;
 
 use crate::{
-    apply::{FixReport, Summary},
     engine::{Assessment, Catalog, Entry, Selection, UpgradeVerdict, Verdict, verdicts},
     formats::program::Program,
+    journal::{FixReport, Summary},
     model::Facts,
 };
 

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::apply::{ChosenFix, Event, History, TaskId};
+use crate::journal::{ChosenFix, Event, History, TaskId};
 
 #[derive(Serialize)]
 pub struct Record {

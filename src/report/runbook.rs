@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{RunReport, ScanReport, digest::Section, template};
 use crate::{
-    apply::{FixReport, Outcome},
+    journal::{FixReport, Outcome},
     plan::by_hand::Author,
 };
 

@@ -18,13 +18,11 @@ use crate::{
         Api, ApiError, ApiLogin, Connector, KubeconfigFiles, Machine, Method, Network,
         NetworkOptions, Reply, Request,
     },
-    apply::{
-        Consent, Context, Decision, Journal, News, Operator, Session, Settings, StopRequest,
-        Summary,
-    },
+    apply::{Consent, Context, Decision, News, Operator, Session, Settings, StopRequest},
     checks,
     engine::{Catalog, Choice, Finding, PlanOptions, Remediation, Selection, assess},
     formats::inventory::Connection,
+    journal::{Journal, Summary},
     plan::{Preview, Step},
     sources::{Site, Sources},
 };

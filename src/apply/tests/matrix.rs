@@ -5,9 +5,10 @@ use super::{
     world::{API_UNIT, MASTERS, World},
 };
 use crate::{
-    apply::{self, Summary},
+    apply::{self},
     engine::PlanOptions,
     formats::pki::serial,
+    journal::{Journal, Summary},
     model::{CA_SERIAL, MASTER_CONFIG},
 };
 
@@ -119,7 +120,7 @@ impl Matrix {
     fn reaches(
         &self,
         wanted: &Description,
-        command: fn(apply::Context, apply::Journal) -> Summary,
+        command: fn(apply::Context, Journal) -> Summary,
         moment: &Moment,
         case: &str,
     ) {

@@ -5,9 +5,9 @@ use std::{fs, path::PathBuf};
 use serde_json::{Value, json};
 
 use crate::{
-    apply::{Journal, RunStatus},
     checks::testing::CATALOG,
     engine::{Selection, assess},
+    journal::{Journal, RunStatus},
     sources::snapshot,
 };
 

@@ -4,8 +4,8 @@ use super::{
     write_findings, write_plan,
 };
 use crate::{
-    apply::{FixReport, Outcome},
     formats::program::Program,
+    journal::{FixReport, Outcome},
     report::{
         RunReport, ScanReport,
         page::{Page, Tone},
