@@ -6,9 +6,8 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::{
-    places::{Places, state_of},
-    restart::Peers,
-    stage::{as_text, places_of},
+    places::{Places, as_text, state_of},
+    steps::{Execution, Peers},
 };
 use crate::{
     journal::{Place, State},
@@ -24,11 +23,11 @@ pub struct Bound {
 /// Whatever would stop the plan half-way becomes an obstacle now.
 pub fn bind_live(plan: &mut Plan, places: Places) -> Bound {
     let edited: Vec<_> =
-        plan.steps().filter_map(Step::file_edit).map(|(file, _)| file.clone()).unique().collect();
+        plan.steps().filter_map(Step::file_edit).map(|edit| edit.file.clone()).unique().collect();
     let others = plan
         .steps()
         .filter(|step| step.file_edit().is_none())
-        .flat_map(|step| places_of(&step.action))
+        .flat_map(|step| Execution::of(step).places())
         .unique()
         .collect();
     let site = places.site;
@@ -36,7 +35,7 @@ pub fn bind_live(plan: &mut Plan, places: Places) -> Bound {
     let states =
         site.in_parallel(others, |place| places.observe(&place).map(|state| (place, state)));
     let guarded = plan.tasks().flat_map(|task| task.foreseeable_steps(0)).collect();
-    let guards = site.in_parallel(guarded, |step| places.guard(step, Peers::All));
+    let guards = site.in_parallel(guarded, |step| Execution::of(step).guard(places, Peers::All));
 
     let texts: HashMap<_, _> = texts
         .into_iter()

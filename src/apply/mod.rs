@@ -1,24 +1,20 @@
 //! Runs plans: consent, the journal, resume and undo. Nothing here names a check.
 
-mod approve;
 mod bind;
-mod copy;
-mod credentials;
 mod deletion;
 mod firewall;
 mod lock;
 mod objects;
 mod places;
 mod put_back;
-mod restart;
 mod run;
 mod runner;
 mod session;
 mod signals;
 mod stage;
+mod steps;
 #[cfg(test)]
 mod tests;
-mod wait;
 
 use std::{path::PathBuf, time::Duration};
 

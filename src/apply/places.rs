@@ -13,6 +13,8 @@ use crate::{
 };
 
 const HOST_STATE_DIR: &str = "/var/lib/ocp-fix";
+pub const PUBLIC_MODE: u32 = 0o644;
+pub const PRIVATE_MODE: u32 = 0o600;
 
 /// A change with the content that it needs, which stays out of the journal.
 pub struct Staged {
@@ -65,12 +67,16 @@ impl Places<'_> {
         read().with_context(|| format!("cannot read {file}"))
     }
 
+    pub fn existing_text(&self, file: &FileRef) -> Result<String> {
+        as_text(file, self.read(file)?)?.with_context(|| format!("{file} no longer exists"))
+    }
+
     pub fn observe(&self, place: &Place) -> Result<State> {
         match place {
             Place::File(file) => Ok(state_of(self.read(file)?.as_deref())),
             Place::Metadata(entry) => self.metadata(entry),
             Place::Field(field) => self.field(field),
-            Place::Opening(opening) => self.state_of_opening(opening),
+            Place::FirewallRule(rule) => self.state_of_firewall_rule(rule),
             Place::Original(deletion) => self.state_of_original(deletion),
             Place::ConfigMap(object) => Ok(self.object(object)?.as_ref().and_then(state_of_data)),
             Place::Name { file, to } => {
@@ -119,7 +125,7 @@ impl Places<'_> {
             Place::Metadata(entry) => self.set_metadata(entry, &change.before, &change.after),
             Place::Field(field) => self.set_field(field, &change.before, &change.after),
             Place::Original(deletion) => self.delete(&deletion.object),
-            Place::Opening(opening) => self.set_opening(opening, true),
+            Place::FirewallRule(rule) => self.set_firewall_rule(rule, true),
             Place::ConfigMap(object) => self.create(object, &serde_json::from_slice(&content)?),
         }
     }
@@ -133,7 +139,7 @@ impl Places<'_> {
                 let content = content.with_context(|| {
                     format!("the backup {backup} is missing or damaged; restore {file} by hand")
                 })?;
-                self.replace(file, &change.after, content, 0o600, None)?;
+                self.replace(file, &change.after, content, PRIVATE_MODE, None)?;
             }
             (Place::File(file), None) => {
                 self.remove(file, Digest(change.after.clone().unwrap_or_default()))?
@@ -143,7 +149,7 @@ impl Places<'_> {
             (Place::ConfigMap(object), _) => self.delete(object)?,
             (Place::Field(field), before) => self.set_field(field, &change.after, before)?,
             (Place::Original(deletion), _) => self.restore(deletion)?,
-            (Place::Opening(opening), _) => self.set_opening(opening, false)?,
+            (Place::FirewallRule(rule), _) => self.set_firewall_rule(rule, false)?,
         }
         ensure!(
             self.observe(&change.place)? == change.before,
@@ -206,4 +212,11 @@ impl Places<'_> {
         let (_, state) = self.machine(file.host.as_deref())?;
         Ok(file.sibling(&format!("{state}/backups/{run}/{}.{digest:.12}", file.name())))
     }
+}
+
+pub fn as_text(file: &FileRef, content: Option<Vec<u8>>) -> Result<Option<String>> {
+    let text = content.map(String::from_utf8).transpose().ok();
+    text.with_context(|| {
+        format!("{file} is not UTF-8, so it cannot be edited safely; convert it with iconv")
+    })
 }

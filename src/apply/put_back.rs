@@ -1,13 +1,17 @@
 //! Takes a task back: after a failure, to end a loosening, or for `undo`.
 
-use std::{collections::HashSet, sync::atomic::Ordering};
+use std::collections::HashSet;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
-use super::{News, StopRequest, restart::Peers, runner::Runner};
+use super::{
+    News, StopRequest,
+    runner::Runner,
+    steps::{Execution, Peers},
+};
 use crate::{
     journal::{Change, Event, Place, TaskId},
-    plan::{Action, Step, Task},
+    plan::{Step, Task},
 };
 
 impl Runner<'_> {
@@ -38,7 +42,7 @@ impl Runner<'_> {
         let repeated =
             task.steps.iter().filter(|step| owes_restart && step.is_repeated_on_the_way_back());
         // A file that says one thing while the service does another would hide the true state.
-        repeated.clone().try_for_each(|step| self.places.guard(step, Peers::Any))?;
+        repeated.clone().try_for_each(|step| Execution::of(step).guard(self.places, Peers::Any))?;
 
         self.journal.note(Event::PutBackBegun { at });
         for (_, change) in progress.changes.iter().rev() {
@@ -86,19 +90,20 @@ impl Runner<'_> {
             .collect()
     }
 
+    /// A request to stop does not interrupt this.
+    fn repeat(&self, step: &Step) -> Result<()> {
+        match Execution::of(step) {
+            Execution::Direct(direct) => direct.run(self, &StopRequest::default()),
+            Execution::Change(_) => bail!("a rollback cannot repeat this step: {step}"),
+        }
+    }
+
     pub(super) fn revert(&self, at: TaskId, change: &Change) -> Result<()> {
         if self.places.has_happened(change)? {
-            self.changed.store(true, Ordering::Relaxed);
+            self.mark_changed();
             self.places.revert(self.journal.run(), change)?;
         }
         self.journal.note(Event::ChangeReverted { at });
         Ok(())
-    }
-
-    fn repeat(&self, step: &Step) -> Result<()> {
-        match &step.action {
-            Action::Await { condition } => self.wait(condition, &StopRequest::default()),
-            _ => self.places.load_changes(step),
-        }
     }
 }

@@ -10,11 +10,16 @@ use std::{
 
 use anyhow::{Context, Error, Result, ensure};
 
-use super::{News, Operator, Settings, places::Places, restart::Peers, signals::Stopped};
+use super::{
+    News, Operator, Settings,
+    places::{Places, Staged},
+    signals::Stopped,
+    steps::{Execution, Peers},
+};
 use crate::{
     journal::{Event, Journal, TaskId},
     model::Need,
-    plan::{Action, Plan, Safeguard, Stage, StageKind, Step, Task},
+    plan::{Action, Plan, Require, Safeguard, Stage, StageKind, Step, Task, Wait},
 };
 
 pub struct Runner<'a> {
@@ -92,7 +97,7 @@ impl Runner<'_> {
     /// What a safeguard allowed before the run was interrupted, it may not allow now.
     fn ask_safeguards_again(&self, fix: usize, plan: &Plan) -> Result<(), Vec<Error>> {
         for action in self.actions_done(fix, plan) {
-            if let Action::Require { safeguard } = action {
+            if let Action::Require(Require { safeguard }) = action {
                 self.require(safeguard).map_err(|objection| vec![objection])?;
             }
         }
@@ -102,7 +107,7 @@ impl Runner<'_> {
     /// A host that was just put back needs a moment to show the safeguard that it works again.
     fn let_things_settle(&self, fix: usize, plan: &Plan) {
         for action in self.actions_done(fix, plan) {
-            if let Action::Await { condition } = action
+            if let Action::Wait(Wait { condition }) = action
                 && condition.is_optional()
             {
                 // It can only be cut short by a request to stop, which has been reported already.
@@ -194,7 +199,7 @@ impl Runner<'_> {
         let steps_done = self.journal.with(|history| history.progress(at).steps_done);
         // An edit is not made if the restart after it would be refused.
         task.foreseeable_steps(steps_done)
-            .try_for_each(|step| self.places.guard(step, Peers::All))?;
+            .try_for_each(|step| Execution::of(step).guard(self.places, Peers::All))?;
         for (index, step) in task.steps.iter().enumerate().skip(steps_done) {
             if task.may_stop_before(index) {
                 self.settings.stop.check()?;
@@ -234,30 +239,36 @@ impl Runner<'_> {
     }
 
     fn run_step(&self, at: TaskId, index: usize, step: &Step) -> Result<()> {
-        self.places.guard(step, Peers::All)?;
-        let staged = self.stage(at.fix, &step.action)?;
-        let changes = staged.iter().map(|staged| staged.change.clone()).collect();
-        self.journal.record(Event::StepBegun { at, step: index, changes })?;
-        for staged in staged {
-            self.changed.store(true, Ordering::Relaxed);
-            self.places.make(self.journal.run(), staged)?;
-        }
-        match &step.action {
-            _ if step.loads_changes() => {
-                self.changed.store(true, Ordering::Relaxed);
-                self.places.load_changes(step)?;
+        let execution = Execution::of(step);
+        execution.guard(self.places, Peers::All)?;
+        let begin = |staged: &[Staged]| {
+            let changes = staged.iter().map(|staged| staged.change.clone()).collect();
+            self.journal.record(Event::StepBegun { at, step: index, changes })
+        };
+        match execution {
+            Execution::Change(step) => {
+                let staged = step.stage(self, at.fix)?;
+                begin(&staged)?;
+                for change in staged {
+                    self.mark_changed();
+                    self.places.make(self.journal.run(), change)?;
+                }
             }
-            Action::Await { condition } => self.wait(condition, &self.settings.stop)?,
-            Action::Approve(approval) => self.approve(approval)?,
-            Action::Renew(renewal) => self.renew(renewal)?,
-            Action::Require { safeguard } => self.require(safeguard)?,
-            _ => {}
+            Execution::Direct(step) => {
+                begin(&[])?;
+                step.run(self, &self.settings.stop)?;
+            }
         }
         self.journal.note(Event::StepDone { at, step: index });
         Ok(())
     }
 
-    fn require(&self, safeguard: &Safeguard) -> Result<()> {
+    /// Call it before the change: a request can take effect even if its reply is lost.
+    pub(super) fn mark_changed(&self) {
+        self.changed.store(true, Ordering::Relaxed);
+    }
+
+    pub(super) fn require(&self, safeguard: &Safeguard) -> Result<()> {
         let objections = safeguard.objections(&self.places.site.survey(self.needs)?);
         ensure!(objections.is_empty(), objections.join("; "));
         Ok(())

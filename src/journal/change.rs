@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     model::ObjectRef,
-    plan::{Deletion, FileRef, MetadataEntry, ObjectField, Opening},
+    plan::{Deletion, FileRef, FirewallRule, MetadataEntry, ObjectField},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,7 +32,8 @@ pub enum Place {
     /// The object to delete. Its state is the digest of its manifest.
     Original(Deletion),
     /// Its state is whether the rule is there.
-    Opening(Opening),
+    #[serde(rename = "opening")]
+    FirewallRule(FirewallRule),
 }
 
 /// `None` where there is nothing. A state never holds a file's content.
@@ -47,7 +48,7 @@ impl fmt::Display for Place {
                 write!(f, "{object}")
             }
             Self::Field(field) => write!(f, "{field}"),
-            Self::Opening(opening) => write!(f, "{opening}"),
+            Self::FirewallRule(rule) => write!(f, "{rule}"),
         }
     }
 }

@@ -2,21 +2,14 @@
 //!
 //! Journals store plans, so their serialised form must stay readable by every later release.
 
-mod approval;
 pub mod by_hand;
-mod certificate;
-mod condition;
-mod config_map;
-mod credentials;
-mod deletion;
 mod diff;
 mod edit;
 mod field;
-mod opening;
 mod preview;
 mod safeguard;
-mod service;
 mod step;
+mod steps;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -24,20 +17,13 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    approval::{Approval, Wanted},
-    certificate::ClientCertificate,
-    condition::Condition,
-    config_map::ConfigMapCopy,
-    credentials::{AccountToken, KubeconfigCopy, Renewal},
-    deletion::Deletion,
     diff::Diff,
     edit::{Edit, FileRef},
     field::{ObjectField, Segment},
-    opening::Opening,
     preview::Preview,
     safeguard::Safeguard,
-    service::{Endpoint, Service},
-    step::{Action, Impact, MetadataEntry, Step},
+    step::{Impact, Step},
+    steps::*,
 };
 use crate::model::{Facts, Gap, Need};
 

@@ -46,7 +46,7 @@ pub struct StepView {
 impl Preview {
     /// A snapshot has excerpts only. An edit that cannot be shown on one is listed without its diff.
     pub fn from_excerpts(plan: &Plan, facts: &Facts) -> Self {
-        let files = plan.steps().filter_map(Step::file_edit).map(|(file, _)| file).unique();
+        let files = plan.steps().filter_map(Step::file_edit).map(|edit| &edit.file).unique();
         let excerpts: HashMap<_, _> = files
             .map(|file| (file.clone(), facts.excerpt(file.host.as_deref(), &file.path)))
             .collect();
@@ -68,17 +68,10 @@ impl Preview {
     ) -> (Self, Vec<String>) {
         let mut failures = Vec::new();
         let preview = Self::of(plan, |step| {
-            let (file, edit) = step.file_edit()?;
-            let text = texts.get_mut(file)?;
-            let new = edit
-                .apply_to(file, text.as_deref())
-                .map_err(|error| failures.push(format!("{error:#}")))
-                .ok()?;
-            let diff = Diff::between(text.as_deref().unwrap_or_default(), &new, |index| {
-                line_number(file, index)
-            });
-            *text = Some(new);
-            Some(diff)
+            let edit = step.file_edit()?;
+            let diff =
+                edit.preview(texts.get_mut(&edit.file)?, |index| line_number(&edit.file, index));
+            diff.map_err(|error| failures.push(format!("{error:#}"))).ok()
         });
         (preview, failures)
     }

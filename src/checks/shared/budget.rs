@@ -118,7 +118,7 @@ fn relax(budget: &Budget, facts: &Facts) -> Result<Vec<Step>> {
     let field = |path: [&str; 2]| ObjectField::new(object.clone(), path);
     Ok(vec![
         Action::annotate(object.clone(), REMINDER, &format!("{key} is relaxed to {value}")).into(),
-        Action::SetField { field: field(["spec", key]), value: json!(value) }.with([impact]),
+        Action::set(field(["spec", key]), json!(value)).with([impact]),
         Condition::Reported(field(["status", "disruptionsAllowed"])).into(),
     ])
 }

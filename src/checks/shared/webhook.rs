@@ -66,8 +66,7 @@ impl Check for DeadAdmissionWebhook {
                 let impact = format!(
                     "Until `undo`, requests pass unchecked whenever {name} does not answer."
                 );
-                Action::SetField { field, value: json!("Ignore") }
-                    .with([Impact::WeakensPolicy(impact)])
+                Action::set(field, json!("Ignore")).with([Impact::WeakensPolicy(impact)])
             });
             Some(Task::new(subject, std::iter::once(mark.into()).chain(loosenings)))
         });

@@ -102,7 +102,7 @@ impl<'a> ControlPlane<'a> {
 }
 
 pub fn edit_master_config(master: &Host, edit: Edit) -> Action {
-    Action::EditFile { file: FileRef::on(master, MASTER_CONFIG), edit }
+    Action::edit_file(FileRef::on(master, MASTER_CONFIG), edit)
 }
 
 fn restart_api(master: &Host, own: &Endpoint, peers: Vec<Endpoint>) -> Result<Action> {
@@ -110,14 +110,11 @@ fn restart_api(master: &Host, own: &Endpoint, peers: Vec<Endpoint>) -> Result<Ac
         format!("{} has neither a master unit nor a static pod to restart", master.subject())
     })?;
     let service = Service::Api { runs_as: Box::new(runs_as), own: own.clone(), peers };
-    Ok(Action::Restart { host: master.name.clone(), service })
+    Ok(Action::restart(&master.name, service))
 }
 
 pub fn restart_controllers(master: &Host) -> Option<Action> {
-    Some(Action::Restart {
-        host: master.name.clone(),
-        service: service(master, &CONTROLLER_UNITS, "controllers")?,
-    })
+    Some(Action::restart(&master.name, service(master, &CONTROLLER_UNITS, "controllers")?))
 }
 
 fn service(master: &Host, units: &[&'static str], component: &str) -> Option<Service> {

@@ -20,11 +20,11 @@ pub fn tasks(
 }
 
 pub fn edit(host: &Host, path: &str, edit: Edit) -> Action {
-    Action::EditFile { file: FileRef::on(host, path), edit }
+    Action::edit_file(FileRef::on(host, path), edit)
 }
 
 pub fn restart(host: &Host, unit: &str) -> Action {
-    Action::Restart { host: host.name.clone(), service: Service::Unit(unit.to_owned()) }
+    Action::restart(&host.name, Service::Unit(unit.to_owned()))
 }
 
 pub fn restart_node(host: &Host) -> Result<Action> {

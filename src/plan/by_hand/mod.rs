@@ -1,23 +1,16 @@
 //! A plan as commands that a person pastes on the bastion, each with its check and its way back.
 //!
+//! Each kind of step writes its own commands, in `plan/steps/`. This module has what they share.
+//!
 //! The commands keep to what RHEL 7 has: bash 4.2, coreutils, sed and OpenSSL 1.0, and `oc`.
 
-mod approval;
-mod certificate;
-mod copy;
-mod credentials;
-mod deletion;
-mod field;
-mod file;
-mod firewall;
-mod object;
-mod rewrite;
-mod safeguard;
+pub(super) mod credentials;
+pub(super) mod health;
+pub(super) mod object;
+pub(super) mod rewrite;
 mod script;
-mod service;
 #[cfg(test)]
 mod tests;
-mod wait;
 
 use std::collections::HashMap;
 
@@ -25,7 +18,7 @@ use secrecy::SecretString;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use self::script::{Script, Shell};
+pub(super) use self::script::{Script, Shell};
 use super::{Action, FileRef, Pass, Preview, Stage, StageKind, Step, Task};
 use crate::model::{Facts, ObjectRef};
 
@@ -78,8 +71,8 @@ pub struct Commands {
 
 /// Writes the procedures of one runbook. Each builds on the files as the one before leaves them.
 pub struct Author<'a> {
-    facts: &'a Facts,
-    texts: Originals,
+    pub(super) facts: &'a Facts,
+    pub(super) texts: Originals,
     /// The number of the step in hand.
     number: usize,
     /// Tells it from a step with that number in another runbook from the same snapshot.
@@ -139,24 +132,7 @@ impl<'a> Author<'a> {
     fn step(&mut self, step: &Step, subject: &str) -> Instruction {
         self.number += 1;
         self.tag = hex::encode(&Sha256::digest(format!("{step:?}"))[..3]);
-        let mut commands = match &step.action {
-            Action::EditFile { file, edit } => self.edit(file, edit),
-            Action::Rename { file, to } => self.rename(file, to),
-            Action::CopyFile { from, to } => self.copy_file(from, to),
-            Action::IssueCertificate(certificate) => self.issue(certificate),
-            Action::Renew(renewal) => self.renew(renewal),
-            Action::CopyKubeconfig(copy) => self.copy_kubeconfig(copy),
-            Action::SetMetadata { entry, value } => self.set_metadata(entry, value),
-            Action::CopyConfigMap(copy) => self.copy_config_map(copy),
-            Action::SetField { field, value } => self.set_field(field, value),
-            Action::Delete(deletion) => self.delete(deletion),
-            Action::Approve(approval) => self.approve(approval),
-            Action::Open(opening) => self.open(opening),
-            Action::Restart { host, service } => self.restart(host, service),
-            Action::Reload { host, unit } => self.reload(host, unit),
-            Action::Await { condition } => self.wait(condition),
-            Action::Require { safeguard } => self.confirm(safeguard),
-        };
+        let mut commands = step.action.kind().by_hand(self);
         if step.is_repeated_on_the_way_back() && commands.way_back.is_none() {
             commands.way_back = Some(commands.run.clone());
         }
@@ -173,7 +149,7 @@ impl<'a> Author<'a> {
         let mut steps = Vec::new();
         if let StageKind::Loosen { until } = &stage.kind {
             let safeguard = until.clone();
-            steps.push(self.step(&Action::Require { safeguard }.into(), "nodes"));
+            steps.push(self.step(&Action::require(safeguard).into(), "nodes"));
         }
         for (step, forward) in backwards(tasks) {
             self.number += 1;
@@ -195,12 +171,12 @@ impl<'a> Author<'a> {
     }
 
     /// With no host, the bastion.
-    fn shell(&self, host: Option<&str>) -> Shell {
+    pub(super) fn shell(&self, host: Option<&str>) -> Shell {
         host.map_or(Shell::Bastion, |name| Shell::as_root_on(name, self.facts))
     }
 
     /// Sets `$backup` to a path that is this step's own, in a folder that nothing loads.
-    fn with_backup(&self, host: Option<&str>) -> Script {
+    pub(super) fn with_backup(&self, host: Option<&str>) -> Script {
         let state = match host {
             Some(_) => "/var/lib",
             None => "${XDG_STATE_HOME:-$HOME/.local/state}",
@@ -226,6 +202,6 @@ fn backwards<'t, 'p>(
 }
 
 fn edits(stage: &Stage, wanted: &FileRef) -> bool {
-    let mut steps = stage.tasks.iter().flat_map(|task| &task.steps);
-    steps.any(|step| matches!(&step.action, Action::EditFile { file, .. } if file == wanted))
+    let steps = stage.tasks.iter().flat_map(|task| &task.steps);
+    steps.filter_map(Step::file_edit).any(|edit| edit.file == *wanted)
 }

@@ -1,12 +1,15 @@
 //! Commands that print a file's new text. They copy from `$file` whatever may not be shown.
 
 use itertools::Itertools;
+use sha2::{Digest, Sha256};
 use similar::{DiffTag, TextDiff};
 
 use crate::{
     formats::{mask, shell::quote},
     model::Excerpt,
 };
+
+pub const REFUSAL: &str = r#"stop "$file is not as shown; generate the runbook again""#;
 
 /// `None` if that would take a secret that the file does not hold yet.
 pub fn of_whole(old: &str, new: &str) -> Option<String> {
@@ -90,4 +93,10 @@ fn amend(number: usize, old: &str, new: &str) -> Option<String> {
 fn shared_length(one: impl Iterator<Item = char>, other: impl Iterator<Item = char>) -> usize {
     let shared = one.zip(other).take_while(|(a, b)| a == b);
     shared.map(|(c, _)| c.len_utf8()).sum()
+}
+
+/// Stops unless `$file` has this very text.
+pub fn expect_text(text: &str) -> String {
+    let digest = hex::encode(Sha256::digest(text));
+    format!("[[ $(sha256sum <\"$file\") == {digest}* ]] ||\n  {REFUSAL}")
 }

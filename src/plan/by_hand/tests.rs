@@ -42,7 +42,7 @@ impl Bench {
         texts.map(|text| {
             let (file, edit) = (self.file.clone(), Edit::Write { text: text.into() });
             let mut plan = Plan::default();
-            let task = Task::new("a", [Action::EditFile { file, edit }]);
+            let task = Task::new("a", [Action::edit_file(file, edit)]);
             plan.add("Edit", StageKind::OneAtATime, [task]);
             let mut preview = Preview::of(&plan, |_| None);
             let original = (self.file.clone(), self.text().map(Into::into));
@@ -170,7 +170,8 @@ fn a_copy_is_private_and_replaces_nothing() {
     let bench = Bench::new(Some("users"));
     let (from, to) = (bench.file.clone(), bench.file.sibling("copy"));
     let facts = Facts::default();
-    let Commands { run, check, way_back, .. } = Author::new(&facts).copy_file(&from, &to);
+    let Commands { run, check, way_back, .. } =
+        Action::copy_file(from, to.clone()).kind().by_hand(&mut Author::new(&facts));
     let (check, way_back) = (check.unwrap(), way_back.unwrap());
     bench.paste(&run).and(bench.paste(&check)).unwrap();
     assert_eq!(fs::metadata(&to.path).unwrap().permissions().mode() & 0o777, 0o600);

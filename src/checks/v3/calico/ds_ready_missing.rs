@@ -128,11 +128,8 @@ fn labelling(facts: &Facts, node: &Node) -> Result<Task> {
             "{CALICO_NETWORK_MANAGER_FILE} has other settings; add interface-name:cali* and interface-name:tunl0 to its unmanaged-devices, reload NetworkManager, and apply again"
         );
         let edit = Edit::Write { text: NETWORK_MANAGER_SETTINGS.to_owned() };
-        steps.push(Action::EditFile { file: FileRef::on(host, CALICO_NETWORK_MANAGER_FILE), edit });
-        steps.push(Action::Reload {
-            host: host.name.clone(),
-            unit: NETWORK_MANAGER_UNIT.to_owned(),
-        });
+        steps.push(Action::edit_file(FileRef::on(host, CALICO_NETWORK_MANAGER_FILE), edit));
+        steps.push(Action::reload(&host.name, NETWORK_MANAGER_UNIT));
     }
     steps.push(Action::label(ObjectRef::node(&node.name), LABEL, value));
     if selects(&facts.project_selector(set).labels, &node.labels) {

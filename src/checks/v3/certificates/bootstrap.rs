@@ -121,7 +121,7 @@ fn task(facts: &Facts, host: &Host) -> Result<Task> {
             Action::Approve(Approval::of_next(applicant.clone(), purpose, requests, is_optional))
         };
         let service = Service::Bootstrapping(unit.to_owned());
-        steps.push(Action::Restart { host: host.name.clone(), service });
+        steps.push(Action::restart(&host.name, service));
         steps.push(next(Purpose::Client, false));
         let mut serving = all.of(Duty::RotatedServing).chain(all.of(Duty::NodeServing));
         if serving.all(|held| facts.has_expired(all, held)) {

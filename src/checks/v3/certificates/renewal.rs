@@ -56,7 +56,7 @@ pub fn plan(facts: &Facts, hosts: &[&Host], options: &PlanOptions) -> Plan {
         let restarts_kubelet = !later.is_empty() || (is_static_pod && is_stopped);
         if let Some((unit, _)) = kubelet.filter(|_| restarts_kubelet) {
             let service = Service::Unit(unit.to_owned());
-            later.push(Action::Restart { host: host.name.clone(), service });
+            later.push(Action::restart(&host.name, service));
         }
         let revival = control_plane.as_ref().filter(|_| !first.is_empty());
         let revival = revival.map(|it| it.revive(host, |master| is_down(facts, master)));

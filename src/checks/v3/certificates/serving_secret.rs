@@ -75,9 +75,8 @@ fn task(facts: &Facts, secret: &CertificateSecret) -> Result<Task> {
     let deletion =
         Deletion { comes_back: true, ..Deletion::of(object.clone(), facts.collected_at) };
     let is_back = Condition::Reported(ObjectField::new(object.clone(), ["data", "tls.crt"]));
-    let restarts = pods.iter().map(|(pod, node)| Action::Restart {
-        host: node.clone(),
-        service: Service::Pod(ObjectRef::new("v1", "pod", namespace, pod)),
+    let restarts = pods.iter().map(|(pod, node)| {
+        Action::restart(node, Service::Pod(ObjectRef::new("v1", "pod", namespace, pod)))
     });
     let are_back = Condition::PodsReplaced {
         namespace: namespace.unwrap_or_default().to_owned(),

@@ -127,9 +127,11 @@ fn finding(master: &Host) -> Option<Finding> {
 fn hosts_repair(master: &Host) -> Option<Task> {
     let failing = Some(failing(master))
         .filter(|failing| failing.iter().all(|(_, cause)| *cause == Cause::Loopback))?;
-    let edits = failing.iter().map(|(member, _)| Action::EditFile {
-        file: FileRef::on(master, HOSTS_FILE),
-        edit: Edit::DropLoopbackName { name: member.name.clone() },
+    let edits = failing.iter().map(|(member, _)| {
+        Action::edit_file(
+            FileRef::on(master, HOSTS_FILE),
+            Edit::DropLoopbackName { name: member.name.clone() },
+        )
     });
     let connections = failing.iter().map(|(member, _)| Condition::Connects {
         host: master.name.clone(),

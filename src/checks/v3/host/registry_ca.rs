@@ -22,7 +22,7 @@ impl Check for RedHatRegistryCaMissing {
         let tasks = on_hosts::tasks(&mut plan, facts, findings, |host| {
             let file = FileRef::on(host, REGISTRY_CA_LINK);
             let to = format!("{}.dangling", file.name());
-            Ok(Task::new(host.subject(), [Action::Rename { file, to }]))
+            Ok(Task::new(host.subject(), [Action::rename(file, to)]))
         });
         plan.repair("Let Docker use the system's CAs for that registry", StageKind::Batches, tasks);
         plan

@@ -108,7 +108,7 @@ fn copying(master: &Host) -> Result<Vec<Action>> {
         let edit = Edit::set_in_yaml_item(&IDENTITY_PROVIDERS, file.index, &key, PASSWORD_FILE);
         edit_master_config(master, edit)
     };
-    Ok([Action::CopyFile { from, to }].into_iter().chain(strays(master).map(point)).collect())
+    Ok([Action::copy_file(from, to)].into_iter().chain(strays(master).map(point)).collect())
 }
 
 /// A host whose providers name a file, where the installer may object to that.

@@ -16,10 +16,7 @@ pub fn edit_steps(inventory: &InventoryFacts, edit: InventoryEdit) -> Result<Vec
     let files = inventory.files_for(&edit).map_err(Error::msg)?;
     Ok(files
         .iter()
-        .map(|path| Action::EditFile {
-            file: FileRef::own(path),
-            edit: Edit::Inventory(edit.clone()),
-        })
+        .map(|path| Action::edit_file(FileRef::own(path), Edit::Inventory(edit.clone())))
         .collect())
 }
 
@@ -72,9 +69,8 @@ pub fn change_everywhere(
 ) -> Result<Vec<Action>> {
     let edit = VariableEdit { name: name.to_owned(), change };
     let files = inventory.files_defining(&edit).map_err(Error::msg)?;
-    let step = |path: &String| Action::EditFile {
-        file: FileRef::own(path),
-        edit: Edit::InventoryVariable(edit.clone()),
+    let step = |path: &String| {
+        Action::edit_file(FileRef::own(path), Edit::InventoryVariable(edit.clone()))
     };
     Ok(files.iter().map(step).collect())
 }
@@ -105,13 +101,15 @@ pub fn define_groups<'g>(
     let (group, name) = (owner.clone(), GROUPS_VARIABLE.to_owned());
     let setting = InventoryEdit::SetGroupVariable { group, name, value: json!([]) };
     let files = inventory.files_for(&setting).map_err(Error::msg)?;
-    let append = |(path, group): (&String, &GroupDefinition)| Action::EditFile {
-        file: FileRef::own(path),
-        edit: Edit::AppendToInventoryList {
-            group: owner.clone(),
-            name: GROUPS_VARIABLE.to_owned(),
-            item: group.to_json(),
-        },
+    let append = |(path, group): (&String, &GroupDefinition)| {
+        Action::edit_file(
+            FileRef::own(path),
+            Edit::AppendToInventoryList {
+                group: owner.clone(),
+                name: GROUPS_VARIABLE.to_owned(),
+                item: group.to_json(),
+            },
+        )
     };
     Ok(files.iter().cartesian_product(new).map(append).collect())
 }

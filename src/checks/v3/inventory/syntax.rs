@@ -39,7 +39,7 @@ impl Check for InventorySyntax {
         let files = slips.filter(|slip| slip.is_repairable).map(|slip| &*slip.at.file);
         let mend = |path| {
             let file = FileRef::own(path);
-            Task::new(path, [Action::EditFile { file, edit: Edit::RepairInventory }])
+            Task::new(path, [Action::edit_file(file, Edit::RepairInventory)])
         };
         let tasks = files.unique().filter(|path| subjects.contains(path)).map(mend);
         plan.repair("Mend the slips", StageKind::OneAtATime, tasks.collect());

@@ -161,9 +161,10 @@ impl Miscased<'_> {
                 InventoryEdit::RenameHost { from: old.clone(), to: new.clone() },
             )?);
             let files = self.inventory.vars_files(old).iter().map(|path| FileRef::own(path));
-            steps.extend(
-                files.map(|file| Action::Rename { to: file.name().replacen(old, &new, 1), file }),
-            );
+            steps.extend(files.map(|file| {
+                let to = file.name().replacen(old, &new, 1);
+                Action::rename(file, to)
+            }));
         }
         Ok(Task::new(&self.subject, steps))
     }

@@ -46,10 +46,7 @@ fn freeing(facts: &Facts, host: &Host) -> Result<Task> {
     let moves = leases.orphans.iter().flat_map(|(address, container)| {
         let path = format!("{LEASE_DIR}/{address}");
         let to = format!("orphaned-{address}-{container}");
-        [
-            on_hosts::file_has(host, &path, container),
-            Action::Rename { file: FileRef::on(host, &path), to },
-        ]
+        [on_hosts::file_has(host, &path, container), Action::rename(FileRef::on(host, &path), to)]
     });
     let restart = [on_hosts::restart_node(host)?];
     let steps = moves.chain(restart).chain(on_hosts::stays_ready(facts, host));

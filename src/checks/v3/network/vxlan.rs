@@ -7,7 +7,7 @@ use crate::{
     checks::v3::on_hosts,
     engine::{Check, Evidence, Finding, PlanOptions, Severity},
     model::{Aspect, Facts, Host, NODE_CONFIG, Need, Overlay},
-    plan::{Action, Impact, Opening, Plan, StageKind, Task},
+    plan::{Action, Impact, Plan, StageKind, Task},
 };
 
 const VXLAN_HEADER: u32 = 50;
@@ -51,7 +51,7 @@ fn opening(host: &Host, usual_mtu: Option<u32>) -> Result<Task> {
         "Correct networkConfig.mtu, then drain and reboot the node."
     );
     let effect = format!("UDP {} is let in from any address, as the installer does.", overlay.port);
-    let step = Action::Open(Opening { host: host.name.clone(), port: overlay.port });
+    let step = Action::open_port(&host.name, overlay.port);
     Ok(Task::new(host.subject(), [step.with([Impact::WeakensPolicy(effect)])]))
 }
 

@@ -73,7 +73,7 @@ impl Check for NodeRestrictionDisabled {
         plan.add(
             "Look at every node again",
             StageKind::OneAtATime,
-            [Task::new("nodes", [Action::Require { safeguard }])],
+            [Task::new("nodes", [Action::require(safeguard)])],
         );
         plan.repair("Enable NodeRestriction, one master at a time", StageKind::OneAtATime, tasks);
         plan

@@ -78,10 +78,7 @@ fn remedy(facts: &Facts, unsynced: &Unsynced, options: &PlanOptions) -> Option<V
     let name = &unsynced.node.name;
     let restart = || {
         let pod = ObjectRef::new("v1", "pod", Some(Daemon::Sync.namespace()), &unsynced.pod?.name);
-        Some(vec![
-            Action::Restart { host: name.clone(), service: Service::Pod(pod) }
-                .with([Impact::restarts_kubelet(name)]),
-        ])
+        Some(vec![Action::restart(name, Service::Pod(pod)).with([Impact::restarts_kubelet(name)])])
     };
     match &unsynced.cause {
         Cause::NamespaceSelector => {
@@ -104,7 +101,7 @@ fn remedy(facts: &Facts, unsynced: &Unsynced, options: &PlanOptions) -> Option<V
             let edit =
                 Edit::SetVariable { name: BOOTSTRAP_VARIABLE.to_owned(), value: group.clone() };
             Some(vec![
-                Action::EditFile { file: FileRef::on(host, &host.bootstrap.known()?.path), edit }
+                Action::edit_file(FileRef::on(host, &host.bootstrap.known()?.path), edit)
                     .with([Impact::restarts_kubelet(name)]),
             ])
         }

@@ -3,7 +3,7 @@ use crate::{
     checks::testing::known,
     formats::pki::DAY,
     model::{Host, SourceState},
-    plan::{Action, Service},
+    plan::{Action, Restart, Service},
 };
 
 const ID: &str = "cluster-certs-expired";
@@ -74,7 +74,7 @@ fn a_master_that_still_serves_goes_last_and_spares_its_healthy_peers() {
     case.facts.hosts_mut().extend(more.map(|(name, host)| Host { name: name.into(), ..host }));
     let plan = case.plan();
     let restarts = plan.steps().filter_map(|step| match &step.action {
-        Action::Restart { host, service: Service::Api { peers, .. } } => {
+        Action::Restart(Restart { host, service: Service::Api { peers, .. } }) => {
             Some(format!("{host} spares [{}]", peers.iter().map(|peer| &peer.host).join(" ")))
         }
         _ => None,

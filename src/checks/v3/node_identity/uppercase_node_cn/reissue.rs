@@ -62,11 +62,11 @@ impl<'a> Reissue<'a> {
         };
         let setting = kubeconfig.strip_prefix(&format!("{NODE_DIR}/")).unwrap_or(&kubeconfig);
         steps.extend([
-            Action::EditFile {
-                file: FileRef::on(host, NODE_CONFIG),
-                edit: Edit::set_yaml(&["masterKubeConfig"], json!(setting)),
-            },
-            Action::Restart { host: host.name.clone(), service: Service::Unit(unit.to_owned()) },
+            Action::edit_file(
+                FileRef::on(host, NODE_CONFIG),
+                Edit::set_yaml(&["masterKubeConfig"], json!(setting)),
+            ),
+            Action::restart(&host.name, Service::Unit(unit.to_owned())),
             Condition::Heartbeats(vec![name.to_owned()]).into(),
         ]);
         // The installer would hand these out again. Under another name, it generates new ones.
@@ -76,7 +76,7 @@ impl<'a> Reissue<'a> {
                 self.facts.collected_at.strftime("%Y%m%dT%H%M%S"),
                 file.name()
             );
-            Action::Rename { file: file.clone(), to }
+            Action::rename(file.clone(), to)
         }));
         Ok(Task::new(name, steps).broken_before(is_enforced_everywhere(self.facts)))
     }

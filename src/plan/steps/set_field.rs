@@ -1,12 +1,73 @@
-//! One field of an API object.
+//! Sets one field of an API object.
 
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{
-    Author, Commands, Script, Shell,
-    object::{CURRENT, arguments},
+use super::{Reverse, StepKind, Target};
+use crate::{
+    model::ObjectRef,
+    plan::{
+        Action, ObjectField, Risk, Segment,
+        by_hand::{
+            Author, Commands, Script, Shell,
+            object::{CURRENT, arguments, field_template, walk},
+        },
+    },
 };
-use crate::plan::{ObjectField, Segment};
+
+/// A null value removes the field.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SetField {
+    pub field: ObjectField,
+    pub value: Value,
+}
+
+impl Action {
+    pub fn set(field: ObjectField, value: Value) -> Self {
+        Self::SetField(SetField { field, value })
+    }
+
+    pub fn set_field(object: ObjectRef, path: &[&str], value: impl Into<Value>) -> Self {
+        Self::set(ObjectField::new(object, path.iter().copied()), value.into())
+    }
+}
+
+impl fmt::Display for SetField {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "set {} to {}", self.field, self.value)
+    }
+}
+
+impl StepKind for SetField {
+    fn risk(&self) -> Risk {
+        Risk::Safe
+    }
+
+    fn targets(&self) -> Vec<Target<'_>> {
+        vec![Target::Api]
+    }
+
+    fn reverse(&self) -> Reverse {
+        Reverse::Restore(format!("restore {}", self.field))
+    }
+
+    fn by_hand(&self, writer: &mut Author) -> Commands {
+        let Self { field, value } = self;
+        let start = (writer.with_backup(None).set_list("object", arguments(&field.object)))
+            .set("value", &value.to_string())
+            .set("template", &field_template(field))
+            .then(CURRENT);
+        let check = start.clone().then(IS_SET);
+        Commands {
+            run: with_write(start, field).then(SET).on(&Shell::Bastion),
+            check: Some(check.on(&Shell::Bastion)),
+            way_back: Some(with_write(check, field).then(RESET).on(&Shell::Bastion)),
+            ..Commands::default()
+        }
+    }
+}
 
 // A JSON patch addresses an item by its position, and tests that this is still the named one.
 const FIND_ITEM: &str = r#"pointer=$(oc get "${object[@]}" -o "go-template=$pointer_template")"#;
@@ -33,24 +94,8 @@ write "$(<"$backup")"
 rm "$backup"
 "#;
 
-impl Author<'_> {
-    pub(super) fn set_field(&self, field: &ObjectField, value: &Value) -> Commands {
-        let start = (self.with_backup(None).set_list("object", arguments(&field.object)))
-            .set("value", &value.to_string())
-            .set("template", &template(field))
-            .then(CURRENT);
-        let check = start.clone().then(IS_SET);
-        Commands {
-            run: writer(start, field).then(SET).on(&Shell::Bastion),
-            check: Some(check.on(&Shell::Bastion)),
-            way_back: Some(writer(check, field).then(RESET).on(&Shell::Bastion)),
-            ..Commands::default()
-        }
-    }
-}
-
 /// Defines `write JSON`.
-fn writer(script: Script, field: &ObjectField) -> Script {
+fn with_write(script: Script, field: &ObjectField) -> Script {
     if let Some((list, name, rest)) = split_at_item(&field.path) {
         let position = pointer(list) + "/{{$position}}";
         return (script.set("item", &json!(name).to_string()))
@@ -61,24 +106,6 @@ fn writer(script: Script, field: &ObjectField) -> Script {
     }
     let opening: String = keys(&field.path).map(|key| format!("{{{}: ", json!(key))).collect();
     script.set("opening", &opening).set("closing", &"}".repeat(field.path.len())).then(WRITE_KEY)
-}
-
-/// Prints the field as JSON, or nothing if there is none.
-pub fn template(field: &ObjectField) -> String {
-    walk(&field.path, r#"{{printf "%#v" $value}}"#)
-}
-
-/// `index` would fail on a missing key, and `with` would pass over a zero.
-fn walk(path: &[Segment], innermost: &str) -> String {
-    let opening = path.iter().map(|segment| match segment {
-        Segment::Key(key) => {
-            format!("{{{{range $key, $value := .}}}}{{{{if eq $key {}}}}}", json!(key))
-        }
-        Segment::Item { name } => {
-            format!("{{{{range $position, $value := .}}}}{{{{if eq .name {}}}}}", json!(name))
-        }
-    });
-    opening.collect::<String>() + innermost + &"{{end}}{{end}}".repeat(path.len())
 }
 
 fn split_at_item(path: &[Segment]) -> Option<(&[Segment], &str, &[Segment])> {

@@ -1,23 +1,27 @@
-//! Approving a certificate signing request. It is no change in the journal's sense: nothing takes it back.
-
-use std::sync::atomic::Ordering;
+//! Approves a certificate signing request. No rollback can reverse that.
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 
-use super::{runner::Runner, signals::Stopped};
+use super::DirectStep;
 use crate::{
     access::Method,
+    apply::{StopRequest, runner::Runner, signals::Stopped},
     journal::Event,
     model::{Decision, SigningRequest, SigningRequests},
     plan::{Approval, Wanted},
     sources::{RequestObject, read_nodes, read_signing_requests},
 };
 
+impl DirectStep for Approval {
+    fn run(&self, runner: &Runner, stop: &StopRequest) -> Result<()> {
+        runner.approve(self, stop)
+    }
+}
+
 impl Runner<'_> {
     /// Returns once the certificate is issued. Doing it again does no harm.
-    pub(super) fn approve(&self, approval: &Approval) -> Result<()> {
-        let stop = &self.settings.stop;
+    fn approve(&self, approval: &Approval, stop: &StopRequest) -> Result<()> {
         let request = match approval.request {
             Wanted::Named(_) => self.verified_request(approval)?,
             Wanted::Next { .. } => {
@@ -31,7 +35,7 @@ impl Runner<'_> {
         };
         if request.decision == Decision::Pending {
             self.journal.record(Event::RequestApproved { name: request.name.clone() })?;
-            self.changed.store(true, Ordering::Relaxed);
+            self.mark_changed();
             self.send_approval(&request)?;
         }
         self.poll(&format!("{} is signed", request.name), self.settings.timeout, stop, || {

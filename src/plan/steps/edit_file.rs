@@ -1,16 +1,112 @@
-//! Editing and renaming files.
+//! Edits a text file.
+
+use std::fmt;
 
 use secrecy::ExposeSecret;
-use sha2::{Digest, Sha256};
+use serde::{Deserialize, Serialize};
 
-use super::{Author, Commands, Script, rewrite};
+use super::{Reverse, StepKind, Target};
 use crate::{
     formats::shell::quote,
     model::Excerpt,
-    plan::{Diff, Edit, FileRef},
+    plan::{
+        Action, Diff, Edit, FileRef, Risk,
+        by_hand::{
+            Author, Commands, Script,
+            rewrite::{self, REFUSAL, expect_text},
+        },
+    },
 };
 
-const REFUSAL: &str = r#"stop "$file is not as shown; generate the runbook again""#;
+/// Holds the edit and not the new text, so a journal never holds the content of the file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct EditFile {
+    pub file: FileRef,
+    pub edit: Edit,
+}
+
+impl Action {
+    pub fn edit_file(file: FileRef, edit: Edit) -> Self {
+        Self::EditFile(EditFile { file, edit })
+    }
+}
+
+impl fmt::Display for EditFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} in {}", self.edit, self.file.path)
+    }
+}
+
+impl EditFile {
+    /// Applies the edit to `text`, which is `None` for a missing file, and returns the difference.
+    pub fn preview(
+        &self,
+        text: &mut Option<String>,
+        line_number: impl Fn(usize) -> usize,
+    ) -> anyhow::Result<Diff> {
+        let new = self.edit.apply_to(&self.file, text.as_deref())?;
+        let diff = Diff::between(text.as_deref().unwrap_or_default(), &new, line_number);
+        *text = Some(new);
+        Ok(diff)
+    }
+}
+
+impl StepKind for EditFile {
+    fn risk(&self) -> Risk {
+        Risk::Safe
+    }
+
+    fn targets(&self) -> Vec<Target<'_>> {
+        vec![Target::machine_of(&self.file)]
+    }
+
+    fn reverse(&self) -> Reverse {
+        Reverse::Restore(format!("restore {} byte for byte", self.file.path))
+    }
+
+    fn by_hand(&self, writer: &mut Author) -> Commands {
+        let Self { file, edit } = self;
+        let host = file.host.as_deref();
+        let start = writer.with_backup(host);
+        let start = start.then(&format!("file=$(readlink -m -- {})", quote(&file.path)));
+        let (diff, rewrite) = match writer.texts.files.get_mut(file) {
+            Some(text) => {
+                let old = text.as_ref().map(|text| text.expose_secret().to_owned());
+                let new = edit.apply(&file.path, old.as_deref()).ok();
+                let found = new.as_deref().map(|new| in_whole(old.as_deref(), new));
+                *text = new.or(old).map(Into::into);
+                found.unzip()
+            }
+            None => in_excerpt(writer.facts.excerpt(host, &file.path), file, edit).unzip(),
+        };
+        let [run, check, way_back] = match rewrite.as_ref().and_then(Option::as_ref) {
+            Some(rewrite) => exactly(start, rewrite),
+            None => with_an_editor(start),
+        };
+        let note = match (rewrite.flatten(), writer.texts.files.contains_key(file)) {
+            (Some(_), true) => None,
+            (Some(_), false) => Some(
+                "Only excerpts of the file are at hand, so the command compares just the lines that it changes.",
+            ),
+            (None, true) => Some(
+                "No exact command can be given without printing a secret, or after the steps above. \
+                 This one only makes the backup: then make the change with an editor.",
+            ),
+            (None, false) => Some(
+                "Only excerpts of the file are at hand, so no exact command can be given, and line numbers and \
+                 indentation may differ. This one only makes the backup: then make the change with an editor.",
+            ),
+        };
+        let shell = writer.shell(host);
+        Commands {
+            diff: diff.map(|diff| diff.to_string()),
+            note: note.map(str::to_owned),
+            run: run.on(&shell),
+            check: Some(check.on(&shell)),
+            way_back: Some(way_back.on(&shell)),
+        }
+    }
+}
 
 const BACK_UP: &str = r#"
 umask 077
@@ -44,74 +140,6 @@ struct Rewrite {
     existed: bool,
     guard: String,
     printer: String,
-}
-
-impl Author<'_> {
-    pub(super) fn edit(&mut self, file: &FileRef, edit: &Edit) -> Commands {
-        let host = file.host.as_deref();
-        let start = self.with_backup(host);
-        let start = start.then(&format!("file=$(readlink -m -- {})", quote(&file.path)));
-        let (diff, rewrite) = match self.texts.files.get_mut(file) {
-            Some(text) => {
-                let old = text.as_ref().map(|text| text.expose_secret().to_owned());
-                let new = edit.apply(&file.path, old.as_deref()).ok();
-                let found = new.as_deref().map(|new| in_whole(old.as_deref(), new));
-                *text = new.or(old).map(Into::into);
-                found.unzip()
-            }
-            None => in_excerpt(self.facts.excerpt(host, &file.path), file, edit).unzip(),
-        };
-        let [run, check, way_back] = match rewrite.as_ref().and_then(Option::as_ref) {
-            Some(rewrite) => exactly(start, rewrite),
-            None => with_an_editor(start),
-        };
-        let note = match (rewrite.flatten(), self.texts.files.contains_key(file)) {
-            (Some(_), true) => None,
-            (Some(_), false) => Some(
-                "Only excerpts of the file are at hand, so the command compares just the lines that it changes.",
-            ),
-            (None, true) => Some(
-                "No exact command can be given without printing a secret, or after the steps above. \
-                 This one only makes the backup: then make the change with an editor.",
-            ),
-            (None, false) => Some(
-                "Only excerpts of the file are at hand, so no exact command can be given, and line numbers and \
-                 indentation may differ. This one only makes the backup: then make the change with an editor.",
-            ),
-        };
-        let shell = self.shell(host);
-        Commands {
-            diff: diff.map(|diff| diff.to_string()),
-            note: note.map(str::to_owned),
-            run: run.on(&shell),
-            check: Some(check.on(&shell)),
-            way_back: Some(way_back.on(&shell)),
-        }
-    }
-
-    pub(super) fn rename(&self, file: &FileRef, to: &str) -> Commands {
-        let shell = self.shell(file.host.as_deref());
-        let (old, new) = (&file.path, &file.sibling(to).path);
-        let names = |from, to| Script::new().set("from", from).set("to", to);
-        let rename = r#"
-[[ ! -e $to && ! -L $to ]] || stop "$to exists already"
-mv -T -- "$from" "$to"
-"#;
-        let check =
-            r#"[[ (-e $to || -L $to) && ! -e $from ]] || stop "$from has not been renamed""#;
-        Commands {
-            run: names(old, new).then(rename).on(&shell),
-            check: Some(names(old, new).then(check).on(&shell)),
-            way_back: Some(names(new, old).then(rename).on(&shell)),
-            ..Commands::default()
-        }
-    }
-}
-
-/// Stops unless `$file` has this very text.
-pub fn expect_text(text: &str) -> String {
-    let digest = hex::encode(Sha256::digest(text));
-    format!("[[ $(sha256sum <\"$file\") == {digest}* ]] ||\n  {REFUSAL}")
 }
 
 fn expect_no_file() -> String {

@@ -1,36 +1,32 @@
-//! Restarting, and what must be true first.
+//! Restarts a service, if that is safe now.
 
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 
-use super::places::Places;
+use super::{DirectStep, Peers};
 use crate::{
     access::Request,
+    apply::{StopRequest, places::Places, runner::Runner},
     model::NODE_UNITS,
-    plan::{Action, Endpoint, Service, Step},
+    plan::{Endpoint, Restart, Service},
     sources::{converse, read_units},
 };
 
-/// How many of the other masters must be healthy for one to be restarted.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Peers {
-    /// Going forward, a run never adds to an outage.
-    All,
-    /// Going back, it only spares the last.
-    Any,
+impl DirectStep for Restart {
+    fn guard(&self, places: Places, needed: Peers) -> Result<()> {
+        places.guard_restart(&self.host, &self.service, needed)
+    }
+
+    fn run(&self, runner: &Runner, _: &StopRequest) -> Result<()> {
+        runner.mark_changed();
+        runner.places.restart(&self.host, &self.service)
+    }
 }
 
 impl Places<'_> {
-    pub fn guard(&self, step: &Step, needed: Peers) -> Result<()> {
-        match &step.action {
-            Action::Restart { host, service } => self.guard_restart(host, service, needed),
-            Action::CopyFile { from, to } => self.content_to_copy(from, to).map(drop),
-            _ => Ok(()),
-        }
-    }
-
     fn guard_restart(&self, host: &str, service: &Service, needed: Peers) -> Result<()> {
         match service {
+            // These have no precondition: systemd or the pod's controller starts them again.
             Service::Unit(_) | Service::Bootstrapping(_) | Service::Pod(_) => {}
             Service::StaticPod(component) => {
                 let units = converse(&*self.site.machine(host)?, read_units)?;
@@ -65,19 +61,6 @@ impl Places<'_> {
             }
         }
         Ok(())
-    }
-
-    /// Does nothing for a step that neither restarts nor reloads.
-    pub fn load_changes(&self, step: &Step) -> Result<()> {
-        match &step.action {
-            Action::Restart { host, service } => self.restart(host, service),
-            Action::Reload { host, unit } => self
-                .perform(Some(host), |state| Request::ReloadUnit { state, unit: unit.clone() })
-                .with_context(|| {
-                    format!("{unit} did not reload on {host}; see `journalctl -u {unit}` there")
-                }),
-            _ => Ok(()),
-        }
     }
 
     fn restart(&self, host: &str, service: &Service) -> Result<()> {

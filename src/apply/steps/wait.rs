@@ -1,4 +1,4 @@
-//! Waiting for the signs that a service works.
+//! Waits for a sign that a service works.
 
 use std::{
     collections::HashMap,
@@ -12,11 +12,12 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{News, StopRequest, runner::Runner, signals::Stopped};
+use super::DirectStep;
 use crate::{
     access::Request,
+    apply::{News, StopRequest, runner::Runner, signals::Stopped},
     model::Node,
-    plan::Condition,
+    plan::{Condition, Wait},
     sources::{NodeGroups, read_node, read_nodes, read_pods, read_ready_pods},
 };
 
@@ -26,8 +27,14 @@ const REPORT_EVERY: Duration = Duration::from_secs(15);
 /// A kubelet retries its registration every 7 s at most, and reports every 10 s.
 const TIME_TO_RETURN: Duration = Duration::from_secs(30);
 
+impl DirectStep for Wait {
+    fn run(&self, runner: &Runner, stop: &StopRequest) -> Result<()> {
+        runner.wait(&self.condition, stop)
+    }
+}
+
 impl Runner<'_> {
-    pub(super) fn wait(&self, condition: &Condition, stop: &StopRequest) -> Result<()> {
+    pub fn wait(&self, condition: &Condition, stop: &StopRequest) -> Result<()> {
         let mut heartbeats = HeartbeatWatch::default();
         let patience = self.patience(condition.is_optional());
         let look = || self.look(condition, &mut heartbeats).or_else(|why| self.log_in_again(why));
