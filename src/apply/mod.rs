@@ -15,6 +15,7 @@ mod stage;
 mod steps;
 #[cfg(test)]
 mod tests;
+mod trace;
 
 use std::{path::PathBuf, time::Duration};
 

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use super::{
     News, StopRequest,
     runner::Runner,
     steps::{Execution, Peers},
+    trace::traced,
 };
 use crate::{
     journal::{Change, Event, Place, TaskId},
@@ -45,16 +46,19 @@ impl Runner<'_> {
         repeated.clone().try_for_each(|step| Execution::of(step).guard(self.places, Peers::Any))?;
 
         self.journal.note(Event::PutBackBegun { at });
-        for (_, change) in progress.changes.iter().rev() {
-            self.operator.hear(News::Step {
-                subject: &task.subject,
-                doing: &format!("put back {}", change.place),
-            });
-            self.revert(at, change)?;
+        for changes in progress.changes.chunk_by(|(one, _), (other, _)| one == other).rev() {
+            let step = task.steps.get(changes[0].0).context("the journal names an unknown step")?;
+            traced("rollback", &task.subject, step, || {
+                changes.iter().rev().try_for_each(|(_, change)| {
+                    let doing = &format!("put back {}", change.place);
+                    self.operator.hear(News::Step { subject: &task.subject, doing });
+                    self.revert(at, change)
+                })
+            })?;
         }
         for step in repeated {
             self.operator.hear(News::Step { subject: &task.subject, doing: &step.to_string() });
-            match self.repeat(step) {
+            match traced("rollback", &task.subject, step, || self.repeat(step)) {
                 Err(error) if task.was_broken => {
                     self.operator.hear(News::Warning(&format!("As before the fix, {error:#}")))
                 }

@@ -15,6 +15,7 @@ use super::{
     places::{Places, Staged},
     signals::Stopped,
     steps::{Execution, Peers},
+    trace::traced,
 };
 use crate::{
     journal::{Event, Journal, TaskId},
@@ -206,7 +207,7 @@ impl Runner<'_> {
             }
             ensure!(!self.step_by_step || self.operator.allows_step(&task.subject, step), Stopped);
             self.operator.hear(News::Step { subject: &task.subject, doing: &step.to_string() });
-            self.run_step(at, index, step)?;
+            traced("run", &task.subject, step, || self.run_step(at, index, step))?;
         }
         Ok(())
     }
