@@ -1,4 +1,4 @@
-//! Ties a plan's intents to the files as they are, before anyone is asked to agree.
+//! Compares a plan with the live files and objects, before the user is asked for consent.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -34,7 +34,7 @@ pub fn bind_live(plan: &mut Plan, places: Places) -> Bound {
     let texts = site.in_parallel(edited, |file| Ok((as_text(&file, places.read(&file)?)?, file)));
     let states =
         site.in_parallel(others, |place| places.observe(&place).map(|state| (place, state)));
-    let guarded = plan.tasks().flat_map(|task| task.foreseeable_steps(0)).collect();
+    let guarded = plan.tasks().flat_map(|task| task.steps_to_guard_now(0)).collect();
     let guards = site.in_parallel(guarded, |step| Execution::of(step).guard(places, Peers::All));
 
     let texts: HashMap<_, _> = texts
@@ -71,7 +71,7 @@ fn originals(plan: &Plan, texts: &HashMap<FileRef, Option<String>>, places: Plac
     }
 }
 
-/// Refuses effects that reach further than the operator allowed, or into another cluster.
+/// Refuses effects that reach further than the user allowed, or into another cluster.
 pub fn check_reach(plan: &mut Plan, facts: &Facts, limit: Option<&BTreeSet<String>>, batch: usize) {
     let restarted = plan.steps().flat_map(Step::restarts).map(|(host, _)| facts.subject_for(host));
     let beyond = restarted

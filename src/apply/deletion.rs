@@ -15,7 +15,7 @@ use crate::{
 const WRITTEN_BY_THE_SERVER: [&str; 6] =
     ["uid", "resourceVersion", "creationTimestamp", "selfLink", "generation", "managedFields"];
 
-/// What creates the object again.
+/// The manifest from which the object can be created again.
 fn manifest_of(mut object: Value) -> String {
     if let Some(fields) = object.as_object_mut() {
         fields.remove("status");
@@ -49,7 +49,7 @@ impl Places<'_> {
         Ok(Some(json!({ "apiVersion": "v1", "kind": kind, "metadata": metadata, "data": data })))
     }
 
-    /// A controller's new object counts as none.
+    /// An object that a controller has created again counts as deleted.
     pub fn state_of_original(&self, deletion: &Deletion) -> Result<State> {
         let mut manifest = self.object(&deletion.object)?.map(manifest_of);
         if deletion.comes_back

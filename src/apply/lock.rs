@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    News, Operator,
+    Prompter, RunEvent,
     places::{Places, state_of},
 };
 use crate::{
@@ -53,7 +53,7 @@ impl<'a> Locks<'a> {
         plan: &Plan,
         facts: &Facts,
         break_lock: bool,
-        operator: &dyn Operator,
+        prompter: &dyn Prompter,
     ) -> Result<()> {
         let mut locks = Vec::new();
         if plan.steps().any(Step::is_local) {
@@ -73,35 +73,35 @@ impl<'a> Locks<'a> {
                 && let Ok(Some(holder)) = self.holder_of(&lock)
             {
                 // Someone without SSH may be at work. The API is not needed otherwise: it may be down.
-                self.clear_or_refuse(&lock, &holder, break_lock, operator)?;
+                self.clear_or_refuse(&lock, &holder, break_lock, prompter)?;
             }
             locks.extend(masters);
         }
         for lock in locks {
             if !self.held.iter().any(|(held, _)| *held == lock) {
-                self.acquire(lock, break_lock, operator)?;
+                self.acquire(lock, break_lock, prompter)?;
             }
         }
         Ok(())
     }
 
-    pub fn release(&mut self, operator: &dyn Operator) {
+    pub fn release(&mut self, prompter: &dyn Prompter) {
         for (lock, holder) in std::mem::take(&mut self.held) {
             if let Err(error) = self.clear(&lock, &holder) {
-                operator.hear(News::Warning(&format!(
+                prompter.on_event(RunEvent::Warning(&format!(
                     "The lock stays ({error:#}). Any other run will need --break-lock."
                 )));
             }
         }
     }
 
-    fn acquire(&mut self, lock: Lock, break_lock: bool, operator: &dyn Operator) -> Result<()> {
+    fn acquire(&mut self, lock: Lock, break_lock: bool, prompter: &dyn Prompter) -> Result<()> {
         match self.holder_of(&lock)? {
             Some(holder) if self.is_own(&holder) => {
                 self.held.push((lock, holder));
                 return Ok(());
             }
-            Some(holder) => self.clear_or_refuse(&lock, &holder, break_lock, operator)?,
+            Some(holder) => self.clear_or_refuse(&lock, &holder, break_lock, prompter)?,
             None => {}
         }
         let holder = serde_json::to_string(&Holder {
@@ -141,7 +141,7 @@ impl<'a> Locks<'a> {
         lock: &Lock,
         holder: &str,
         break_lock: bool,
-        operator: &dyn Operator,
+        prompter: &dyn Prompter,
     ) -> Result<()> {
         let held = match serde_json::from_str(holder) {
             Ok(Holder { run, owner, since }) => {
@@ -151,10 +151,10 @@ impl<'a> Locks<'a> {
         };
         if !break_lock && !self.is_own(holder) {
             bail!(
-                "{held}; wait for that run, or resume or undo it where it was started. If it is gone for good, pass --break-lock"
+                "{held}; wait for that run, or resume or undo it where it was started. If that run will never continue, pass --break-lock"
             );
         }
-        operator.hear(News::Warning(&format!("Breaking the lock: {held}.")));
+        prompter.on_event(RunEvent::Warning(&format!("Breaking the lock: {held}.")));
         self.clear(lock, holder)
     }
 
@@ -196,7 +196,7 @@ impl<'a> Locks<'a> {
     }
 }
 
-/// Ansible passes over hidden files.
+/// Ansible ignores hidden files.
 fn inventory_lock(inventory: &Path) -> Lock {
     let name = ".ocp-fix.lock";
     let path =

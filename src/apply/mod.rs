@@ -6,7 +6,7 @@ mod firewall;
 mod lock;
 mod objects;
 mod places;
-mod put_back;
+mod rollback;
 mod run;
 mod runner;
 mod session;
@@ -47,8 +47,8 @@ pub enum Decision {
     Quit,
 }
 
-/// Whoever runs ocp-fix: asked for decisions, and told what happens.
-pub trait Operator: Sync {
+/// Asks the user for decisions, and shows the progress of a run.
+pub trait Prompter: Sync {
     /// `None` quits.
     fn choose(&self, findings: &[&Finding], choice: &Choice) -> Option<String>;
 
@@ -59,16 +59,16 @@ pub trait Operator: Sync {
         preview: &Preview,
     ) -> Decision;
 
-    fn allows_step(&self, subject: &str, step: &Step) -> bool;
+    fn confirm_step(&self, subject: &str, step: &Step) -> bool;
 
     /// Says what `resume` or `undo` is about to do, and asks.
-    fn agrees(&self, consequences: &[String], question: &str) -> bool;
+    fn confirm(&self, consequences: &[String], question: &str) -> bool;
 
-    fn hear(&self, news: News);
+    fn on_event(&self, news: RunEvent);
 }
 
-pub enum News<'a> {
+pub enum RunEvent<'a> {
     Stage(&'a str),
-    Step { subject: &'a str, doing: &'a str },
+    Step { subject: &'a str, description: &'a str },
     Warning(&'a str),
 }

@@ -11,7 +11,7 @@ use crate::{
     plan::{MetadataEntry, ObjectField},
 };
 
-/// A node's heartbeat changes its version every few seconds, so one conflict means little.
+/// A node's heartbeat changes its version every few seconds, so a conflict is retried.
 const PATCH_ATTEMPTS: usize = 5;
 
 /// The digest of a ConfigMap's data, whatever order the server lists it in.

@@ -105,7 +105,7 @@ impl Places<'_> {
             state if state == change.after => Ok(true),
             state if state == change.before => Ok(false),
             _ => bail!(
-                "{} was changed by someone else since, and ocp-fix will not overwrite that; take that edit back, or finish by hand",
+                "{} was changed by someone else since, and ocp-fix will not overwrite that; revert that edit, or finish by hand",
                 change.place
             ),
         }
@@ -153,7 +153,7 @@ impl Places<'_> {
         }
         ensure!(
             self.observe(&change.place)? == change.before,
-            "{} is not as it was, even after putting it back",
+            "{} still differs from its original state after the rollback",
             change.place
         );
         Ok(())

@@ -12,7 +12,7 @@ use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
 use super::{
-    News, Operator, Settings, lock::Locks, places::Places, runner::Runner, signals::Stopped,
+    Prompter, RunEvent, Settings, lock::Locks, places::Places, runner::Runner, signals::Stopped,
 };
 use crate::{
     engine::{Catalog, Selection, assess},
@@ -29,7 +29,7 @@ pub struct Context<'a> {
     pub site: &'a Site,
     pub catalog: &'a Catalog,
     pub settings: &'a Settings,
-    pub operator: &'a dyn Operator,
+    pub prompter: &'a dyn Prompter,
 }
 
 impl<'a> Context<'a> {
@@ -73,10 +73,10 @@ impl<'a> Run<'a> {
         Ok(number)
     }
 
-    /// Carries a fix out and proves it. The facts are those of the proof, if it got that far.
+    /// Runs a fix and proves it. Also returns the facts of the proof, if the proof passed.
     pub fn finish(&self, fix: usize, step_by_step: bool) -> (FixReport, Option<Facts>) {
         let chosen = self.journal.with(|history| history.fixes[fix].chosen.clone());
-        let mut errors = self.runner(step_by_step).carry_out(fix, &chosen.plan);
+        let mut errors = self.runner(step_by_step).run_plan(fix, &chosen.plan);
         let facts = errors
             .is_empty()
             .then(|| self.detect_again(&chosen).map_err(|error| errors.push(error)).ok())
@@ -93,7 +93,7 @@ impl<'a> Run<'a> {
     }
 
     fn detect_again(&self, fix: &ChosenFix) -> Result<Facts> {
-        self.context.operator.hear(News::Stage("Scan again"));
+        self.context.prompter.on_event(RunEvent::Stage("Scan again"));
         let facts = self.context.site.survey(&self.needs)?;
         if fix.plan.only_relieves {
             return Ok(facts);
@@ -118,7 +118,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn close(mut self, summary: &mut Summary) {
-        self.locks.release(self.context.operator);
+        self.locks.release(self.context.prompter);
         if self
             .journal
             .with(|history| history.fixes.iter().all(|fix| fix.outcome == Some(Outcome::Refused)))
@@ -132,7 +132,7 @@ impl<'a> Run<'a> {
         });
         self.journal.note(Event::Closed { status });
         if !self.journal.is_whole() {
-            self.context.operator.hear(News::Warning("The journal's last records could not be written. `resume` and `undo` look at the hosts to make up for them."));
+            self.context.prompter.on_event(RunEvent::Warning("The journal's last records could not be written. `resume` and `undo` read the missing state from the hosts."));
         }
         summary.run = Some(self.journal.run().to_owned());
         summary.changed = self.changed.load(Ordering::Relaxed);
@@ -140,22 +140,22 @@ impl<'a> Run<'a> {
     }
 
     fn runner(&self, step_by_step: bool) -> Runner<'_> {
-        let Context { settings, operator, .. } = self.context;
+        let Context { settings, prompter, .. } = self.context;
         let (journal, needs, changed) = (&self.journal, &self.needs, &self.changed);
         Runner {
             places: self.context.places(),
             journal,
             settings,
-            operator,
+            prompter,
             needs,
             step_by_step,
             changed,
-            serial_turn: Mutex::default(),
+            serial_lock: Mutex::default(),
         }
     }
 
     fn lock(&mut self, plan: &Plan, facts: &Facts) -> Result<()> {
-        self.locks.take(plan, facts, self.context.settings.break_lock, self.context.operator)
+        self.locks.take(plan, facts, self.context.settings.break_lock, self.context.prompter)
     }
 
     /// Makes sure that the journal's sources still lead to its cluster, and locks it.
@@ -196,7 +196,7 @@ impl<'a> Run<'a> {
         };
         let remaining = self.journal.with(|history| history.remaining_work(fix));
         ensure!(
-            self.context.operator.agrees(&remaining, &format!("Resume run {run}?")),
+            self.context.prompter.confirm(&remaining, &format!("Resume run {run}?")),
             "the run was not resumed"
         );
         self.journal.record(Event::Resumed { owner: Owner::of_this_process() })?;
@@ -232,18 +232,18 @@ impl<'a> Run<'a> {
         let lasting = (0..fixes.len()).flat_map(lasting_effects).unique();
         let question = format!("Undo run {}?", self.journal.run());
         ensure!(
-            self.context.operator.agrees(&breaks.chain(lasting).collect_vec(), &question),
+            self.context.prompter.confirm(&breaks.chain(lasting).collect_vec(), &question),
             "the run was not undone"
         );
 
         self.journal.record(Event::UndoBegun { owner: Owner::of_this_process() })?;
         let mut reports = Vec::new();
         for (index, fix) in fixes.iter().enumerate().rev() {
-            self.context.operator.hear(News::Stage(&format!("Undo {}", fix.id)));
+            self.context.prompter.on_event(RunEvent::Stage(&format!("Undo {}", fix.id)));
             let undone =
                 tasks.iter().filter(|(at, ..)| at.fix == index).try_for_each(|(at, task, _)| {
                     self.context.settings.stop.check()?;
-                    runner.put_back(*at, task)
+                    runner.roll_back(*at, task)
                 });
             let Err(error) = undone else {
                 self.journal.note(Event::FixEnded {

@@ -1,4 +1,4 @@
-//! Carries one journalled plan forward from wherever the journal leaves it.
+//! Runs one plan, starting at the point that its journal has reached.
 
 use std::{
     collections::BTreeSet,
@@ -11,7 +11,7 @@ use std::{
 use anyhow::{Context, Error, Result, ensure};
 
 use super::{
-    News, Operator, Settings,
+    Prompter, RunEvent, Settings,
     places::{Places, Staged},
     signals::Stopped,
     steps::{Execution, Peers},
@@ -27,12 +27,12 @@ pub struct Runner<'a> {
     pub places: Places<'a>,
     pub journal: &'a Journal,
     pub settings: &'a Settings,
-    pub operator: &'a dyn Operator,
-    /// What a safeguard's fresh look collects.
+    pub prompter: &'a dyn Prompter,
+    /// The facts to read when a safeguard is checked.
     pub needs: &'a BTreeSet<Need>,
     pub step_by_step: bool,
     pub changed: &'a AtomicBool,
-    pub serial_turn: Mutex<()>,
+    pub serial_lock: Mutex<()>,
 }
 
 fn tasks_of(fix: usize, index: usize, stage: &Stage) -> Vec<(TaskId, &Task)> {
@@ -45,14 +45,14 @@ fn tasks_of(fix: usize, index: usize, stage: &Stage) -> Vec<(TaskId, &Task)> {
 }
 
 impl Runner<'_> {
-    /// Everything that went wrong, the first cause first.
-    pub fn carry_out(&self, fix: usize, plan: &Plan) -> Vec<Error> {
+    /// Returns every error, in the order in which they happened.
+    pub fn run_plan(&self, fix: usize, plan: &Plan) -> Vec<Error> {
         let stages = |wanted: fn(&StageKind) -> bool| {
             plan.stages.iter().enumerate().filter(move |(_, stage)| wanted(&stage.kind))
         };
         let run = |(index, stage)| self.run_stage(fix, index, stage, plan);
 
-        // With the repairs done, a resumed run has no cause to loosen anything again.
+        // If the repairs are done, a resumed run must not loosen anything again.
         let mut repairs = stages(|kind| matches!(kind, StageKind::OneAtATime | StageKind::Batches));
         let is_repaired = repairs.all(|(index, stage)| {
             tasks_of(fix, index, stage).iter().all(|(at, task)| self.is_done(*at, task))
@@ -60,20 +60,20 @@ impl Runner<'_> {
         let worked = if is_repaired {
             Ok(())
         } else {
-            self.ask_safeguards_again(fix, plan)
+            self.recheck_safeguards(fix, plan)
                 .and_then(|()| stages(|kind| !matches!(kind, StageKind::Prove)).try_for_each(run))
         };
 
         let mut errors: Vec<_> = worked.err().into_iter().flatten().collect();
         if !errors.is_empty() {
-            self.let_things_settle(fix, plan);
+            self.repeat_optional_waits(fix, plan);
         }
         errors.extend(
             plan.stages
                 .iter()
                 .enumerate()
                 .rev()
-                .filter_map(|(index, stage)| self.tighten(fix, index, stage).err()),
+                .filter_map(|(index, stage)| self.end_loosening(fix, index, stage).err()),
         );
         if errors.is_empty() {
             errors.extend(
@@ -95,8 +95,8 @@ impl Runner<'_> {
         steps.map(|step| &step.action).collect()
     }
 
-    /// What a safeguard allowed before the run was interrupted, it may not allow now.
-    fn ask_safeguards_again(&self, fix: usize, plan: &Plan) -> Result<(), Vec<Error>> {
+    /// A safeguard that passed before the run was interrupted may fail now.
+    fn recheck_safeguards(&self, fix: usize, plan: &Plan) -> Result<(), Vec<Error>> {
         for action in self.actions_done(fix, plan) {
             if let Action::Require(Require { safeguard }) = action {
                 self.require(safeguard).map_err(|objection| vec![objection])?;
@@ -105,13 +105,13 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// A host that was just put back needs a moment to show the safeguard that it works again.
-    fn let_things_settle(&self, fix: usize, plan: &Plan) {
+    /// A host that was just rolled back needs time to report Ready, before a safeguard looks at it.
+    fn repeat_optional_waits(&self, fix: usize, plan: &Plan) {
         for action in self.actions_done(fix, plan) {
             if let Action::Wait(Wait { condition }) = action
                 && condition.is_optional()
             {
-                // It can only be cut short by a request to stop, which has been reported already.
+                // The only possible error is a request to stop, which is already reported.
                 let _ = self.wait(condition, &self.settings.stop);
             }
         }
@@ -119,7 +119,7 @@ impl Runner<'_> {
 
     fn is_done(&self, at: TaskId, task: &Task) -> bool {
         let progress = self.journal.with(|history| history.progress(at));
-        progress.steps_done == task.steps.len() && !progress.is_being_put_back
+        progress.steps_done == task.steps.len() && !progress.is_rolling_back
     }
 
     fn run_stage(
@@ -133,14 +133,14 @@ impl Runner<'_> {
         if matches!(stage.kind, StageKind::Loosen { .. }) {
             tasks
                 .iter()
-                .try_for_each(|(at, _)| self.notice_if_put_back(*at))
+                .try_for_each(|(at, _)| self.record_missed_rollback(*at))
                 .map_err(|error| vec![error])?;
         }
         tasks.retain(|(at, task)| !self.is_done(*at, task));
         let Some((first, rest)) = tasks.split_first() else {
             return Ok(());
         };
-        self.operator.hear(News::Stage(&stage.title));
+        self.prompter.on_event(RunEvent::Stage(&stage.title));
         let size = if matches!(stage.kind, StageKind::Batches) && !self.step_by_step {
             self.settings.batch
         } else {
@@ -150,7 +150,7 @@ impl Runner<'_> {
             let errors = self
                 .places
                 .site
-                .in_parallel(batch.to_vec(), |(at, task)| self.run_or_put_back(at, task, plan))
+                .in_parallel(batch.to_vec(), |(at, task)| self.run_or_roll_back(at, task, plan))
                 .into_iter()
                 .flatten();
             let errors: Vec<_> = errors.collect();
@@ -161,59 +161,63 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// A loosening is put back even when the journal cannot say so.
-    fn notice_if_put_back(&self, at: TaskId) -> Result<()> {
+    /// A `Loosen` task is rolled back even if the journal is not writable. This records it later.
+    fn record_missed_rollback(&self, at: TaskId) -> Result<()> {
         let progress = self.journal.with(|history| history.progress(at));
         if let Some((_, first)) =
             progress.changes.first().filter(|_| progress.has_changed_something)
             && !self.places.has_happened(first)?
         {
-            self.journal.record(Event::PutBackBegun { at })?;
+            self.journal.record(Event::RollbackBegun { at })?;
         }
         Ok(())
     }
 
-    fn run_or_put_back(&self, at: TaskId, task: &Task, plan: &Plan) -> Vec<Error> {
+    fn run_or_roll_back(&self, at: TaskId, task: &Task, plan: &Plan) -> Vec<Error> {
         let Err(error) = self.run_task(at, task) else {
             return Vec::new();
         };
-        let put_back = if error.is::<Stopped>() {
-            self.take_back_unloaded_changes(at, task)
+        let rollback = if error.is::<Stopped>() {
+            self.roll_back_unloaded_changes(at, task)
         } else if task.was_broken && !plan.loosens() {
-            // It would be no better off. Only while something is loosened may what was broken work.
+            // The old state was broken too, so a rollback does not help. A plan that loosens a
+            // policy is the exception: the old state works while the policy is loosened.
             Ok(())
         } else {
-            self.put_back(at, task)
+            self.roll_back(at, task)
         };
-        let failure = put_back
+        let failure = rollback
             .err()
-            .map(|error| error.context(format!("{} could not be put back", task.subject)));
+            .map(|error| error.context(format!("{} could not be rolled back", task.subject)));
         std::iter::once(error).chain(failure).collect()
     }
 
     fn run_task(&self, at: TaskId, task: &Task) -> Result<()> {
         self.settings.stop.check()?;
-        if self.journal.with(|history| history.progress(at).is_being_put_back) {
-            self.put_back(at, task)?;
+        if self.journal.with(|history| history.progress(at).is_rolling_back) {
+            self.roll_back(at, task)?;
         }
-        self.settle_step_in_flight(at)?;
+        self.recover_interrupted_step(at)?;
         let steps_done = self.journal.with(|history| history.progress(at).steps_done);
         // An edit is not made if the restart after it would be refused.
-        task.foreseeable_steps(steps_done)
+        task.steps_to_guard_now(steps_done)
             .try_for_each(|step| Execution::of(step).guard(self.places, Peers::All))?;
         for (index, step) in task.steps.iter().enumerate().skip(steps_done) {
             if task.may_stop_before(index) {
                 self.settings.stop.check()?;
             }
-            ensure!(!self.step_by_step || self.operator.allows_step(&task.subject, step), Stopped);
-            self.operator.hear(News::Step { subject: &task.subject, doing: &step.to_string() });
+            ensure!(!self.step_by_step || self.prompter.confirm_step(&task.subject, step), Stopped);
+            self.prompter.on_event(RunEvent::Step {
+                subject: &task.subject,
+                description: &step.to_string(),
+            });
             traced("run", &task.subject, step, || self.run_step(at, index, step))?;
         }
         Ok(())
     }
 
-    /// After a crash: a step whose changes all happened is done, and any other starts afresh.
-    fn settle_step_in_flight(&self, at: TaskId) -> Result<()> {
+    /// After a crash: a step whose changes all happened is done, and any other starts again.
+    fn recover_interrupted_step(&self, at: TaskId) -> Result<()> {
         let progress = self.journal.with(|history| history.progress(at));
         let step = progress.steps_done;
         let (in_flight, earlier): (Vec<_>, Vec<_>) =
@@ -228,7 +232,7 @@ impl Runner<'_> {
         for (_, change) in in_flight.iter().rev() {
             self.revert(at, change)?;
         }
-        // A restart that is still owed must not load someone else's edit.
+        // A pending restart must not load someone else's edit.
         if let Some((_, last)) = earlier.last() {
             ensure!(
                 self.places.has_happened(last)?,
@@ -276,27 +280,25 @@ impl Runner<'_> {
     }
 
     /// Neither a signal nor a failure of the journal stops this.
-    fn tighten(&self, fix: usize, index: usize, stage: &Stage) -> Result<()> {
+    fn end_loosening(&self, fix: usize, index: usize, stage: &Stage) -> Result<()> {
         let StageKind::Loosen { until } = &stage.kind else {
             return Ok(());
         };
         let mut tasks = tasks_of(fix, index, stage);
-        tasks.retain(|(at, _)| {
-            self.journal.with(|history| history.progress(*at).needs_putting_back())
-        });
+        tasks.retain(|(at, _)| self.journal.with(|history| history.progress(*at).needs_rollback()));
         if tasks.is_empty() {
             return Ok(());
         }
-        self.operator.hear(News::Stage(&stage.put_back_title()));
-        self.require(until).context("what was loosened stays so")?;
+        self.prompter.on_event(RunEvent::Stage(&stage.rollback_title()));
+        self.require(until).context("the loosened policy was not restored")?;
         let mut failures = Vec::new();
         for (at, task) in tasks.into_iter().rev() {
-            let Err(error) = self.put_back(at, task) else {
+            let Err(error) = self.roll_back(at, task) else {
                 continue;
             };
-            failures.push(format!("{} could not be put back: {error:#}", task.subject));
-            // It may be down now, and a run never takes down a second.
-            if self.journal.with(|history| history.progress(at).is_being_put_back) {
+            failures.push(format!("{} could not be rolled back: {error:#}", task.subject));
+            // This host may be down now, so do not restart another.
+            if self.journal.with(|history| history.progress(at).is_rolling_back) {
                 break;
             }
         }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::{
-    Decision, News, Operator, Settings,
+    Decision, Prompter, RunEvent, Settings,
     bind::{Bound, bind_live, check_reach},
     run::{Context, Run, refuse_foreign_api},
 };
@@ -34,7 +34,7 @@ pub struct Session<'a> {
     pub options: PlanOptions,
     pub consent: Consent,
     pub settings: &'a Settings,
-    pub operator: &'a dyn Operator,
+    pub prompter: &'a dyn Prompter,
 }
 
 /// What carries over from one check to the next.
@@ -71,7 +71,7 @@ impl<'a> Session<'a> {
                 continue;
             }
             progress.report(self.unreadable_subjects(entry, assessment));
-            is_over = self.take_up(entry, assessment, facts, &mut progress).is_break();
+            is_over = self.handle_check(entry, assessment, facts, &mut progress).is_break();
             if let Some(mut fresh) = progress.fresh_facts.take() {
                 fresh.add_logs(facts.logs.clone());
                 let assessment = assess(self.catalog, &fresh, self.selection);
@@ -85,7 +85,7 @@ impl<'a> Session<'a> {
         summary
     }
 
-    /// A fix that was asked for by name is not done where its check could not even look.
+    /// A fix named with `--only` is refused for each subject that its check could not read.
     fn unreadable_subjects(&self, entry: &Entry, assessment: &Assessment) -> FixReport {
         let gaps = assessment.failures_of(entry.id()).filter(|gap| {
             self.selection.names(entry.id()) && !self.options.waived.contains(&gap.subject)
@@ -98,7 +98,7 @@ impl<'a> Session<'a> {
         FixReport { subjects, ..FixReport::new(entry.id(), Outcome::Refused, &[]) }.because(reasons)
     }
 
-    fn take_up(
+    fn handle_check(
         &self,
         entry: &Entry,
         assessment: &Assessment,
@@ -115,7 +115,8 @@ impl<'a> Session<'a> {
             progress.report(FixReport::new(id, Outcome::Skipped, findings));
             return ControlFlow::Break(());
         };
-        let chosen = self.sort_out(id, &entry.plan(facts, findings, &options), findings, progress);
+        let chosen =
+            self.select_findings(id, &entry.plan(facts, findings, &options), findings, progress);
         if chosen.is_empty() {
             return ControlFlow::Continue(());
         }
@@ -126,7 +127,7 @@ impl<'a> Session<'a> {
             site,
             catalog: self.catalog,
             settings: self.settings,
-            operator: self.operator,
+            prompter: self.prompter,
         });
         let Bound { preview, shown } = match context {
             Some(context) => bind_live(&mut plan, context.places()),
@@ -149,11 +150,12 @@ impl<'a> Session<'a> {
         let (context, decision) = match (context, self.consent) {
             (Some(context), Consent::Given) => {
                 let statements = plan.steps().flat_map(Step::attestations);
-                statements.for_each(|statement| self.operator.hear(News::Warning(statement)));
+                statements
+                    .for_each(|statement| self.prompter.on_event(RunEvent::Warning(statement)));
                 (context, Decision::Apply)
             }
             (Some(context), Consent::Ask) => {
-                (context, self.operator.decide(&entry.remediation, &chosen, &preview))
+                (context, self.prompter.decide(&entry.remediation, &chosen, &preview))
             }
             (None, _) | (_, Consent::DryRun) => {
                 progress.report(report(Outcome::Shown, preview));
@@ -191,13 +193,13 @@ impl<'a> Session<'a> {
         flow
     }
 
-    /// What cannot be fixed before its cause is no failure, unless it was named for a real run.
+    /// Whether the finding is deferred until its cause is fixed. A real run with `--only` refuses it.
     fn awaits_cause(&self, id: &str, finding: &Finding) -> bool {
         let is_due = self.selection.names(id) && self.consent != Consent::DryRun;
         !is_due && !finding.caused_by.is_empty()
     }
 
-    /// `None` if the operator quits.
+    /// `None` if the user quits.
     fn ask_choices(
         &self,
         entry: &Entry,
@@ -212,14 +214,14 @@ impl<'a> Session<'a> {
             {
                 options
                     .choices
-                    .insert(choice.name.to_owned(), self.operator.choose(findings, &choice)?);
+                    .insert(choice.name.to_owned(), self.prompter.choose(findings, &choice)?);
             }
         }
         Some(options)
     }
 
-    /// The findings to fix. The others are reported, each with why it is left.
-    fn sort_out<'f>(
+    /// The findings to fix. The others are reported, each with the reason.
+    fn select_findings<'f>(
         &self,
         id: &str,
         plan: &Plan,

@@ -17,7 +17,7 @@ impl Runner<'_> {
         if before == after {
             return Ok(Vec::new());
         }
-        Ok(vec![Change { before: self.as_shown(fix, &place, before)?, place, after }.into()])
+        Ok(vec![Change { before: self.ensure_as_shown(fix, &place, before)?, place, after }.into()])
     }
 
     /// Stages the creation of a ConfigMap or a Secret.
@@ -34,7 +34,7 @@ impl Runner<'_> {
     }
 
     /// Returns `state`, or fails if the plan was shown with the place in another state.
-    pub(super) fn as_shown(&self, fix: usize, place: &Place, state: State) -> Result<State> {
+    pub(super) fn ensure_as_shown(&self, fix: usize, place: &Place, state: State) -> Result<State> {
         let expected = self.journal.with(|history| history.expected(fix, place));
         ensure!(
             expected.as_ref() == Some(&state),

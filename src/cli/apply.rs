@@ -65,7 +65,7 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
         page.tell();
         settings.stop.catch_signals()?;
     }
-    let operator = Terminal::new(&catalog, consent == Consent::Ask);
+    let prompter = Terminal::new(&catalog, consent == Consent::Ask);
     let session = Session {
         site: site.as_ref(),
         catalog: &catalog,
@@ -73,7 +73,7 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
         options,
         consent,
         settings: &settings,
-        operator: &operator,
+        prompter: &prompter,
     };
     let summary = session.apply(&facts);
 

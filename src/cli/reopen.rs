@@ -55,13 +55,13 @@ fn take_up(
             let (site, catalog, settings) =
                 (connect(sources)?, checks::catalog(&[])?, args.run.settings(batch.max(1))?);
             settings.stop.catch_signals()?;
-            let operator = Terminal::new(&catalog, !args.yes);
+            let prompter = Terminal::new(&catalog, !args.yes);
             command(
                 Context {
                     site: &site,
                     catalog: &catalog,
                     settings: &settings,
-                    operator: &operator,
+                    prompter: &prompter,
                 },
                 journal,
             )

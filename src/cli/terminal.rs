@@ -10,7 +10,7 @@ use dialoguer::{Confirm, Select};
 
 use super::explain::runbook;
 use crate::{
-    apply::{Decision, News, Operator},
+    apply::{Decision, Prompter, RunEvent},
     engine::{Catalog, Choice, Finding, Remediation},
     plan::{Preview, Step},
     report::{
@@ -48,7 +48,7 @@ impl<'a> Terminal<'a> {
     }
 }
 
-impl Operator for Terminal<'_> {
+impl Prompter for Terminal<'_> {
     fn choose(&self, findings: &[&Finding], choice: &Choice) -> Option<String> {
         let mut page = spaced();
         self.present(&mut page, findings);
@@ -96,25 +96,25 @@ impl Operator for Terminal<'_> {
         }
     }
 
-    fn allows_step(&self, subject: &str, step: &Step) -> bool {
+    fn confirm_step(&self, subject: &str, step: &Step) -> bool {
         confirm(&format!("{subject}: {step}?"))
     }
 
-    fn agrees(&self, consequences: &[String], question: &str) -> bool {
+    fn confirm(&self, consequences: &[String], question: &str) -> bool {
         let mut page = Page::default();
         consequences.iter().for_each(|line| page.prose(0, Tone::Caution, line));
         page.tell();
         !self.asks || confirm(question)
     }
 
-    fn hear(&self, news: News) {
+    fn on_event(&self, news: RunEvent) {
         let mut page = Page::default();
         match news {
-            News::Stage(title) => page.line(0, Tone::Strong, title),
-            News::Step { subject, doing } => {
-                page.spans(2, &[(Tone::Faint, &format!("{subject}: ")), (Tone::Plain, doing)])
+            RunEvent::Stage(title) => page.line(0, Tone::Strong, title),
+            RunEvent::Step { subject, description } => {
+                page.spans(2, &[(Tone::Faint, &format!("{subject}: ")), (Tone::Plain, description)])
             }
-            News::Warning(text) => page.prose(0, Tone::Caution, text),
+            RunEvent::Warning(text) => page.prose(0, Tone::Caution, text),
         }
         page.tell();
     }

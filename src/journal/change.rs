@@ -25,7 +25,7 @@ pub enum Place {
     Name { file: FileRef, to: String },
     /// Its state is its value.
     Metadata(MetadataEntry),
-    /// Or a Secret. Its state is the digest of its data.
+    /// A ConfigMap or a Secret. Its state is the digest of its data.
     ConfigMap(ObjectRef),
     /// Its state is its value as JSON.
     Field(ObjectField),

@@ -1,4 +1,4 @@
-//! A run's journal on disk: lines of JSON, each synced before what it announces is done.
+//! A run's journal on disk: lines of JSON, each synced before the action that it records.
 
 use std::{
     fs::{self, DirBuilder, File, OpenOptions, TryLockError},
@@ -20,7 +20,7 @@ use crate::{
 
 const FORMAT: u32 = 1;
 
-/// While this exists, the file is locked, which is how others know that the run's process lives.
+/// While this exists, the file is locked, so other processes know that the run is alive.
 pub struct Journal {
     path: PathBuf,
     run: String,
@@ -29,9 +29,9 @@ pub struct Journal {
 
 struct Inner {
     file: File,
-    /// The end of the last whole record. A torn one after it is overwritten.
+    /// The end of the last whole record. A partly written record after it is overwritten.
     length: u64,
-    /// Records of a putting back that the disk would not take. They go before the next record.
+    /// Records that could not be written. They are written before the next record.
     unwritten: Vec<u8>,
     history: History,
 }
@@ -166,7 +166,7 @@ impl Journal {
         look(&self.lock().history)
     }
 
-    /// If this fails, what the event announces must not be done.
+    /// Writes the event before its action. If this fails, the action must not be done.
     pub fn record(&self, event: Event) -> Result<()> {
         let record = Record { time: Timestamp::now(), event };
         let mut inner = self.lock();
@@ -174,7 +174,7 @@ impl Journal {
         inner.history.add(record)
     }
 
-    /// For what has happened, or must happen, whether or not the journal can be written.
+    /// Records an event even if the write fails. For actions that are done, or must not be blocked.
     pub fn note(&self, event: Event) {
         let record = Record { time: Timestamp::now(), event };
         let mut inner = self.lock();
@@ -219,7 +219,8 @@ fn line(value: &impl Serialize) -> Result<Vec<u8>> {
     Ok(line)
 }
 
-/// The history, and the length of its whole records. A torn last one announced nothing that was done.
+/// The history, and the length of its whole records. A partly written last record is ignored:
+/// its action never started.
 fn parse(bytes: &[u8]) -> Result<(History, u64)> {
     #[derive(Deserialize)]
     struct Format {

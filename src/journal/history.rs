@@ -1,4 +1,4 @@
-//! What a journal says, and where that leaves its run.
+//! The records of a journal, and the state of the run that follows from them.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -78,20 +78,22 @@ pub enum Event {
     RequestApproved {
         name: String,
     },
-    /// Written before the file is replaced. Nothing takes it back.
+    /// Written before the file is replaced. It is never rolled back.
     CertificateRenewed(Change),
     StepDone {
         at: TaskId,
         step: usize,
     },
-    PutBackBegun {
+    #[serde(rename = "put_back_begun")]
+    RollbackBegun {
         at: TaskId,
     },
     /// The task's newest change is no longer in effect.
     ChangeReverted {
         at: TaskId,
     },
-    PutBackDone {
+    #[serde(rename = "put_back_done")]
+    RollbackDone {
         at: TaskId,
     },
     FixEnded {
@@ -115,9 +117,9 @@ impl Event {
         match self {
             Self::StepBegun { at, .. }
             | Self::StepDone { at, .. }
-            | Self::PutBackBegun { at }
+            | Self::RollbackBegun { at }
             | Self::ChangeReverted { at }
-            | Self::PutBackDone { at } => Some(*at),
+            | Self::RollbackDone { at } => Some(*at),
             _ => None,
         }
     }
@@ -131,7 +133,7 @@ pub struct ChosenFix {
     pub plan: Plan,
     /// What the check could not read even before the fix.
     pub unread: BTreeSet<String>,
-    /// The state of each place when the operator agreed.
+    /// The state of each place when the user agreed.
     pub shown: Vec<(Place, State)>,
 }
 
@@ -166,16 +168,16 @@ impl RunStatus {
 #[derive(Clone, Debug, Default)]
 pub struct Progress {
     pub steps_done: usize,
-    /// Those that are done, and the one that may be under way.
+    /// The steps that are done, plus the one that may be running.
     pub steps_begun: usize,
     /// The changes that may be in effect, oldest first, each with its step.
     pub changes: Vec<(usize, Change)>,
     pub has_changed_something: bool,
-    pub is_being_put_back: bool,
+    pub is_rolling_back: bool,
 }
 
 impl Progress {
-    pub fn needs_putting_back(&self) -> bool {
+    pub fn needs_rollback(&self) -> bool {
         self.has_changed_something || !self.changes.is_empty()
     }
 }
@@ -232,7 +234,7 @@ impl History {
         remaining
             .chain(
                 (!loosened.is_empty())
-                    .then(|| format!("Put back as they were: {}", loosened.join(", "))),
+                    .then(|| format!("Restore the original settings: {}", loosened.join(", "))),
             )
             .collect()
     }
@@ -246,19 +248,19 @@ impl History {
         self.fixes.get(fix)?.expected.get(place).cloned()
     }
 
-    /// The tasks with something to put back, newest first.
+    /// The tasks with something to roll back, newest first.
     pub fn tasks_in_effect(&self) -> Vec<TaskId> {
         let mut tasks: Vec<_> = self
             .progress
             .iter()
-            .filter(|(_, progress)| progress.needs_putting_back())
+            .filter(|(_, progress)| progress.needs_rollback())
             .map(|(at, _)| *at)
             .collect();
         tasks.sort_by_key(|at| std::cmp::Reverse((at.fix, at.stage, at.task)));
         tasks
     }
 
-    /// What the steps of a fix that were ever begun have done for good.
+    /// The permanent effects of every step of the fix that was started.
     pub fn lasting_effects(&self, fix: usize) -> Vec<String> {
         let begun = self.records.iter().filter_map(|record| match record.event {
             Event::StepBegun { at, step, .. } if at.fix == fix => self.task(at)?.steps.get(step),
@@ -267,7 +269,7 @@ impl History {
         begun.filter_map(Step::lasting_effect).unique().map(str::to_owned).collect()
     }
 
-    /// Where a temporary loosening is still in effect.
+    /// The subjects on which a `Loosen` stage is still in effect.
     pub fn loosened(&self) -> Vec<String> {
         let loosens = |at: &TaskId| {
             matches!(self.fixes[at.fix].chosen.plan.stages[at.stage].kind, StageKind::Loosen { .. })
@@ -297,14 +299,14 @@ impl History {
                     expected.insert(change.place.clone(), change.after.clone());
                 }
             }
-            Event::PutBackBegun { at } => self.parts(*at)?.0.is_being_put_back = true,
+            Event::RollbackBegun { at } => self.parts(*at)?.0.is_rolling_back = true,
             Event::ChangeReverted { at } => {
                 let (progress, expected) = self.parts(*at)?;
                 expected.extend(
                     progress.changes.pop().map(|(_, change)| (change.place, change.before)),
                 );
             }
-            Event::PutBackDone { at } => *self.parts(*at)?.0 = Progress::default(),
+            Event::RollbackDone { at } => *self.parts(*at)?.0 = Progress::default(),
             Event::FixEnded { fix, outcome, .. } => {
                 self.fixes.get_mut(*fix).context("it names a fix that was not chosen")?.outcome =
                     Some(*outcome)

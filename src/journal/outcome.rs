@@ -11,12 +11,12 @@ use crate::{
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Fixed,
-    /// The symptom is eased, as chosen, and the finding stays.
+    /// The user chose to ease only the symptom, so the finding stays.
     Relieved,
     Undone,
     /// By `--dry-run`.
     Shown,
-    /// The operator did not choose it.
+    /// The user did not choose it.
     Skipped,
     /// It cannot run until its cause is fixed.
     Deferred,

@@ -1,4 +1,4 @@
-//! What an edit changes, fit to be shown.
+//! What an edit changes, with secrets masked.
 
 use std::fmt;
 

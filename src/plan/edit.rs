@@ -68,7 +68,7 @@ pub enum Edit {
         name: String,
         value: String,
     },
-    /// To the comma-separated list that a sysconfig file gives `name`, or would.
+    /// Adds to the comma-separated list in a sysconfig variable, which need not be set yet.
     AddToVariable {
         name: String,
         items: Vec<String>,
@@ -87,9 +87,9 @@ pub enum Edit {
     },
     Inventory(InventoryEdit),
     InventoryVariable(VariableEdit),
-    /// The slips in an INI inventory that have only one meaning.
+    /// Corrects the syntax mistakes in an INI inventory that have only one possible meaning.
     RepairInventory,
-    /// Text that is already there, in one item of a list whose other values may be secret.
+    /// Replaces one existing text value in one item of a list. The other values may be secret.
     SetInYamlItem {
         list: Vec<String>,
         index: usize,
@@ -138,7 +138,7 @@ impl Edit {
             Self::RepairInventory => {
                 let text = existing()?;
                 let repaired = inventory::repaired(text).filter(|repaired| repaired != text);
-                repaired.context("its slips are no longer those that were found; scan again")?
+                repaired.context("its syntax mistakes have changed since the scan; scan again")?
             }
             Self::SetInYamlItem { list, index, key, text } => {
                 yaml::set_in_item(existing()?, list, *index, key, text)?
@@ -175,11 +175,11 @@ impl fmt::Display for Edit {
             Self::SetVariable { name, .. } => write!(f, "set {name}"),
             Self::AddToVariable { name, items } => write!(f, "add {} to {name}", items.join(",")),
             Self::SetCgroupDriver { driver } => write!(f, "set the cgroup driver to {driver}"),
-            Self::DropLoopbackName { name } => write!(f, "take {name} off the loopback lines"),
+            Self::DropLoopbackName { name } => write!(f, "remove {name} from the loopback lines"),
             Self::Write { .. } => write!(f, "write the settings"),
             Self::Inventory(edit) => write!(f, "{edit}"),
             Self::InventoryVariable(edit) => write!(f, "{edit}"),
-            Self::RepairInventory => write!(f, "mend the colons and booleans"),
+            Self::RepairInventory => write!(f, "correct the colons and booleans"),
             Self::SetInYamlItem { list, index, key, text } => {
                 write!(f, "set {}[{index}].{} to {text}", list.join("."), key.join("."))
             }

@@ -16,7 +16,7 @@ pub struct ObjectField {
 #[serde(untagged)]
 pub enum Segment {
     Key(String),
-    /// The item of a list that has this name, wherever it stands by now.
+    /// The list item with this name, at any position.
     Item {
         name: String,
     },

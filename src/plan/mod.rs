@@ -79,8 +79,8 @@ pub struct Stage {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum StageKind {
-    /// One task at a time, all taken back before the proof, however the run goes, unless the
-    /// safeguard objects.
+    /// Weakens a policy for a while, one task at a time. Every task is rolled back before the
+    /// proof, also after a failure, unless the safeguard objects.
     Loosen {
         until: Safeguard,
     },
@@ -91,29 +91,29 @@ pub enum StageKind {
     Prove,
 }
 
-/// A turn of one stage.
+/// A stage as it runs: forward, or rolled back.
 #[derive(Clone, Copy)]
 pub enum Pass<'a> {
     Do(&'a Stage),
-    PutBack(&'a Stage),
+    RollBack(&'a Stage),
 }
 
 impl Stage {
-    pub fn put_back_title(&self) -> String {
+    pub fn rollback_title(&self) -> String {
         match &self.kind {
-            StageKind::Loosen { until } => format!("Put each back as it was, once {until}"),
-            _ => "Put each back as it was".to_owned(),
+            StageKind::Loosen { until } => format!("Restore the original settings, once {until}"),
+            _ => "Restore the original settings".to_owned(),
         }
     }
 }
 
-/// The steps for one host or object, which fail and are put back together.
+/// The steps for one host or object, which fail and are rolled back together.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Task {
     pub subject: String,
     pub steps: Vec<Step>,
-    /// What it had did not work either, so a failure is no reason to go back to it.
+    /// The subject was broken before the fix, so a failed task is not rolled back.
     pub was_broken: bool,
 }
 
@@ -130,13 +130,14 @@ impl Task {
         Self { was_broken, ..self }
     }
 
-    /// The steps from `first` on whose guards can be asked now. A static pod's guard asks for the
-    /// kubelet, so it has to wait for a step that starts that.
-    pub fn foreseeable_steps(&self, first: usize) -> impl Iterator<Item = &Step> {
+    /// The steps from `first` on whose guards can be checked now. The list ends at a step that
+    /// starts the kubelet, because a static pod's guard needs a running kubelet.
+    pub fn steps_to_guard_now(&self, first: usize) -> impl Iterator<Item = &Step> {
         self.steps.iter().skip(first).take_while_inclusive(|step| !step.starts_kubelet())
     }
 
-    /// Not between a renewal and its restarts: the files would look sound, and the services not be.
+    /// False between a renewal and its restarts: a scan would see valid files while the services
+    /// still use the expired certificate.
     pub fn may_stop_before(&self, step: usize) -> bool {
         let (done, due) = self.steps.split_at(step);
         !done.iter().any(|step| matches!(step.action, Action::Renew(_)))
@@ -153,7 +154,7 @@ impl Plan {
         Self { undo_breaks: undo_breaks.to_owned(), ..Self::default() }
     }
 
-    /// Adds a stage that serves the whole plan, unless it has no tasks.
+    /// Adds a stage that belongs to no single finding. A stage with no tasks is left out.
     pub fn add(&mut self, title: &str, kind: StageKind, tasks: impl IntoIterator<Item = Task>) {
         let tasks: Vec<_> = tasks.into_iter().filter(|task| !task.steps.is_empty()).collect();
         if !tasks.is_empty() {
@@ -187,13 +188,13 @@ impl Plan {
             .ok()
     }
 
-    /// In the order in which it runs: the work, the loosenings in reverse, and the proof.
+    /// The stages in running order: the work, the rollback of each `Loosen` stage, and the proof.
     pub fn passes(&self) -> impl Iterator<Item = Pass<'_>> {
         let is_proof = |stage: &&Stage| matches!(stage.kind, StageKind::Prove);
         let loosens = |stage: &&Stage| matches!(stage.kind, StageKind::Loosen { .. });
         let stages = || self.stages.iter();
         (stages().filter(move |stage| !is_proof(stage)).map(Pass::Do))
-            .chain(stages().rev().filter(loosens).map(Pass::PutBack))
+            .chain(stages().rev().filter(loosens).map(Pass::RollBack))
             .chain(stages().filter(is_proof).map(Pass::Do))
     }
 

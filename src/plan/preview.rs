@@ -17,7 +17,7 @@ pub struct Preview {
     pub restarts: IndexMap<String, BTreeSet<String>>,
     /// What else follows from the plan, and what `undo` cannot take back.
     pub cautions: Vec<String>,
-    /// With `originals`, what the commands for doing it by hand are made from.
+    /// The by-hand commands are made from this and `originals`.
     #[serde(skip)]
     pub plan: Plan,
     #[serde(skip)]
@@ -82,8 +82,8 @@ impl Preview {
             |step: &Step| Some(StepView { description: step.to_string(), diff: diff_of(step) });
         let stages = plan.passes().map(|pass| match pass {
             Pass::Do(stage) => view(stage.title.clone(), stage.tasks.iter(), &mut forward),
-            Pass::PutBack(stage) => {
-                view(stage.put_back_title(), stage.tasks.iter().rev(), backward)
+            Pass::RollBack(stage) => {
+                view(stage.rollback_title(), stage.tasks.iter().rev(), backward)
             }
         });
         let stages = stages.collect();
@@ -120,6 +120,6 @@ fn view<'a>(
 
 fn backward(step: &Step) -> Option<StepView> {
     let description =
-        if step.is_repeated_on_the_way_back() { step.to_string() } else { step.reverse()? };
+        if step.is_repeated_in_rollback() { step.to_string() } else { step.reverse()? };
     Some(StepView { description, diff: None })
 }

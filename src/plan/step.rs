@@ -30,7 +30,7 @@ pub enum Impact {
         host: String,
         service: String,
     },
-    /// An operator drains and reboots these hosts, so many at a time.
+    /// An operator drains and reboots these hosts, `at_once` at a time.
     RebootsInTurn {
         hosts: Vec<String>,
         at_once: usize,
@@ -129,7 +129,7 @@ impl Step {
         matches!(self.action.kind().reverse(), Reverse::RunAgain)
     }
 
-    pub fn is_repeated_on_the_way_back(&self) -> bool {
+    pub fn is_repeated_in_rollback(&self) -> bool {
         matches!(self.action.kind().reverse(), Reverse::RunAgain | Reverse::CheckAgain)
     }
 

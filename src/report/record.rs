@@ -86,9 +86,9 @@ fn describe<'a>(
         Event::RequestApproved { name } => {
             in_run(format!("verified {name}, and sent its approval"))
         }
-        Event::PutBackBegun { at } => in_task(at, "putting back what the run changed".to_owned()),
+        Event::RollbackBegun { at } => in_task(at, "putting back what the run changed".to_owned()),
         Event::ChangeReverted { .. } | Event::CertificateRenewed(_) => None,
-        Event::PutBackDone { at } => in_task(at, "put back as it was".to_owned()),
+        Event::RollbackDone { at } => in_task(at, "put back as it was".to_owned()),
         Event::FixEnded { fix, outcome, message } => {
             let id = &history.fixes.get(*fix)?.chosen.id;
             let parts = [id, outcome.name(), message];

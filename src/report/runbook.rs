@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{RunReport, ScanReport, digest::Section, template};
 use crate::{
     journal::{FixReport, Outcome},
-    plan::by_hand::Author,
+    plan::by_hand::RunbookWriter,
 };
 
 pub fn render(report: &RunReport) -> Result<String> {
@@ -24,7 +24,7 @@ pub fn render(report: &RunReport) -> Result<String> {
 }
 
 fn fixes(report: &RunReport, scan: &ScanReport) -> Vec<Value> {
-    let mut author = Author::new(scan.facts);
+    let mut author = RunbookWriter::new(scan.facts);
     let describe = |fix: &FixReport| {
         let mut findings = scan.assessment.findings_of(&fix.id);
         findings.retain(|finding| fix.subjects.contains(&finding.subject));

@@ -20,14 +20,14 @@ impl DirectStep for Approval {
 }
 
 impl Runner<'_> {
-    /// Returns once the certificate is issued. Doing it again does no harm.
+    /// Returns once the certificate is issued. It is safe to run twice.
     fn approve(&self, approval: &Approval, stop: &StopRequest) -> Result<()> {
         let request = match approval.request {
             Wanted::Named(_) => self.verified_request(approval)?,
             Wanted::Next { .. } => {
                 let goal = format!("the kubelet makes its {} request", approval.purpose);
-                let patience = self.patience(approval.is_optional());
-                match self.poll(&goal, patience, stop, || self.verified_request(approval)) {
+                let timeout = self.timeout_for(approval.is_optional());
+                match self.poll(&goal, timeout, stop, || self.verified_request(approval)) {
                     Err(error) if approval.is_optional() && !error.is::<Stopped>() => return Ok(()),
                     request => request?,
                 }
@@ -62,7 +62,7 @@ impl Runner<'_> {
         bail!(objection)
     }
 
-    /// The API takes no patch here. The object's version makes it refuse one that changed meanwhile.
+    /// This endpoint accepts no patch. The PUT holds the version, so it fails if the request changed.
     fn send_approval(&self, verified: &SigningRequest) -> Result<()> {
         let name = verified.object();
         let mut object = self.places.existing_object(&name)?;

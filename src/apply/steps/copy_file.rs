@@ -25,7 +25,7 @@ impl ChangeStep for CopyFile {
         let Some(content) = self.content_to_copy(runner.places)? else {
             return Ok(Vec::new());
         };
-        let before = runner.as_shown(fix, &Place::File(self.to.clone()), None)?;
+        let before = runner.ensure_as_shown(fix, &Place::File(self.to.clone()), None)?;
         // The file may hold passwords.
         Ok(vec![Staged::file(&self.to, before, content, PRIVATE_MODE)])
     }
@@ -41,7 +41,7 @@ impl CopyFile {
         };
         ensure!(
             present == content,
-            "{to} exists and differs from {}; merge the two, or move it aside",
+            "{to} exists and differs from {}; merge the two, or rename it",
             from.path
         );
         Ok(None)

@@ -25,7 +25,7 @@ impl ChangeStep for EditFile {
             return Ok(Vec::new());
         }
         let current = state_of(old.as_deref().map(str::as_bytes));
-        let before = runner.as_shown(fix, &Place::File(file.clone()), current)?;
+        let before = runner.ensure_as_shown(fix, &Place::File(file.clone()), current)?;
         Ok(vec![Staged::file(file, before, new.into_bytes(), PUBLIC_MODE)])
     }
 }

@@ -26,7 +26,7 @@ impl ChangeStep for ClientCertificate {
         let files = self.files();
         let observe = |(file, _): &(FileRef, u32)| {
             let place = Place::File(file.clone());
-            runner.as_shown(fix, &place, runner.places.observe(&place)?)
+            runner.ensure_as_shown(fix, &place, runner.places.observe(&place)?)
         };
         let before = files.iter().map(observe).collect::<Result<Vec<_>>>()?;
         let model = as_text(&self.model, runner.places.read(&self.model)?)?;
@@ -72,7 +72,7 @@ impl ChangeStep for ClientCertificate {
 
 /// The new serial file is not journalled as a change, so no rollback restores the old number.
 fn take_serial(runner: &Runner, host: &str) -> Result<u64> {
-    let _one_at_a_time = runner.serial_turn.lock();
+    let _one_at_a_time = runner.serial_lock.lock();
     let file = FileRef { host: Some(host.to_owned()), path: CA_SERIAL.to_owned() };
     let content = runner.places.read(&file)?.with_context(|| format!("{file} is missing"))?;
     let serial = serial::after(

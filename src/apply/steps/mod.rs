@@ -110,8 +110,8 @@ pub trait DirectStep {
 /// How many of the other masters must be healthy for one to be restarted.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Peers {
-    /// Going forward, a run never adds to an outage.
+    /// For a fix, which must never make an outage worse.
     All,
-    /// Going back, it only spares the last.
+    /// For a rollback, which must only keep one master running.
     Any,
 }

@@ -45,7 +45,7 @@ impl Places<'_> {
                     .filter_map(|peer| Some((&peer.host, self.probe(peer).err()?)))
                     .collect();
                 let enough = down.is_empty() || (needed == Peers::Any && down.len() < peers.len());
-                // Restarting a master that is down anyway takes nothing away.
+                // A master that is already down may always restart.
                 if !enough && self.probe(own).is_ok() {
                     let reasons =
                         down.iter().map(|(peer, why)| format!("{peer}: {why:#}")).join("; ");

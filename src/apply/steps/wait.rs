@@ -15,7 +15,7 @@ use serde_json::json;
 use super::DirectStep;
 use crate::{
     access::Request,
-    apply::{News, StopRequest, runner::Runner, signals::Stopped},
+    apply::{RunEvent, StopRequest, runner::Runner, signals::Stopped},
     model::Node,
     plan::{Condition, Wait},
     sources::{NodeGroups, read_node, read_nodes, read_pods, read_ready_pods},
@@ -36,30 +36,30 @@ impl DirectStep for Wait {
 impl Runner<'_> {
     pub fn wait(&self, condition: &Condition, stop: &StopRequest) -> Result<()> {
         let mut heartbeats = HeartbeatWatch::default();
-        let patience = self.patience(condition.is_optional());
+        let timeout = self.timeout_for(condition.is_optional());
         let look = || self.look(condition, &mut heartbeats).or_else(|why| self.log_in_again(why));
-        match self.poll(condition, patience, stop, look) {
+        match self.poll(condition, timeout, stop, look) {
             Err(error) if condition.is_optional() && !error.is::<Stopped>() => Ok(()),
             result => result,
         }
     }
 
-    /// Prepares the next look, if the last one failed for want of a login. It stays a failure.
+    /// Logs in again if `failure` was a rejected login, for the next attempt. Always returns an error.
     fn log_in_again(&self, failure: Error) -> Result<()> {
         let spare = self.journal.with(|it| it.plans().find_map(|plan| plan.spare_login.clone()));
         spare.map_or(Ok(()), |master| self.places.site.log_in_again(&failure, &master))?;
         Err(failure)
     }
 
-    pub(super) fn patience(&self, is_optional: bool) -> Duration {
+    pub(super) fn timeout_for(&self, is_optional: bool) -> Duration {
         if is_optional { self.settings.timeout.min(TIME_TO_RETURN) } else { self.settings.timeout }
     }
 
-    /// Tries `look` until it succeeds. Its error says what is still lacking.
+    /// Tries `look` until it succeeds. Its error says what is still missing.
     pub(super) fn poll<T>(
         &self,
         goal: &impl Display,
-        patience: Duration,
+        timeout: Duration,
         stop: &StopRequest,
         mut look: impl FnMut() -> Result<T>,
     ) -> Result<T> {
@@ -72,14 +72,14 @@ impl Runner<'_> {
                 Err(reason) => reason,
             };
             ensure!(
-                started.elapsed() < patience,
+                started.elapsed() < timeout,
                 "gave up after {} s of waiting until {goal}: {reason:#}",
-                patience.as_secs()
+                timeout.as_secs()
             );
             if started.elapsed() >= next_report {
-                self.operator.hear(News::Step {
+                self.prompter.on_event(RunEvent::Step {
                     subject: &format!("  after {} s", next_report.as_secs()),
-                    doing: &format!("{reason:#}"),
+                    description: &format!("{reason:#}"),
                 });
                 next_report += REPORT_EVERY;
             }
@@ -166,7 +166,7 @@ impl Runner<'_> {
     }
 }
 
-/// Compares each node's heartbeats with each other, so that no two clocks need agree.
+/// Compares each node's heartbeats with each other, so clock skew does not matter.
 #[derive(Default)]
 struct HeartbeatWatch {
     first_seen: HashMap<String, Option<Timestamp>>,

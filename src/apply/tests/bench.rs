@@ -18,7 +18,7 @@ use crate::{
         Api, ApiError, ApiLogin, Connector, KubeconfigFiles, Machine, Method, Network,
         NetworkOptions, Reply, Request,
     },
-    apply::{Consent, Context, Decision, News, Operator, Session, Settings, StopRequest},
+    apply::{Consent, Context, Decision, Prompter, RunEvent, Session, Settings, StopRequest},
     checks,
     engine::{Catalog, Choice, Finding, PlanOptions, Remediation, Selection, assess},
     formats::inventory::Connection,
@@ -152,7 +152,7 @@ impl Bench {
             options,
             consent: Consent::Given,
             settings: &settings,
-            operator: self,
+            prompter: self,
         }
         .apply(&facts)
     }
@@ -163,7 +163,7 @@ impl Bench {
         let run = Journal::list(&settings.state_dir).unwrap().pop()?;
         let journal = Journal::open(&settings.state_dir, Some(&run)).unwrap();
         Some(command(
-            Context { site: &site, catalog: &self.catalog, settings: &settings, operator: self },
+            Context { site: &site, catalog: &self.catalog, settings: &settings, prompter: self },
             journal,
         ))
     }
@@ -243,7 +243,7 @@ impl Api for Bench {
     }
 }
 
-impl Operator for Bench {
+impl Prompter for Bench {
     fn choose(&self, _: &[&Finding], _: &Choice) -> Option<String> {
         panic!("consent was given")
     }
@@ -252,16 +252,16 @@ impl Operator for Bench {
         panic!("consent was given")
     }
 
-    fn allows_step(&self, _: &str, _: &Step) -> bool {
+    fn confirm_step(&self, _: &str, _: &Step) -> bool {
         panic!("consent was given")
     }
 
-    fn agrees(&self, _: &[String], _: &str) -> bool {
+    fn confirm(&self, _: &[String], _: &str) -> bool {
         true
     }
 
-    fn hear(&self, news: News) {
-        if let News::Step { .. } = news {
+    fn on_event(&self, news: RunEvent) {
+        if let RunEvent::Step { .. } = news {
             self.mark_boundary();
             let mut state = self.state();
             state.steps += 1;

@@ -1,9 +1,9 @@
 //! Replacing a file that holds a certificate or a login.
 
-use super::{Author, Script};
+use super::{RunbookWriter, Script};
 use crate::plan::FileRef;
 
-// The kubelet passes over hidden files.
+// The kubelet ignores hidden files.
 pub const OPEN_DRAFT: &str = r#"
 umask 077
 mkdir -p "${backup%/*}"
@@ -14,7 +14,7 @@ cp -a "$file" "$draft"
 "#;
 pub const INSTALL: &str = r#"mv -f "$draft" "$file""#;
 
-impl Author<'_> {
+impl RunbookWriter<'_> {
     /// Sets `$backup`, and `$file` with its links resolved.
     pub(in crate::plan) fn with_file(&self, file: &FileRef) -> Script {
         let script = self.with_backup(file.host.as_deref()).set("file", &file.path);

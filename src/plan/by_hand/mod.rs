@@ -34,16 +34,16 @@ pub struct Originals {
 /// One fix.
 #[derive(Serialize)]
 pub struct Procedure {
-    pub stages: Vec<Chapter>,
-    /// The steps whose ways back undo the fix, in the order in which to run them.
+    pub stages: Vec<ProcedureStage>,
+    /// To undo the fix, run the `way_back` of these steps, in this order.
     pub way_back: Vec<usize>,
     pub undo_breaks: String,
 }
 
 #[derive(Serialize)]
-pub struct Chapter {
+pub struct ProcedureStage {
     pub title: String,
-    /// It ends a loosening, so it is due even if the procedure is given up.
+    /// It restores a weakened policy, so it must be run even if the procedure is abandoned.
     pub puts_back: bool,
     pub steps: Vec<Instruction>,
 }
@@ -64,25 +64,25 @@ pub struct Commands {
     /// What the commands cannot do or see.
     pub note: Option<String>,
     pub run: String,
-    /// `None` where `run` fails unless it has had its effect.
+    /// `None` if `run` checks its own result.
     pub check: Option<String>,
     pub way_back: Option<String>,
 }
 
 /// Writes the procedures of one runbook. Each builds on the files as the one before leaves them.
-pub struct Author<'a> {
+pub struct RunbookWriter<'a> {
     pub(super) facts: &'a Facts,
     pub(super) texts: Originals,
-    /// The number of the step in hand.
+    /// The number of the current step.
     number: usize,
-    /// Tells it from a step with that number in another runbook from the same snapshot.
+    /// A hash of the current step. It keeps apart the backups of two runbooks from one snapshot.
     tag: String,
 }
 
 /// A task's instructions, each beside its step.
 type Written<'p> = Vec<(&'p Step, Instruction)>;
 
-impl<'a> Author<'a> {
+impl<'a> RunbookWriter<'a> {
     pub fn new(facts: &'a Facts) -> Self {
         Self { facts, texts: Originals::default(), number: 0, tag: String::new() }
     }
@@ -99,7 +99,7 @@ impl<'a> Author<'a> {
                 Pass::Do(stage) => {
                     let files_before = self.texts.files.clone();
                     let tasks: Vec<_> = stage.tasks.iter().map(|task| self.task(task)).collect();
-                    stages.push(Chapter {
+                    stages.push(ProcedureStage {
                         title: stage.title.clone(),
                         puts_back: false,
                         steps: tasks.iter().flatten().map(|(_, it)| it.clone()).collect(),
@@ -109,11 +109,11 @@ impl<'a> Author<'a> {
                         _ => lasting.extend(tasks),
                     }
                 }
-                Pass::PutBack(stage) => {
+                Pass::RollBack(stage) => {
                     let (tasks, mut files_before) = loosenings.pop().unwrap_or_default();
                     files_before.retain(|file, _| edits(stage, file));
                     self.texts.files.extend(files_before);
-                    stages.push(self.put_back(stage, &tasks));
+                    stages.push(self.roll_back(stage, &tasks));
                 }
             }
         }
@@ -133,7 +133,7 @@ impl<'a> Author<'a> {
         self.number += 1;
         self.tag = hex::encode(&Sha256::digest(format!("{step:?}"))[..3]);
         let mut commands = step.action.kind().by_hand(self);
-        if step.is_repeated_on_the_way_back() && commands.way_back.is_none() {
+        if step.is_repeated_in_rollback() && commands.way_back.is_none() {
             commands.way_back = Some(commands.run.clone());
         }
         let host = step.hosts().first().map(|host| self.facts.subject_for(host));
@@ -145,7 +145,7 @@ impl<'a> Author<'a> {
         }
     }
 
-    fn put_back(&mut self, stage: &Stage, tasks: &[Written]) -> Chapter {
+    fn roll_back(&mut self, stage: &Stage, tasks: &[Written]) -> ProcedureStage {
         let mut steps = Vec::new();
         if let StageKind::Loosen { until } = &stage.kind {
             let safeguard = until.clone();
@@ -153,7 +153,7 @@ impl<'a> Author<'a> {
         }
         for (step, forward) in backwards(tasks) {
             self.number += 1;
-            let is_repeated = step.is_repeated_on_the_way_back();
+            let is_repeated = step.is_repeated_in_rollback();
             steps.push(Instruction {
                 number: self.number,
                 place: forward.place.clone(),
@@ -161,16 +161,15 @@ impl<'a> Author<'a> {
                 commands: Commands {
                     run: forward.commands.way_back.clone().unwrap_or_default(),
                     check: forward.commands.check.clone().filter(|_| is_repeated),
-                    note: (!is_repeated)
-                        .then(|| format!("This takes back step {}.", forward.number)),
+                    note: (!is_repeated).then(|| format!("This reverses step {}.", forward.number)),
                     ..Commands::default()
                 },
             });
         }
-        Chapter { title: stage.put_back_title(), puts_back: true, steps }
+        ProcedureStage { title: stage.rollback_title(), puts_back: true, steps }
     }
 
-    /// With no host, the bastion.
+    /// A root shell on the host, or the bastion's shell for `None`.
     pub(super) fn shell(&self, host: Option<&str>) -> Shell {
         host.map_or(Shell::Bastion, |name| Shell::as_root_on(name, self.facts))
     }
@@ -187,7 +186,7 @@ impl<'a> Author<'a> {
     }
 }
 
-/// The last task first. In each, the changes in reverse, and then what loads them.
+/// The rollback order: the last task first. In each task, the changes in reverse, then the restarts.
 fn backwards<'t, 'p>(
     tasks: &'t [Written<'p>],
 ) -> impl Iterator<Item = &'t (&'p Step, Instruction)> {
@@ -197,7 +196,7 @@ fn backwards<'t, 'p>(
     };
     tasks.iter().rev().filter(has_way_back).flat_map(|task| {
         let changes = task.iter().rev().filter(|(step, _)| step.reverse().is_some());
-        changes.chain(task.iter().filter(|(step, _)| step.is_repeated_on_the_way_back()))
+        changes.chain(task.iter().filter(|(step, _)| step.is_repeated_in_rollback()))
     })
 }
 

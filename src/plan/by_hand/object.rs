@@ -9,7 +9,7 @@ use crate::{
 
 pub const CURRENT: &str = r#"current=$(oc get "${object[@]}" -o "go-template=$template")"#;
 
-/// As `kind/name`, which no name can turn into an option.
+/// Uses the form `kind/name`, so that `oc` never reads a name as an option.
 pub fn arguments(object: &ObjectRef) -> Vec<String> {
     let namespace = object.namespace.iter().map(|it| format!("--namespace={it}"));
     std::iter::once(format!("{}/{}", object.kind, object.name)).chain(namespace).collect()
@@ -31,7 +31,7 @@ pub fn field_template(field: &ObjectField) -> String {
     walk(&field.path, r#"{{printf "%#v" $value}}"#)
 }
 
-/// `index` would fail on a missing key, and `with` would pass over a zero.
+/// `index` would fail on a missing key, and `with` would skip a zero.
 pub fn walk(path: &[Segment], innermost: &str) -> String {
     let opening = path.iter().map(|segment| match segment {
         Segment::Key(key) => {

@@ -11,7 +11,7 @@ use crate::{
 
 pub const REFUSAL: &str = r#"stop "$file is not as shown; generate the runbook again""#;
 
-/// `None` if that would take a secret that the file does not hold yet.
+/// `None` if the commands would have to print a secret.
 pub fn of_whole(old: &str, new: &str) -> Option<String> {
     let old = old.split_inclusive('\n').collect_vec();
     let new = new.split_inclusive('\n').collect_vec();
@@ -95,7 +95,7 @@ fn shared_length(one: impl Iterator<Item = char>, other: impl Iterator<Item = ch
     shared.map(|(c, _)| c.len_utf8()).sum()
 }
 
-/// Stops unless `$file` has this very text.
+/// Stops unless `$file` has exactly this text.
 pub fn expect_text(text: &str) -> String {
     let digest = hex::encode(Sha256::digest(text));
     format!("[[ $(sha256sum <\"$file\") == {digest}* ]] ||\n  {REFUSAL}")

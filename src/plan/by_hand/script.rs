@@ -11,7 +11,7 @@ const STOP: &str = r#"stop() { echo "STOP: $*" >&2; exit 1; }"#;
 /// Where a script runs.
 pub enum Shell {
     Bastion,
-    /// The words before `bash` that make it root's on a host.
+    /// The command prefix that runs `bash` as root on a host.
     Host(String),
 }
 
@@ -41,7 +41,7 @@ impl Shell {
     }
 }
 
-/// A snapshot may say anything, so only a login of the form that ocp-fix writes is repeated.
+/// A snapshot is not trusted, so a login is used only if it has the form that ocp-fix writes.
 fn plain_login(login: &str) -> Option<Vec<String>> {
     let words = shlex::split(login)?;
     let borrowed = words.iter().map(String::as_str).collect_vec();

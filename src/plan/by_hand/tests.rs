@@ -38,7 +38,7 @@ impl Bench {
     /// One fix for each text that the file is to have.
     fn commands<const N: usize>(&self, texts: [&str; N]) -> [Commands; N] {
         let facts = Facts::default();
-        let mut author = Author::new(&facts);
+        let mut writer = RunbookWriter::new(&facts);
         texts.map(|text| {
             let (file, edit) = (self.file.clone(), Edit::Write { text: text.into() });
             let mut plan = Plan::default();
@@ -47,7 +47,7 @@ impl Bench {
             let mut preview = Preview::of(&plan, |_| None);
             let original = (self.file.clone(), self.text().map(Into::into));
             preview.originals.files.extend([original]);
-            author.write(&preview).stages.remove(0).steps.remove(0).commands
+            writer.write(&preview).stages.remove(0).steps.remove(0).commands
         })
     }
 
@@ -171,7 +171,7 @@ fn a_copy_is_private_and_replaces_nothing() {
     let (from, to) = (bench.file.clone(), bench.file.sibling("copy"));
     let facts = Facts::default();
     let Commands { run, check, way_back, .. } =
-        Action::copy_file(from, to.clone()).kind().by_hand(&mut Author::new(&facts));
+        Action::copy_file(from, to.clone()).kind().by_hand(&mut RunbookWriter::new(&facts));
     let (check, way_back) = (check.unwrap(), way_back.unwrap());
     bench.paste(&run).and(bench.paste(&check)).unwrap();
     assert_eq!(fs::metadata(&to.path).unwrap().permissions().mode() & 0o777, 0o600);

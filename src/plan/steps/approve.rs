@@ -10,7 +10,7 @@ use crate::{
     model::{Applicant, NODES_GROUP, Purpose, SigningRequest},
     plan::{
         Risk,
-        by_hand::{Author, Commands, Script, Shell},
+        by_hand::{Commands, RunbookWriter, Script, Shell},
     },
 };
 
@@ -26,16 +26,16 @@ pub struct Approval {
 #[serde(rename_all = "snake_case")]
 pub enum Wanted {
     Named(String),
-    /// The one that the kubelet is about to make, and so none of the `earlier` ones.
+    /// The request that the kubelet is about to make. It is not one of `earlier`.
     Next {
         earlier: BTreeSet<String>,
-        /// The kubelet may have no need of one.
+        /// The kubelet may not make a request, and that is not a failure.
         is_optional: bool,
     },
 }
 
 impl Approval {
-    /// `requests` are all that there are now.
+    /// `requests` lists every request that exists now.
     pub fn of_next(
         applicant: Applicant,
         purpose: Purpose,
@@ -90,7 +90,7 @@ impl StepKind for Approval {
         )
     }
 
-    fn by_hand(&self, _: &mut Author) -> Commands {
+    fn by_hand(&self, _: &mut RunbookWriter) -> Commands {
         let Self { applicant, purpose, request } = self;
         let script = match request {
             Wanted::Named(name) => Script::new().set("name", name),

@@ -13,7 +13,7 @@ use crate::{
     model::ObjectRef,
     plan::{
         Diff, Edit, Risk,
-        by_hand::{Author, Commands, Shell, object::arguments, rewrite},
+        by_hand::{Commands, RunbookWriter, Shell, object::arguments, rewrite},
     },
 };
 
@@ -59,7 +59,7 @@ impl StepKind for ConfigMapCopy {
         Reverse::Restore(format!("delete {}", self.to))
     }
 
-    fn by_hand(&self, writer: &mut Author) -> Commands {
+    fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
         let old = writer.texts.config_maps.get(&self.from).map(ExposeSecret::expose_secret);
         let texts = old.and_then(|old| Some((old, self.edited(old).ok()?)));
         let exact = texts.as_ref().and_then(|(old, new)| {
@@ -79,7 +79,7 @@ impl StepKind for ConfigMapCopy {
             diff: texts.map(|(old, new)| Diff::between(old, &new, |index| index + 1).to_string()),
             note: exact.is_none().then(|| {
                 let edits = json!(self.edits);
-                format!("The ConfigMap's text is not at hand, so the command opens an editor. Make these changes: {edits}")
+                format!("The ConfigMap's text is not available, so the command opens an editor. Make these changes: {edits}")
             }),
             run: run.on(&Shell::Bastion),
             check: Some(check.on(&Shell::Bastion)),

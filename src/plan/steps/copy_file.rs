@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Reverse, StepKind, Target};
 use crate::plan::{
     Action, FileRef, Risk,
-    by_hand::{Author, Commands, Script},
+    by_hand::{Commands, RunbookWriter, Script},
 };
 
 /// Only root can read the copy. It never replaces another file.
@@ -42,7 +42,7 @@ impl StepKind for CopyFile {
         Reverse::Restore(format!("remove {}", self.to.path))
     }
 
-    fn by_hand(&self, writer: &mut Author) -> Commands {
+    fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
         let Self { from, to } = self;
         let host = to.host.as_deref();
         let start = writer.with_backup(host).set("from", &from.path).set("to", &to.path);

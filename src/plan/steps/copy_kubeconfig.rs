@@ -10,7 +10,7 @@ use crate::{
     plan::{
         FileRef, Risk,
         by_hand::{
-            Author, Commands, Script, Shell,
+            Commands, RunbookWriter, Script, Shell,
             credentials::{INSTALL, OPEN_DRAFT, captured},
         },
     },
@@ -53,7 +53,7 @@ impl StepKind for KubeconfigCopy {
         Reverse::Restore(format!("restore {} byte for byte", self.to.path))
     }
 
-    fn by_hand(&self, writer: &mut Author) -> Commands {
+    fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
         let Self { from, to, token } = self;
         let host = writer.shell(to.host.as_deref());
         let (source, print) = match token {

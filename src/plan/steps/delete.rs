@@ -10,7 +10,7 @@ use crate::{
     model::{COPY_KEY, COPY_NAMESPACE, ORIGINAL_ANNOTATION, ObjectRef, REMINDER},
     plan::{
         Risk,
-        by_hand::{Author, Commands, Script, Shell, object::arguments},
+        by_hand::{Commands, RunbookWriter, Script, Shell, object::arguments},
     },
 };
 
@@ -20,7 +20,7 @@ const LONGEST_NAME: usize = 253;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Deletion {
     pub object: ObjectRef,
-    /// A ConfigMap. That of a Secret is a Secret beside it, so that no one else can read it.
+    /// A ConfigMap. A Secret is copied to a Secret in its own namespace, so it stays as private.
     pub copy: ObjectRef,
     /// A controller makes a new one, which `undo` overwrites.
     pub comes_back: bool,
@@ -29,7 +29,7 @@ pub struct Deletion {
 }
 
 impl Deletion {
-    /// `time` tells the copy from that of an earlier run.
+    /// `time` goes into the copy's name, so that each run has its own copy.
     pub fn of(object: ObjectRef, time: Timestamp) -> Self {
         let words = format!("ocp-fix-{}-{object}", time.strftime("%Y%m%d-%H%M%S"));
         let plain = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '-' };
@@ -66,7 +66,7 @@ impl StepKind for Deletion {
         Reverse::Restore(format!("restore {} from its copy", self.object))
     }
 
-    fn by_hand(&self, _: &mut Author) -> Commands {
+    fn by_hand(&self, _: &mut RunbookWriter) -> Commands {
         let Self { object, copy, comes_back, reminder } = self;
         let (kind, decode): (&[_], &[_]) = match self.is_secret() {
             true => (&["secret", "generic"], &["base64", "-d"]),
@@ -97,7 +97,7 @@ impl StepKind for Deletion {
     }
 }
 
-// The server refuses to create an object that has a version, and `oc` one with a budget's status.
+// The server refuses to create an object that has a version. `oc` refuses a budget with a status.
 const COPY: &str = r#"
 manifest=$(oc get "${object[@]}" -o yaml |
   sed -e '/^metadata:/,/^[^ ]/{/^  \(resourceVersion\|uid\): /d}' -e '/^status:/,$d')

@@ -12,7 +12,7 @@ use crate::{
     plan::{
         Action, Diff, Edit, FileRef, Risk,
         by_hand::{
-            Author, Commands, Script,
+            Commands, RunbookWriter, Script,
             rewrite::{self, REFUSAL, expect_text},
         },
     },
@@ -64,7 +64,7 @@ impl StepKind for EditFile {
         Reverse::Restore(format!("restore {} byte for byte", self.file.path))
     }
 
-    fn by_hand(&self, writer: &mut Author) -> Commands {
+    fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
         let Self { file, edit } = self;
         let host = file.host.as_deref();
         let start = writer.with_backup(host);
@@ -86,14 +86,14 @@ impl StepKind for EditFile {
         let note = match (rewrite.flatten(), writer.texts.files.contains_key(file)) {
             (Some(_), true) => None,
             (Some(_), false) => Some(
-                "Only excerpts of the file are at hand, so the command compares just the lines that it changes.",
+                "Only excerpts of the file are available, so the command compares just the lines that it changes.",
             ),
             (None, true) => Some(
                 "No exact command can be given without printing a secret, or after the steps above. \
                  This one only makes the backup: then make the change with an editor.",
             ),
             (None, false) => Some(
-                "Only excerpts of the file are at hand, so no exact command can be given, and line numbers and \
+                "Only excerpts of the file are available, so no exact command can be given, and line numbers and \
                  indentation may differ. This one only makes the backup: then make the change with an editor.",
             ),
         };
@@ -113,7 +113,7 @@ umask 077
 mkdir -p "${backup%/*}"
 cat "$file" >"$backup"
 "#;
-// The kubelet and Ansible both pass over hidden files.
+// The kubelet and Ansible both ignore hidden files.
 const OPEN_DRAFT: &str = r#"
 draft=$(mktemp "${file%/*}/.by-hand.XXXXXX")
 trap 'rm -f "$draft"' EXIT

@@ -9,7 +9,7 @@ use crate::{
     model::{CA_CERTIFICATE, CA_KEY, CA_SERIAL},
     plan::{
         FileRef, Risk,
-        by_hand::{Author, Commands, Script, Shell},
+        by_hand::{Commands, RunbookWriter, Script, Shell},
     },
 };
 
@@ -19,7 +19,7 @@ pub struct ClientCertificate {
     pub user: String,
     pub group: String,
     pub days: u32,
-    /// The master whose CA key signs, and whose serial file counts.
+    /// The master whose CA key signs, and whose serial file is used.
     pub signer: String,
     /// The kubeconfig that gives the server, its CAs and the folder.
     pub model: FileRef,
@@ -63,7 +63,7 @@ impl StepKind for ClientCertificate {
         }
     }
 
-    fn by_hand(&self, writer: &mut Author) -> Commands {
+    fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
         let Self { user, group, model, .. } = self;
         let host = model.host.as_deref();
         let (node, master) = (writer.shell(host), writer.shell(Some(&self.signer)));
@@ -104,7 +104,7 @@ impl StepKind for ClientCertificate {
     }
 }
 
-/// X.509's bound, which OpenSSL enforces and OpenShift does not.
+/// X.509's limit, which OpenSSL enforces and OpenShift does not.
 const LONGEST_COMMON_NAME: usize = 64;
 
 const WORK_FOLDER: &str = r#"

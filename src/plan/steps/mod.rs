@@ -44,7 +44,7 @@ pub use self::{
 };
 use super::{
     FileRef, Risk,
-    by_hand::{Author, Commands},
+    by_hand::{Commands, RunbookWriter},
 };
 
 /// What a step does. Journals store it, so the serialised names never change.
@@ -107,7 +107,7 @@ pub(super) trait StepKind: fmt::Display {
     fn reverse(&self) -> Reverse;
 
     /// The commands with which a person does, checks and reverses the step without ocp-fix.
-    fn by_hand(&self, writer: &mut Author) -> Commands;
+    fn by_hand(&self, writer: &mut RunbookWriter) -> Commands;
 }
 
 /// Something that a step changes. Locks, `--limit` and `--batch` depend on it.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Reverse, StepKind, Target};
 use crate::plan::{
     Action, Risk,
-    by_hand::{Author, Commands, Script},
+    by_hand::{Commands, RunbookWriter, Script},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,7 +28,7 @@ impl fmt::Display for OpenPort {
     }
 }
 
-/// A first rule in a host's running firewall that lets a UDP port in. It is saved to no file.
+/// A rule at the top of a host's running firewall that accepts a UDP port. A reboot removes it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FirewallRule {
     pub host: String,
@@ -54,7 +54,7 @@ impl StepKind for OpenPort {
         Reverse::Restore(format!("delete {}", self.rule))
     }
 
-    fn by_hand(&self, writer: &mut Author) -> Commands {
+    fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
         let FirewallRule { host, port } = &self.rule;
         let start = Script::new().set("port", &port.to_string()).then(RULE);
         let command = |code| start.clone().then(code).on(&writer.shell(Some(host)));

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Reverse, StepKind, Target};
 use crate::plan::{
     Action, Risk,
-    by_hand::{Author, Commands, Script, health::IS_ACTIVE},
+    by_hand::{Commands, RunbookWriter, Script, health::IS_ACTIVE},
 };
 
 /// The unit reads its settings again, and keeps running.
@@ -42,7 +42,7 @@ impl StepKind for Reload {
         Reverse::RunAgain
     }
 
-    fn by_hand(&self, writer: &mut Author) -> Commands {
+    fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
         let Self { host, unit } = self;
         let shell = writer.shell(Some(host));
         let start = Script::new().set("unit", unit);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Reverse, StepKind, Target};
 use crate::plan::{
     Action, FileRef, Risk,
-    by_hand::{Author, Commands, Script},
+    by_hand::{Commands, RunbookWriter, Script},
 };
 
 /// `to` is a name in the same folder, so the rename is atomic.
@@ -42,7 +42,7 @@ impl StepKind for Rename {
         Reverse::Restore(format!("rename {} back to {}", self.to, self.file.name()))
     }
 
-    fn by_hand(&self, writer: &mut Author) -> Commands {
+    fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
         let Self { file, to } = self;
         let shell = writer.shell(file.host.as_deref());
         let (old, new) = (&file.path, &file.sibling(to).path);

@@ -12,22 +12,22 @@ use crate::{
     plan::{
         FileRef, Risk,
         by_hand::{
-            Author, Commands, Script, Shell,
+            Commands, RunbookWriter, Script, Shell,
             credentials::{INSTALL, OPEN_DRAFT, captured},
         },
     },
 };
 
-/// Gives the first certificate of a file new dates, for good. Its key stays as it is.
+/// Gives the first certificate in a file new dates, permanently. Its key does not change.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Renewal {
     pub file: FileRef,
     /// The file is a kubeconfig.
     pub embedded: bool,
-    /// With `ends`, the certificate that was shown. No other is signed.
+    /// With `ends`, identifies the certificate in the preview. No other certificate is signed.
     pub key_id: KeyId,
     pub ends: Timestamp,
-    /// At most: it never outlasts its issuer.
+    /// A maximum: the certificate never expires later than its issuer.
     pub days: u32,
     /// The CA's certificate on a master, beside its key.
     pub issuer: FileRef,
@@ -66,7 +66,7 @@ impl StepKind for Renewal {
         )
     }
 
-    fn by_hand(&self, writer: &mut Author) -> Commands {
+    fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
         let Self { file, embedded, days, issuer, .. } = self;
         let (host, master) =
             (writer.shell(file.host.as_deref()), writer.shell(issuer.host.as_deref()));

@@ -10,7 +10,7 @@ use crate::{
     model::NODE_CONFIG,
     plan::{
         Action, Risk, Safeguard,
-        by_hand::{Author, Commands, Script, Shell},
+        by_hand::{Commands, RunbookWriter, Script, Shell},
     },
 };
 
@@ -45,7 +45,7 @@ impl StepKind for Require {
         Reverse::NotNeeded
     }
 
-    fn by_hand(&self, writer: &mut Author) -> Commands {
+    fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
         let test = Script::new().set("config", NODE_CONFIG).then(IS_ADMITTED);
         let mut script = Script::new()
             .then(&format!("admitted() {{\n{}}}", test.nested_in(r#""$@""#)))

@@ -10,7 +10,7 @@ use crate::{
     plan::{
         Action, Risk,
         by_hand::{
-            Author, Commands, Script, Shell,
+            Commands, RunbookWriter, Script, Shell,
             health::{IS_ACTIVE, api_probe},
             object,
         },
@@ -45,13 +45,13 @@ impl Restart {
 #[serde(rename_all = "snake_case")]
 pub enum Service {
     Unit(String),
-    /// A kubelet's unit, which has not started until its request is approved, so nothing waits for it.
+    /// A kubelet's unit. It finishes starting only after its CSR is approved, so the step does not wait.
     Bootstrapping(String),
     /// A component that `master-restart` knows. Only a running kubelet starts it again.
     StaticPod(String),
     /// A controller's pod, which is deleted and comes back under another name.
     Pod(ObjectRef),
-    /// An API server, which is restarted only while others serve.
+    /// An API server, which is restarted only while the other masters are healthy.
     Api {
         runs_as: Box<Service>,
         own: Endpoint,
@@ -94,7 +94,7 @@ impl StepKind for Restart {
         Reverse::RunAgain
     }
 
-    fn by_hand(&self, writer: &mut Author) -> Commands {
+    fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
         let Self { host, service } = self;
         let shell = writer.shell(Some(host));
         let (script, check) = restart_scripts(service);
@@ -119,7 +119,7 @@ _ => commands,
     }
 }
 
-// A unit that has hit its start limit would refuse.
+// Without `reset-failed`, a unit that has hit its start limit does not restart.
 const RESTART_UNIT: &str = r#"
 systemctl reset-failed -- "$unit" 2>/dev/null || true
 systemctl restart -- "$unit"
@@ -156,7 +156,7 @@ fn restart_scripts(service: &Service) -> (Script, Option<Script>) {
 
 /// Stops unless `needed` peers are healthy. A master that is already down may always restart.
 fn require_healthy_peers(
-    writer: &Author,
+    writer: &RunbookWriter,
     own: &Endpoint,
     peers: &[Endpoint],
     needed: usize,

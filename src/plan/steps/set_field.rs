@@ -11,7 +11,7 @@ use crate::{
     plan::{
         Action, ObjectField, Risk, Segment,
         by_hand::{
-            Author, Commands, Script, Shell,
+            Commands, RunbookWriter, Script, Shell,
             object::{CURRENT, arguments, field_template, walk},
         },
     },
@@ -53,7 +53,7 @@ impl StepKind for SetField {
         Reverse::Restore(format!("restore {}", self.field))
     }
 
-    fn by_hand(&self, writer: &mut Author) -> Commands {
+    fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
         let Self { field, value } = self;
         let start = (writer.with_backup(None).set_list("object", arguments(&field.object)))
             .set("value", &value.to_string())

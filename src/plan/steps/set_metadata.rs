@@ -10,7 +10,7 @@ use crate::{
     plan::{
         Action, ObjectField, Risk,
         by_hand::{
-            Author, Commands, Shell,
+            Commands, RunbookWriter, Shell,
             object::{CURRENT, arguments, entry_template},
         },
     },
@@ -93,7 +93,7 @@ impl StepKind for SetMetadata {
         Reverse::Restore(format!("restore {}", self.entry))
     }
 
-    fn by_hand(&self, writer: &mut Author) -> Commands {
+    fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
         let Self { entry, value } = self;
         let verb = match entry.kind {
             MetadataKind::Label => "label",

@@ -9,7 +9,7 @@ use crate::{
     model::{CONFIG_HASH_ANNOTATION, Daemon, Labels, NODE_GROUP_KEY, format_labels},
     plan::{
         Action, Endpoint, FileRef, ObjectField, Risk, Step,
-        by_hand::{Author, Commands, Script, Shell, health::api_probe, object},
+        by_hand::{Commands, RunbookWriter, Script, Shell, health::api_probe, object},
         steps::MetadataKind,
     },
 };
@@ -42,22 +42,23 @@ impl From<Condition> for Step {
 #[serde(rename_all = "snake_case")]
 pub enum Condition {
     ApiHealthy(Endpoint),
-    /// Each node is Ready, by a report newer than the one it had when the wait began.
+    /// Each node is Ready, and has sent a heartbeat since the wait began.
     Heartbeats(Vec<String>),
-    /// Gives these nodes a short while to turn Ready, and goes on either way.
+    /// Waits a short time for these nodes to become Ready, and continues even if they do not.
     ChanceToReturn(Vec<String>),
     PodReady {
         namespace: String,
         labels: Labels,
         node: String,
     },
-    /// As many other pods with these labels as there were `old` ones are ready.
+    /// Each `old` pod has been replaced by a ready pod with these labels.
     PodsReplaced {
         namespace: String,
         labels: Labels,
         old: Vec<String>,
     },
-    /// The node has the md5 annotation. Where that is predictable, it is this group's, or any group's if none is given.
+    /// The node has the md5 annotation. If `is_predictable`, it must match `group`, or any group
+    /// if `group` is `None`.
     ConfigSynced {
         node: String,
         is_predictable: bool,
@@ -97,8 +98,8 @@ impl fmt::Display for Condition {
             Self::Reported(field) => write!(f, "{field} is set"),
             Self::Connects { address, port, .. } => write!(f, "it reaches {address}:{port}"),
             Self::Heartbeats(nodes) => match &nodes[..] {
-                [node] => write!(f, "{node} reports Ready afresh"),
-                all => write!(f, "{} nodes report Ready afresh", all.len()),
+                [node] => write!(f, "{node} reports Ready again"),
+                all => write!(f, "{} nodes report Ready again", all.len()),
             },
             Self::ChanceToReturn(_) => {
                 write!(f, "the locked-out nodes have had a chance to return")
@@ -124,7 +125,7 @@ impl StepKind for Wait {
         }
     }
 
-    fn by_hand(&self, writer: &mut Author) -> Commands {
+    fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
         let nodes = |names| Script::new().set_list("nodes", names).then(READINESS);
         let (host, script) = match &self.condition {
             Condition::ApiHealthy(endpoint) => (
@@ -203,7 +204,7 @@ const READINESS: &str = r#"
 ready() { oc get "node/$node" -o "jsonpath={.status.conditions[?(@.type==\"Ready\")].$1}" 2>/dev/null; }
 "#;
 
-// Heartbeats are compared with each other, so that no two clocks need agree.
+// Heartbeats are compared with each other, so clock skew does not matter.
 const HEARTBEATS: &str = r#"
 declare -A first
 for node in "${nodes[@]}"; do first[$node]=$(ready lastHeartbeatTime || true); done
@@ -262,7 +263,7 @@ const IS_REPORTED: &str = r#"
 is_set() { oc get "${object[@]}" -o "go-template=$template" | grep -qvxE '0|false|""'; }
 "#;
 
-/// With no group, any will do.
+/// With no `group`, the hash of any group is accepted.
 fn is_synced(script: Script, group: Option<&str>) -> Script {
     let script = script
         .set("namespace", Daemon::Sync.namespace())
@@ -274,6 +275,6 @@ fn is_synced(script: Script, group: Option<&str>) -> Script {
     script.then(IS_SYNCED)
 }
 
-fn until(test: &str, complaint: &str) -> String {
-    format!("until {test}; do\n  ((SECONDS < 300)) || stop \"{complaint}\"\n  sleep 1\ndone")
+fn until(test: &str, message: &str) -> String {
+    format!("until {test}; do\n  ((SECONDS < 300)) || stop \"{message}\"\n  sleep 1\ndone")
 }

@@ -59,7 +59,7 @@ fn the_newest_client_request_comes_first_and_a_serving_one_is_awaited() {
         [
             "node1: approve new, the client request of node1",
             "node1: verify and approve the next serving request of node1, if it makes one",
-            "node1: wait until node1 reports Ready afresh",
+            "node1: wait until node1 reports Ready again",
         ]
     );
 }

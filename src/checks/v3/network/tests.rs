@@ -195,7 +195,7 @@ fn no_proxy_is_completed_on_masters_first_and_restarts_what_reads_it() {
             "master1: restart origin-master-controllers",
             "node1: add .svc to NO_PROXY in /env",
             "node1: restart docker",
-            "node1: wait until node1 reports Ready afresh",
+            "node1: wait until node1 reports Ready again",
         ]
     );
 }

@@ -49,11 +49,11 @@ fn a_static_pod_master_gets_its_kubelet_back_first_and_needs_no_api() {
             "master1: restart the api static pod",
             "master1: restart the controllers static pod",
             "master1: wait until its API reports healthy",
-            "master1: wait until master1 reports Ready afresh",
+            "master1: wait until master1 reports Ready again",
             "node1: renew node/certificates/kubelet-client-current.pem for up to 365 master1:master/ca.crt",
             "node1: renew node/certificates/kubelet-server-current.pem for up to 365 master1:master/ca.crt",
             "node1: restart origin-node",
-            "node1: wait until node1 reports Ready afresh",
+            "node1: wait until node1 reports Ready again",
         ]
     );
     let plan = case.plan();
@@ -137,7 +137,7 @@ fn a_locked_out_node_gets_a_token_and_its_two_approvals() {
             "node1: restart origin-node",
             "node1: verify and approve the next client request of node1",
             "node1: verify and approve the next serving request of node1, if it makes one",
-            "node1: wait until node1 reports Ready afresh",
+            "node1: wait until node1 reports Ready again",
         ]
     );
     case.facts.cluster.bootstrap_tokens = Fact::Known(Vec::new());
