@@ -5,6 +5,7 @@ mod copy_config_map;
 mod copy_file;
 mod copy_kubeconfig;
 mod delete;
+mod delete_pod;
 mod edit_file;
 mod issue_certificate;
 mod open_port;
@@ -44,6 +45,7 @@ impl<'a> Execution<'a> {
             Action::CopyFile(step) => Self::Change(step),
             Action::CopyKubeconfig(step) => Self::Change(step),
             Action::Delete(step) => Self::Change(step),
+            Action::DeletePod(step) => Self::Direct(step),
             Action::EditFile(step) => Self::Change(step),
             Action::IssueCertificate(step) => Self::Change(step),
             Action::OpenPort(step) => Self::Change(step),

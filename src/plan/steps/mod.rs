@@ -8,6 +8,7 @@ mod copy_config_map;
 mod copy_file;
 mod copy_kubeconfig;
 mod delete;
+mod delete_pod;
 mod edit_file;
 mod issue_certificate;
 mod open_port;
@@ -30,6 +31,7 @@ pub use self::{
     copy_file::CopyFile,
     copy_kubeconfig::{AccountToken, KubeconfigCopy},
     delete::Deletion,
+    delete_pod::DeletePod,
     edit_file::EditFile,
     issue_certificate::ClientCertificate,
     open_port::{FirewallRule, OpenPort},
@@ -56,6 +58,7 @@ pub enum Action {
     CopyFile(CopyFile),
     CopyKubeconfig(KubeconfigCopy),
     Delete(Deletion),
+    DeletePod(DeletePod),
     EditFile(EditFile),
     IssueCertificate(ClientCertificate),
     #[serde(rename = "open")]
@@ -79,6 +82,7 @@ impl Action {
             Self::CopyFile(step) => step,
             Self::CopyKubeconfig(step) => step,
             Self::Delete(step) => step,
+            Self::DeletePod(step) => step,
             Self::EditFile(step) => step,
             Self::IssueCertificate(step) => step,
             Self::OpenPort(step) => step,
