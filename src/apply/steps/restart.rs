@@ -104,3 +104,76 @@ impl Places<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::{
+        path::Path,
+        sync::{Arc, Mutex},
+    };
+
+    use serde_json::Value;
+
+    use super::*;
+    use crate::{
+        access::{Api, ApiError, ApiLogin, Connector, KubeconfigFiles, Machine, Method},
+        formats::inventory::Connection,
+        journal::Journal,
+        plan::{Action, DeletePod, Plan, Step},
+        sources::{Site, Sources},
+    };
+
+    /// An API server that accepts every request, and keeps a list of them.
+    #[derive(Clone, Default)]
+    struct Recorder(Arc<Mutex<Vec<String>>>);
+
+    impl Api for Recorder {
+        fn call(&self, method: Method, path: &str, _: Option<&Value>) -> Result<String, ApiError> {
+            self.0.lock().unwrap().push(format!("{method} {path}"));
+            Ok("{}".to_owned())
+        }
+    }
+
+    impl Connector for Recorder {
+        fn machine(&self, _: &Connection) -> Arc<dyn Machine> {
+            panic!("deleting a pod needs no host")
+        }
+
+        fn api(&self, _: &ApiLogin) -> Result<(Arc<dyn Api>, String)> {
+            Ok((Arc::new(self.clone()), "in memory".to_owned()))
+        }
+    }
+
+    #[test]
+    fn a_pod_restart_in_an_old_journal_acts_like_delete_pod() {
+        let state_dir = &Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/format-1");
+        let history = Journal::read(state_dir, "20261225-223019-034").unwrap();
+        let old = history.plans().flat_map(Plan::steps).find(|step| step.uses_api()).unwrap();
+        let Action::Restart(Restart { host, service: service @ Service::Pod(pod) }) = &old.action
+        else {
+            panic!("not a pod restart: {old}")
+        };
+
+        let new = Action::DeletePod(DeletePod { pod: pod.clone(), node: host.clone() })
+            .with(old.impacts.clone());
+        let behaviour = |step: &Step| {
+            (step.to_string(), step.risk(), step.uses_api(), step.loads_changes(), step.reverse())
+        };
+        assert_eq!(behaviour(old), behaviour(&new));
+        assert_eq!((old.hosts(), old.restarts()), (new.hosts(), new.restarts()));
+
+        let api = Recorder::default();
+        let sources = Sources {
+            kubeconfig: Some(KubeconfigFiles::default()),
+            forks: 1,
+            ..Sources::default()
+        };
+        let places = Places { site: &Site::new(sources, Arc::new(api.clone())), state_dir };
+        places.guard_restart(host, service, Peers::All).unwrap();
+        places.restart(host, service).unwrap();
+        assert_eq!(
+            api.0.lock().unwrap().last().unwrap(),
+            "DELETE /api/v1/namespaces/openshift-node/pods/on-n2"
+        );
+    }
+}

@@ -49,7 +49,8 @@ pub enum Service {
     Bootstrapping(String),
     /// A component that `master-restart` knows. Only a running kubelet starts it again.
     StaticPod(String),
-    /// A controller's pod, which is deleted and comes back under another name.
+    /// Only for old journals, which must still resume and undo. New plans use
+    /// [`DeletePod`](super::DeletePod).
     Pod(ObjectRef),
     /// An API server, which is restarted only while the other masters are healthy.
     Api {

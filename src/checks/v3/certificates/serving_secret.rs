@@ -8,7 +8,7 @@ use crate::{
     engine::{Check, Evidence, Finding, PlanOptions, subjects},
     formats::pki::Profile,
     model::{CertificateSecret, Duty, Facts, Need, ObjectRef, SecretUsers},
-    plan::{Action, Condition, Deletion, ObjectField, Plan, Service, StageKind, Task},
+    plan::{Action, Condition, DeletePod, Deletion, ObjectField, Plan, StageKind, Task},
 };
 
 pub struct ServingCertStale;
@@ -76,7 +76,8 @@ fn task(facts: &Facts, secret: &CertificateSecret) -> Result<Task> {
         Deletion { comes_back: true, ..Deletion::of(object.clone(), facts.collected_at) };
     let is_back = Condition::Reported(ObjectField::new(object.clone(), ["data", "tls.crt"]));
     let restarts = pods.iter().map(|(pod, node)| {
-        Action::restart(node, Service::Pod(ObjectRef::new("v1", "pod", namespace, pod)))
+        let pod = ObjectRef::new("v1", "pod", namespace, pod);
+        Action::DeletePod(DeletePod { pod, node: node.clone() })
     });
     let are_back = Condition::PodsReplaced {
         namespace: namespace.unwrap_or_default().to_owned(),

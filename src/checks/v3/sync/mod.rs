@@ -11,7 +11,7 @@ use crate::{
         BOOTSTRAP_VARIABLE, ConfigHash, Daemon, Facts, Host, NAMESPACE_SELECTOR, Need, Node,
         ObjectRef, Pod, selects,
     },
-    plan::{Action, Condition, Edit, FileRef, Impact, Plan, Service, StageKind, Step, Task},
+    plan::{Action, Condition, DeletePod, Edit, FileRef, Impact, Plan, StageKind, Step, Task},
 };
 
 pub const CHECKS: Registry = &[(NODE_CONFIG_UNSYNCED, &NodeConfigUnsynced)];
@@ -78,7 +78,8 @@ fn remedy(facts: &Facts, unsynced: &Unsynced, options: &PlanOptions) -> Option<V
     let name = &unsynced.node.name;
     let restart = || {
         let pod = ObjectRef::new("v1", "pod", Some(Daemon::Sync.namespace()), &unsynced.pod?.name);
-        Some(vec![Action::restart(name, Service::Pod(pod)).with([Impact::restarts_kubelet(name)])])
+        let delete = Action::DeletePod(DeletePod { pod, node: name.clone() });
+        Some(vec![delete.with([Impact::restarts_kubelet(name)])])
     };
     match &unsynced.cause {
         Cause::NamespaceSelector => {
