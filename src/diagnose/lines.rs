@@ -17,6 +17,7 @@ pub struct Lines<R> {
     end: usize,
     newlines: usize,
     ends_mid_line: bool,
+    has_text: bool,
 }
 
 impl<R: Read> Lines<R> {
@@ -29,6 +30,7 @@ impl<R: Read> Lines<R> {
             end: 0,
             newlines: 0,
             ends_mid_line: false,
+            has_text: false,
         };
         lines.refill()?;
         // A log that was truncated under its writer starts with NULs, and is text.
@@ -59,9 +61,9 @@ impl<R: Read> Lines<R> {
         Ok(None)
     }
 
-    /// How many lines there were, once all are read.
+    /// How many lines there were, once all are read. A log of only blank lines has none.
     pub fn count(&self) -> usize {
-        self.newlines + usize::from(self.ends_mid_line)
+        if self.has_text { self.newlines + usize::from(self.ends_mid_line) } else { 0 }
     }
 
     fn advance(&mut self, length: usize) {
@@ -76,6 +78,7 @@ impl<R: Read> Lines<R> {
         let room = self.capacity - self.buffer.len();
         let mut source = self.source.by_ref().take(room as u64);
         source.read_to_end(&mut self.buffer)?;
+        self.has_text = self.has_text || self.buffer.iter().any(|byte| *byte > b' ');
         self.start = 0;
         self.end = memrchr(b'\n', &self.buffer).map_or(self.buffer.len(), |newline| newline + 1);
         if let Some(last) = self.buffer.last() {

@@ -163,7 +163,9 @@ proptest! {
     #[test]
     fn lines_cut_anywhere_give_printable_hits_on_real_lines(log in jumble(), size in 1..200_usize) {
         let facts = read(&log[..], &MATCHER, size).unwrap();
-        prop_assert_eq!(facts.lines, log.split_inclusive(|byte| *byte == b'\n').count());
+        let is_blank = log.iter().all(|byte| *byte <= b' ');
+        let lines = log.split_inclusive(|byte| *byte == b'\n').count();
+        prop_assert_eq!(facts.lines, if is_blank { 0 } else { lines });
         for hit in facts.hits {
             prop_assert!((1..=facts.lines).contains(&hit.line));
             prop_assert!(!hit.text.contains(char::is_control));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use itertools::Itertools;
 use jiff::Timestamp;
 
@@ -70,12 +70,18 @@ impl Site {
             facts.sources.inventory = SourceState::LeftOut("none was given (-i)".to_owned());
             return Ok(Vec::new());
         }
+        let names = paths.iter().map(|path| path.display()).join(", ");
         match inventory::load(paths).and_then(|inventory| {
             Ok((inventory_facts(&inventory, needs), inventory.connections()?))
         }) {
+            Ok((inventory, _)) if inventory.hosts().next().is_none() => {
+                let reason = format!("{names} holds no hosts; check the path given to -i");
+                facts.sources.inventory = SourceState::Failed(reason.clone());
+                facts.inventory = Fact::Unknown(reason);
+                Ok(Vec::new())
+            }
             Ok((inventory, routes)) => {
-                facts.sources.inventory =
-                    SourceState::Read(paths.iter().map(|path| path.display()).join(", "));
+                facts.sources.inventory = SourceState::Read(names);
                 facts.inventory = Fact::Known(inventory);
                 Ok(routes)
             }
@@ -113,6 +119,10 @@ impl Site {
         let style = ProgressStyle::with_template("Reading hosts {bar:30} {pos}/{len}");
         let progress = ProgressBar::new(hosts.len() as u64)
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        // The lines of -v show the progress, and the bar would be drawn into them.
+        if tracing::enabled!(tracing::Level::INFO) {
+            progress.set_draw_target(ProgressDrawTarget::hidden());
+        }
         facts.hosts_mut().extend(self.in_parallel(hosts, |listed| {
             let host = self.read_one_host(listed, needs);
             progress.inc(1);

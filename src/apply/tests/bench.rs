@@ -103,6 +103,7 @@ impl Bench {
     pub fn go_to(&self, moment: &Moment, fault: Fault) {
         *self.state() = State { world: moment.world.clone(), fault, ..State::default() };
         fs::remove_dir_all(self.folder.path()).unwrap();
+        fs::create_dir(self.folder.path()).unwrap();
         for (name, text) in &moment.files {
             let path = self.folder.path().join(name);
             fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -111,9 +112,10 @@ impl Bench {
     }
 
     fn site(&self) -> Site {
+        let inventory = self.folder.path().join("hosts");
         let sources = Sources {
             kubeconfig: Some(KubeconfigFiles::default()),
-            inventories: vec![self.folder.path().join("hosts")],
+            inventories: inventory.exists().then_some(inventory).into_iter().collect(),
             forks: 1,
             upgrade_to: self.state().world.next_release,
             ..Sources::default()

@@ -1,5 +1,7 @@
 //! The fixes for OpenShift 4's own resources.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use super::{bench::Moment, matrix::survives_everything, scenarios::broken, world::World};
@@ -10,7 +12,7 @@ use crate::model::{
 /// With no inventory, and its nodes in one pool that has `spec` merged in.
 fn on_4(spec: Value, damage: impl FnOnce(&mut World)) -> Moment {
     broken(|Moment { world, files }| {
-        files.insert("hosts".into(), String::new());
+        files.remove(Path::new("hosts"));
         world.objects.insert("/version".into(), json!({ "gitVersion": "v1.28.7" }));
         let version = json!({ "spec": { "clusterID": "id" }, "status": { "desired": { "version": "4.15.9" } } });
         world.add(&ClusterVersion::object(), version);
