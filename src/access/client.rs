@@ -1,18 +1,32 @@
 //! The real API client, from a kubeconfig.
 
-use std::{fs, path::PathBuf, sync::Arc, thread, time::Duration};
+use std::{
+    fs,
+    panic::{self, AssertUnwindSafe},
+    path::PathBuf,
+    sync::Arc,
+    thread,
+    time::Duration,
+};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use itertools::Itertools;
 use jiff::Timestamp;
-use kube::config::{AuthInfo, KubeConfigOptions, Kubeconfig, KubeconfigError};
+use kube::{
+    client::AuthError,
+    config::{AuthInfo, KubeConfigOptions, Kubeconfig, KubeconfigError},
+};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
-use super::{Api, ApiError, Method, NetworkOptions};
-use crate::formats::pki::{Bundle, KeyId};
+use super::{Api, ApiError, Method, NetworkOptions, token::Token};
+use crate::formats::{
+    mask,
+    pki::{Bundle, KeyId},
+    trace,
+};
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 /// A load balancer takes a moment to notice a restarting master.
@@ -45,7 +59,7 @@ pub struct ExpiredLogin {
 impl KubeconfigFiles {
     /// Names the context, so that a later `resume` does not follow an `oc login` elsewhere.
     pub fn pin_context(&mut self) -> Result<()> {
-        let Ok(kubeconfig) = self.load() else {
+        let Some(kubeconfig) = self.peek() else {
             return Ok(());
         };
         if let Some(name) = &self.context {
@@ -60,6 +74,21 @@ impl KubeconfigFiles {
         Ok(())
     }
 
+    /// The certificates, keys and tokens that it keeps in other files.
+    pub fn referenced_files(&self) -> Vec<PathBuf> {
+        let Kubeconfig { clusters, auth_infos, .. } = self.peek().unwrap_or_default();
+        let authorities = clusters.into_iter().map(|it| it.cluster?.certificate_authority);
+        let users = auth_infos.into_iter().filter_map(|it| it.auth_info);
+        let credentials =
+            users.flat_map(|it| [it.client_certificate, it.client_key, it.token_file]);
+        authorities.chain(credentials).flatten().map(PathBuf::from).collect()
+    }
+
+    /// `None` for a pipe, which can be read only once, when the client connects.
+    fn peek(&self) -> Option<Kubeconfig> {
+        self.paths.iter().all(|path| path.is_file()).then(|| self.load().ok())?
+    }
+
     fn load(&self) -> Result<Kubeconfig, KubeconfigError> {
         self.paths.iter().try_fold(Kubeconfig::default(), |merged, path| {
             merged.merge(Kubeconfig::read_from(path)?)
@@ -69,6 +98,7 @@ impl KubeconfigFiles {
 
 pub struct KubeClient {
     client: kube::Client,
+    token: Option<Token>,
     server: String,
     origin: String,
     first_answer_timeout: Duration,
@@ -110,13 +140,13 @@ impl KubeClient {
         }
         config.connect_timeout = Some(options.connect_timeout());
         config.default_retry = false;
-        let server =
-            crate::formats::mask::line(config.cluster_url.to_string().trim_end_matches('/'));
-        let client = runtime
-            .block_on(async { kube::Client::try_from(config) })
-            .map_err(|error| unusable(root_cause(&error)))?;
+        let server = mask::line(config.cluster_url.to_string().trim_end_matches('/'));
+        let token = Token::take_from(&mut config.auth_info)
+            .map_err(|error| unusable(format!("{error:#}")))?;
+        let client = build_client(config, &runtime).map_err(unusable)?;
         Ok(Self {
             client,
+            token,
             server,
             origin,
             first_answer_timeout: options.connect_timeout(),
@@ -134,13 +164,16 @@ impl KubeClient {
         } else {
             "application/json"
         };
-        let request = http::Request::builder()
+        let mut request = http::Request::builder()
             .method(method)
             .uri(path)
             .header(http::header::ACCEPT, "application/json")
             .header(http::header::CONTENT_TYPE, media_type)
             .body(body.map(Value::to_string).unwrap_or_default().into_bytes())
             .map_err(|error| Failure::Client(kube::Error::HttpError(error).into()))?;
+        if let Some(token) = &self.token {
+            request.headers_mut().insert(http::header::AUTHORIZATION, token.header());
+        }
         // The version is asked for first and costs the server nothing, so a hung API shows early.
         let limit = if path == "/version" { self.first_answer_timeout } else { REQUEST_TIMEOUT };
         match self.runtime.block_on(async {
@@ -174,6 +207,20 @@ enum Failure {
 }
 
 impl Failure {
+    /// Without the body of the answer.
+    fn summary(&self) -> String {
+        match self {
+            Self::TimedOut(_) => "timed out".to_owned(),
+            Self::Client(error) => match &**error {
+                kube::Error::Api(status) => format!("status {}", status.code),
+                // The cause may quote what a credential plugin printed.
+                kube::Error::Service(cause) if cause.is::<AuthError>() => "no token".to_owned(),
+                kube::Error::Auth(_) => "no token".to_owned(),
+                error => root_cause(error),
+            },
+        }
+    }
+
     fn is_transient(&self) -> bool {
         matches!(self, Self::Client(error) if !matches!(&**error, kube::Error::Api(status) if status.code < 500 && status.code != 429))
     }
@@ -182,13 +229,49 @@ impl Failure {
 impl Api for KubeClient {
     fn call(&self, method: Method, path: &str, body: Option<&Value>) -> Result<String, ApiError> {
         let mut delays = READ_RETRY_DELAYS.iter().filter(|_| method == Method::GET);
+        // A page's `continue` token is long, and tells a reader nothing.
+        let shown = path.split_inclusive("continue=").next().unwrap_or(path);
+        let summary = |result: &Result<String, Failure>| match result {
+            Ok(answer) => format!("ok, {} bytes", answer.len()),
+            Err(failure) => failure.summary(),
+        };
         loop {
-            match (self.send(&method, path, body), delays.next()) {
+            let send = || self.send(&method, path, body);
+            match (trace::timed(format_args!("API {method} {shown}"), send, summary), delays.next())
+            {
                 (Err(failure), Some(delay)) if failure.is_transient() => thread::sleep(*delay),
                 (result, _) => return result.map_err(|failure| self.explain(failure)),
             }
         }
     }
+}
+
+/// This runs the kubeconfig's credential plugin, if it has one.
+fn build_client(config: kube::Config, runtime: &Runtime) -> Result<kube::Client, String> {
+    let AuthInfo { exec, auth_provider, .. } = &config.auth_info;
+    let plugin = exec.as_ref().and_then(|it| it.command.clone());
+    let plugin = plugin.or_else(|| auth_provider.as_ref().map(|it| it.name.clone()));
+    let _context = runtime.enter();
+    let build = || kube::Client::try_from(config).map_err(|error| root_cause(&error));
+    let Some(plugin) = plugin else {
+        return build();
+    };
+    // kube panics if the plugin's token is no valid header, and has no way to check it first.
+    let build = || {
+        catch_panic(build).unwrap_or_else(|| {
+            Err(format!("the token from {plugin} has a line break or a control character"))
+        })
+    };
+    trace::timed(format_args!("run the credential plugin {plugin}"), build, trace::ok_or_failed)
+}
+
+/// `None` if `work` panics. The panic is not printed.
+fn catch_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
+    let hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let result = panic::catch_unwind(AssertUnwindSafe(work));
+    panic::set_hook(hook);
+    result.ok()
 }
 
 fn from_status(code: u16, message: &str) -> ApiError {

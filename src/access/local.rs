@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use super::{Machine, Reply, Request, script};
+use super::{Machine, Reply, Request, machine::traced_round_trip, script};
 
 /// The machine that ocp-fix runs on.
 pub struct LocalHost {
@@ -16,6 +16,12 @@ pub struct LocalHost {
 
 impl Machine for LocalHost {
     fn call(&self, requests: &[Request]) -> Result<Vec<Reply>> {
+        traced_round_trip("local bash", requests, || self.run(requests))
+    }
+}
+
+impl LocalHost {
+    fn run(&self, requests: &[Request]) -> Result<Vec<Reply>> {
         let script = script::compose(requests)?;
         let mut shell = Command::new("bash")
             .args(["-c", script::shell_command(self.escalate)])

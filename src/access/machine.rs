@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
 use super::Probe;
+use crate::formats::trace;
 
 /// The SHA-256 of a file's content.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -145,6 +146,29 @@ pub trait Machine: Send + Sync {
 
     /// Closes the connection. A later call opens another.
     fn hang_up(&self) {}
+}
+
+/// Makes one round trip to `place`, and logs it for `-v`.
+pub(super) fn traced_round_trip(
+    place: &str,
+    requests: &[Request],
+    round_trip: impl FnOnce() -> Result<Vec<Reply>>,
+) -> Result<Vec<Reply>> {
+    let work = || {
+        for request in requests {
+            tracing::debug!("{place}:   {}", super::script::summary(request));
+        }
+        round_trip()
+    };
+    // What a host printed is left out, since it may quote a file.
+    let result = |replies: &Result<Vec<Reply>>| match replies {
+        Ok(replies) => {
+            let failed = replies.iter().filter(|reply| matches!(reply, Reply::Failed(_))).count();
+            format!("{} answered, {failed} failed", replies.len() - failed)
+        }
+        Err(_) => "no answer".to_owned(),
+    };
+    trace::timed(format_args!("{place}: round trip"), work, result)
 }
 
 impl dyn Machine + '_ {

@@ -8,6 +8,7 @@ mod probe;
 mod script;
 mod ssh;
 mod ssh_failure;
+mod token;
 
 use std::{sync::Arc, time::Duration};
 

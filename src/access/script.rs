@@ -76,6 +76,37 @@ fn words(request: &Request) -> Vec<String> {
     }
 }
 
+/// The command's name, and the path or name that it works on. Never the content that it carries.
+pub fn summary(request: &Request) -> String {
+    let words = words(request);
+    match request {
+        Request::Sign { key: subject, .. }
+        | Request::Replace { path: subject, .. }
+        | Request::Remove { path: subject, .. }
+        | Request::Rename { from: subject, .. }
+        | Request::RestartUnit { unit: subject, .. }
+        | Request::ReloadUnit { unit: subject, .. }
+        | Request::RestartStaticPod { component: subject, .. } => format!("{} {subject}", words[0]),
+        // No `_`: whoever adds a request decides whether its arguments may be shown.
+        Request::File(_)
+        | Request::Exists(_)
+        | Request::List(_)
+        | Request::Files(_)
+        | Request::Probe(_)
+        | Request::Modified(_)
+        | Request::Clock
+        | Request::Hostname
+        | Request::OpenshiftVersion
+        | Request::Units(_)
+        | Request::PublicKey(_)
+        | Request::HttpsGet { .. }
+        | Request::Resolve(_)
+        | Request::Connect { .. }
+        | Request::Settle { .. }
+        | Request::SetOpening { .. } => words.join(" "),
+    }
+}
+
 pub fn replies(stdout: &[u8], stderr: &[u8], expected: usize) -> Result<Vec<Reply>> {
     let fields =
         stdout.split(|byte| *byte == 0).skip_while(|field| *field != START.as_bytes()).skip(1);

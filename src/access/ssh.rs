@@ -15,8 +15,13 @@ use tokio::{
     runtime::Runtime,
 };
 
-use super::{Machine, NetworkOptions, Reply, Request, script, ssh_failure};
-use crate::formats::inventory::Connection;
+use super::{
+    Machine, NetworkOptions, Reply, Request,
+    machine::traced_round_trip,
+    script,
+    ssh_failure::{self, SshFailure},
+};
+use crate::formats::{inventory::Connection, trace};
 
 /// Past the longest that systemd lets an OpenShift unit take to start.
 const CHANGE_TIMEOUT: Duration = Duration::from_secs(900);
@@ -25,7 +30,8 @@ const MAX_OUTPUT_BYTES: u64 = 64 << 20;
 
 /// `accept-new` came with OpenSSH 7.6, and RHEL 7 has 7.4.
 static KNOWS_ACCEPT_NEW: LazyLock<bool> = LazyLock::new(|| {
-    let probe = Command::new("ssh").args(["-o", "StrictHostKeyChecking=accept-new", "-V"]).output();
+    let probe =
+        trace::output(Command::new("ssh").args(["-o", "StrictHostKeyChecking=accept-new", "-V"]));
     probe.is_ok_and(|output| output.status.success())
 });
 
@@ -78,7 +84,7 @@ impl SshHost {
         let (session, log) = (Session::resume_mux(socket.into(), None), fs::read(&log)?);
         if !status.success() || ssh_failure::host_key_changed(&log) {
             let _ = self.runtime.block_on(session.close());
-            bail!(ssh_failure::explain(&log, &self.route));
+            bail!(SshFailure::new(&log, &self.route));
         }
         Ok(Master { session, _socket_folder: folder })
     }
@@ -135,18 +141,28 @@ impl Machine for SshHost {
         let mut slot = self.master.lock().unwrap_or_else(PoisonError::into_inner);
         let alive =
             slot.take().filter(|master| self.runtime.block_on(master.session.check()).is_ok());
-        let master = slot.insert(alive.map_or_else(|| self.connect(), Ok)?);
+        let place = format!("SSH {}", self.route.address);
+        let connect = || {
+            let result = |result: &Result<Master>| match result {
+                Ok(_) => "ok".to_owned(),
+                Err(error) => error.downcast_ref().map_or("failed", SshFailure::summary).to_owned(),
+            };
+            trace::timed(format_args!("{place}: connect"), || self.connect(), result)
+        };
+        let master = slot.insert(alive.map_or_else(connect, Ok)?);
         let limit =
             if requests.iter().any(Request::may_wait) { CHANGE_TIMEOUT } else { READ_TIMEOUT };
-        let replies = self.runtime.block_on(async {
-            tokio::time::timeout(limit, self.run(&master.session, requests)).await
-        });
-        replies.map_err(|_| {
-            anyhow!(
-                "the host did not answer within {} s; check its load and disks",
-                limit.as_secs()
-            )
-        })?
+        traced_round_trip(&place, requests, || {
+            let replies = self.runtime.block_on(async {
+                tokio::time::timeout(limit, self.run(&master.session, requests)).await
+            });
+            replies.map_err(|_| {
+                anyhow!(
+                    "the host did not answer within {} s; check its load and disks",
+                    limit.as_secs()
+                )
+            })?
+        })
     }
 
     fn hang_up(&self) {

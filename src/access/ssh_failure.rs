@@ -39,10 +39,28 @@ pub fn host_key_changed(log: &[u8]) -> bool {
     String::from_utf8_lossy(log).contains(KEY_CHANGED)
 }
 
-pub fn explain(log: &[u8], route: &Connection) -> String {
-    let text = String::from_utf8_lossy(log);
-    match ADVICE.iter().find(|(complaint, _)| text.contains(complaint)) {
-        Some((_, advice)) => (*advice).to_owned(),
-        None => format!("SSH failed ({}); try `{}`", one_line(log), login_command(route)),
+#[derive(Debug, thiserror::Error)]
+pub enum SshFailure {
+    #[error("{0}")]
+    Known(&'static str),
+    #[error("SSH failed ({log}); try `{command}`")]
+    Other { log: String, command: String },
+}
+
+impl SshFailure {
+    pub fn new(log: &[u8], route: &Connection) -> Self {
+        let text = String::from_utf8_lossy(log);
+        match ADVICE.iter().find(|(message, _)| text.contains(message)) {
+            Some((_, advice)) => Self::Known(advice),
+            None => Self::Other { log: one_line(log), command: login_command(route) },
+        }
+    }
+
+    /// Without ssh's own words, which may quote `ssh_args`.
+    pub fn summary(&self) -> &'static str {
+        match self {
+            Self::Known(advice) => advice,
+            Self::Other { .. } => "failed",
+        }
     }
 }

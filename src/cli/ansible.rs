@@ -2,11 +2,12 @@
 
 use std::process::{Command, Stdio};
 
-use crate::model::AnsibleVersion;
+use crate::{formats::trace, model::AnsibleVersion};
 
 /// `None` where there is no Ansible that works, so that this cannot be the control host.
 pub fn installed_version() -> Option<AnsibleVersion> {
-    let output = Command::new("ansible").arg("--version").stdin(Stdio::null()).output().ok()?;
+    let output =
+        trace::output(Command::new("ansible").arg("--version").stdin(Stdio::null())).ok()?;
     version_in(&String::from_utf8_lossy(&output.stdout))
 }
 

@@ -15,6 +15,7 @@ mod scan;
 mod shims;
 mod sources;
 mod terminal;
+mod verbose;
 mod wait;
 
 use std::{
@@ -25,7 +26,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{ArgAction, CommandFactory, Parser, Subcommand};
 
 use self::config::Config;
 use crate::{
@@ -50,6 +51,9 @@ struct Cli {
     /// Defaults and accepted findings [default: ./ocp-fix.toml, or that in $XDG_CONFIG_HOME/ocp-fix]
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Print each request, SSH round trip and program with its time; -vv also when each starts
+    #[arg(short, long, global = true, action = ArgAction::Count)]
+    verbose: u8,
 }
 
 #[derive(Subcommand)]
@@ -90,7 +94,9 @@ fn run() -> Result<ExitCode> {
         Some("completions" | "man" | "shims") => Config::default(),
         _ => Config::load(typed.get_one("config").map(PathBuf::as_path))?,
     };
-    match Cli::parse_from(config.complete(env::args_os().collect(), &typed)).command {
+    let cli = Cli::parse_from(config.complete(env::args_os().collect(), &typed));
+    verbose::init(cli.verbose);
+    match cli.command {
         Command::Scan(args) => scan::run(&args, &config),
         Command::Apply(args) => apply::run(&args, &config),
         Command::Runs(args) => runs::run(&args),

@@ -8,4 +8,5 @@ pub mod mask;
 pub mod pki;
 pub mod program;
 pub mod shell;
+pub mod trace;
 pub mod yaml;

@@ -14,6 +14,7 @@ use super::{
     model::{Definition, Inventory, Variables},
     pattern::Pattern,
 };
+use crate::formats::trace;
 
 const TIMEOUT: Duration = Duration::from_secs(300);
 const MAX_OUTPUT: u64 = 256 << 20;
@@ -88,8 +89,10 @@ fn json_object(output: &[u8]) -> Result<Map<String, Value>, String> {
 }
 
 fn run(program: &str, arguments: &[&str]) -> Result<Vec<u8>, String> {
-    capture(program, arguments)
-        .map_err(|error| format!("{error}; run it with {} to see why", arguments.join(" ")))
+    let typed = arguments.join(" ");
+    let what = format_args!("run {program} {typed}");
+    trace::timed(what, || capture(program, arguments), trace::ok_or_failed)
+        .map_err(|error| format!("{error}; run it with {typed} to see why"))
 }
 
 fn capture(program: &str, arguments: &[&str]) -> io::Result<Vec<u8>> {
