@@ -1,15 +1,27 @@
-use std::{path::PathBuf, process::ExitCode};
+use std::{
+    fs,
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow, ensure};
+use walkdir::WalkDir;
 
-use super::{EXIT_INCOMPLETE, config::Config, options::CatalogArgs, sources::SourceArgs};
+use super::{
+    EXIT_INCOMPLETE,
+    config::Config,
+    options::CatalogArgs,
+    output::{self, Mode},
+    sources::SourceArgs,
+};
 use crate::{
     engine::{Selection, assess},
     report::{
         page::{Page, Tone},
         text,
     },
-    sources::snapshot,
+    sources::{input, snapshot},
 };
 
 #[derive(clap::Args)]
@@ -24,9 +36,19 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
+    let cannot_write = |error| {
+        anyhow!(
+            "cannot write {}: {error}; check the folder and its free space",
+            args.file.display()
+        )
+    };
+    args.ensure_outside_inventory(&output::resolve(&args.file).map_err(cannot_write)?)?;
+    args.ensure_replaces_no_input(config)?;
+
     let (catalog, everything) = (args.catalog.catalog()?, Selection::default());
     let (facts, _) = args.sources.read(&catalog, &catalog.needs(&everything), config)?;
-    snapshot::save(&facts, &args.file)?;
+    output::write(&args.file, Mode::Data, |file| snapshot::save(&facts, file))
+        .map_err(cannot_write)?;
 
     let assessment = assess(&catalog, &facts, &everything);
     let mut page = Page::default();
@@ -43,4 +65,49 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
     );
     page.tell();
     Ok(if assessment.is_complete() { ExitCode::SUCCESS } else { ExitCode::from(EXIT_INCOMPLETE) })
+}
+
+impl Args {
+    /// Ansible would read even a new file there as a part of the inventory.
+    fn ensure_outside_inventory(&self, resolved: &Path) -> Result<()> {
+        for folder in self.sources.inventory_folders() {
+            ensure!(
+                !folder.canonicalize().is_ok_and(|folder| resolved.starts_with(folder)),
+                "--file {} is in the inventory's folder {}; choose another path",
+                self.file.display(),
+                folder.display()
+            );
+        }
+        Ok(())
+    }
+
+    /// Compares inodes, so that no link hides an input.
+    fn ensure_replaces_no_input(&self, config: &Config) -> Result<()> {
+        let Some(inode) = inode_of_file(&self.file) else {
+            return Ok(());
+        };
+        let mut inputs = self.sources.paths();
+        inputs.extend(config.path.iter().chain(&self.catalog.remediations).cloned());
+        // An older snapshot is an input only if an option names it.
+        if !input::is_snapshot(&self.file) {
+            let walks = inputs.iter().flat_map(|path| WalkDir::new(path).follow_links(true));
+            let in_folders: Vec<_> = walks.flatten().map(|entry| entry.into_path()).collect();
+            inputs.extend(in_folders);
+            inputs.extend(self.sources.referenced_files());
+        }
+        for input in inputs {
+            ensure!(
+                inode_of_file(&input) != Some(inode),
+                "--file {} would replace the input {}; choose another path",
+                self.file.display(),
+                input.display()
+            );
+        }
+        Ok(())
+    }
+}
+
+/// With its device. `None` for anything but a regular file.
+fn inode_of_file(path: &Path) -> Option<(u64, u64)> {
+    fs::metadata(path).ok().filter(|it| it.is_file()).map(|it| (it.dev(), it.ino()))
 }

@@ -9,6 +9,7 @@ mod explain;
 mod inventory;
 mod man;
 mod options;
+mod output;
 mod reopen;
 mod runs;
 mod scan;

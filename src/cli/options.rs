@@ -66,7 +66,7 @@ impl<F: ValueEnum + Send + Sync + Into<TicketFormat>> OutputArgs<F> {
 pub struct CatalogArgs {
     /// A folder of your own checks, as ID.md files with log signatures
     #[arg(long, value_name = "DIR")]
-    remediations: Vec<PathBuf>,
+    pub remediations: Vec<PathBuf>,
 }
 
 impl CatalogArgs {

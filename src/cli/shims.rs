@@ -1,7 +1,6 @@
 use std::{
     fs,
     io::{self, ErrorKind},
-    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -10,7 +9,10 @@ use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, File, include_dir};
 use itertools::Itertools;
 
-use super::print;
+use super::{
+    output::{self, Mode},
+    print,
+};
 use crate::{
     formats::shell,
     report::{
@@ -31,7 +33,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let mut due = Vec::new();
+    let mut outdated = Vec::new();
     let mut differing = Vec::new();
     for file in files(&SHIMS) {
         let path = args.dir.join(file.path());
@@ -41,7 +43,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             Err(error) => return Err(error).with_context(|| cannot_use(&path)),
         }
-        due.push((path, file.contents()));
+        outdated.push((path, file.contents()));
     }
     ensure!(
         args.force || differing.is_empty(),
@@ -49,13 +51,13 @@ pub fn run(args: &Args) -> Result<ExitCode> {
          choose another folder, or overwrite them with --force",
         differing.iter().join(", ")
     );
-    for (path, content) in &due {
+    for (path, content) in &outdated {
         write(path, content).with_context(|| cannot_use(path))?;
     }
 
     let mut page = Page::default();
-    let (written, dir) = (count(due.len(), "file"), args.dir.display());
-    let outcome = if due.is_empty() {
+    let (written, dir) = (count(outdated.len(), "file"), args.dir.display());
+    let outcome = if outdated.is_empty() {
         format!("{dir} is up to date.")
     } else {
         format!("Wrote {written} to {dir}.")
@@ -74,13 +76,9 @@ fn files<'a>(dir: &'a Dir<'a>) -> Vec<&'a File<'a>> {
 
 fn write(path: &Path, content: &[u8]) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    fs::write(path, content)?;
-    // Embedding loses modes. Whoever may read a script may run it.
-    if content.starts_with(b"#!") {
-        let mode = fs::metadata(path)?.permissions().mode();
-        fs::set_permissions(path, fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))?;
-    }
-    Ok(())
+    // Embedded files have no modes.
+    let mode = if content.starts_with(b"#!") { Mode::Executable } else { Mode::Data };
+    output::write(path, mode, |file| file.write_all(content))
 }
 
 fn cannot_use(path: &Path) -> String {

@@ -16,9 +16,9 @@ use crate::{
     access::{KubeconfigFiles, Network, NetworkOptions},
     diagnose::{Matcher, read_log},
     engine::Catalog,
-    formats::inventory,
+    formats::{inventory, trace},
     model::{AnsibleVersion, Facts, Host, LogFacts, MASTER_CONFIG, Need, Release},
-    sources::{MustGather, Packing, Site, Sources, logs, snapshot},
+    sources::{MustGather, Site, Sources, input::Input, logs, snapshot},
 };
 
 const DEFAULT_INVENTORY: &str = "/etc/ansible/hosts";
@@ -42,7 +42,7 @@ pub struct SourceArgs {
     /// Installer output or a journal; - is standard input. Alone, it implies --offline
     #[arg(long, value_name = "FILE")]
     log: Vec<PathBuf>,
-    /// A snapshot from `ocp-fix collect`, or a must-gather as a folder or a .tar.gz
+    /// A snapshot from `ocp-fix collect`, or a must-gather as a folder or a tar or zip archive
     #[arg(long, value_name = "PATH", conflicts_with_all = LIVE_OPTIONS)]
     from: Option<PathBuf>,
     /// The sample snapshot inside ocp-fix
@@ -224,28 +224,27 @@ impl SourceArgs {
         Ok(sources)
     }
 
-    fn kubeconfig_files(&self) -> Result<Option<KubeconfigFiles>> {
+    fn kubeconfig_paths(&self) -> Result<Vec<PathBuf>> {
+        if let Some(path) = &self.kubeconfig {
+            return Ok(vec![existing(path, "the kubeconfig")?]);
+        }
+        let Some(list) = env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) else {
+            let default = env::home_dir().map(|home| home.join(".kube/config"));
+            return Ok(default.into_iter().filter(|path| path.exists()).collect());
+        };
+        // As in oc, a list may name files that are not there.
         let paths =
-            match (&self.kubeconfig, env::var_os("KUBECONFIG").filter(|list| !list.is_empty())) {
-                (Some(path), _) => vec![existing(path, "the kubeconfig")?],
-                (None, Some(list)) => {
-                    // As in oc, a list may name files that are not there.
-                    let paths = env::split_paths(&list)
-                        .filter_map(|path| existing(&path, "").ok())
-                        .collect_vec();
-                    ensure!(
-                        !paths.is_empty(),
-                        "KUBECONFIG names {}, which does not exist; correct or unset it",
-                        list.display()
-                    );
-                    paths
-                }
-                (None, None) => env::home_dir()
-                    .map(|home| home.join(".kube/config"))
-                    .into_iter()
-                    .filter(|path| path.exists())
-                    .collect(),
-            };
+            env::split_paths(&list).filter_map(|path| existing(&path, "").ok()).collect_vec();
+        ensure!(
+            !paths.is_empty(),
+            "KUBECONFIG names {}, which does not exist; correct or unset it",
+            list.display()
+        );
+        Ok(paths)
+    }
+
+    fn kubeconfig_files(&self) -> Result<Option<KubeconfigFiles>> {
+        let paths = self.kubeconfig_paths()?;
         if paths.is_empty() {
             ensure!(self.context.is_none(), "--context needs a kubeconfig; pass --kubeconfig");
             return Ok(None);
@@ -253,6 +252,40 @@ impl SourceArgs {
         let mut files = KubeconfigFiles { paths, context: self.context.clone() };
         files.pin_context()?;
         Ok(Some(files))
+    }
+
+    /// The files and folders that these options, or their defaults, name.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let logs = self.log.iter().map(|path| {
+            if path == Path::new(logs::STDIN) { "/dev/stdin".into() } else { path.clone() }
+        });
+        logs.chain(self.inventory_paths())
+            .chain(self.inventory_folders())
+            .chain(self.kubeconfig_paths().unwrap_or_default())
+            .chain(self.from.iter().chain(&self.ssh.ssh_key).cloned())
+            .collect()
+    }
+
+    /// The keys, certificates and settings that the kubeconfig and the inventory lead to.
+    pub fn referenced_files(&self) -> Vec<PathBuf> {
+        let paths = self.kubeconfig_paths().unwrap_or_default();
+        let mut files = KubeconfigFiles { paths, context: None }.referenced_files();
+        files.extend(inventory::config_file());
+        // A pipe can be read only once, and that is for the scan.
+        let mut inventories = self.inventory_paths();
+        inventories.retain(|path| path.is_file() || path.is_dir());
+        let connections = inventory::load(&inventories).and_then(|it| it.connections());
+        files.extend(connections.into_iter().flatten().filter_map(|(_, it)| it.key_file));
+        files
+    }
+
+    /// The folders whose files make up the inventory.
+    pub fn inventory_folders(&self) -> Vec<PathBuf> {
+        self.inventory_paths().iter().flat_map(|path| inventory::folders(path)).collect()
+    }
+
+    fn inventory_paths(&self) -> Vec<PathBuf> {
+        if self.names_a_cluster() { self.inventory.clone() } else { vec![DEFAULT_INVENTORY.into()] }
     }
 
     /// These options again, for a suggested command.
@@ -292,13 +325,14 @@ pub fn connect(sources: Sources) -> Result<Site> {
 }
 
 fn load(path: &Path, needs: &BTreeSet<Need>) -> Result<Facts> {
-    match Packing::of(path) {
-        Some(packing) => {
+    let what = format_args!("read {}", path.display());
+    match trace::timed(what, || Input::open(path), trace::ok_or_failed)? {
+        Input::Snapshot(text) => snapshot::load(&text, path),
+        Input::MustGather(found) => {
             let without_hosts = Some("a must-gather has only the API's objects".to_owned());
             let site = connect(Sources { without_hosts, ..Sources::default() })?;
-            MustGather::open(path, packing)?.survey(path, site, needs)
+            MustGather::new(path, found)?.survey(path, site, needs)
         }
-        None => snapshot::load(path),
     }
 }
 

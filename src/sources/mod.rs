@@ -2,6 +2,7 @@
 
 mod api;
 mod hosts;
+pub mod input;
 mod login;
 pub mod logs;
 mod must_gather;
@@ -23,6 +24,6 @@ pub use self::{
         signing::{RequestObject, read_signing_requests},
     },
     hosts::{read::read_units, reader::converse},
-    must_gather::{MustGather, Packing},
+    must_gather::MustGather,
     site::{Site, Sources},
 };

@@ -48,7 +48,7 @@ fn journals_of_format_1_open_whole() {
 #[test]
 fn a_snapshot_of_format_1_opens_whole_and_gives_its_findings() {
     let path = format_1().join("snapshot.json");
-    let facts = snapshot::load(&path).unwrap();
+    let facts = snapshot::load(&fs::read_to_string(&path).unwrap(), &path).unwrap();
     let stored: Value = serde_json::from_str(&fs::read_to_string(path).unwrap()).unwrap();
     assert_nothing_lost(&stored["facts"], &json!(facts), "facts");
     let assessment = assess(&CATALOG, &facts, &Selection::default());

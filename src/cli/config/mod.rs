@@ -23,7 +23,7 @@ const NAME: &str = "ocp-fix.toml";
 #[derive(Default)]
 pub struct Config {
     /// `None` where there is no config.
-    path: Option<PathBuf>,
+    pub path: Option<PathBuf>,
     is_named: bool,
     text: String,
     settings: Vec<Setting>,

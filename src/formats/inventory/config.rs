@@ -20,7 +20,7 @@ impl Config {
         let environment = env::vars_os()
             .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
             .collect();
-        let path = candidates().find(|path| File::open(path).is_ok());
+        let path = config_file();
         let text = path.as_deref().map(read_text).transpose()?;
         Self::parse(text.unwrap_or_default(), environment).map_err(|reason| {
             let reason = format!("{reason}; correct it, or point ANSIBLE_CONFIG at another file");
@@ -40,6 +40,11 @@ impl Config {
         let value = self.environment.get(variable).cloned();
         value.or_else(|| self.file.get(section, key))
     }
+}
+
+/// The `ansible.cfg` that Ansible would read.
+pub fn config_file() -> Option<PathBuf> {
+    candidates().find(|path| File::open(path).is_ok())
 }
 
 /// Ansible distrusts a working directory that anyone can write to.

@@ -56,6 +56,15 @@ pub fn load(paths: &[PathBuf]) -> Result<Inventory, LoadError> {
     Ok(inventory)
 }
 
+/// The folders whose files are read for the source `path`. They need not exist.
+pub fn folders(path: &Path) -> Vec<PathBuf> {
+    if path.is_dir() {
+        vec![path.to_owned()]
+    } else {
+        vec![path.with_file_name("group_vars"), path.with_file_name("host_vars")]
+    }
+}
+
 /// As in `-i master1,master2`. It has no file to edit, so it counts as dynamic.
 fn read_host_list(inventory: &mut Inventory, list: &str) -> Result<(), String> {
     let at = Location::new(&list.into(), 1);

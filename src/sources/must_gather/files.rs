@@ -1,33 +1,26 @@
-//! Finds the files of interest in a folder or an archive. Nothing is ever written to disk.
+//! Picks the files that checks read out of a folder or an archive.
+//!
+//! `oc adm inspect` writes each pod twice: in its namespace's list, and in a file beside its logs.
+//! The single files are picked only for a namespace that has no list.
 
 use std::{
     borrow::Cow,
-    cell::Cell,
-    fs::File,
-    io::{self, BufReader, Read},
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    io::Read,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
-use flate2::bufread::MultiGzDecoder;
-use walkdir::WalkDir;
+use anyhow::{Context, Result, bail, ensure};
+use walkdir::{DirEntry, WalkDir};
 
 use super::layout::{Role, recognise};
+use crate::sources::input::{MAX_FILES, MIB, read_at_most};
 
-const MIB: u64 = 1 << 20;
-const GIB: u64 = 1 << 30;
-const MOST_ENTRIES: usize = 1_000_000;
-const LARGEST_FILE: u64 = 64 * MIB;
-/// Of an archive, which cannot be read twice, the files of interest are held in memory.
-const MOST_HELD: u64 = 512 * MIB;
-/// Logs shrink to a thirtieth or so.
-const GREATEST_RATIO: u64 = 100;
-const UNPACKED_ALWAYS_ALLOWED: u64 = 4 * GIB;
-const UNPACKED_NEVER_ALLOWED: u64 = 64 * GIB;
-/// The headers of one entry, with its long name. The tar reader holds those whole.
-const LONGEST_HEADERS: u64 = MIB;
-/// Four folders above the root, and an object five below it.
-const DEEPEST: usize = 9;
+const MAX_FILE_SIZE: u64 = 64 * MIB;
+const MAX_HELD: u64 = 512 * MIB;
+/// Relative to a namespace's folder.
+const POD_LIST: &str = "core/pods.yaml";
 
 pub struct Found {
     pub root: PathBuf,
@@ -48,137 +41,169 @@ enum Bytes {
 }
 
 impl Content {
-    /// It may have been through an editor on Windows.
+    /// An editor on Windows may have added a byte-order mark, or made it UTF-16.
     pub fn text(&self) -> Result<String> {
         let bytes = match &self.bytes {
-            Bytes::OnDisk(path) if path.metadata()?.len() <= LARGEST_FILE => {
-                Cow::Owned(std::fs::read(path)?)
+            Bytes::OnDisk(path) if path.metadata()?.len() <= MAX_FILE_SIZE => {
+                Cow::Owned(fs::read(path)?)
             }
             Bytes::Held(bytes) => Cow::Borrowed(&bytes[..]),
-            _ => anyhow::bail!("it is larger than {} MiB", LARGEST_FILE / MIB),
+            _ => bail!("it is larger than {} MiB", MAX_FILE_SIZE / MIB),
         };
         Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
     }
-}
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Packing {
-    Folder,
-    Tar,
-    TarGz,
-}
-
-impl Packing {
-    /// By content, since mail and ticket systems rename files. `None` for anything else.
-    pub fn of(path: &Path) -> Option<Self> {
-        if !path.is_file() {
-            return path.is_dir().then_some(Self::Folder);
-        }
-        let mut start = Vec::new();
-        File::open(path).ok()?.take(262).read_to_end(&mut start).ok()?;
-        match &start[..] {
-            [0x1f, 0x8b, ..] => Some(Self::TarGz),
-            start => (start.get(257..) == Some(b"ustar")).then_some(Self::Tar),
-        }
-    }
-
-    pub fn find_files(self, path: &Path) -> Result<Vec<Found>> {
-        if self == Self::Folder {
-            return in_folder(path);
-        }
-        let file = File::open(path)?;
-        let limit = (file.metadata()?.len().saturating_mul(GREATEST_RATIO))
-            .clamp(UNPACKED_ALWAYS_ALLOWED, UNPACKED_NEVER_ALLOWED);
-        let file = BufReader::with_capacity(1 << 16, file);
-        match self {
-            Self::TarGz => in_archive(MultiGzDecoder::new(file), limit),
-            _ => in_archive(file, limit),
-        }
+    fn memory(&self) -> u64 {
+        let held = if let Bytes::Held(bytes) = &self.bytes { bytes.len() } else { 0 };
+        (self.path.as_os_str().len() + held) as u64
     }
 }
 
-/// Links are not followed: a mailed folder has no business pointing at this machine's files.
-fn in_folder(folder: &Path) -> Result<Vec<Found>> {
-    let mut found = Vec::new();
-    let mut entries = WalkDir::new(folder).max_depth(DEEPEST).into_iter();
-    for count in 0.. {
-        let Some(entry) = entries.next().transpose()? else { break };
-        ensure!(count < MOST_ENTRIES, "it has more than {MOST_ENTRIES} files");
-        let path = entry.path().strip_prefix(folder)?;
-        if entry.file_type().is_dir() && holds_logs(path) {
-            entries.skip_current_dir();
-        } else if let Some((root, role)) = recognise(path).filter(|_| entry.file_type().is_file()) {
-            let file = Content { path: path.to_owned(), bytes: Bytes::OnDisk(entry.into_path()) };
-            found.push(Found { root, role, file });
+pub fn in_folder(folder: &Path) -> Result<Vec<Found>> {
+    let found = files_in(folder)?.into_iter().filter_map(|path| {
+        let (root, role) = recognise(&path)?;
+        let bytes = Bytes::OnDisk(folder.join(&path));
+        Some(Found { root, role, file: Content { path, bytes } })
+    });
+    Ok(found.collect())
+}
+
+/// Relative to `folder`. Links are not followed, so a mailed folder cannot reach other files.
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let is_skipped = |entry: &DirEntry| {
+        let path = entry.path().strip_prefix(folder).unwrap_or(entry.path());
+        let is_listed = |namespace: &Path| {
+            folder.join(namespace).join(POD_LIST).symlink_metadata().is_ok_and(|it| it.is_file())
+        };
+        let holds_logs = namespace_of_pod_entry(path).is_some();
+        entry.file_type().is_dir() && (holds_logs || namespace_of_pods(path).is_some_and(is_listed))
+    };
+    let mut files = Vec::new();
+    for (count, entry) in
+        WalkDir::new(folder).into_iter().filter_entry(|it| !is_skipped(it)).enumerate()
+    {
+        let entry = entry?;
+        ensure!(count < MAX_FILES, "it has more than {MAX_FILES} files; check the path");
+        if entry.file_type().is_file() {
+            files.push(entry.path().strip_prefix(folder)?.to_owned());
         }
     }
-    Ok(found)
+    Ok(files)
 }
 
-/// `namespaces/NAME/pods`, where most of the files are.
-fn holds_logs(folder: &Path) -> bool {
-    folder.ends_with("pods")
-        && folder.ancestors().nth(2).is_some_and(|it| it.ends_with("namespaces"))
+/// The files of an archive, which are held in memory because it is read only once.
+#[derive(Default)]
+pub struct HeldFiles {
+    files: Vec<Found>,
+    /// By the namespace's folder. They are dropped if its list comes later in the archive.
+    single_pods: BTreeMap<PathBuf, Vec<Found>>,
+    /// The folders of the namespaces whose list of pods has come.
+    listed: BTreeSet<PathBuf>,
+    memory: u64,
 }
 
-/// Each limit is held against the size that a header declares, before the content is unpacked.
-fn in_archive(stream: impl Read, most_unpacked: u64) -> Result<Vec<Found>> {
-    let damaged = "it is damaged, cut short, or no tar archive";
-    let allowance = Cell::new(LONGEST_HEADERS);
-    let mut archive = tar::Archive::new(Rationed { stream, allowance: &allowance });
-    let (mut found, mut unpacked, mut held) = (Vec::new(), 0_u64, 0);
-    for (count, entry) in archive.entries()?.enumerate() {
-        let mut entry = entry.context(damaged)?;
-        let (size, headers) = (entry.size(), LONGEST_HEADERS.saturating_sub(allowance.get()));
-        unpacked = unpacked.saturating_add(size).saturating_add(headers);
-        ensure!(count < MOST_ENTRIES, "it has more than {MOST_ENTRIES} files");
-        ensure!(
-            unpacked <= most_unpacked,
-            "it unpacks to more than {} GiB; if that is right, unpack it and pass the folder",
-            most_unpacked / GIB
-        );
-        allowance.set(size + LONGEST_HEADERS);
-        let path = entry.path().context(damaged)?.into_owned();
-        let is_file = entry.header().entry_type().is_file();
-        let Some((root, role)) = recognise(&path).filter(|_| is_file) else { continue };
-        let bytes = if size <= LARGEST_FILE {
-            let bytes = worth_holding(&mut entry, &role).context(damaged)?;
-            held += (bytes.len() + path.as_os_str().len()) as u64;
-            Bytes::Held(bytes)
+impl HeldFiles {
+    /// Reads `content` only if a check needs the file.
+    pub fn add(&mut self, path: &Path, size: u64, content: &mut dyn Read) -> Result<()> {
+        let Some((root, role)) = recognise(path) else {
+            return Ok(());
+        };
+        let bytes = if size <= MAX_FILE_SIZE {
+            let bytes = read_at_most(content, size)?
+                .context("a file in it is longer than its header says; get a new copy")?;
+            Bytes::Held(if has_nothing_to_check(&role, &bytes) { Vec::new() } else { bytes })
         } else {
             Bytes::TooLarge
         };
+        self.hold(Found { root, role, file: Content { path: path.to_owned(), bytes } });
         ensure!(
-            held <= MOST_HELD,
+            self.memory <= MAX_HELD,
             "its objects take more than {} MiB; unpack it and pass the folder",
-            MOST_HELD / MIB
+            MAX_HELD / MIB
         );
-        found.push(Found { root, role, file: Content { path, bytes } });
+        Ok(())
     }
-    // The checksum of a gzip stream is at its end.
-    io::copy(&mut archive.into_inner(), &mut io::sink()).context(damaged)?;
-    Ok(found)
+
+    fn hold(&mut self, found: Found) {
+        let path = &found.file.path;
+        if let Some(namespace) = namespace_of_pod_list(path) {
+            let dropped = self.single_pods.remove(namespace).unwrap_or_default();
+            self.memory -= dropped.iter().map(|pod| pod.file.memory()).sum::<u64>();
+            self.listed.insert(namespace.to_owned());
+        }
+        let files = match namespace_of_pod_entry(path) {
+            Some(namespace) if self.listed.contains(namespace) => return,
+            Some(namespace) => self.single_pods.entry(namespace.to_owned()).or_default(),
+            None => &mut self.files,
+        };
+        self.memory += found.file.memory();
+        files.push(found);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.single_pods.is_empty()
+    }
+
+    pub fn into_found(self) -> Vec<Found> {
+        self.files.into_iter().chain(self.single_pods.into_values().flatten()).collect()
+    }
 }
 
-fn worth_holding(entry: &mut impl Read, role: &Role) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    entry.read_to_end(&mut bytes)?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
-    let is_idle = matches!(role, Role::Objects(slot) if slot.kind.has_nothing_in(&text));
-    Ok(if is_idle { Vec::new() } else { bytes })
+fn has_nothing_to_check(role: &Role, bytes: &[u8]) -> bool {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    matches!(role, Role::Objects(slot) if slot.kind.has_nothing_in(&text))
 }
 
-/// A stream that fails once more is read than was allowed.
-struct Rationed<'a, R> {
-    stream: R,
-    allowance: &'a Cell<u64>,
+/// `namespaces/NS`, for `namespaces/NS/core/pods.yaml`.
+fn namespace_of_pod_list(path: &Path) -> Option<&Path> {
+    path.ancestors().nth(2).filter(|_| path.ends_with(POD_LIST))
 }
 
-impl<R: Read> Read for Rationed<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.stream.read(buffer)?;
-        let left = self.allowance.get().checked_sub(length as u64);
-        self.allowance.set(left.ok_or_else(|| io::Error::other("a header is longer than 1 MiB"))?);
-        Ok(length)
+/// `namespaces/NS`, for `namespaces/NS/pods`.
+fn namespace_of_pods(path: &Path) -> Option<&Path> {
+    let namespace = path.parent()?;
+    (path.ends_with("pods") && namespace.parent()?.ends_with("namespaces")).then_some(namespace)
+}
+
+/// `namespaces/NS`, for `namespaces/NS/pods/POD/NAME`: the pod's file, or a container's logs.
+fn namespace_of_pod_entry(path: &Path) -> Option<&Path> {
+    namespace_of_pods(path.ancestors().nth(2)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::*;
+
+    const LIST: &str = "a/namespaces/listed/core/pods.yaml";
+    const LISTED_POD: &str = "a/namespaces/listed/pods/one/one.yaml";
+    const SINGLE_POD: &str = "a/namespaces/other/pods/two/two.yaml";
+
+    #[test]
+    fn a_walk_reaches_the_pods_that_no_list_has_and_never_their_logs() {
+        let folder = tempfile::tempdir().unwrap();
+        let log = "a/namespaces/other/pods/two/dns/dns/logs/current.log";
+        for path in [LIST, LISTED_POD, SINGLE_POD, log].map(|name| folder.path().join(name)) {
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, "").unwrap();
+        }
+        let files = files_in(folder.path()).unwrap().into_iter().sorted().collect_vec();
+        assert_eq!(files, [LIST, SINGLE_POD].map(PathBuf::from));
+    }
+
+    #[test]
+    fn an_archive_holds_only_the_pods_that_no_list_has_in_any_order() {
+        for order in [LIST, LISTED_POD, SINGLE_POD].into_iter().permutations(3) {
+            let mut held = HeldFiles::default();
+            for path in order {
+                let (root, role) = recognise(Path::new(LIST)).unwrap();
+                let file = Content { path: path.into(), bytes: Bytes::Held(vec![0; 100]) };
+                held.hold(Found { root, role, file });
+            }
+            assert_eq!(held.memory, (200 + LIST.len() + SINGLE_POD.len()) as u64);
+            let paths = held.into_found().into_iter().map(|found| found.file.path).collect_vec();
+            assert_eq!(paths, [LIST, SINGLE_POD].map(PathBuf::from));
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! What `oc adm must-gather` wrote, as a read-only API for the same collectors as a live cluster's.
 
-mod files;
+pub(super) mod files;
 mod layout;
 mod request;
 mod serve;
@@ -15,7 +15,6 @@ use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 use jiff::Timestamp;
 
-pub use self::files::Packing;
 use self::{
     files::{Content, Found},
     layout::{Role, Slot},
@@ -33,8 +32,8 @@ pub struct MustGather {
 }
 
 impl MustGather {
-    pub fn open(path: &Path, packing: Packing) -> Result<Self> {
-        let opened = packing.find_files(path).and_then(Self::of_one_cluster);
+    pub fn new(path: &Path, found: Vec<Found>) -> Result<Self> {
+        let opened = Self::of_one_cluster(found);
         opened.with_context(|| format!("cannot read {} as a must-gather", path.display()))
     }
 
