@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
-use super::{Api, ApiError, Method, NetworkOptions, token::Token};
+use super::{Api, ApiError, ConnectOptions, Method, token::Token};
 use crate::formats::{
     mask,
     pki::{Bundle, KeyId},
@@ -108,7 +108,7 @@ pub struct KubeClient {
 impl KubeClient {
     pub fn connect(
         login: &ApiLogin,
-        options: &NetworkOptions,
+        options: &ConnectOptions,
         runtime: Arc<Runtime>,
     ) -> Result<Self> {
         let (origin, kubeconfig, context) = match login {
@@ -129,7 +129,7 @@ impl KubeClient {
             .and_then(|kubeconfig| {
                 runtime.block_on(kube::Config::from_custom_kubeconfig(kubeconfig, &selection))
             })
-            .map_err(|error| unusable(without_quotations(&error)))?;
+            .map_err(|error| unusable(without_file_content(&error)))?;
         let certificate = client_certificate(&config.auth_info)
             .map_err(|error| unusable(format!("{error:#}")))?;
         // The server would only say "Unauthorized", or drop the handshake.
@@ -174,7 +174,7 @@ impl KubeClient {
         if let Some(token) = &self.token {
             request.headers_mut().insert(http::header::AUTHORIZATION, token.header());
         }
-        // The version is asked for first and costs the server nothing, so a hung API shows early.
+        // /version is the first request and is cheap, so a short timeout finds a hung API early.
         let limit = if path == "/version" { self.first_answer_timeout } else { REQUEST_TIMEOUT };
         match self.runtime.block_on(async {
             tokio::time::timeout(limit, self.client.request_text(request)).await
@@ -297,7 +297,7 @@ fn client_certificate(user: &AuthInfo) -> Result<Option<Bundle>> {
 }
 
 /// The parser's own message quotes the file, keys and all.
-fn without_quotations(error: &KubeconfigError) -> String {
+fn without_file_content(error: &KubeconfigError) -> String {
     match error {
         KubeconfigError::Parse(error) => match error.location() {
             Some(location) => format!("line {} is not valid in a kubeconfig", location.line()),

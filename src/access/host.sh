@@ -40,7 +40,7 @@ read_file() {
 
 list() { compgen -G "$1" || true; }
 
-# A file may go while this runs, as those of a pod's interface do.
+# A file may be deleted while this runs, as those of a pod's interface do.
 read_files() {
   local IFS='' path content
   for path in $1; do
@@ -86,8 +86,8 @@ connect() {
   timeout 4 bash -c 'exec 3<>"/dev/tcp/$1/$2" && printf open' connect "$1" "$2" || true
 }
 
-# within SECONDS PROGRAM ARGUMENT...
-within() {
+# with_timeout SECONDS PROGRAM ARGUMENT...
+with_timeout() {
   type -P "$2" >/dev/null || return "$ABSENT"
   timeout -k 2 "$@"
   local status=$?
@@ -95,35 +95,35 @@ within() {
   return "$status"
 }
 
-addresses() { within 5 ip -o -4 address; }
+addresses() { with_timeout 5 ip -o -4 address; }
 
-crio_sandboxes() { within 20 crictl pods --quiet --no-trunc; }
+crio_sandboxes() { with_timeout 20 crictl pods --quiet --no-trunc; }
 
-docker_containers() { within 20 docker ps --all --quiet --no-trunc; }
+docker_containers() { with_timeout 20 docker ps --all --quiet --no-trunc; }
 
-docker_info() { within 20 docker info; }
+docker_info() { with_timeout 20 docker info; }
 
 # df fails for one mount that it may not enter, and still lists the others.
-filesystems() { within 20 df --local -B 1 --output=source,size,avail,ipcent,target || (($? == 1)); }
+filesystems() { with_timeout 20 df --local -B 1 --output=source,size,avail,ipcent,target || (($? == 1)); }
 
 # Asking for a table that is not in use would load its kernel module.
 filter_rules() {
   local tables=''
   read -r -d '' tables 2>/dev/null </proc/net/ip_tables_names
   [[ $tables == *filter* ]] || return "$ABSENT"
-  within 10 iptables-save -t filter
+  with_timeout 10 iptables-save -t filter
 }
 
-# opening -C|-I|-D PORT. The comment tells ocp-fix's rule from any other.
-opening() { within 30 iptables -w "$1" INPUT -p udp --dport "$2" -m comment --comment ocp-fix -j ACCEPT; }
+# firewall_rule -C|-I|-D PORT. The comment tells ocp-fix's rule from any other.
+firewall_rule() { with_timeout 30 iptables -w "$1" INPUT -p udp --dport "$2" -m comment --comment ocp-fix -j ACCEPT; }
 
-has_opening() { opening -C "$1" || return $(($? == 1 ? ABSENT : 1)); }
+has_firewall_rule() { firewall_rule -C "$1" || return $(($? == 1 ? ABSENT : 1)); }
 
-look_up() { within 10 getent -s dns ahostsv4 -- "$1." || (($? == 2)); }
+look_up() { with_timeout 10 getent -s dns ahostsv4 -- "$1." || (($? == 2)); }
 
 # Refreshing the cache would be a change, and so would the subscription plugin's work.
 packages() {
-  within 60 yum --cacheonly --noplugins --quiet --disableexcludes=all --showduplicates list "$@"
+  with_timeout 60 yum --cacheonly --noplugins --quiet --disableexcludes=all --showduplicates list "$@"
 }
 
 size() {
@@ -131,17 +131,17 @@ size() {
   stat -L -c %s -- "$1"
 }
 
-volume_groups() { within 20 vgs --readonly --noheadings --nosuffix --units b -o vg_name,vg_free; }
+volume_groups() { with_timeout 20 vgs --readonly --noheadings --nosuffix --units b -o vg_name,vg_free; }
 
 # Changes hold this lock, so one that outlives its connection cannot race the next.
-exclusively() {
+take_lock() {
   mkdir -p -- "$1"
   exec 9<"$1"
   flock -w 600 9 || fail "an earlier change is still under way"
 }
 
-settle() {
-  [[ ! -d $1 ]] || (exclusively "$1")
+wait_for_lock() {
+  [[ ! -d $1 ]] || (take_lock "$1")
 }
 
 # An empty digest stands for no file.
@@ -154,50 +154,50 @@ expect_digest() {
 replace_file() (
   set -e -o pipefail
   local state=$1 path=$2 before=$3 after=$4 backup=$5 mode=$6 content=$7
-  exclusively "$state"
+  take_lock "$state"
   path=$(readlink -f -- "$path") || fail "its folder does not exist"
   expect_digest "$path" "$before" "it was changed by someone else"
-  # The kubelet and Ansible both pass over hidden files.
-  draft=$(mktemp -- "${path%/*}/.ocp-fix.XXXXXX")
-  trap 'rm -f -- "$draft"' EXIT
+  # The kubelet and Ansible both ignore hidden files.
+  temporary=$(mktemp -- "${path%/*}/.ocp-fix.XXXXXX")
+  trap 'rm -f -- "$temporary"' EXIT
   if [[ -z $before ]]; then
-    chmod "$mode" "$draft"
+    chmod "$mode" "$temporary"
   else
     if [[ -n $backup ]]; then
       mkdir -p -- "${backup%/*}"
       dd if="$path" of="$backup" conv=fsync status=none
     fi
-    cp -a -- "$path" "$draft"
-    [[ $(stat -c %u:%g:%a -- "$draft") == "$(stat -c %u:%g:%a -- "$path")" ]] ||
+    cp -a -- "$path" "$temporary"
+    [[ $(stat -c %u:%g:%a -- "$temporary") == "$(stat -c %u:%g:%a -- "$path")" ]] ||
       fail "its owner and mode could not be kept; run ocp-fix as its owner"
   fi
-  printf '%s' "$content" | base64 -d | dd of="$draft" conv=fsync status=none
-  expect_digest "$draft" "$after" "the new content did not arrive whole"
+  printf '%s' "$content" | base64 -d | dd of="$temporary" conv=fsync status=none
+  expect_digest "$temporary" "$after" "the new content did not arrive whole"
   expect_digest "$path" "$before" "it was changed by someone else"
-  mv -f -- "$draft" "$path"
+  mv -f -- "$temporary" "$path"
 )
 
 remove_file() (
   set -e
-  exclusively "$1"
+  take_lock "$1"
   expect_digest "$2" "$3" "it was changed by someone else"
   rm -f -- "$2"
 )
 
 rename_path() (
   set -e
-  exclusively "$1"
+  take_lock "$1"
   [[ ! -e $3 && ! -L $3 ]] || fail "$3 already exists"
   mv -T -- "$2" "$3"
 )
 
-set_opening() (
-  exclusively "$1" && opening "$2" "$3"
+set_firewall_rule() (
+  take_lock "$1" && firewall_rule "$2" "$3"
 )
 
 restart_unit() (
   set -e
-  exclusively "$1"
+  take_lock "$1"
   # A unit that has hit its start limit would refuse.
   systemctl reset-failed -- "$2" 2>/dev/null || true
   systemctl restart "${@:3}" -- "$2"
@@ -205,12 +205,12 @@ restart_unit() (
 
 reload_unit() (
   set -e
-  exclusively "$1"
+  take_lock "$1"
   systemctl reload -- "$2"
 )
 
 restart_static_pod() (
   set -e
-  exclusively "$1"
+  take_lock "$1"
   /usr/local/bin/master-restart "$2" 9<&-
 )

@@ -89,7 +89,7 @@ mod tests {
         assert_eq!(mode(&path("real")), 0o640);
         assert_eq!(fs::read_to_string(path("state/backup")).unwrap(), "old");
         assert_eq!((mode(&path("state")), mode(&path("state/backup"))), (0o700, 0o600));
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3, "no draft is left");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3, "no temporary file is left");
     }
 
     #[test]

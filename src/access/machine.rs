@@ -1,4 +1,4 @@
-//! The closed set of things that ocp-fix does on a host.
+//! Every request that ocp-fix can make of a host.
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
@@ -34,7 +34,7 @@ pub enum Request {
     Hostname,
     OpenshiftVersion,
     Units(Vec<String>),
-    /// The public half of a private key, which stays where it is.
+    /// The public key of a private key file. The private key does not leave the host.
     PublicKey(String),
     /// The RSA SHA-256 signature of `message`, in base64.
     Sign {
@@ -53,8 +53,8 @@ pub enum Request {
         address: String,
         port: u16,
     },
-    /// Waits until no change is under way.
-    Settle {
+    /// Waits until no earlier change holds the host's lock.
+    WaitForLock {
         state: String,
     },
     /// Atomic, and only if the file still has the digest `before`. `mode` is for a new file.
@@ -76,8 +76,8 @@ pub enum Request {
         from: String,
         to: String,
     },
-    /// Inserts or deletes the rule that [`Probe::Opening`] looks for.
-    SetOpening {
+    /// Inserts or deletes the rule that [`Probe::FirewallRule`] looks for.
+    SetFirewallRule {
         state: String,
         port: u16,
         is_open: bool,
@@ -85,7 +85,7 @@ pub enum Request {
     RestartUnit {
         state: String,
         unit: String,
-        /// Until the unit has started.
+        /// Whether to wait until the unit has started.
         waits: bool,
     },
     ReloadUnit {
@@ -100,14 +100,14 @@ pub enum Request {
 
 impl Request {
     /// Whether it takes the host's lock, and so may wait for a slow restart.
-    pub fn may_wait(&self) -> bool {
+    pub fn takes_lock(&self) -> bool {
         matches!(
             self,
-            Self::Settle { .. }
+            Self::WaitForLock { .. }
                 | Self::Replace { .. }
                 | Self::Remove { .. }
                 | Self::Rename { .. }
-                | Self::SetOpening { .. }
+                | Self::SetFirewallRule { .. }
                 | Self::RestartUnit { .. }
                 | Self::ReloadUnit { .. }
                 | Self::RestartStaticPod { .. }
@@ -145,7 +145,7 @@ pub trait Machine: Send + Sync {
     fn call(&self, requests: &[Request]) -> Result<Vec<Reply>>;
 
     /// Closes the connection. A later call opens another.
-    fn hang_up(&self) {}
+    fn disconnect(&self) {}
 }
 
 /// Makes one round trip to `place`, and logs it for `-v`.

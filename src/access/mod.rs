@@ -1,4 +1,4 @@
-//! The ways in: the API, SSH and the local shell. Everything asynchronous stays inside this module.
+//! The API client, SSH and the local shell. All asynchronous code is in this module.
 
 mod api;
 mod client;
@@ -25,9 +25,9 @@ pub use self::{
 };
 use crate::formats::inventory::Connection;
 
-/// Makes connections. The fault tests put a cluster in memory behind this.
+/// Makes connections. The fault tests implement it with a cluster in memory.
 pub trait Connector: Send + Sync {
-    fn machine(&self, route: &Connection) -> Arc<dyn Machine>;
+    fn machine(&self, connection: &Connection) -> Arc<dyn Machine>;
 
     /// The API, and a description of it for the report.
     fn api(&self, login: &ApiLogin) -> Result<(Arc<dyn Api>, String)>;
@@ -35,12 +35,12 @@ pub trait Connector: Send + Sync {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct NetworkOptions {
+pub struct ConnectOptions {
     pub connect_timeout_seconds: u64,
     pub accept_new_host_keys: bool,
 }
 
-impl NetworkOptions {
+impl ConnectOptions {
     fn connect_timeout(&self) -> Duration {
         Duration::from_secs(self.connect_timeout_seconds)
     }
@@ -48,11 +48,11 @@ impl NetworkOptions {
 
 pub struct Network {
     runtime: Arc<Runtime>,
-    options: NetworkOptions,
+    options: ConnectOptions,
 }
 
 impl Network {
-    pub fn new(options: NetworkOptions) -> Result<Self> {
+    pub fn new(options: ConnectOptions) -> Result<Self> {
         let runtime =
             tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
         Ok(Self {
@@ -63,11 +63,15 @@ impl Network {
 }
 
 impl Connector for Network {
-    fn machine(&self, route: &Connection) -> Arc<dyn Machine> {
-        if route.local {
-            Arc::new(local::LocalHost { escalate: route.sudo != Some(false) })
+    fn machine(&self, connection: &Connection) -> Arc<dyn Machine> {
+        if connection.local {
+            Arc::new(local::LocalHost { escalate: connection.sudo != Some(false) })
         } else {
-            Arc::new(ssh::SshHost::new(route.clone(), self.options.clone(), self.runtime.clone()))
+            Arc::new(ssh::SshHost::new(
+                connection.clone(),
+                self.options.clone(),
+                self.runtime.clone(),
+            ))
         }
     }
 

@@ -17,7 +17,7 @@ pub enum Probe {
     /// What DNS alone says about a full name, from `getent`.
     LookUp(String),
     /// Absent unless ocp-fix's own firewall rule for this UDP port is there.
-    Opening(u16),
+    FirewallRule(u16),
     /// Every version of these packages that is installed or in yum's cache.
     Packages(Vec<String>),
     /// A file's length in bytes.
@@ -37,7 +37,7 @@ impl Probe {
             Self::Filesystems => ("filesystems", Vec::new()),
             Self::FilterRules => ("filter_rules", Vec::new()),
             Self::LookUp(name) => ("look_up", vec![name.clone()]),
-            Self::Opening(port) => ("has_opening", vec![port.to_string()]),
+            Self::FirewallRule(port) => ("has_firewall_rule", vec![port.to_string()]),
             Self::Packages(names) => ("packages", names.clone()),
             Self::Size(path) => ("size", vec![path.clone()]),
             Self::VolumeGroups => ("volume_groups", Vec::new()),

@@ -19,7 +19,7 @@ pub fn shell_command(escalate: bool) -> &'static str {
 }
 
 pub fn compose(requests: &[Request]) -> Result<String> {
-    // Bash reads a whole group before it runs any of it, so a script cut short does nothing.
+    // Bash reads a whole group before it runs any of it, so a truncated script does nothing.
     let mut script = format!("{{\n{LIBRARY}printf '\\0{START}\\0'\n");
     for request in requests {
         let words = words(request);
@@ -49,7 +49,7 @@ fn words(request: &Request) -> Vec<String> {
         Request::HttpsGet { address, path } => call(&["https_get", address, path]),
         Request::Resolve(name) => call(&["resolve", name]),
         Request::Connect { address, port } => call(&["connect", address, &port.to_string()]),
-        Request::Settle { state } => call(&["settle", state]),
+        Request::WaitForLock { state } => call(&["wait_for_lock", state]),
         Request::Replace { state, path, before, backup, mode, content } => call(&[
             "replace_file",
             state,
@@ -62,9 +62,12 @@ fn words(request: &Request) -> Vec<String> {
         ]),
         Request::Remove { state, path, before } => call(&["remove_file", state, path, &before.0]),
         Request::Rename { state, from, to } => call(&["rename_path", state, from, to]),
-        Request::SetOpening { state, port, is_open } => {
-            call(&["set_opening", state, if *is_open { "-I" } else { "-D" }, &port.to_string()])
-        }
+        Request::SetFirewallRule { state, port, is_open } => call(&[
+            "set_firewall_rule",
+            state,
+            if *is_open { "-I" } else { "-D" },
+            &port.to_string(),
+        ]),
         Request::RestartUnit { state, unit, waits: true } => call(&["restart_unit", state, unit]),
         Request::RestartUnit { state, unit, waits: false } => {
             call(&["restart_unit", state, unit, "--no-block"])
@@ -102,8 +105,8 @@ pub fn summary(request: &Request) -> String {
         | Request::HttpsGet { .. }
         | Request::Resolve(_)
         | Request::Connect { .. }
-        | Request::Settle { .. }
-        | Request::SetOpening { .. } => words.join(" "),
+        | Request::WaitForLock { .. }
+        | Request::SetFirewallRule { .. } => words.join(" "),
     }
 }
 
@@ -114,19 +117,19 @@ pub fn replies(stdout: &[u8], stderr: &[u8], expected: usize) -> Result<Vec<Repl
     if replies.len() == expected && stdout.ends_with(&[0]) {
         return Ok(replies);
     }
-    let complaint = one_line(stderr);
-    if complaint.contains("password is required") {
+    let message = one_line(stderr);
+    if message.contains("password is required") {
         bail!(
             "sudo wants a password; allow this user NOPASSWD sudo, or log in as root (--ssh-user, ansible_user)"
         );
-    } else if complaint.contains("must have a tty") {
+    } else if message.contains("must have a tty") {
         bail!(
             "sudo wants a terminal; remove `Defaults requiretty` from sudoers, or log in as root"
         );
-    } else if complaint.is_empty() {
+    } else if message.is_empty() {
         bail!("the connection ended before the host had answered; check the network and try again");
     }
-    bail!("bash did not run there ({complaint}); check that this user can run `sudo -n bash`")
+    bail!("bash did not run there ({message}); check that this user can run `sudo -n bash`")
 }
 
 fn reply(output: &[u8], status: &[u8]) -> Reply {

@@ -16,46 +16,46 @@ use tokio::{
 };
 
 use super::{
-    Machine, NetworkOptions, Reply, Request,
+    ConnectOptions, Machine, Reply, Request,
     machine::traced_round_trip,
     script,
     ssh_failure::{self, SshFailure},
 };
 use crate::formats::{inventory::Connection, trace};
 
-/// Past the longest that systemd lets an OpenShift unit take to start.
+/// Longer than systemd's start timeout for any OpenShift unit.
 const CHANGE_TIMEOUT: Duration = Duration::from_secs(900);
 const READ_TIMEOUT: Duration = Duration::from_secs(90);
 const MAX_OUTPUT_BYTES: u64 = 64 << 20;
 
 /// `accept-new` came with OpenSSH 7.6, and RHEL 7 has 7.4.
-static KNOWS_ACCEPT_NEW: LazyLock<bool> = LazyLock::new(|| {
+static SUPPORTS_ACCEPT_NEW: LazyLock<bool> = LazyLock::new(|| {
     let probe =
         trace::output(Command::new("ssh").args(["-o", "StrictHostKeyChecking=accept-new", "-V"]));
     probe.is_ok_and(|output| output.status.success())
 });
 
 pub struct SshHost {
-    route: Connection,
-    options: NetworkOptions,
+    connection: Connection,
+    options: ConnectOptions,
     runtime: Arc<Runtime>,
-    master: Mutex<Option<Master>>,
+    master: Mutex<Option<ControlMaster>>,
 }
 
-struct Master {
+struct ControlMaster {
     session: Session,
     _socket_folder: TempDir,
 }
 
 impl SshHost {
-    pub fn new(route: Connection, options: NetworkOptions, runtime: Arc<Runtime>) -> Self {
-        Self { route, options, runtime, master: Mutex::default() }
+    pub fn new(connection: Connection, options: ConnectOptions, runtime: Arc<Runtime>) -> Self {
+        Self { connection, options, runtime, master: Mutex::default() }
     }
 
-    fn connect(&self) -> Result<Master> {
+    fn connect(&self) -> Result<ControlMaster> {
         ensure!(
-            is_plain_name(&self.route.address)
-                && self.route.user.as_deref().is_none_or(is_plain_name),
+            is_plain_name(&self.connection.address)
+                && self.connection.user.as_deref().is_none_or(is_plain_name),
             "its address or user is not a name that can be given to ssh; correct it in the inventory"
         );
         let folder = tempfile::Builder::new()
@@ -63,8 +63,8 @@ impl SshHost {
             .tempdir()
             .context("cannot make a folder for the SSH socket")?;
         let (socket, log) = (folder.path().join("socket"), folder.path().join("log"));
-        // Away from the terminal, Ctrl-C cannot cut the connection that puts things back, and a jump
-        // host that wants to ask something fails instead of waiting for ever.
+        // setsid detaches ssh from the terminal. Ctrl-C then cannot close the connection that a
+        // rollback needs, and a jump host that prompts fails instead of waiting for ever.
         let mut ssh = Command::new("setsid");
         ssh.arg("ssh").env_remove("DISPLAY");
         // The first value of an option wins, so the inventory cannot override these.
@@ -73,9 +73,9 @@ impl SshHost {
             ssh.args(["-o", &option]);
         }
         let status = ssh
-            .args(route_arguments(&self.route))
-            .args(&self.route.ssh_args)
-            .args(["--", &self.route.address])
+            .args(connection_arguments(&self.connection))
+            .args(&self.connection.ssh_args)
+            .args(["--", &self.connection.address])
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(File::create(&log)?)
@@ -84,9 +84,9 @@ impl SshHost {
         let (session, log) = (Session::resume_mux(socket.into(), None), fs::read(&log)?);
         if !status.success() || ssh_failure::host_key_changed(&log) {
             let _ = self.runtime.block_on(session.close());
-            bail!(SshFailure::new(&log, &self.route));
+            bail!(SshFailure::new(&log, &self.connection));
         }
-        Ok(Master { session, _socket_folder: folder })
+        Ok(ControlMaster { session, _socket_folder: folder })
     }
 
     fn fixed_options(&self) -> Vec<String> {
@@ -105,7 +105,7 @@ impl SshHost {
     fn host_key_policy(&self) -> &'static str {
         match self.options.accept_new_host_keys {
             false => "yes",
-            true if *KNOWS_ACCEPT_NEW => "accept-new",
+            true if *SUPPORTS_ACCEPT_NEW => "accept-new",
             // This lets a changed key through with a warning, which `connect` turns into a refusal.
             true => "no",
         }
@@ -115,7 +115,7 @@ impl SshHost {
         let script = script::compose(requests)?;
         let mut shell = session
             .command("bash")
-            .args(["-c", script::shell_command(self.route.sudo != Some(false))])
+            .args(["-c", script::shell_command(self.connection.sudo != Some(false))])
             .stdin(openssh::Stdio::piped())
             .stdout(openssh::Stdio::piped())
             .stderr(openssh::Stdio::piped())
@@ -141,9 +141,9 @@ impl Machine for SshHost {
         let mut slot = self.master.lock().unwrap_or_else(PoisonError::into_inner);
         let alive =
             slot.take().filter(|master| self.runtime.block_on(master.session.check()).is_ok());
-        let place = format!("SSH {}", self.route.address);
+        let place = format!("SSH {}", self.connection.address);
         let connect = || {
-            let result = |result: &Result<Master>| match result {
+            let result = |result: &Result<ControlMaster>| match result {
                 Ok(_) => "ok".to_owned(),
                 Err(error) => error.downcast_ref().map_or("failed", SshFailure::summary).to_owned(),
             };
@@ -151,7 +151,7 @@ impl Machine for SshHost {
         };
         let master = slot.insert(alive.map_or_else(connect, Ok)?);
         let limit =
-            if requests.iter().any(Request::may_wait) { CHANGE_TIMEOUT } else { READ_TIMEOUT };
+            if requests.iter().any(Request::takes_lock) { CHANGE_TIMEOUT } else { READ_TIMEOUT };
         traced_round_trip(&place, requests, || {
             let replies = self.runtime.block_on(async {
                 tokio::time::timeout(limit, self.run(&master.session, requests)).await
@@ -165,7 +165,7 @@ impl Machine for SshHost {
         })
     }
 
-    fn hang_up(&self) {
+    fn disconnect(&self) {
         if let Some(master) = self.master.lock().unwrap_or_else(PoisonError::into_inner).take() {
             // A connection that will not close ends by itself after `ControlPersist`.
             let _ = self.runtime.block_on(master.session.close());
@@ -175,7 +175,7 @@ impl Machine for SshHost {
 
 impl Drop for SshHost {
     fn drop(&mut self) {
-        self.hang_up();
+        self.disconnect();
     }
 }
 
@@ -200,11 +200,11 @@ fn is_plain_name(name: &str) -> bool {
     !name.is_empty() && !name.starts_with('-') && name.chars().all(is_plain)
 }
 
-fn route_arguments(route: &Connection) -> Vec<String> {
+fn connection_arguments(connection: &Connection) -> Vec<String> {
     let options = [
-        ("-l", route.user.clone()),
-        ("-p", route.port.map(|port| port.to_string())),
-        ("-i", route.key_file.as_ref().map(|path| path.display().to_string())),
+        ("-l", connection.user.clone()),
+        ("-p", connection.port.map(|port| port.to_string())),
+        ("-i", connection.key_file.as_ref().map(|path| path.display().to_string())),
     ];
     options
         .into_iter()
@@ -214,15 +214,15 @@ fn route_arguments(route: &Connection) -> Vec<String> {
 }
 
 /// What a person types to get a shell on the host. `ssh_args` are left out: they may hold a secret.
-pub fn login_command(route: &Connection) -> String {
-    if route.local {
+pub fn login_command(connection: &Connection) -> String {
+    if connection.local {
         return String::new();
     }
     let mut words = vec!["ssh".to_owned()];
-    words.extend(route_arguments(route));
-    if route.address.starts_with('-') {
+    words.extend(connection_arguments(connection));
+    if connection.address.starts_with('-') {
         words.push("--".to_owned());
     }
-    words.push(route.address.clone());
+    words.push(connection.address.clone());
     crate::formats::shell::join(words)
 }

@@ -1,4 +1,4 @@
-//! What ssh's complaints mean, and what to do about them.
+//! What ssh's error messages mean, and what to do about them.
 
 use super::{script::one_line, ssh::login_command};
 use crate::formats::inventory::Connection;
@@ -48,11 +48,11 @@ pub enum SshFailure {
 }
 
 impl SshFailure {
-    pub fn new(log: &[u8], route: &Connection) -> Self {
+    pub fn new(log: &[u8], connection: &Connection) -> Self {
         let text = String::from_utf8_lossy(log);
         match ADVICE.iter().find(|(message, _)| text.contains(message)) {
             Some((_, advice)) => Self::Known(advice),
-            None => Self::Other { log: one_line(log), command: login_command(route) },
+            None => Self::Other { log: one_line(log), command: login_command(connection) },
         }
     }
 

@@ -15,7 +15,7 @@ impl Places<'_> {
     pub(super) fn state_of_firewall_rule(&self, rule: &FirewallRule) -> Result<State> {
         let look = || {
             let (machine, state) = self.machine(Some(&rule.host))?;
-            let requests = [Request::Settle { state }, Request::Probe(Probe::Opening(rule.port))];
+            let requests = [Request::WaitForLock { state }, Request::Probe(Probe::FirewallRule(rule.port))];
             let [settled, found] = machine.ask(requests)?;
             settled.output().and(found.optional())
         };
@@ -24,7 +24,7 @@ impl Places<'_> {
     }
 
     pub(super) fn set_firewall_rule(&self, rule: &FirewallRule, is_open: bool) -> Result<()> {
-        let request = |state| Request::SetOpening { state, port: rule.port, is_open };
+        let request = |state| Request::SetFirewallRule { state, port: rule.port, is_open };
         self.perform(Some(&rule.host), request).with_context(|| format!("cannot change {rule}"))
     }
 }

@@ -61,7 +61,7 @@ impl Places<'_> {
         let read = || {
             let (machine, state) = self.machine(file.host.as_deref())?;
             let [settled, content] =
-                machine.ask([Request::Settle { state }, Request::File(file.path.clone())])?;
+                machine.ask([Request::WaitForLock { state }, Request::File(file.path.clone())])?;
             settled.output().and(content.optional())
         };
         read().with_context(|| format!("cannot read {file}"))
@@ -82,7 +82,7 @@ impl Places<'_> {
             Place::Name { file, to } => {
                 let (machine, state) = self.machine(file.host.as_deref())?;
                 let requests = [
-                    Request::Settle { state },
+                    Request::WaitForLock { state },
                     Request::Exists(file.path.clone()),
                     Request::Exists(file.sibling(to).path),
                 ];

@@ -13,7 +13,7 @@ use itertools::Itertools;
 
 use super::{ansible, config::Config, options::parse_duration};
 use crate::{
-    access::{KubeconfigFiles, Network, NetworkOptions},
+    access::{ConnectOptions, KubeconfigFiles, Network},
     diagnose::{Matcher, read_log},
     engine::Catalog,
     formats::{inventory, trace},
@@ -187,7 +187,7 @@ impl SourceArgs {
                 .map(|path| existing(path, "the SSH key"))
                 .transpose()?,
             forks: self.ssh.forks.map_or(50, usize::from),
-            network: NetworkOptions {
+            network: ConnectOptions {
                 connect_timeout_seconds: self
                     .ssh
                     .connect_timeout

@@ -11,7 +11,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    access::{Api, ApiLogin, Connector, KubeconfigFiles, Machine, NetworkOptions},
+    access::{Api, ApiLogin, ConnectOptions, Connector, KubeconfigFiles, Machine},
     formats::inventory::Connection,
     model::Release,
 };
@@ -33,7 +33,7 @@ pub struct Sources {
     pub ssh_user: Option<String>,
     pub ssh_key: Option<PathBuf>,
     pub forks: usize,
-    pub network: NetworkOptions,
+    pub network: ConnectOptions,
     pub release: Option<Release>,
     pub upgrade_to: Option<Release>,
 }

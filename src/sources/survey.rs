@@ -141,7 +141,7 @@ impl Site {
         };
         // Masters are asked again soon. Thousands of idle ssh processes would only use memory.
         if !host.is(Role::Master) {
-            machine.hang_up();
+            machine.disconnect();
         }
         host
     }

@@ -15,8 +15,8 @@ use tempfile::TempDir;
 use super::world::World;
 use crate::{
     access::{
-        Api, ApiError, ApiLogin, Connector, KubeconfigFiles, Machine, Method, Network,
-        NetworkOptions, Reply, Request,
+        Api, ApiError, ApiLogin, ConnectOptions, Connector, KubeconfigFiles, Machine, Method,
+        Network, Reply, Request,
     },
     apply::{Consent, Context, Decision, Prompter, RunEvent, Session, Settings, StopRequest},
     checks,
@@ -199,7 +199,7 @@ impl Connector for Bench {
     fn machine(&self, route: &Connection) -> Arc<dyn Machine> {
         // The inventory is real, and so is the shell that edits it.
         let real =
-            route.local.then(|| Network::new(NetworkOptions::default()).unwrap().machine(route));
+            route.local.then(|| Network::new(ConnectOptions::default()).unwrap().machine(route));
         Arc::new(Line { bench: self.clone(), name: route.address.to_lowercase(), real })
     }
 
@@ -224,7 +224,7 @@ impl Machine for Line {
                 .collect()),
         };
         match requests {
-            [request] if request.may_wait() => {
+            [request] if request.takes_lock() => {
                 self.bench.change(answer).unwrap_or_else(|| Err(anyhow!("the connection was cut")))
             }
             _ => answer(),

@@ -97,7 +97,7 @@ impl World {
             Request::Connect { .. } => {
                 return output(if is_misdirected { "Connection refused" } else { "open" });
             }
-            Request::Settle { .. } => {}
+            Request::WaitForLock { .. } => {}
             Request::Replace { path, before, backup, content, .. } if digest(path) == *before => {
                 let has_expired = |it: Bundle| it.first().not_after < jiff::Timestamp::now();
                 assert!(!Bundle::parse(content).is_ok_and(has_expired), "{path} was rolled back");
@@ -120,7 +120,7 @@ impl World {
                 };
                 host.files = std::mem::take(&mut host.files).into_iter().map(rename).collect();
             }
-            Request::SetOpening { is_open, .. } => host.set_opening(*is_open),
+            Request::SetFirewallRule { is_open, .. } => host.set_opening(*is_open),
             Request::RestartUnit { unit, .. } | Request::ReloadUnit { unit, .. } => {
                 assert!(
                     unit != API_UNIT || others_down == 0,

@@ -45,7 +45,7 @@ impl Host {
             Probe::DockerInfo => Some(format!("Cgroup Driver: {}", self.cgroup_driver()?)),
             Probe::DockerContainers => Some("cd".repeat(32)),
             Probe::FilterRules => self.files.get(FIREWALL).cloned(),
-            Probe::Opening(_) => self.files[FIREWALL].contains(OPENING).then(String::new),
+            Probe::FirewallRule(_) => self.files[FIREWALL].contains(OPENING).then(String::new),
             _ => None,
         }
     }

@@ -129,7 +129,7 @@ impl Site {
         let probed = self.machine(&host.name).and_then(|machine| {
             let probed = converse(&*machine, look);
             if !host.is(Role::Master) {
-                machine.hang_up();
+                machine.disconnect();
             }
             probed
         });
