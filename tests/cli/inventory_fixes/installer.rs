@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{SCAN, inventory, round_trip, with_hosts};
+use super::support::{SCAN, inventory, round_trip, with_hosts};
 
 const REMOVED: &str = "removed-inventory-variable";
 const COMPUTE: &str = "openshift_node_group_name=node-config-compute";

@@ -5,7 +5,8 @@ use std::time::Duration;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use crate::{MARKUP_AS_TEXT, common::Sandbox, scan, with_markup, with_unreadable_host};
+use super::{MARKUP_AS_TEXT, scan, with_markup, with_unreadable_host};
+use crate::common::Sandbox;
 
 fn open(snapshot: &Value) -> Value {
     let folder = Sandbox::new();

@@ -1,11 +1,10 @@
 //! The command line's contract, on the demo and on bad input.
 
-mod common;
-
 use std::net::TcpListener;
 
-use common::Sandbox;
 use serde_json::json;
+
+use crate::common::Sandbox;
 
 #[test]
 fn the_demo_shows_all_five_classes_with_their_plans() {

@@ -1,8 +1,6 @@
 //! `--log`, from the command line to the findings.
 
-mod common;
-
-use common::{Ran, Sandbox};
+use crate::common::{Ran, Sandbox};
 
 const LOCKOUT: &str = "Oct 10 03:40:32 n1.test origin-node[5]: E1010 03:40:32.3 5 status.go:106] \
     nodes \"n1.test\" is forbidden: node N1.Test cannot modify node n1.test\n";

@@ -4,10 +4,8 @@ use std::{env, process::Command};
 
 use serde_json::{Value, json};
 
-use crate::{
-    common::{BINARY, Ran, Sandbox},
-    write_program,
-};
+use super::write_program;
+use crate::common::{BINARY, Ran, Sandbox};
 
 /// Connections and `become` lead nowhere, so a task that does not stay on the control host fails.
 const HOSTS: &str = "

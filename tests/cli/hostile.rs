@@ -1,10 +1,8 @@
 //! Names that try to be code, secrets in every corner, and input past the limits.
 
-mod common;
-
 use std::{fs, os::unix::fs::PermissionsExt};
 
-use common::Sandbox;
+use crate::common::{Ran, Sandbox};
 
 const NAMES: [&str; 5] =
     ["it's", "a b", "$(touch made)", "-oProxyCommand=touch", "\u{1b}]0;title\u{7}`touch made`"];
@@ -29,7 +27,7 @@ fn a_name_that_is_no_host_name_never_reaches_ssh() {
         "hosts.json",
         inventory(hosts.chain([("plain".to_owned(), serde_json::json!({}))]).collect()),
     );
-    let scan: common::Ran = sandbox
+    let scan: Ran = sandbox
         .command("scan -i hosts.json --fail-on never")
         .env("PATH", format!("{}:/usr/bin:/bin", sandbox.path("bin").display()))
         .output()

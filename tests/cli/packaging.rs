@@ -1,11 +1,8 @@
 //! What the release archive holds beside the binary: plugin names and man pages.
-#![allow(clippy::unwrap_used)]
-
-mod common;
 
 use std::{os::unix::fs::symlink, process::Command};
 
-use common::{BINARY, Ran, Sandbox};
+use crate::common::{BINARY, Ran, Sandbox};
 
 fn run_as(name: &str, arguments: &str) -> Ran {
     let sandbox = Sandbox::new();

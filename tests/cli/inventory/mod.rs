@@ -1,6 +1,5 @@
 //! `ocp-fix inventory`, alone and against `ansible-inventory`.
 
-#[path = "inventory/generator.rs"]
 mod generator;
 
 use std::fs;

@@ -1,15 +1,13 @@
 //! The report formats, each read back with a parser of its own.
-#![allow(clippy::unwrap_used)]
 
-#[path = "reports/browser.rs"]
 mod browser;
-mod common;
 
-use common::Sandbox;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde_json::{Value, json};
 
-const DEMO: &str = include_str!("../demo/snapshot.json");
+use crate::common::{Ran, Sandbox};
+
+const DEMO: &str = include_str!("../../../demo/snapshot.json");
 const MARKUP: &str = "<b id=x>*a* [b](c) ``` | ]]> &lt; {0}\n# d\u{1b}[2J";
 const MARKUP_AS_TEXT: &str = r"<b id=x>*a* [b](c) ``` | ]]> &lt; {0}\n# d\u{1b}[2J";
 
@@ -175,7 +173,7 @@ fn the_record_of_a_run_says_what_was_done_and_by_whom() {
     let sandbox = Sandbox::new();
     sandbox.write("hosts", "[OSEv3:children]\nnodes\n[nodes]\nA.example.com\n");
     let run_as = |user, command| {
-        common::Ran::from(sandbox.command(command).env("USER", user).output().unwrap()).exits(0)
+        Ran::from(sandbox.command(command).env("USER", user).output().unwrap()).exits(0)
     };
     let applied = run_as("ann", "apply -i hosts --offline --release 3.9 --yes -o json").json();
     let run = applied["run"].as_str().unwrap();

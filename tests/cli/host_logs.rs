@@ -1,8 +1,6 @@
 //! The log lines of the classes that lie in a host's network, disks and packages.
 
-mod common;
-
-use common::Sandbox;
+use crate::common::Sandbox;
 
 fn journal(message: &str) -> String {
     format!("Jan  7 17:03:52 n1 origin-node[7]: {message}\n")

@@ -1,9 +1,8 @@
 //! `certs`, and the log lines about certificates.
 
-mod common;
-
-use common::Sandbox;
 use serde_json::json;
+
+use crate::common::Sandbox;
 
 fn snapshot(not_after: &str) -> String {
     let certificate =

@@ -4,10 +4,8 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::{
-    common::{Ran, Sandbox},
-    write_program,
-};
+use super::write_program;
+use crate::common::{Ran, Sandbox};
 
 /// Runs the wrapper around `script`, or around none.
 fn wrap(script: Option<&str>) -> Ran {

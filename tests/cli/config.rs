@@ -1,11 +1,10 @@
 //! `ocp-fix.toml`, and a team's own checks.
 
-mod common;
-
 use std::{fs, os::unix::fs::PermissionsExt};
 
-use common::Sandbox;
 use serde_json::json;
+
+use crate::common::Sandbox;
 
 const CONFIG: &str = "ocp-fix.toml";
 const SCAN_ETCD: &str = "scan --demo --only etcd-host-in-nodes";
@@ -76,7 +75,7 @@ fn apply_leaves_an_accepted_finding_alone_even_when_asked_for_its_check() {
 
 #[test]
 fn an_acceptance_hides_nothing_from_a_guard() {
-    let snapshot = include_str!("../demo/snapshot.json")
+    let snapshot = include_str!("../../demo/snapshot.json")
         .replace("system:node:node1.example.com", "system:node:NODE1.example.com");
     let sandbox = with("snapshot.json", &snapshot);
     sandbox.write(

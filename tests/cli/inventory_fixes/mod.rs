@@ -1,11 +1,7 @@
 //! The checks and fixes that need only an inventory, on real files.
 
-mod common;
-#[path = "inventory_fixes/installer.rs"]
 mod installer;
-#[path = "inventory_fixes/one_pass.rs"]
 mod one_pass;
-#[path = "inventory_fixes/support.rs"]
 mod support;
 
 use std::{fs, os::unix::fs::PermissionsExt};

@@ -1,10 +1,8 @@
 //! What must hold however many hosts there are. Nothing here is timed: `bench/run` does that.
 
-mod common;
-
 use std::{net::TcpListener, thread};
 
-use common::Sandbox;
+use crate::common::Sandbox;
 
 #[test]
 fn silent_hosts_are_waited_for_side_by_side() {

@@ -1,9 +1,7 @@
 //! Whole inventories and logs: the healthy ones are silent, and a faulty one tells all at once.
 
-use crate::{
-    common::Sandbox,
-    support::{SCAN, findings, with_hosts},
-};
+use super::support::{SCAN, findings, with_hosts};
+use crate::common::Sandbox;
 
 /// Three masters, written as the documentation of that release has it.
 fn healthy(minor: u8, deployment: &str) -> String {

@@ -1,15 +1,11 @@
 //! `ocp-fix shims`, and what it writes. `tests/lab/suite/shims.rs` runs the playbooks on a cluster.
-#![allow(clippy::unwrap_used)]
 
-mod common;
-#[path = "shims/openstack.rs"]
 mod openstack;
-#[path = "shims/playbooks.rs"]
 mod playbooks;
 
 use std::{fs, os::unix::fs::PermissionsExt};
 
-use common::Sandbox;
+use crate::common::Sandbox;
 
 fn write_program(sandbox: &Sandbox, name: &str, script: &str) {
     sandbox.write(name, format!("#!/bin/bash\n{script}\n"));
@@ -23,7 +19,7 @@ fn writes_the_shims_once() {
     ran.says("ansible-playbook -i INVENTORY 'new/my shims/preflight.yml'");
     assert_eq!(
         sandbox.read("new/my shims/roles/ocp_fix/tasks/run.yml"),
-        include_str!("../playbook-shims/roles/ocp_fix/tasks/run.yml")
+        include_str!("../../../playbook-shims/roles/ocp_fix/tasks/run.yml")
     );
     let is_executable = |name: &str| {
         let file = sandbox.path("new/my shims").join(name).metadata().unwrap();

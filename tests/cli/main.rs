@@ -1,0 +1,17 @@
+//! The tests that need no lab. They are one program, so that they are linked only once.
+#![allow(clippy::unwrap_used)]
+
+mod certificates;
+mod commands;
+#[path = "../common/mod.rs"]
+mod common;
+mod config;
+mod host_logs;
+mod hostile;
+mod inventory;
+mod inventory_fixes;
+mod logs;
+mod packaging;
+mod reports;
+mod scale;
+mod shims;
