@@ -7,21 +7,6 @@ use serde_json::json;
 use crate::common::Sandbox;
 
 #[test]
-fn the_demo_shows_all_five_classes_with_their_plans() {
-    let ran = Sandbox::new().run("apply --dry-run --demo").exits(0).holds_no_secret();
-    let classes = [
-        "uppercase-node-cn",
-        "calico-ds-ready-missing",
-        "node-config-unsynced",
-        "crio-node-group-mismatch",
-        "etcd-host-in-nodes",
-    ];
-    let ran = classes.into_iter().fold(ran, |ran, id| ran.says(&format!("critical {id}:")));
-    ran.says("+masterKubeConfig: system:node:node3.example.com.kubeconfig")
-        .says("Nothing was changed");
-}
-
-#[test]
 fn a_finding_has_the_documented_fields() {
     let scan = Sandbox::new().run("scan --demo -o json").exits(1);
     assert_eq!((&scan.json()["schema"], &scan.json()["complete"]), (&json!(1), &json!(true)));

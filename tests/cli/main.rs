@@ -6,12 +6,15 @@ mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod config;
+mod corpus;
 mod host_logs;
 mod hostile;
 mod inventory;
 mod inventory_fixes;
+mod layers;
 mod logs;
 mod packaging;
 mod reports;
 mod scale;
 mod shims;
+mod snapshots;

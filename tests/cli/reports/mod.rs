@@ -58,12 +58,10 @@ fn each_command_accepts_only_its_own_formats() {
 }
 
 #[test]
-fn markdown_has_the_verdict_the_evidence_and_the_gaps() {
+fn markdown_says_what_could_not_be_read() {
     let report = scan(&with_unreadable_host("it timed out"), "-o markdown");
     for line in [
         ", but the scan is not complete.**\n",
-        "\n## etcd-host-in-nodes (critical): ",
-        "\n- `/root/hosts:28`: `etcd1.example.com`\n",
         "\n- **Could not be read:** `node1.example.com`: it timed out",
         "\nNext: `ocp-fix apply --dry-run --from snapshot.json`\n",
     ] {
