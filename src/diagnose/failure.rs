@@ -6,9 +6,9 @@ use regex::Regex;
 
 use super::message::Message;
 
-/// Room for the result of `oc get nodes` in a cluster of some size.
-const LONGEST_TEXT: usize = 2 << 20;
-const LONGEST_PREFIX: usize = 200;
+/// Large enough for the result of `oc get nodes` in a medium-sized cluster.
+const MAX_TEXT: usize = 2 << 20;
+const MAX_PREFIX: usize = 200;
 /// The `debug` callback prints these after a result's JSON.
 const SECTIONS: [&str; 4] = ["MSG:", "STDOUT:", "STDERR:", "MODULE_STDERR:"];
 
@@ -61,7 +61,7 @@ impl Phase {
 
 impl Failure {
     pub fn new(origin: Origin, line: usize, before: &str) -> Self {
-        let prefix = Some(before.trim_end()).filter(|it| it.len() <= LONGEST_PREFIX);
+        let prefix = Some(before.trim_end()).filter(|it| it.len() <= MAX_PREFIX);
         Self {
             origin,
             line,
@@ -87,7 +87,8 @@ impl Failure {
         matches!(self.phase, Phase::Json { .. } | Phase::String { .. })
     }
 
-    /// Takes its own part of `text`. If the failure ends there, returns what follows it.
+    /// Reads the part of `text` that belongs to this failure. If the failure ends there, returns
+    /// what follows it.
     pub fn push<'a>(&mut self, text: &'a str) -> Option<&'a str> {
         let mut rest = text.chars();
         while self.phase != Phase::AfterJson
@@ -106,11 +107,11 @@ impl Failure {
         None
     }
 
-    /// Whether the failure may go on after this line.
+    /// Whether the failure may continue after this line.
     pub fn end_line(&mut self, is_blank: bool) -> bool {
         self.text.push('\n');
         let spans_blanks = matches!(self.phase, Phase::AfterJson | Phase::Sections);
-        self.text.len() < LONGEST_TEXT && (spans_blanks || !is_blank)
+        self.text.len() < MAX_TEXT && (spans_blanks || !is_blank)
     }
 
     /// `None` for what only looked like an entry of the summary.

@@ -1,11 +1,11 @@
-//! Numbered lines from a stream, skipping those without a cue at the speed of a literal search.
+//! Numbered lines from a stream, with a fast literal search to skip lines that cannot match.
 
 use std::io::{self, Read};
 
 use aho_corasick::AhoCorasick;
 use memchr::{memchr, memchr_iter, memrchr};
 
-/// How much of a file's start is searched for the NUL that gives away a binary format.
+/// How much of a file's start is searched for a NUL, which shows that the file is binary.
 const SNIFFED: usize = 512;
 
 pub struct Lines<R> {
@@ -33,7 +33,7 @@ impl<R: Read> Lines<R> {
             has_text: false,
         };
         lines.refill()?;
-        // A log that was truncated under its writer starts with NULs, and is text.
+        // A log that was truncated while it was being written starts with NULs, but is still text.
         let head = lines.buffer.iter().skip_while(|byte| **byte == 0);
         if head.take(SNIFFED).any(|byte| *byte == 0) {
             return Err(io::Error::other(

@@ -43,7 +43,7 @@ pub enum Marker<'a> {
     Recap,
     /// An entry of openshift-ansible's failure summary.
     Summary,
-    /// Ansible itself gave up.
+    /// Ansible itself stopped with an error.
     Error,
     /// The head of a journal line from this host.
     Journal(&'a str),

@@ -1,4 +1,4 @@
-//! Finds the signatures that a message matches, and whom each of them blames.
+//! Finds the signatures that a message matches, and the hosts that each match is about.
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use anyhow::{Context, Result};
@@ -14,13 +14,13 @@ use crate::model::{Candidate, Meaning, When};
 
 /// The installer's checks all run on one master, and name the host at fault after this.
 const LAST_CHECKED: &str = "last_checked_host: ";
-/// As many as the largest cluster has.
-const MOST_HOSTS: usize = 2_000;
+/// The number of nodes in the largest cluster.
+const MAX_HOSTS: usize = 2_000;
 
 pub struct Matcher<'a> {
-    /// With their check's id, in the order in which they claim a message.
+    /// With their check's id, in the order in which they are tried.
     signatures: Vec<(&'a str, &'a Signature)>,
-    /// A line that holds none of these literals is of no interest.
+    /// A line that holds none of these literals is skipped.
     pub cues: AhoCorasick,
 }
 
@@ -58,7 +58,7 @@ impl<'a> Matcher<'a> {
                 continue;
             };
             if hosts.is_empty() && signature.about == About::Host {
-                hosts = blamed_hosts(message, &readings);
+                hosts = subject_hosts(message, &readings);
             }
             shown.get_or_insert((reading, signature.contains.as_deref().unwrap_or_default()));
             candidates.push(Candidate {
@@ -73,7 +73,7 @@ impl<'a> Matcher<'a> {
         if message.is_failure {
             candidates.push(Candidate {
                 id: UNRECOGNISED.to_owned(),
-                hosts: blamed_hosts(message, &readings),
+                hosts: subject_hosts(message, &readings),
                 confirmed: true,
                 summary: None,
                 advice: None,
@@ -120,7 +120,7 @@ fn differ_by_case(a: &str, b: &str) -> bool {
     a != b && a.eq_ignore_ascii_case(b)
 }
 
-fn blamed_hosts(message: &Message, readings: &[String]) -> Vec<String> {
+fn subject_hosts(message: &Message, readings: &[String]) -> Vec<String> {
     let checked = readings.iter().find_map(|reading| {
         let (host, _) = reading.split_once(LAST_CHECKED)?.1.split_once(',')?;
         Some(host.trim()).filter(|host| !host.contains(' '))
@@ -134,5 +134,5 @@ fn blamed_hosts(message: &Message, readings: &[String]) -> Vec<String> {
 
 fn names<'a>(hosts: impl Iterator<Item = &'a str>) -> Vec<String> {
     let hosts = hosts.filter(|host| !host.is_empty()).unique();
-    hosts.take(MOST_HOSTS).map(name).collect()
+    hosts.take(MAX_HOSTS).map(name).collect()
 }

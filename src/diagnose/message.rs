@@ -1,4 +1,4 @@
-//! One thing that a log says, and the part of it that may be shown.
+//! One message from a log, and the excerpt of it that may be shown.
 
 use itertools::Itertools;
 use serde::Deserialize;
@@ -6,10 +6,10 @@ use serde::Deserialize;
 use crate::formats::mask;
 
 /// In bytes, as are the next two.
-const LONGEST_EXCERPT: usize = 500;
+const MAX_EXCERPT: usize = 500;
 /// How much is kept before the matched literal, where a message is too long to show whole.
-const LEAD: usize = 200;
-const LONGEST_NAME: usize = 253;
+const CONTEXT_BEFORE: usize = 200;
+const MAX_NAME: usize = 253;
 
 pub struct Message<'a> {
     pub line: usize,
@@ -37,16 +37,17 @@ impl Message<'_> {
         std::iter::once(flatten(self.text)).chain(rejoined)
     }
 
-    /// Masked and bounded, with `literal` in view.
+    /// A masked excerpt of limited length that includes `literal`.
     pub fn excerpt(&self, reading: &str, literal: &str) -> String {
-        let gist = gist(reading).filter(|gist| self.is_failure && gist.contains(literal));
-        // Masking comes first: a cut could part a secret from its name.
-        let text = mask::line(gist.as_deref().unwrap_or(reading));
+        let error_text = error_text(reading)
+            .filter(|error_text| self.is_failure && error_text.contains(literal));
+        // Masking comes first: a cut could separate a secret from its name.
+        let text = mask::line(error_text.as_deref().unwrap_or(reading));
         let start = match text.find(literal) {
-            Some(at) if text.len() > LONGEST_EXCERPT => at.saturating_sub(LEAD),
+            Some(at) if text.len() > MAX_EXCERPT => at.saturating_sub(CONTEXT_BEFORE),
             _ => 0,
         };
-        let text = clip(&text, start, LONGEST_EXCERPT);
+        let text = clip(&text, start, MAX_EXCERPT);
         match (self.task, &self.reporters[..]) {
             (Some(task), [host]) => format!("TASK [{}] on {}: {text}", name(task), name(host)),
             (Some(task), _) => format!("TASK [{}]: {text}", name(task)),
@@ -55,12 +56,12 @@ impl Message<'_> {
     }
 }
 
-/// A host's or task's name, made fit to keep.
+/// A host's or task's name, masked and cut to a maximum length.
 pub fn name(text: &str) -> String {
-    clip(&mask::line(&flatten(text)), 0, LONGEST_NAME)
+    clip(&mask::line(&flatten(text)), 0, MAX_NAME)
 }
 
-fn gist(reading: &str) -> Option<String> {
+fn error_text(reading: &str) -> Option<String> {
     let json = &reading[reading.find("> {")? + 2..];
     let mut results = serde_json::Deserializer::from_str(json).into_iter();
     let TaskResult { msg, stderr } = results.next()?.ok()?;
@@ -69,7 +70,7 @@ fn gist(reading: &str) -> Option<String> {
     let parts = [msg, stderr, Some(sections)].into_iter().flatten();
     // Masked while it still has its lines, since a secret's value may run to the end of one.
     let mut parts = parts.map(|part| flatten(&mask::line(&part))).filter(|it| !it.is_empty());
-    Some(parts.join(": ")).filter(|gist| !gist.is_empty())
+    Some(parts.join(": ")).filter(|error_text| !error_text.is_empty())
 }
 
 fn flatten(text: &str) -> String {

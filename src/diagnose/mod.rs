@@ -26,7 +26,7 @@ pub use self::{
 };
 use crate::model::LogFacts;
 
-/// The class of the failures that no other class claims.
+/// The id of the check that reports the failures that match no signature.
 pub const UNRECOGNISED: &str = "unrecognised-failure";
 
 /// Small enough to stay in the processor's cache. A longer line is read in pieces.

@@ -1,4 +1,4 @@
-//! How a runbook's front matter describes the log messages of its class.
+//! How a runbook's front matter describes the log messages of its check.
 
 use anyhow::{Result, ensure};
 use regex::Regex;
@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use crate::model::When;
 
 /// A shorter literal would match too many lines for the search to stay fast.
-const SHORTEST_LITERAL: usize = 4;
+const MIN_LITERAL: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Confidence {
-    /// The evidence has other explanations.
+    /// The evidence could also have another cause.
     Suspected,
     Confirmed,
 }
@@ -25,7 +25,7 @@ pub struct Signature {
     pub contains: Option<String>,
     /// Literal text in the name of the Ansible task that failed.
     pub task: Option<String>,
-    /// Its capture `host` says whom the message is about.
+    /// Its capture `host` names the host that the message is about.
     pub pattern: Option<Pattern>,
     pub unless: Option<Pattern>,
     pub when: Option<When>,
@@ -41,7 +41,7 @@ fn suspected() -> Confidence {
     Confidence::Suspected
 }
 
-/// Whom to blame when the pattern captures no host.
+/// What the message is about when the pattern captures no host.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum About {
@@ -77,8 +77,8 @@ impl Signature {
         );
         for literal in self.contains.iter().chain(&self.task) {
             ensure!(
-                literal.len() >= SHORTEST_LITERAL,
-                "{literal:?} is too short; give at least {SHORTEST_LITERAL} characters"
+                literal.len() >= MIN_LITERAL,
+                "{literal:?} is too short; give at least {MIN_LITERAL} characters"
             );
             ensure!(
                 !literal.contains(char::is_control) && !literal.contains("  "),

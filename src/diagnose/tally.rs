@@ -1,4 +1,4 @@
-//! Keeps the first message of each meaning and counts the rest, within a limit for each class.
+//! Keeps the first of each set of equivalent messages and counts the rest, up to a limit per check.
 
 use std::{collections::HashMap, mem};
 
@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use crate::model::{LogFacts, LogHit, Meaning};
 
-/// How many blamed hosts one class may hold, so that a flood cannot crowd out another class.
+/// The limit on hosts is per check, so that many messages for one check cannot hide another's.
 pub const MOST_PER_CLASS: usize = 2_500;
 
 #[derive(Default)]

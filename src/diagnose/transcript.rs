@@ -1,4 +1,4 @@
-//! Follows a log's tasks, to tell the messages that count from those that came to nothing.
+//! Follows a log's tasks, to separate real failures from errors that were ignored or retried.
 
 use std::{collections::HashSet, mem};
 
@@ -15,7 +15,7 @@ use super::{
 pub struct Transcript<'a> {
     matcher: &'a Matcher<'a>,
     found: Tally,
-    /// What earlier tasks printed. It counts only if the run goes on to fail.
+    /// What earlier tasks printed. It is reported only if the run fails later.
     printed: Tally,
     task: Task,
     failure: Option<Failure>,
@@ -41,7 +41,8 @@ impl<'a> Transcript<'a> {
         }
     }
 
-    /// What the next line must hold to be of interest. Inside a failure, every line is.
+    /// The next line to read must hold one of these. `None` inside a failure, where every line is
+    /// read.
     pub fn cues(&self) -> Option<&'a AhoCorasick> {
         self.failure.is_none().then_some(&self.matcher.cues)
     }

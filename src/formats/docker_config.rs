@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 const OPTIONS: &str = "exec-opts";
 const CGROUP_DRIVER: &str = "native.cgroupdriver=";
 
-/// `text` with only this one option changed or added. `None` stands for no file.
+/// `text` with only this one option changed or added. `None` means that there is no file.
 pub fn with_cgroup_driver(text: Option<&str>, driver: &str) -> Result<String> {
     let text = text.unwrap_or("{}\n");
     let parse = serde_json::from_str::<Map<String, Value>>;

@@ -11,7 +11,7 @@ pub struct Setting<'a> {
     end: usize,
 }
 
-/// The assignment that counts, which is the last.
+/// The last assignment, which is the one that takes effect.
 pub fn get<'a>(text: &'a str, name: &str) -> Option<Setting<'a>> {
     let mut line_end = 0;
     let settings = (1..).zip(text.split_inclusive('\n')).filter_map(|(line, text)| {
@@ -32,7 +32,7 @@ pub fn items(list: &str) -> impl Iterator<Item = &str> {
     list.split(',').map(str::trim).filter(|item| !item.is_empty())
 }
 
-/// `text` with those of `wanted` that the list `name` lacks at the list's end.
+/// `text` with each missing item of `wanted` added to the end of the list `name`.
 pub fn with_items(text: &str, name: &str, wanted: &[String]) -> Result<String> {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-:".contains(c);
     ensure!(wanted.iter().all(|item| item.chars().all(is_plain)), "an entry is not a host name");

@@ -24,7 +24,7 @@ pub fn loopback_entries<'a>(
     entries.map(|(number, line)| (number, without_comment(line).trim_end().to_owned()))
 }
 
-/// Takes the name off those lines, and drops a line that has no other.
+/// Removes the name from those lines, and removes a line that has no other name.
 pub fn without_loopback_entries(text: &str, name: &str) -> String {
     let edit = |line: &str| {
         let entry = without_comment(line).trim_end();

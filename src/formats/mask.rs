@@ -7,7 +7,7 @@ use serde_json::Value;
 
 pub const MASK: &str = "********";
 
-/// A name with a word that ends in one of these is a secret's.
+/// A variable holds a secret if a word in its name ends in one of these.
 const SECRET_ENDINGS: &[&str] = &[
     "password",
     "passwords",
@@ -30,7 +30,7 @@ const SECRET_ENDINGS: &[&str] = &[
 ];
 /// These count only as a name's last word.
 const SECRET_LAST_WORDS: &[&str] = &["pass", "pw", "pwd", "auth", "authorization", "vault"];
-/// A key with one of these before it is a label's or a map's, or is public.
+/// After one of these words, "key" means a label key, a map key or a public key.
 const HARMLESS_KEYS: &[&str] = &["label", "public", "pub", "topology", "taint", "host", "gpg"];
 /// A name that ends in one of these only says where or what a secret is.
 const HARMLESS_LAST_WORDS: &[&str] = &[
@@ -38,7 +38,7 @@ const HARMLESS_LAST_WORDS: &[&str] = &[
     "seconds", "ttl", "type", "kind", "provider", "replace",
 ];
 
-/// Secrets that show by their form. Each alternative captures the part to hide.
+/// Secrets that are recognised by their format. Each alternative captures the part to hide.
 static SECRET_FORMS: LazyLock<Regex> = LazyLock::new(|| {
     let forms = [
         r"-----BEGIN [A-Z ]*PRIVATE KEY-----((?s:.)*?)(?:-----END |\z)",
@@ -100,7 +100,7 @@ pub fn line(text: &str) -> String {
 }
 
 /// The value of the variable `name` with its secrets replaced by `********`.
-/// Lists and maps keep their shape; booleans, nulls and empty strings tell nothing and stay.
+/// Lists and maps keep their shape; booleans, nulls and empty strings are not masked.
 pub fn value(name: &str, value: &Value) -> Value {
     hide_value(value, is_secret_name(name))
 }
@@ -112,7 +112,8 @@ fn hide_value(value: &Value, is_secret: bool) -> Value {
         Value::String(text) => line(text).into(),
         Value::Array(items) => items.iter().map(|item| hide_value(item, is_secret)).collect(),
         Value::Object(entries) => {
-            // Environment variables and node group edits name their `value` in a sibling.
+            // In environment variables and node group edits, a sibling key holds the name of
+            // `value`.
             let label = entries.get("name").or_else(|| entries.get("key"));
             let is_labelled = label.and_then(Value::as_str).is_some_and(is_secret_name);
             let hide = |(key, value): (&String, _)| {

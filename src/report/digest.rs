@@ -54,7 +54,7 @@ pub struct Section<'a> {
     pub title: &'a str,
     pub severity: Severity,
     pub groups: Vec<Group<'a>>,
-    /// What it follows from, whether it blocks an upgrade, and how it is fixed.
+    /// What causes it, whether it blocks an upgrade, and how it is fixed.
     pub notes: String,
     /// The command that prints its runbook.
     pub explain: String,
@@ -139,7 +139,7 @@ pub struct GapGroup<'a> {
     pub failed: bool,
 }
 
-/// Failures first. A source that was left out shows only if a check misses it.
+/// Failures first. A source that was left out is listed only if a check needs it.
 pub fn gaps(assessment: &Assessment) -> Vec<GapGroup<'_>> {
     let gaps = assessment.not_checked.iter();
     let gaps = gaps.filter(|gap| gap.failed || !gap.ids.is_empty());
@@ -179,8 +179,8 @@ pub fn verdict(assessment: &Assessment) -> String {
         0 => String::new(),
         number => format!(" besides {number} accepted"),
     };
-    let doubt = if assessment.is_complete() { "" } else { ", but the scan is not complete" };
-    format!("{found}{accepted}{doubt}.")
+    let suffix = if assessment.is_complete() { "" } else { ", but the scan is not complete" };
+    format!("{found}{accepted}{suffix}.")
 }
 
 impl ScanReport<'_> {
@@ -210,7 +210,7 @@ impl ScanReport<'_> {
         }
     }
 
-    /// What the templates for people share.
+    /// The values that the Markdown and HTML templates share.
     pub fn digest(&self) -> serde_json::Value {
         serde_json::json!({
             "verdict": verdict(self.assessment),

@@ -15,9 +15,9 @@ use crate::{
 };
 
 /// More hosts than this with the same results share a row.
-const MOST_LIKE_ROWS: usize = 5;
+const MAX_IDENTICAL_ROWS: usize = 5;
 
-/// The most pressing first.
+/// The most serious first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 enum Mark {
@@ -58,7 +58,7 @@ struct Row<'a> {
 pub fn scan(report: &ScanReport) -> Result<String> {
     let entries = report.catalog.entries();
     let checks = entries.iter().map(|entry| column(report, entry));
-    // A wide grid scrolls sideways, and no failure may hide there.
+    // A wide grid scrolls sideways, so failures go first, where they are visible.
     let checks = checks.sorted_by_key(|check| check.mark).collect_vec();
     let hosts = report.facts.hosts().iter().map(Host::subject).collect_vec();
     let columns = checks
@@ -88,7 +88,7 @@ fn column<'a>(report: &ScanReport<'a>, entry: &'a Entry) -> Column<'a> {
     }
 }
 
-/// The hosts in trouble come first.
+/// The hosts with problems come first.
 fn rows<'a>(hosts: &[&'a str], columns: &[&Column]) -> Vec<Row<'a>> {
     let marks_of = |host: &&str| -> Vec<Mark> {
         let verdicts = columns.iter().map(|column| column.verdicts.get(host));
@@ -96,7 +96,7 @@ fn rows<'a>(hosts: &[&'a str], columns: &[&Column]) -> Vec<Row<'a>> {
     };
     let mut rows = Vec::new();
     for (marks, alike) in grouped(hosts.iter().copied(), marks_of) {
-        let is_many = alike.len() > MOST_LIKE_ROWS;
+        let is_many = alike.len() > MAX_IDENTICAL_ROWS;
         let hosts_in_a_row = if is_many { alike.len() } else { 1 };
         rows.extend(
             alike

@@ -1,4 +1,4 @@
-//! JUnit XML: a suite for each check, and a case for each subject that it judged.
+//! JUnit XML: a suite for each check, and a case for each subject that it checked.
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -11,7 +11,7 @@ use crate::engine::{Finding, NotChecked, Severity, Verdict};
 #[derive(Serialize)]
 struct Case<'a> {
     name: &'a str,
-    /// The element that says how it went. A plain pass has none.
+    /// The element that holds the result. A plain pass has none.
     outcome: Option<&'static str>,
     kind: &'static str,
     message: String,
@@ -26,7 +26,7 @@ pub fn scan(report: &ScanReport, failing: Severity) -> Result<String> {
         let cases = verdicts.map(|(subject, verdict)| case(subject, verdict, failing));
         suites.push((entry.id(), cases.collect_vec()));
     }
-    // A failed source makes the scan incomplete even if no check misses it.
+    // A failed source makes the scan incomplete even if no check needs it.
     let unread = report.assessment.not_checked.iter();
     let unread = unread.filter(|gap| gap.failed && gap.ids.is_empty());
     let cases = unread.map(|gap| case(&gap.subject, Verdict::NotChecked(gap), failing));

@@ -46,7 +46,7 @@ pub struct RunReport<'a> {
     /// The scan that `apply` began with. `resume` and `undo` have none.
     pub scan: Option<ScanReport<'a>>,
     pub commands: &'a Commands,
-    /// The command that goes on if this one was left unfinished.
+    /// The command that continues the work if this one did not finish.
     pub continues_with: &'static str,
     pub is_dry_run: bool,
 }
@@ -69,7 +69,7 @@ impl RunReport<'_> {
 pub struct Commands {
     /// The options that named the sources, ready for a shell.
     pub sources: Vec<String>,
-    /// The other options that shaped the plans.
+    /// The other options that affect the plans.
     pub planning: Vec<String>,
     pub state_dir: Option<String>,
 }

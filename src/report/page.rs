@@ -81,13 +81,14 @@ impl Page {
         self.render(console::colors_enabled())
     }
 
-    /// A terminal that has gone away must not stop a run, so errors are dropped.
+    /// A closed terminal must not stop a run, so write errors are ignored.
     pub fn tell(&self) {
         let _ = io::stderr().write_all(self.render(console::colors_enabled_stderr()).as_bytes());
     }
 }
 
-/// Spells out control characters, those that reverse the direction of text, and those XML forbids.
+/// Escapes control characters, characters that reverse the direction of text, and those XML
+/// forbids.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| {
         (c.is_control() && c != '\t')

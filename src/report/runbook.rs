@@ -1,4 +1,4 @@
-//! `apply -o markdown`: a runbook for this cluster, fit for a change request.
+//! `apply -o markdown`: a runbook for this cluster, to attach to a change request.
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -29,7 +29,7 @@ fn fixes(report: &RunReport, scan: &ScanReport) -> Vec<Value> {
         let mut findings = scan.assessment.findings_of(&fix.id);
         findings.retain(|finding| fix.subjects.contains(&finding.subject));
         let entry = scan.catalog.get(&fix.id).ok();
-        // After a real run the files are no longer as the plans saw them.
+        // After a real run, the files differ from those that the plans were made from.
         let preview = fix.plan.as_ref().filter(|_| report.is_dry_run);
         let preview = preview.filter(|preview| !preview.stages.is_empty());
         json!({

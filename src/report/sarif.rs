@@ -9,8 +9,8 @@ use crate::engine::{Accepted, Evidence, Finding, NotChecked, Remediation, Severi
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
-/// A colon is among those encoded, so that `host:/path` is not taken for a scheme.
-const UNFIT_FOR_A_PATH: &AsciiSet =
+/// A colon is among those encoded, so that `host:/path` is not read as a URI scheme.
+const ENCODED_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub fn scan(report: &ScanReport) -> String {
@@ -93,7 +93,7 @@ fn notification(gap: &NotChecked) -> Value {
 
 fn physical_location(evidence: &Evidence) -> Value {
     let scheme = if evidence.source.starts_with('/') { "file://" } else { "" };
-    let path = utf8_percent_encode(&evidence.source, UNFIT_FOR_A_PATH);
+    let path = utf8_percent_encode(&evidence.source, ENCODED_IN_PATH);
     let mut location = json!({ "artifactLocation": { "uri": format!("{scheme}{path}") } });
     if let Some(line) = evidence.line.filter(|line| *line > 0) {
         location["region"] = json!({ "startLine": line });

@@ -1,4 +1,4 @@
-//! Fills the templates. Every value is escaped on its way in, so a cluster's text stays text.
+//! Fills the templates. Every value is escaped, so text from a cluster cannot become markup.
 
 use anyhow::{Context, Result};
 use include_dir::{Dir, include_dir};

@@ -6,8 +6,8 @@ use serde::Serialize;
 use super::{count, text::name_list};
 use crate::engine::{Answer, UpgradeVerdict};
 
-/// The report's "Not checked" has them all.
-const MOST_DOUBTS: usize = 5;
+/// The report's "Not checked" section has the full list.
+const MAX_DOUBTS: usize = 5;
 
 #[derive(Serialize)]
 pub struct Wording {
@@ -39,8 +39,8 @@ impl From<UpgradeVerdict> for Wording {
                 causes => format!("{line} (follows from {causes})"),
             }
         });
-        if doubts.len() > MOST_DOUBTS {
-            let rest = doubts.split_off(MOST_DOUBTS);
+        if doubts.len() > MAX_DOUBTS {
+            let rest = doubts.split_off(MAX_DOUBTS);
             doubts.push(format!("and {} more", rest.len()));
         }
         Self {

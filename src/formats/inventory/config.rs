@@ -47,7 +47,7 @@ pub fn config_file() -> Option<PathBuf> {
     candidates().find(|path| File::open(path).is_ok())
 }
 
-/// Ansible distrusts a working directory that anyone can write to.
+/// Ansible ignores `ansible.cfg` in a working directory that anyone can write to.
 fn candidates() -> impl Iterator<Item = PathBuf> {
     let named = env::var("ANSIBLE_CONFIG").ok().map(|path| expand_home(&path));
     let named = named.map(|path| if path.is_dir() { path.join("ansible.cfg") } else { path });

@@ -27,7 +27,7 @@ pub struct Connection {
     pub local: bool,
 }
 
-/// Where a setting can come from, strongest first.
+/// Where a setting can come from, highest precedence first.
 struct Setting {
     variables: &'static [&'static str],
     environment: &'static str,
@@ -161,7 +161,7 @@ fn text(value: Value) -> String {
     }
 }
 
-/// Drops `ControlMaster` and its kin, which would tie our connections to Ansible's.
+/// Removes `ControlMaster` and related options, which would make us share Ansible's connections.
 fn without_sharing(arguments: Vec<String>) -> Vec<String> {
     let is_sharing = |option: &str| option.to_ascii_lowercase().starts_with("control");
     let mut arguments = arguments.into_iter().peekable();

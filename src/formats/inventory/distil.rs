@@ -21,9 +21,9 @@ impl Inventory {
         self.facts_with_outlines(wanted, &[])
     }
 
-    /// Of the variables in `outlined`, the facts also tell the place and the [`Outline`].
+    /// Of the variables in `outlined`, the facts also hold the location and the [`Outline`].
     pub fn facts_with_outlines(&self, wanted: &[&str], outlined: &[&str]) -> InventoryFacts {
-        let mut distiller = Distiller {
+        let mut builder = FactsBuilder {
             inventory: self,
             wanted: wanted.iter().copied().collect(),
             outlined: outlined.iter().copied().collect(),
@@ -32,19 +32,19 @@ impl Inventory {
             profiles: IndexMap::new(),
         };
         for (file, content) in &self.files {
-            let facts = excerpt::of(content, &distiller.wanted);
-            distiller.files.insert(file.clone(), facts);
+            let facts = excerpt::of(content, &builder.wanted);
+            builder.files.insert(file.clone(), facts);
         }
         let groups = self.groups.keys().enumerate();
         let hosts = self.hosts.keys().enumerate();
         InventoryFacts {
             wanted: wanted.iter().map(|&name| name.to_owned()).collect(),
             outlined: outlined.iter().map(|&name| name.to_owned()).collect(),
-            referenced: self.mentioned_in_templates(&distiller.wanted),
-            groups: groups.map(|(index, name)| (name.clone(), distiller.group(index))).collect(),
-            hosts: hosts.map(|(index, name)| (name.clone(), distiller.host(index))).collect(),
-            profiles: distiller.profiles.into_values().map(|(profile, _)| profile).collect(),
-            files: distiller.files,
+            referenced: self.mentioned_in_templates(&builder.wanted),
+            groups: groups.map(|(index, name)| (name.clone(), builder.group(index))).collect(),
+            hosts: hosts.map(|(index, name)| (name.clone(), builder.host(index))).collect(),
+            profiles: builder.profiles.into_values().map(|(profile, _)| profile).collect(),
+            files: builder.files,
             doubts: self.doubts.clone(),
         }
     }
@@ -65,7 +65,7 @@ impl Inventory {
     }
 }
 
-struct Distiller<'a> {
+struct FactsBuilder<'a> {
     inventory: &'a Inventory,
     wanted: HashSet<&'a str>,
     outlined: HashSet<&'a str>,
@@ -75,7 +75,7 @@ struct Distiller<'a> {
     profiles: IndexMap<Vec<usize>, (Arc<Profile>, Vec<&'a str>)>,
 }
 
-impl<'a> Distiller<'a> {
+impl<'a> FactsBuilder<'a> {
     fn group(&mut self, index: usize) -> GroupFacts {
         let inventory = self.inventory;
         let group = &inventory.groups[index];
@@ -159,7 +159,11 @@ impl<'a> Distiller<'a> {
             outline: is_outlined.then(|| Outline::of(&definition.value, value.as_ref())).flatten(),
             value: value.filter(|_| is_wanted).map(|value| mask::value(name, &value)),
             at: definition.at.clone(),
-            text: if is_wanted { spell(name, definition) } else { withhold(name, definition) },
+            text: if is_wanted {
+                masked_line(name, definition)
+            } else {
+                line_without_value(name, definition)
+            },
             scope: layer.scope(),
         })
     }
@@ -185,12 +189,12 @@ fn paths(files: &[VarsFile]) -> Vec<Arc<str>> {
     files.iter().map(|file| file.file.clone()).collect()
 }
 
-fn withhold(name: &str, definition: &Definition) -> String {
+fn line_without_value(name: &str, definition: &Definition) -> String {
     let separator = if definition.spelling.is_some() { "=" } else { ": " };
     [name, separator, mask::MASK].concat()
 }
 
-fn spell(name: &str, definition: &Definition) -> String {
+fn masked_line(name: &str, definition: &Definition) -> String {
     let value = &definition.value;
     match &definition.spelling {
         Some(Spelling { pattern: Some(pattern), assignment }) => {

@@ -40,7 +40,7 @@ pub struct SyntaxError {
     /// The later lines of the file that Ansible would reject next, each with why.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub further: Vec<(usize, String)>,
-    /// Every slip in its file has only one meaning.
+    /// Every syntax error in its file has only one possible correction.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_repairable: bool,
 }
@@ -72,7 +72,7 @@ impl LoadError {
     }
 }
 
-/// A syntax error that does not yet know its file.
+/// A syntax error without a file name.
 #[derive(Debug, thiserror::Error)]
 #[error("line {line}: {message}")]
 pub struct Flaw {

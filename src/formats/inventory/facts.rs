@@ -38,7 +38,7 @@ pub(super) enum FileFacts {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct GroupFacts {
     pub members: Vec<String>,
-    /// The group and its ancestors, weakest first.
+    /// The group and its ancestors, lowest precedence first.
     pub lineage: Vec<String>,
     pub variables: BTreeMap<String, Variable>,
     /// The sources that declare it.
@@ -88,7 +88,8 @@ pub struct Variable {
     /// `None` if it needs a lookup, a vault, or a name that the inventory does not define.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
     pub value: Option<Value>,
-    /// Only where a check asked for it. If none asked for the value too, that is `None`.
+    /// Set only if a check asked for the outline. If no check asked for the value, `value` is
+    /// `None`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outline: Option<Outline>,
     pub at: Location,
@@ -97,7 +98,7 @@ pub struct Variable {
     pub scope: Scope,
 }
 
-/// Whom a variable was given to.
+/// The host or group that a variable is set on.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Scope {
@@ -105,7 +106,7 @@ pub enum Scope {
     Group(String),
 }
 
-/// Keeps a known null apart from an unknown value.
+/// Distinguishes a known null from an unknown value.
 fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
     Value::deserialize(deserializer).map(Some)
 }
@@ -188,7 +189,7 @@ impl InventoryFacts {
         files.find(|file| self.files.get(*file) == Some(&FileFacts::Vaulted)).map(|file| &**file)
     }
 
-    /// Values that were meant as a list or a dictionary, and that Ansible takes for text.
+    /// Values that were meant as a list or a dictionary, but that Ansible reads as text.
     pub fn doubts(&self) -> &[SyntaxError] {
         &self.doubts
     }
@@ -215,7 +216,7 @@ impl Variable {
         self.value.as_ref()?.as_str()
     }
 
-    /// Whether the installer takes it for true. `None` if the value is unknown.
+    /// Whether the installer treats it as true. `None` if the value is unknown.
     pub fn as_bool(&self) -> Option<bool> {
         const TRUE: &[&str] =
             &["True", "true", "TRUE", "yes", "Yes", "YES", "y", "Y", "on", "On", "ON", "1"];

@@ -66,7 +66,7 @@ pub struct Assignment {
     pub value: Value,
     pub span: Range<usize>,
     value_start: usize,
-    /// It is meant as a list or a dictionary, and Ansible takes it for text.
+    /// It is meant as a list or a dictionary, but Ansible reads it as text.
     pub is_doubtful: bool,
 }
 
@@ -97,7 +97,7 @@ fn is_broken_collection(text: &str) -> bool {
         && serde_json::from_str::<serde::de::IgnoredAny>(text).is_err()
 }
 
-/// A value as a `:vars` section spells it. A host line needs [`words::quote`] around that.
+/// A value as it is written in a `:vars` section. A host line needs [`words::quote`] around that.
 pub fn write_value(value: &Value) -> String {
     match value.as_str() {
         Some(text)
@@ -111,7 +111,7 @@ pub fn write_value(value: &Value) -> String {
     }
 }
 
-/// An assignment as it is written, or written anew if it holds a secret.
+/// An assignment as it is written, or rebuilt with a mask if it holds a secret.
 pub fn masked(name: &str, value: &Value, written: &str, on_host_line: bool) -> String {
     let hidden = mask::value(name, value);
     if hidden == *value && mask::line(written) == written {
@@ -135,7 +135,7 @@ pub fn parse(text: &str) -> Result<Vec<Line<'_>>, Flaw> {
     parse_with(text, Err)
 }
 
-/// Goes on past a bad line if `on_flaw` allows it. Past a bad header nothing has a meaning.
+/// Continues after a bad line if `on_flaw` allows it. Always stops at a bad section header.
 pub fn parse_with(
     text: &str,
     mut on_flaw: impl FnMut(Flaw) -> Result<(), Flaw>,

@@ -5,7 +5,7 @@ use serde_json::{Map, Number, Value};
 
 const MAX_DEPTH: usize = 100;
 
-/// What `ast.literal_eval` makes of the text. Tuples and sets become lists.
+/// The value that `ast.literal_eval` returns for the text. Tuples and sets become lists.
 pub fn parse(text: &str) -> Option<Value> {
     let mut reader = Reader { rest: text, depth: 0 };
     let value = reader.tuple("")?;

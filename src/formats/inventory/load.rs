@@ -132,11 +132,11 @@ fn read_file(inventory: &mut Inventory, path: &Path) -> Result<(), LoadError> {
         _ if file.ends_with(".toml") => {
             Err(LoadError::unreadable(path, needs_export("TOML is not read")))
         }
-        Ok((_, Some(flaw))) | Err(flaw) => Err(rejection(flaw, &file, &text).into()),
+        Ok((_, Some(flaw))) | Err(flaw) => Err(syntax_error(flaw, &file, &text).into()),
     }
 }
 
-fn rejection(flaw: Flaw, file: &Arc<str>, text: &str) -> SyntaxError {
+fn syntax_error(flaw: Flaw, file: &Arc<str>, text: &str) -> SyntaxError {
     let mut error = flaw.locate(file, text);
     if refuse_binary(text).is_ok() && matches!(tree::recognise(file, text), Ok(None)) {
         error.is_repairable = repair::repaired(text).is_some();
@@ -184,7 +184,7 @@ pub fn is_vaulted(text: &str) -> bool {
     text.starts_with("$ANSIBLE_VAULT")
 }
 
-/// Ansible lets bytes that are not UTF-8 pass, such as Latin-1 in a comment.
+/// Ansible accepts bytes that are not UTF-8, such as Latin-1 in a comment.
 pub fn read_text(path: &Path) -> Result<String, LoadError> {
     let bytes = File::open(path).map_err(|error| LoadError::io(path, &error)).and_then(|file| {
         read_limited(file, MAX_FILE_SIZE).map_err(|error| {

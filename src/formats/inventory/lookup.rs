@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{InventoryFacts, InventoryHost, Variable, literal};
 
 impl InventoryFacts {
-    /// False for a snapshot from before any check asked for it.
+    /// False for a snapshot that was written before any check needed this variable.
     pub fn has_value_of(&self, name: &str) -> bool {
         self.wanted.iter().any(|wanted| wanted == name)
     }
@@ -24,7 +24,7 @@ impl InventoryFacts {
         of_groups.chain(of_hosts).filter_map(move |variables| variables.get(name))
     }
 
-    /// Whether it is among the [`Self::doubts`], which are reported by themselves.
+    /// Whether it is among the [`Self::doubts`], which are reported separately.
     pub fn is_in_doubt(&self, name: &str, variable: &Variable) -> bool {
         self.doubts.iter().any(|doubt| doubt.at == variable.at && doubt.message.contains(name))
     }
@@ -36,7 +36,8 @@ impl InventoryFacts {
 }
 
 impl InventoryHost {
-    /// One host for each way in which `hosts` see the variables that matter.
+    /// One host from each set of `hosts` that have the same definitions of the variables that
+    /// matter.
     pub fn distinct<'a>(
         hosts: impl Iterator<Item = &'a Self>,
         matters: impl Fn(&str) -> bool,
@@ -58,7 +59,7 @@ impl InventoryHost {
 }
 
 impl Variable {
-    /// The value, with text read as the JSON or Python literal that it spells, if it does.
+    /// The value, or, if it is text that holds a JSON or Python literal, that literal.
     pub fn structured(&self) -> Option<Cow<'_, Value>> {
         let parse = |text| serde_json::from_str(text).ok().or_else(|| literal::parse(text));
         self.as_str().and_then(parse).map(Cow::Owned).or(self.value.as_ref().map(Cow::Borrowed))

@@ -25,7 +25,7 @@ pub struct Inventory {
     assignments: usize,
 }
 
-/// What a file turned out to be.
+/// The format that was detected in a file.
 pub enum Content {
     Ini(String),
     Tree(crate::formats::yaml::Node),
@@ -37,7 +37,7 @@ pub enum Content {
 #[derive(Default)]
 pub struct Host {
     pub listings: Vec<Listing>,
-    /// The groups that list the host themselves.
+    /// The groups that list the host directly.
     pub groups: Vec<usize>,
     pub variables: Variables,
     pub vars_files: Vec<VarsFile>,
@@ -59,7 +59,7 @@ pub struct Group {
 }
 
 pub struct VarsFile {
-    /// Which `-i` it lies beside.
+    /// The index of the `-i` source that it belongs to.
     pub source: usize,
     pub file: Arc<str>,
     pub variables: Variables,
@@ -101,7 +101,7 @@ impl Layer<'_> {
     }
 }
 
-/// The winning definition among layers that run from weakest to strongest.
+/// The definition that takes effect. The layers are in order of rising precedence.
 pub fn find<'a>(layers: &[Layer<'a>], name: &str) -> Option<(Layer<'a>, &'a Definition)> {
     let mut strongest_first = layers.iter().rev();
     strongest_first.find_map(|layer| Some((*layer, &**layer.variables.get(name)?)))
@@ -258,14 +258,14 @@ impl Inventory {
 
     /// The hosts of a group and of its descendants, nearest first.
     pub(super) fn members(&self, group: usize) -> Vec<usize> {
-        let family = self.reach(&[group], |group| group.children.iter());
+        let family = self.reachable(&[group], |group| group.children.iter());
         let hosts = family.iter().flat_map(|&group| &self.groups[group].hosts);
         hosts.copied().unique().collect()
     }
 
-    /// The given groups and their ancestors, weakest first.
+    /// The given groups and their ancestors, lowest precedence first.
     pub(super) fn lineage(&self, groups: &[usize]) -> Vec<usize> {
-        let mut lineage = Vec::from_iter(self.reach(groups, |group| group.parents.iter()));
+        let mut lineage = Vec::from_iter(self.reachable(groups, |group| group.parents.iter()));
         lineage.sort_by_key(|&index| {
             let group = &self.groups[index];
             (group.depth, group.priority.unwrap_or(1), self.group_name(index))
@@ -273,7 +273,7 @@ impl Inventory {
         lineage
     }
 
-    fn reach<'a, I: Iterator<Item = &'a usize>>(
+    fn reachable<'a, I: Iterator<Item = &'a usize>>(
         &'a self,
         start: &[usize],
         next: impl Fn(&'a Group) -> I,
@@ -287,7 +287,8 @@ impl Inventory {
         reached
     }
 
-    /// Weakest first. Any `group_vars` file beats all that the inventory itself gives to groups.
+    /// Lowest precedence first. Any `group_vars` file overrides group variables in the inventory
+    /// file.
     pub(super) fn group_layers(&self, lineage: &[usize]) -> Vec<Layer<'_>> {
         let layer = |index, variables| Layer {
             variables,
@@ -303,7 +304,7 @@ impl Inventory {
         inline.chain(files).collect()
     }
 
-    /// All that a host sees, weakest first.
+    /// All the variables that apply to a host, lowest precedence first.
     pub(super) fn host_layers(&self, index: usize) -> Vec<Layer<'_>> {
         let host = &self.hosts[index];
         let files = host.vars_files.iter().map(|file| &file.variables);

@@ -1,4 +1,4 @@
-//! What may be known of a variable whose value must not be kept.
+//! What is collected about a variable whose value must not be stored.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::template::is_constant;
 
 pub const PASSWORD_FILE_PROVIDER: &str = "HTPasswdPasswordIdentityProvider";
-/// The installer takes any of these for the path of such a provider's file.
+/// The installer reads any of these keys as the path of an htpasswd provider's file.
 pub const PASSWORD_FILE_KEYS: [&str; 4] = ["file", "fileName", "file_name", "filename"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -21,7 +21,7 @@ pub enum Outline {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Item {
-    /// Of an item that is plain text.
+    /// The item's length, if it is plain text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub length: Option<usize>,
     /// The path that an htpasswd identity provider names.
@@ -30,7 +30,7 @@ pub struct Item {
 }
 
 impl Outline {
-    /// A list shows its form even where some of its items cannot be resolved.
+    /// A list has an outline even if some of its items cannot be resolved.
     pub(super) fn of(written: &Value, resolved: Option<&Value>) -> Option<Self> {
         Some(match resolved.or(written.is_array().then_some(written))? {
             Value::Null => Self::Null,

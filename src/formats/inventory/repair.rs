@@ -1,4 +1,4 @@
-//! The slips in an INI inventory that can have only one meaning.
+//! Repairs the syntax errors in an INI inventory that have only one possible correction.
 
 use std::sync::LazyLock;
 
@@ -6,16 +6,16 @@ use regex::{Captures, Regex};
 
 use super::{ini, literal, model::Inventory};
 
-/// `name: value`, unless the value is one that only YAML gives a meaning.
+/// `name: value`, unless the value uses syntax that only YAML has.
 static COLON: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^([A-Za-z_][A-Za-z0-9_]*)[ \t]*:[ \t]+([^|>&*!# \t].*)$").expect("a valid pattern")
 });
-/// Strings are matched only so that the words in them are passed over.
+/// Strings are matched only so that the words in them are not changed.
 static JSON_WORD: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[A-Za-z0-9_]+"#).expect("a valid pattern")
 });
 
-/// The file with its slips mended, if Ansible then reads all of it as it is meant.
+/// The repaired file, or `None` if Ansible would still reject or misread any of it.
 pub fn repaired(text: &str) -> Option<String> {
     let text = with_python_words(&with_equals_signs(text))?;
     let mut inventory = Inventory::new();
@@ -25,7 +25,7 @@ pub fn repaired(text: &str) -> Option<String> {
 
 fn with_equals_signs(text: &str) -> String {
     let mut is_in_vars = false;
-    let mend = |line: &str| {
+    let repair_line = |line: &str| {
         let content = line.trim();
         if content.starts_with('[') {
             is_in_vars = content.split(']').next().is_some_and(|title| title.ends_with(":vars"));
@@ -36,7 +36,7 @@ fn with_equals_signs(text: &str) -> String {
             None => line.to_owned(),
         }
     };
-    text.split_inclusive('\n').map(mend).collect()
+    text.split_inclusive('\n').map(repair_line).collect()
 }
 
 fn with_python_words(text: &str) -> Option<String> {
@@ -72,14 +72,14 @@ mod tests {
     }
 
     #[test]
-    fn mends_colons_and_json_words_and_nothing_else() {
-        for (slip, meant) in [
+    fn repairs_colons_and_json_words_and_nothing_else() {
+        for (mistake, meant) in [
             ("b: c\r\n  d :  'e=f'", "b=c\r\n  d='e=f'"),
             ("b: [{'c': true, 'true': null}]", "b=[{'c': True, 'true': None}]"),
             (r#"b=['it\'s false', false]"#, r#"b=['it\'s false', False]"#),
             ("b=http://c: d\r\nc=[{\"d\": true}]", "b=http://c: d\r\nc=[{\"d\": true}]"),
         ] {
-            assert_eq!(repaired(&in_vars(slip)), Some(in_vars(meant)));
+            assert_eq!(repaired(&in_vars(mistake)), Some(in_vars(meant)));
         }
         let host = |word| format!("h a=\"{{'b': {word}}}\" c=true\n");
         assert_eq!(repaired(&host("true")), Some(host("True")));

@@ -38,7 +38,7 @@ pub fn is_constant(value: &Value) -> bool {
     }
 }
 
-/// Whether a value may be built from secrets, which no name would then give away.
+/// Whether a template may use secrets. If it does, masking by variable name cannot find them.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Secrets {
     Use,

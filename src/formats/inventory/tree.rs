@@ -97,7 +97,7 @@ fn read_group(
     let group = inventory.add_group(name, file);
     let is_known = |(key, _): &(&str, _)| ["hosts", "vars", "children"].contains(key);
     for (key, section) in node.entries().filter(is_known) {
-        // A lone string stands for a mapping with that one key.
+        // A single string means a mapping with that one key.
         let null = yaml::parse("")?;
         let lone = section.as_str().map(|name| (name, &null, section.line()));
         if lone.is_none() && !section.is_mapping() && !section.is_null() {

@@ -14,7 +14,7 @@ use crate::model::NODE_USER_PREFIX;
 pub struct Fingerprint(String);
 
 impl Fingerprint {
-    /// Stands in for a CA's where a cluster has an id.
+    /// For a cluster that is identified by its id instead of its CA's fingerprint.
     pub fn of_cluster(id: &str) -> Self {
         Self(id.to_owned())
     }
@@ -24,7 +24,7 @@ impl Fingerprint {
     }
 }
 
-/// Enough of it for a person to tell two clusters apart.
+/// A prefix that is long enough for a person to tell two clusters apart.
 impl fmt::Display for Fingerprint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:.16}", self.0)
@@ -55,7 +55,7 @@ impl Certificate {
 pub struct Bundle(Vec<(Pem, Certificate)>);
 
 impl Bundle {
-    /// Blocks of other kinds are passed over: a kubelet keeps its key in the same file.
+    /// Blocks of other kinds are ignored: a kubelet keeps its key in the same file.
     pub fn parse(text: &[u8]) -> Result<Self> {
         let mut certificates = Vec::new();
         for block in Pem::iter_from_buffer(text) {

@@ -16,7 +16,7 @@ pub struct ClientRequest<'a> {
     pub user: &'a str,
     pub group: &'a str,
     pub serial: u64,
-    /// By the signing master's clock, since the API servers judge the validity.
+    /// The time on the signing master, because the API servers check the dates by their own clocks.
     pub now: Timestamp,
     pub days: u32,
 }
@@ -82,7 +82,7 @@ fn pkcs1_pem(key: &KeyPair) -> Result<String> {
 
 struct RemoteKey<'a> {
     sign: &'a dyn Fn(&[u8]) -> Result<Vec<u8>>,
-    /// rcgen's error has no room for a cause.
+    /// Kept here because rcgen's error type cannot hold a cause.
     failure: Cell<Option<anyhow::Error>>,
 }
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::Issued;
 use crate::formats::yaml::{self, Node};
 
-/// A certificate or key, in the kubeconfig or beside it.
+/// A certificate or key, embedded in the kubeconfig or in a file that it names.
 pub enum Material {
     Embedded(Vec<u8>),
     File(String),

@@ -1,4 +1,4 @@
-//! What may be told of any certificate, and who vouches for it.
+//! The details of a certificate that are not secret, and which CA signed it.
 
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -12,7 +12,7 @@ use super::Bundle;
 
 pub const DAY: SignedDuration = SignedDuration::from_hours(24);
 
-/// Names a public key. Unlike a fingerprint, it outlives a renewal.
+/// Identifies a public key. Unlike a fingerprint, it does not change when a certificate is renewed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct KeyId(String);
 
@@ -33,7 +33,7 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// Rounded down, so it is negative from the first second after the end.
+    /// Rounded down, so it is negative as soon as the certificate has expired.
     pub fn days_left(&self, now: Timestamp) -> i64 {
         self.not_after.duration_since(now).as_secs().div_euclid(DAY.as_secs())
     }

@@ -65,7 +65,7 @@ impl<'a> Carrier<'a> {
 }
 
 impl Authority<'_> {
-    /// The first certificate of `old` as PEM, valid for `days` or until the CA's own end.
+    /// The first certificate of `old` as PEM, valid for `days` or until the CA expires.
     pub fn renew(&self, old: &Bundle, now: Timestamp, days: u32) -> Result<String> {
         ensure!(self.has_issued(old), "this CA did not issue it");
         let own = self.certificate.first();
@@ -115,7 +115,7 @@ impl Authority<'_> {
     }
 }
 
-/// Long and arbitrary, like those that the controllers give to kubelets. It cannot meet the
+/// Long and arbitrary, like those that the controllers give to kubelets. It cannot equal the
 /// installer's small numbers, so any master may sign, with or without `ca.serial.txt`.
 fn fresh_serial(old: &Bundle, now: Timestamp) -> Vec<u8> {
     let digest = Sha256::new_with_prefix(old.first_der()).chain_update(now.to_string()).finalize();

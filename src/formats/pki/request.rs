@@ -20,7 +20,7 @@ pub struct Claim {
 }
 
 impl Claim {
-    /// Fails for whatever no kubelet would send.
+    /// Fails if the CSR holds anything that a kubelet would not send.
     pub fn parse(pem: &[u8]) -> Result<Self> {
         let block = pem::parse(pem).map_err(|_| anyhow!("it is not PEM"))?;
         let (_, request) = X509CertificationRequest::from_der(block.contents())

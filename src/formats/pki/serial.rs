@@ -8,12 +8,12 @@ pub fn parse(text: &str) -> Result<u64> {
     )
 }
 
-/// Serial 1 is the CA's own.
+/// Serial number 1 belongs to the CA's own certificate.
 pub fn after(last: u64) -> u64 {
     last.max(1) + 1
 }
 
-/// No newline: OpenShift's parser would take one for an error and start again at 2.
+/// No newline: OpenShift's parser would treat it as an error and start again at 2.
 pub fn format(serial: u64) -> String {
     hex::encode_upper(&serial.to_be_bytes()[serial.leading_zeros().min(63) as usize / 8..])
 }

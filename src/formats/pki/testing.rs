@@ -22,7 +22,7 @@ impl TestAuthority {
         Self { key, certificate }
     }
 
-    /// With an ECDSA key, which is quick to make. It ends in `days`.
+    /// A CA with an ECDSA key, which is quick to generate. It expires in `days`.
     pub fn named(name: &str, days: i32) -> Self {
         let key = KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256).unwrap();
         let mut parameters = ending_in(name, days);
@@ -30,7 +30,7 @@ impl TestAuthority {
         Self { certificate: parameters.self_signed(&key).unwrap().pem(), key }
     }
 
-    /// A leaf that ends in `days`, a year after it began.
+    /// A leaf certificate that is valid for a year and expires in `days`.
     pub fn issue(&self, name: &str, days: i32) -> Issued {
         self.certify(ending_in(name, days))
     }
@@ -70,7 +70,7 @@ pub fn signing_request(user: &str, adjust: impl FnOnce(&mut CertificateParams)) 
     parameters.serialize_request(&KeyPair::generate().unwrap()).unwrap().pem().unwrap()
 }
 
-/// And an hour, so that a count of whole days does not depend on how long a test takes.
+/// Adds an hour, so that a count of whole days does not depend on how long a test takes.
 pub fn days_from_now(days: i32) -> Timestamp {
     Timestamp::now() + DAY * days + DAY / 24
 }

@@ -45,7 +45,7 @@ impl Node {
         }
     }
 
-    /// Takes the scalars of a value that has this node's shape.
+    /// Replaces this node's scalars with those of `value`, which has the same structure.
     fn overlay(&mut self, value: &Value) {
         match &mut self.kind {
             Kind::Scalar(scalar) => scalar.clone_from(value),

@@ -57,7 +57,7 @@ enum Style {
     DoubleQuoted,
     Flow,
     Block,
-    /// The spans below such a node are those of its anchor.
+    /// The spans of an alias's children point into the anchored value.
     Alias,
 }
 

@@ -11,17 +11,17 @@ use serde_json::Value;
 use super::{Entry, Error, Kind, Node, Origin, Style, scalar};
 
 const MAX_DEPTH: usize = 100;
-/// What anchors and aliases may copy in all, in bytes of memory.
+/// The total that anchors and aliases may copy, in bytes of memory.
 const MAX_COPIED: usize = 128 << 20;
 
 const PADDING: usize = 128;
-/// How much text may be parsed again for the sake of loosely indented lines.
+/// How much text may be parsed again after padding lines that have too little indentation.
 const MAX_REPARSED: usize = 8 << 20;
 
 /// Parses a single document. An empty one is null, and of duplicate keys the last wins.
 pub fn parse(text: &str) -> Result<Node, Error> {
     // PyYAML and Go take any indentation between brackets or quotes. saphyr does not, so the
-    // lines that it objects to are padded, which cannot change their meaning there.
+    // lines that it rejects are padded, which cannot change their meaning there.
     let mut padded = Vec::new();
     let mut reparsed = 0;
     loop {
@@ -263,7 +263,7 @@ fn scalar_kind(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Kind {
     }
 }
 
-/// A scalar's style and length. saphyr's span may run on over blanks and a comment.
+/// A scalar's style and length. saphyr's span may include trailing spaces and a comment.
 fn extent(value: &str, style: ScalarStyle, source: &str) -> (Style, usize) {
     match style {
         ScalarStyle::Plain if value.is_empty() => (Style::Plain, 0),

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{Style, scalar};
 
-/// Whether block style gives the value lines of its own.
+/// Whether block style writes the value on separate lines.
 pub fn is_nested(value: &Value) -> bool {
     match value {
         Value::Array(items) => !items.is_empty(),

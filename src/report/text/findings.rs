@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Of the subjects that share a summary, how many have their evidence shown.
-const MOST_WITH_EVIDENCE: usize = 3;
+const MAX_WITH_EVIDENCE: usize = 3;
 
 /// The findings of one check, with the subjects that share a summary together.
 pub fn write_findings(
@@ -38,16 +38,16 @@ pub fn write_findings(
 
     let indent = indent + 2;
     for group in groups {
-        let doubt = if group.suspected { " (suspected)" } else { "" };
+        let suffix = if group.suspected { " (suspected)" } else { "" };
         let subjects = name_list(group.subjects.iter().copied());
-        page.prose(indent, Tone::Strong, &format!("{subjects}{doubt}"));
+        page.prose(indent, Tone::Strong, &format!("{subjects}{suffix}"));
         page.prose(indent + 2, Tone::Plain, group.summary);
-        let evidence = group.evidence.iter().take(MOST_WITH_EVIDENCE);
+        let evidence = group.evidence.iter().take(MAX_WITH_EVIDENCE);
         for evidence in evidence.copied().flatten().unique() {
             write_evidence(page, indent + 2, evidence);
         }
-        if group.subjects.len() > MOST_WITH_EVIDENCE {
-            let rest = count(group.subjects.len() - MOST_WITH_EVIDENCE, "more subject");
+        if group.subjects.len() > MAX_WITH_EVIDENCE {
+            let rest = count(group.subjects.len() - MAX_WITH_EVIDENCE, "more subject");
             page.line(indent + 2, Tone::Faint, &format!("-o json has the evidence for {rest}"));
         }
         for caution in &group.cautions {

@@ -16,11 +16,11 @@ pub use self::{
     scan::{scan, write_not_checked, write_sources},
 };
 
-const MOST_NAMES: usize = 12;
+const MAX_NAMES: usize = 12;
 
 pub fn name_list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     let mut names = names.into_iter();
-    let listed = names.by_ref().take(MOST_NAMES).join(", ");
+    let listed = names.by_ref().take(MAX_NAMES).join(", ");
     match names.count() {
         0 => listed,
         more => format!("{listed} and {more} more"),

@@ -11,7 +11,7 @@ use crate::{
     },
 };
 
-const MOST_IDS: usize = 8;
+const MAX_IDS: usize = 8;
 
 pub fn scan(report: &ScanReport) -> Page {
     let mut page = Page::default();
@@ -54,8 +54,8 @@ pub fn write_sources(page: &mut Page, facts: &Facts) {
     }
 }
 
-/// The findings that follow first from one of `causes`, or from nothing if there are none, each
-/// with its own consequences under it.
+/// Writes the findings whose first cause is in `causes` (if that is empty, those with no cause),
+/// each with its own consequences under it.
 fn write_tree(page: &mut Page, report: &ScanReport, causes: &[&Finding], indent: usize) {
     let causes: HashSet<_> = causes.iter().map(|cause| cause.reference()).collect();
     for entry in report.catalog.entries() {
@@ -97,7 +97,7 @@ pub fn write_not_checked(page: &mut Page, assessment: &Assessment) {
         );
         let ids = match gap.ids.len() {
             0 => continue,
-            1..=MOST_IDS => format!("for {}", gap.ids.join(", ")),
+            1..=MAX_IDS => format!("for {}", gap.ids.join(", ")),
             count => format!("for {count} checks, which -o json names"),
         };
         page.prose(4, Tone::Faint, &ids);

@@ -101,7 +101,7 @@ impl<'a> File<'a> {
         let written = &self.text[old.value_span()];
         let comment = trailing_comment(written, &old.value);
         let new = value.as_str().and_then(|text| self.in_old_quotes(old, text));
-        // Only after a literal is a comment not part of the value.
+        // Ansible strips a comment only after a Python literal. Otherwise it is part of the value.
         let new = new.unwrap_or(if comment.is_empty() { plain } else { literal::write(value) });
         (old.value_span(), new + comment)
     }
@@ -140,7 +140,7 @@ impl<'a> File<'a> {
         Ok((whole.start..whole.end + if is_dropped { self.newline.len() } else { 0 }, lines))
     }
 
-    /// Adds a line to the end of a section, which is itself added if need be.
+    /// Adds a line to the end of a section, and adds the section if it is missing.
     fn append(&self, group: &str, section: Section, new: &str) -> Splice {
         if let Some(last) =
             self.lines.iter().rfind(|line| line.group == group && line.section == section)

@@ -1,4 +1,4 @@
-//! What one file says, whatever its layout, so that an edit's effect can be checked.
+//! The content of one file without its layout, so that an edit's effect can be checked.
 
 use std::collections::BTreeMap;
 
@@ -44,7 +44,7 @@ impl Meaning {
         self.hosts.values().flatten().any(|name| name == host)
     }
 
-    /// What the file should say once it is edited.
+    /// The expected content of the file after the edit.
     pub fn after(&self, edit: &InventoryEdit) -> Result<Self, EditError> {
         let mut next = self.clone();
         match edit.clone() {
@@ -89,18 +89,18 @@ impl Meaning {
     }
 }
 
-/// An empty group and an absent one say the same.
+/// An empty group equals a missing group.
 impl PartialEq for Meaning {
     fn eq(&self, other: &Self) -> bool {
-        fn filled(
+        fn non_empty(
             lists: &BTreeMap<String, Vec<String>>,
         ) -> impl Iterator<Item = (&String, &Vec<String>)> {
             lists.iter().filter(|(_, list)| !list.is_empty())
         }
         self.host_variables == other.host_variables
             && self.group_variables == other.group_variables
-            && filled(&self.hosts).eq(filled(&other.hosts))
-            && filled(&self.children).eq(filled(&other.children))
+            && non_empty(&self.hosts).eq(non_empty(&other.hosts))
+            && non_empty(&self.children).eq(non_empty(&other.children))
     }
 }
 

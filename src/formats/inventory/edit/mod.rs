@@ -141,7 +141,7 @@ impl InventoryEdit {
     }
 }
 
-/// Gives a host back the variables that went with a removed listing, on one that stays.
+/// Moves a host's variables from a removed listing to one of its remaining listings.
 fn restore_variables(
     path: &str,
     original: &str,

@@ -82,7 +82,7 @@ impl InventoryFacts {
         let winner = self.group_variable(group_name, name).map(|variable| &variable.at.file);
         let vars_files = group.vars_files.iter().rev();
         match winner {
-            // An ancestor's `group_vars` beat anything but this group's own.
+            // An ancestor's `group_vars` override everything except this group's own `group_vars`.
             Some(file) if winner != own && vars_files::owner(file).is_some() => {
                 self.first_editable(vars_files).ok_or_else(|| {
                     format!("{file} would override {name}; set it there, or in group_vars/{group_name}.yml")
@@ -127,7 +127,7 @@ impl InventoryFacts {
         self.host(name).ok_or_else(|| unknown(name))
     }
 
-    /// Failing that, the first file, so that its reason is the one given.
+    /// If no file is editable, returns the first, so that the error explains why that one is not.
     fn first_editable<'a>(
         &self,
         files: impl Iterator<Item = &'a Arc<str>>,

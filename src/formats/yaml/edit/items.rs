@@ -1,4 +1,4 @@
-//! Edits inside the items of a list, which leave the other values, and their secrets, unread.
+//! Edits inside the items of a list. They do not read the other values, which may be secrets.
 
 use serde_json::Value;
 
@@ -42,7 +42,7 @@ pub fn remove_from_item(
     })
 }
 
-/// Lets `change` edit an existing entry in the text, and in the item that is expected back.
+/// Calls `change` to edit an existing entry, both in the text and in the expected result.
 fn change_item(
     text: &str,
     path: &[String],

@@ -62,7 +62,7 @@ pub fn rename(text: &str, path: &[String], name: &str) -> Result<String, Error> 
     })
 }
 
-/// Lets `change` edit an existing key in the text, and in the mapping that is expected back.
+/// Calls `change` to edit an existing key, both in the text and in the expected result.
 fn change_key(
     text: &str,
     path: &[String],

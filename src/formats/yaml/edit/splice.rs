@@ -93,7 +93,7 @@ impl<'a> Source<'a> {
         self.splice(colon..end, &format!("{comment}{lines}"))
     }
 
-    /// Adds the entries of `addition` to a mapping that has some.
+    /// Adds the entries of `addition` to a mapping that is not empty.
     pub fn append(&self, mapping: &Node, addition: &Value) -> String {
         let last = written(mapping).max_by_key(|entry| entry.key_span.start);
         let key = last.map_or(mapping.span.start, |entry| entry.key_span.start);
@@ -141,7 +141,7 @@ impl<'a> Source<'a> {
         self.splice(entry.key_span.clone(), &render::string(name, style))
     }
 
-    /// Each line comes after its newline, so that a file without a final one stays so.
+    /// Puts the newline before each line, so that a file with no final newline does not get one.
     fn lines(&self, value: &Value, column: usize) -> String {
         let indent = " ".repeat(column);
         let lines = render::block(value);
