@@ -1,8 +1,8 @@
 //! Whom the NodeRestriction admission plugin turns away.
 
 use super::{Facts, Host, NODE_UNITS, NodeRestriction, Release};
+pub use crate::formats::pki::NODE_USER_PREFIX;
 
-pub const NODE_USER_PREFIX: &str = "system:node:";
 pub const NODES_GROUP: &str = "system:nodes";
 const FIRST_RESTRICTING_RELEASE: Release = Release::new(3, 7);
 

@@ -13,6 +13,7 @@ mod inventory;
 mod inventory_fixes;
 mod layers;
 mod logs;
+mod mistakes;
 mod packaging;
 mod reports;
 mod scale;

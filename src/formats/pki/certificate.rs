@@ -7,7 +7,8 @@ use sha2::{Digest, Sha256};
 use x509_parser::{pem::Pem, prelude::X509Certificate};
 
 use super::profile::has_signed;
-use crate::model::NODE_USER_PREFIX;
+
+pub const NODE_USER_PREFIX: &str = "system:node:";
 
 /// The SHA-256 of a certificate.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -11,7 +11,7 @@ pub mod serial;
 pub mod testing;
 
 pub use self::{
-    certificate::{Bundle, Certificate, Fingerprint},
+    certificate::{Bundle, Certificate, Fingerprint, NODE_USER_PREFIX},
     issue::{ClientRequest, Issued, issue_client_certificate},
     kubeconfig::{Kubeconfig, Material},
     profile::{DAY, KeyId, Profile},

@@ -1,7 +1,6 @@
 //! Ordinary mistakes with inputs and outputs, and `-v`, which helps to find them.
 #![allow(clippy::unwrap_used)]
 
-mod common;
 
 use std::{
     fs::{self, Permissions},
@@ -13,7 +12,7 @@ use std::{
     thread,
 };
 
-use common::{BINARY, Ran, Sandbox};
+use crate::common::{BINARY, Ran, Sandbox};
 use serde_json::json;
 
 const INVENTORY: &str = "[OSEv3:children]\nnodes\n[nodes]\nn1\n";
