@@ -1,17 +1,19 @@
 # Grows the demo snapshot to $hosts hosts, to go with $listed, a snapshot of what inventory.awk prints.
 # Of every $period nodes, the first three are copies of the demo's three faulty ones.
 
+# `pods` has the node's pod of each namespace.
 def node(facts; $name):
   facts | {
     host: (.hosts[] | select(.name == $name)),
-    node: .cluster.nodes.known[$name],
-    pods: (.cluster.daemons | map_values(objects | .known.pods[$name] | values))
+    node: .cluster.objects.nodes.objects[""][$name],
+    pods: (.cluster.objects.pods.objects | map_values(.[] | select(.node == $name)))
   };
 
 def mended($sound):
-  .node.labels["projectcalico.org/ds-ready"] = "true"
+  .node.name as $name
+  | .node.labels["projectcalico.org/ds-ready"] = "true"
   | .host.calico = $sound.host.calico
-  | .pods.calico = $sound.pods.calico;
+  | .pods["kube-system"] = ($sound.pods["kube-system"] | .node = $name);
 
 def replace($old; $new): split($old) | join($new);
 
@@ -25,7 +27,7 @@ def numbered($number):
   | fromjson
   | .pods[].name += $digits;
 
-def by_name(value): map({key: .node.name, value: (value | values)}) | from_entries;
+def by_name(object): map(object | values | {key: .name, value: .}) | from_entries;
 
 [node(.facts; "node\(1, 2, 3).example.com")] as $faulty
 | ($faulty + [$faulty[0] | mended($faulty[1])] | map(tojson)) as $kinds
@@ -35,7 +37,7 @@ def by_name(value): map({key: .node.name, value: (value | values)}) | from_entri
     .sources.hosts.read = "\($hosts) of \($hosts) read"
     | .inventory = $listed[0].facts.inventory
     | .hosts |= ($nodes | map(.host)) + map(select(.node_name == null))
-    | .cluster.nodes.known = ($nodes | by_name(.node))
-    | reduce ("calico", "proxy_and_dns", "sync") as $daemon (.;
-        .cluster.daemons[$daemon].known.pods = ($nodes | by_name(.pods[$daemon])))
+    | .cluster.objects.nodes.objects[""] = ($nodes | by_name(.node))
+    | .cluster.objects.pods.objects |= with_entries(
+        .key as $namespace | .value = ($nodes | by_name(.pods[$namespace])))
   )

@@ -1,7 +1,7 @@
 //! The Kubernetes API as plain JSON, which is the same from 1.6 to today.
 
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::Value;
+use serde_json::{Value, value::RawValue};
 
 pub use http::Method;
 
@@ -19,9 +19,6 @@ pub enum ApiError {
     Forbidden(String),
     #[error("{0}")]
     Unreachable(String),
-    /// A must-gather cannot say.
-    #[error("{0}")]
-    NotGathered(String),
     #[error("the API answered: {0}")]
     Other(String),
 }
@@ -32,10 +29,12 @@ pub trait Api: Send + Sync {
 }
 
 #[derive(Deserialize)]
-struct Page<T> {
+struct Page<'a> {
     #[serde(default)]
     metadata: PageMetadata,
-    items: Option<Vec<T>>,
+    /// It may be `null`. An answer without this key is no list, and must not pass for an empty one.
+    #[serde(borrow, deserialize_with = "Option::deserialize")]
+    items: Option<Vec<&'a RawValue>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -44,37 +43,26 @@ struct PageMetadata {
 }
 
 impl dyn Api + '_ {
-    pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>, ApiError> {
+    /// `None` if the server answers 404.
+    pub fn get_text(&self, path: &str) -> Result<Option<String>, ApiError> {
         match self.call(Method::GET, path, None) {
-            Ok(body) => serde_json::from_str(&body).map(Some).map_err(|_| {
-                ApiError::Other(format!("something other than the expected JSON at {path}"))
-            }),
             Err(ApiError::NotFound) => Ok(None),
-            Err(error) => Err(error),
+            answer => answer.map(Some),
         }
     }
 
-    /// A resource of all namespaces, with the first of `versions` that serves it.
-    pub fn list_newest<T: DeserializeOwned>(
-        &self,
-        versions: &[&'static str],
-        resource: &str,
-    ) -> Result<Option<(&'static str, Vec<T>)>, ApiError> {
-        for version in versions {
-            if let Some(items) = self.list::<T, T>(&format!("/apis/{version}/{resource}"), &[])? {
-                return Ok(Some((version, items)));
-            }
-        }
-        Ok(None)
+    pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>, ApiError> {
+        self.get_text(path)?.map(|body| parse(&body, path)).transpose()
     }
 
-    /// Converts page by page, so that a large list is never held whole. `None` if it is not served.
-    pub fn list<T: DeserializeOwned, U: From<T>>(
+    /// Hands over each item as JSON, page by page, so that a large list is never held whole.
+    /// False if the server does not serve the resource.
+    pub fn list(
         &self,
         path: &str,
         filters: &[(&str, &str)],
-    ) -> Result<Option<Vec<U>>, ApiError> {
-        let mut items = Vec::new();
+        mut each: impl FnMut(&str),
+    ) -> Result<bool, ApiError> {
         let mut next: Option<String> = None;
         loop {
             let query = form_urlencoded::Serializer::new(String::new())
@@ -82,14 +70,23 @@ impl dyn Api + '_ {
                 .append_pair("limit", PAGE_SIZE)
                 .extend_pairs(next.iter().map(|token| ("continue", token)))
                 .finish();
-            let Some(page) = self.get::<Page<T>>(&format!("{path}?{query}"))? else {
-                return Ok(None);
+            let body = match self.get_text(&format!("{path}?{query}"))? {
+                Some(body) => body,
+                None if next.is_none() => return Ok(false),
+                None => return Err(ApiError::Other(format!("404 for a later page of {path}"))),
             };
-            items.extend(page.items.into_iter().flatten().map(U::from));
+            let page: Page = parse(&body, path)?;
+            page.items.into_iter().flatten().for_each(|item| each(item.get()));
             next = page.metadata.r#continue.filter(|token| !token.is_empty());
             if next.is_none() {
-                return Ok(Some(items));
+                return Ok(true);
             }
         }
     }
+}
+
+/// The parser's own message may quote the body, which may hold a secret.
+fn parse<'a, T: Deserialize<'a>>(body: &'a str, path: &str) -> Result<T, ApiError> {
+    serde_json::from_str(body)
+        .map_err(|_| ApiError::Other(format!("something other than the expected JSON at {path}")))
 }

@@ -16,6 +16,8 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Runtime;
 
+#[cfg(test)]
+pub use self::script::summary as summary_of;
 pub use self::{
     api::{Api, ApiError, Method},
     client::{ApiLogin, ExpiredLogin, KubeconfigFiles},

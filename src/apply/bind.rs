@@ -71,7 +71,7 @@ fn originals(plan: &Plan, texts: &HashMap<FileRef, Option<String>>, places: Plac
     }
 }
 
-/// Refuses effects that reach further than the user allowed, or into another cluster.
+/// Refuses effects that reach further than the user allowed, or into a cluster that may be another.
 pub fn check_reach(plan: &mut Plan, facts: &Facts, limit: Option<&BTreeSet<String>>, batch: usize) {
     let restarted = plan.steps().flat_map(Step::restarts).map(|(host, _)| facts.subject_for(host));
     let beyond = restarted
@@ -89,6 +89,11 @@ pub fn check_reach(plan: &mut Plan, facts: &Facts, limit: Option<&BTreeSet<Strin
     let touched = plan.steps().flat_map(Step::hosts).unique().filter_map(|name| facts.host(name));
     let foreign =
         touched.filter(|host| facts.is_foreign(host)).map(|host| host.subject()).join(", ");
+    if let Err(unknown) = facts.identity()
+        && !plan.steps().all(Step::is_local)
+    {
+        plan.obstacles.push(format!("the cluster cannot be identified for the journal: {unknown}"));
+    }
     if !beyond.is_empty() {
         plan.obstacles.push(format!("it restarts services on {beyond}, outside --limit; add them to --limit, or make another choice"));
     }

@@ -15,7 +15,8 @@ impl Places<'_> {
     pub(super) fn state_of_firewall_rule(&self, rule: &FirewallRule) -> Result<State> {
         let look = || {
             let (machine, state) = self.machine(Some(&rule.host))?;
-            let requests = [Request::WaitForLock { state }, Request::Probe(Probe::FirewallRule(rule.port))];
+            let requests =
+                [Request::WaitForLock { state }, Request::Probe(Probe::FirewallRule(rule.port))];
             let [settled, found] = machine.ask(requests)?;
             settled.output().and(found.optional())
         };

@@ -5,6 +5,10 @@ use std::{fmt, path::Path};
 
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
+use k8s_openapi::{
+    Resource as _,
+    api::{coordination::v1::Lease, core::v1::ConfigMap},
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -15,7 +19,7 @@ use super::{
 use crate::{
     access::Digest,
     journal::Owner,
-    model::{Facts, ObjectRef},
+    model::{Facts, ObjectRef, Resource, Source},
     plan::{FileRef, Plan, Step},
 };
 
@@ -69,11 +73,21 @@ impl<'a> Locks<'a> {
                 .collect();
             if masters.is_empty() {
                 locks.push(self.api_lock()?);
-            } else if let Ok(lock) = self.api_lock()
-                && let Ok(Some(holder)) = self.holder_of(&lock)
-            {
-                // Someone without SSH may be at work. The API is not needed otherwise: it may be down.
-                self.clear_or_refuse(&lock, &holder, break_lock, prompter)?;
+            } else {
+                match self.api_lock().and_then(|lock| Ok((self.holder_of(&lock)?, lock))) {
+                    // Someone without SSH may be at work.
+                    Ok((Some(holder), lock)) => {
+                        self.clear_or_refuse(&lock, &holder, break_lock, prompter)?
+                    }
+                    Err(error)
+                        if facts.source_gap(Source::Api).is_none()
+                            && plan.steps().any(Step::uses_api) =>
+                    {
+                        return Err(error.context("cannot tell whether another run holds the lock"));
+                    }
+                    // A fix that changes only hosts has to work while the API is down.
+                    Ok((None, _)) | Err(_) => {}
+                }
             }
             locks.extend(masters);
         }
@@ -188,11 +202,12 @@ impl<'a> Locks<'a> {
 
     /// OpenShift 3 has no Leases.
     fn api_lock(&self) -> Result<Lock> {
-        let leases = "coordination.k8s.io/v1";
-        let has_leases =
-            self.places.site.api()?.get::<Value>(&format!("/apis/{leases}"))?.is_some();
-        let (api_version, kind) = if has_leases { (leases, "lease") } else { ("v1", "configmap") };
-        Ok(Lock::Object(ObjectRef::new(api_version, kind, Some("kube-system"), "ocp-fix-lock")))
+        let group = format!("/apis/{}", Lease::API_VERSION);
+        let resource = match self.places.site.api()?.get::<Value>(&group)? {
+            Some(_) => Resource::built_in::<Lease>(),
+            None => Resource::built_in::<ConfigMap>(),
+        };
+        Ok(Lock::Object(resource.object(Some("kube-system"), "ocp-fix-lock")))
     }
 }
 

@@ -6,6 +6,7 @@ mod firewall;
 mod lock;
 mod objects;
 mod places;
+mod proof;
 mod rollback;
 mod run;
 mod runner;
@@ -64,7 +65,7 @@ pub trait Prompter: Sync {
     /// Says what `resume` or `undo` is about to do, and asks.
     fn confirm(&self, consequences: &[String], question: &str) -> bool;
 
-    fn on_event(&self, news: RunEvent);
+    fn on_event(&self, event: RunEvent);
 }
 
 pub enum RunEvent<'a> {

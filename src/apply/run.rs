@@ -12,16 +12,19 @@ use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
 use super::{
-    Prompter, RunEvent, Settings, lock::Locks, places::Places, runner::Runner, signals::Stopped,
+    Prompter, RunEvent, Settings, lock::Locks, places::Places, proof::prove, runner::Runner,
+    signals::Stopped,
 };
 use crate::{
-    engine::{Catalog, Selection, assess},
+    engine::{Catalog, Selection},
     formats::program::Program,
     journal::{ChosenFix, Event, FixReport, Journal, Outcome, Owner, RunStatus, Summary},
     model::{Facts, Need, Source},
-    plan::Plan,
+    plan::{Plan, Step},
     sources::Site,
 };
+
+pub const PROOF_STAGE: &str = "Scan again";
 
 /// What a run works with.
 #[derive(Clone, Copy)]
@@ -62,6 +65,13 @@ impl<'a> Run<'a> {
     /// Returns its number in the run.
     pub fn choose(&mut self, fix: ChosenFix, facts: &Facts) -> Result<usize> {
         let (number, plan) = (self.journal.with(|history| history.fixes.len()), fix.plan.clone());
+        // Such a run began with a fix of the inventory. Its `undo` could not tell clusters apart.
+        let lacks_identity = self.journal.with(|history| history.header.cluster.is_empty())
+            && facts.identity().is_ok_and(|it| !it.is_empty());
+        ensure!(
+            !lacks_identity || plan.steps().all(Step::is_local),
+            "the cluster could not be identified when this run began; apply again"
+        );
         self.journal.record(Event::FixChosen(fix))?;
         self.lock(&plan, facts).inspect_err(|refusal| {
             self.journal.note(Event::FixEnded {
@@ -93,26 +103,10 @@ impl<'a> Run<'a> {
     }
 
     fn detect_again(&self, fix: &ChosenFix) -> Result<Facts> {
-        self.context.prompter.on_event(RunEvent::Stage("Scan again"));
+        self.context.prompter.on_event(RunEvent::Stage(PROOF_STAGE));
         let facts = self.context.site.survey(&self.needs)?;
-        if fix.plan.only_relieves {
-            return Ok(facts);
-        }
-        let assessment = assess(
-            self.context.catalog,
-            &facts,
-            &Selection { only: vec![fix.id.clone()], ..Selection::default() },
-        );
-        let is_ours = |subject: &String| fix.plan.subjects.contains(subject);
-        if let Some(finding) = assessment.findings.iter().find(|finding| is_ours(&finding.subject))
-        {
-            bail!("a fresh scan still reports {}: {}", finding.subject, finding.summary);
-        }
-        let is_source = |subject: &str| Source::ALL.iter().any(|source| source.name() == subject);
-        if let Some(gap) = assessment.failures_of(&fix.id).find(|gap| {
-            (is_ours(&gap.subject) || is_source(&gap.subject)) && !fix.unread.contains(&gap.subject)
-        }) {
-            bail!("a fresh scan could not read {}: {}", gap.subject, gap.reason);
+        if !fix.plan.only_relieves {
+            prove(fix, self.context.catalog.get(&fix.id)?, &facts)?;
         }
         Ok(facts)
     }
@@ -171,7 +165,9 @@ impl<'a> Run<'a> {
         );
         let changes_the_cluster = plans.iter().flat_map(Plan::steps).any(|step| !step.is_local());
         ensure!(
-            cluster.is_empty() || !changes_the_cluster || !facts.identity().is_empty(),
+            cluster.is_empty()
+                || !changes_the_cluster
+                || facts.identity().is_ok_and(|it| !it.is_empty()),
             "neither a master nor the API can be read, so this may be another cluster; `{Program} scan` says why"
         );
         plans.iter().try_for_each(|plan| self.lock(plan, &facts))

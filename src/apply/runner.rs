@@ -274,7 +274,7 @@ impl Runner<'_> {
     }
 
     pub(super) fn require(&self, safeguard: &Safeguard) -> Result<()> {
-        let objections = safeguard.objections(&self.places.site.survey(self.needs)?);
+        let objections = safeguard.objections(self.places.site.survey(self.needs)?.cx());
         ensure!(objections.is_empty(), objections.join("; "));
         Ok(())
     }

@@ -171,12 +171,14 @@ impl<'a> Session<'a> {
             };
         }
 
+        let (_, gaps) = entry.detect(facts);
         let fix = ChosenFix {
             id: id.to_owned(),
             choices: options.choices,
             waived: options.waived,
             plan,
-            unread: assessment.failures_of(id).map(|gap| gap.subject.clone()).collect(),
+            unread: gaps.iter().filter(|gap| gap.failed).map(|gap| gap.subject.clone()).collect(),
+            gaps_before: Some(gaps),
             shown,
         };
         let ended = match progress.carry_out(context, fix, facts, decision == Decision::StepByStep)
@@ -294,7 +296,8 @@ impl<'a> Progress<'a> {
                 context,
                 Journal::create(
                     &settings.state_dir,
-                    facts.identity(),
+                    // `check_reach` lets only a fix of local files go on without it.
+                    facts.identity().unwrap_or_default(),
                     site.sources(),
                     settings.batch,
                 )?,

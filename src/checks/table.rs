@@ -16,7 +16,7 @@ const HEADER: &str =
 fn sources(entry: &Entry) -> String {
     // With nothing read, each need names the source that it lacks.
     let needs = entry.check.map(Check::needs).unwrap_or_default();
-    let gaps = needs.iter().flat_map(|need| Facts::default().gaps(*need)).collect_vec();
+    let gaps = needs.iter().flat_map(|need| Facts::default().cx().gaps(*need)).collect_vec();
     let is_read = |source: &Source| match source {
         Source::Logs => !entry.remediation.signatures.is_empty() || entry.check.is_none(),
         _ => gaps.iter().any(|gap| gap.subject == source.name()),

@@ -1,9 +1,6 @@
 //! A healthy cluster as facts, for tests to break in one way at a time.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::LazyLock,
-};
+use std::{collections::BTreeSet, sync::LazyLock};
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -39,46 +36,25 @@ impl Case {
         (facts.sources.api, facts.sources.hosts) =
             (SourceState::Read(String::new()), SourceState::Read(String::new()));
         facts.hosts_mut().extend(NAMES.map(host));
-        let group = |role| NodeGroup {
-            has_cluster_cidr: true,
-            labels: role_label(role),
-            ..NodeGroup::default()
-        };
-        facts.cluster = Cluster {
-            nodes: Fact::Known(NAMES.map(|name| (name.to_owned(), node(name))).into()),
-            node_groups: Fact::Known(
-                ["master", "compute"]
-                    .map(|role| (format!("node-config-{role}"), group(role)))
-                    .into(),
-            ),
-            daemons: BTreeMap::from([
-                (
-                    Daemon::Calico,
-                    Fact::Known(DaemonSet {
-                        node_selector: parse_labels("projectcalico.org/ds-ready=true"),
-                        ..daemon_set()
-                    }),
-                ),
-                (Daemon::ProxyAndDns, Fact::Known(daemon_set())),
-                (
-                    Daemon::Sync,
-                    Fact::Known(DaemonSet {
-                        config_hash: ConfigHash::OfNodeConfig,
-                        ..daemon_set()
-                    }),
-                ),
-                (Daemon::DockerGc, Fact::Absent),
-            ]),
-            signing_requests: Fact::Known(SigningRequests::default()),
-            budgets: Fact::Known(Vec::new()),
-            unavailable_apis: Fact::Known(Vec::new()),
-            webhooks: Fact::Known(Vec::new()),
-            set_aside: Fact::Known(Vec::new()),
-            ..Cluster::default()
-        };
-        let all = assess(&CATALOG, &facts, &Selection::default());
+        let mut case = Self { facts, options: PlanOptions::default(), id };
+        for kind in KINDS {
+            case.facts.cluster.objects.intake(kind).mark_read(Scope::everything());
+        }
+        for name in NAMES {
+            case.add(&Node::named(name), node(name));
+        }
+        for role in ["master", "compute"] {
+            let group = case.group(&format!("node-config-{role}"));
+            (group.has_cluster_cidr, group.labels) = (true, role_label(role));
+        }
+        for daemon in [Daemon::Calico, Daemon::ProxyAndDns, Daemon::Sync] {
+            case.add_daemon(daemon);
+        }
+        case.daemon(Daemon::Calico).node_selector = parse_labels("projectcalico.org/ds-ready=true");
+        case.daemon(Daemon::Sync).config_hash = ConfigHash::OfNodeConfig;
+        let all = assess(&CATALOG, &case.facts, &Selection::default());
         assert!(all.findings.is_empty() && all.is_complete(), "{all:?}");
-        Self { facts, options: PlanOptions::default(), id }
+        case
     }
 
     /// `variables` go into `[OSEv3:vars]`, and `node2` onto that host's line.
@@ -110,16 +86,66 @@ impl Case {
         };
     }
 
+    pub fn objects<K: Kind>(&mut self) -> &mut Collection<K> {
+        self.facts.cluster.objects.collection_mut()
+    }
+
+    pub fn add<K: Kind>(&mut self, name: &ObjectRef, object: K) -> &mut K {
+        self.objects().insert(name.namespace.as_deref(), &name.name, object);
+        self.object(name)
+    }
+
+    pub fn object<K: Kind>(&mut self, name: &ObjectRef) -> &mut K {
+        self.objects().get_mut(name.namespace.as_deref(), &name.name).unwrap()
+    }
+
+    /// As if every read of this kind had failed.
+    pub fn make_unreadable<K: Kind>(&mut self) {
+        let failure =
+            Unread { scope: Scope::everything(), reason: "forbidden".into(), failed: true };
+        *self.objects::<K>() = Collection::default();
+        self.objects::<K>().coverage.unread.push(failure);
+    }
+
     pub fn node(&mut self, name: &str) -> &mut Node {
-        known(&mut self.facts.cluster.nodes).get_mut(name).unwrap()
+        self.object(&Node::named(name))
+    }
+
+    /// With a ready pod called `on-NODE` on each node, in a namespace that selects every node.
+    pub fn add_daemon(&mut self, daemon: Daemon) -> &mut DaemonSet {
+        let (namespace, labels) = (daemon.namespace(), parse_labels("app=daemon"));
+        self.add(&daemon.namespace_object(), Namespace { node_selector: Some(String::new()) });
+        for node in NAMES {
+            let pod = Pod { labels: labels.clone(), ..pod_on(node) };
+            self.add(&Pod::named_in(namespace, &pod.name), pod);
+        }
+        let set =
+            DaemonSet { namespace: namespace.into(), pod_labels: labels, ..DaemonSet::default() };
+        self.add(&daemon.object(), set)
     }
 
     pub fn daemon(&mut self, daemon: Daemon) -> &mut DaemonSet {
-        known(self.facts.cluster.daemons.get_mut(&daemon).unwrap())
+        self.object(&daemon.object())
+    }
+
+    pub fn daemon_pod(&mut self, daemon: Daemon, node: &str) -> &mut Pod {
+        self.object(&Pod::named_in(daemon.namespace(), &pod_on(node).name))
+    }
+
+    pub fn daemon_namespace(&mut self, daemon: Daemon) -> &mut Namespace {
+        self.object(&daemon.namespace_object())
+    }
+
+    pub fn remove_pods_on(&mut self, node: &str) {
+        self.objects::<Pod>().retain(|pod| pod.node.as_deref() != Some(node));
     }
 
     pub fn group(&mut self, name: &str) -> &mut NodeGroup {
-        known(&mut self.facts.cluster.node_groups).entry(name.to_owned()).or_default()
+        let object = NodeGroup::object(name);
+        let known = self.facts.cx().node_group(name).unwrap().cloned();
+        let group = self.add(&object, known.unwrap_or_default());
+        group.name = name.to_owned();
+        group
     }
 
     pub fn master_config(&mut self) -> &mut MasterConfig {
@@ -294,15 +320,12 @@ fn node(name: &str) -> Node {
     }
 }
 
-fn daemon_set() -> DaemonSet {
-    let pod = |name| Pod {
-        name: format!("on-{name}"),
+pub fn pod_on(node: &str) -> Pod {
+    Pod {
+        name: format!("on-{node}"),
         created_at: minutes_ago(60),
+        node: Some(node.to_owned()),
         state: PodState::Running { since: minutes_ago(60), ready: true },
-    };
-    DaemonSet {
-        namespace_selector: Some(String::new()),
-        pods: NAMES.map(|name| (name.to_owned(), pod(name))).into(),
-        ..DaemonSet::default()
+        ..Pod::default()
     }
 }

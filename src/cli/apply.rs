@@ -126,7 +126,7 @@ impl Args {
             .entries()
             .iter()
             .filter_map(|entry| entry.check)
-            .flat_map(|check| check.choices(facts, &[]))
+            .flat_map(|check| check.choices(facts.cx(), &[]))
             .collect_vec();
         for (name, value) in &self.choose {
             let choice = choices.iter().find(|choice| choice.name == name).with_context(|| {

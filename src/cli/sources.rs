@@ -16,9 +16,9 @@ use crate::{
     access::{ConnectOptions, KubeconfigFiles, Network},
     diagnose::{Matcher, read_log},
     engine::Catalog,
-    formats::{inventory, trace},
+    formats::inventory,
     model::{AnsibleVersion, Facts, Host, LogFacts, MASTER_CONFIG, Need, Release},
-    sources::{MustGather, Site, Sources, input::Input, logs, snapshot},
+    sources::{Site, Sources, logs, saved, snapshot},
 };
 
 const DEFAULT_INVENTORY: &str = "/etc/ansible/hosts";
@@ -42,9 +42,9 @@ pub struct SourceArgs {
     /// Installer output or a journal; - is standard input. Alone, it implies --offline
     #[arg(long, value_name = "FILE")]
     log: Vec<PathBuf>,
-    /// A snapshot from `ocp-fix collect`, or a must-gather as a folder or a tar or zip archive
+    /// A snapshot from `ocp-fix collect`, or a must-gather as a folder or an archive. Several add up
     #[arg(long, value_name = "PATH", conflicts_with_all = LIVE_OPTIONS)]
-    from: Option<PathBuf>,
+    from: Vec<PathBuf>,
     /// The sample snapshot inside ocp-fix
     #[arg(long, conflicts_with_all = LIVE_OPTIONS, conflicts_with = "from")]
     demo: bool,
@@ -92,7 +92,7 @@ struct SshArgs {
 
 impl SourceArgs {
     pub fn is_snapshot(&self) -> bool {
-        self.demo || self.from.is_some()
+        self.demo || !self.from.is_empty()
     }
 
     /// The facts, and the cluster behind them if it is live.
@@ -105,7 +105,7 @@ impl SourceArgs {
         let logs = self.read_logs(catalog)?;
         let (mut facts, site) = if self.is_snapshot() {
             let mut facts =
-                self.from.as_deref().map_or_else(snapshot::demo, |path| load(path, needs))?;
+                if self.demo { snapshot::demo()? } else { saved::load(&self.from, needs)? };
             facts.stated_release = self.release.or(facts.stated_release);
             facts.upgrade_to = self.upgrade_to;
             (facts, None)
@@ -322,18 +322,6 @@ impl SourceArgs {
 pub fn connect(sources: Sources) -> Result<Site> {
     let network = Network::new(sources.network.clone())?;
     Ok(Site::new(sources, Arc::new(network)))
-}
-
-fn load(path: &Path, needs: &BTreeSet<Need>) -> Result<Facts> {
-    let what = format_args!("read {}", path.display());
-    match trace::timed(what, || Input::open(path), trace::ok_or_failed)? {
-        Input::Snapshot(text) => snapshot::load(&text, path),
-        Input::MustGather(found) => {
-            let without_hosts = Some("a must-gather has only the API's objects".to_owned());
-            let site = connect(Sources { without_hosts, ..Sources::default() })?;
-            MustGather::new(path, found)?.survey(path, site, needs)
-        }
-    }
 }
 
 fn existing(path: &Path, what: &str) -> Result<PathBuf> {

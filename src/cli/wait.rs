@@ -17,7 +17,7 @@ use super::{
 use crate::{
     checks::{self, NODE_CONFIG_UNSYNCED},
     engine::{Assessment, Selection, assess},
-    model::Facts,
+    model::{Facts, Node},
     plan::Risk,
     report::{
         Commands, ScanReport, count, json,
@@ -120,7 +120,7 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
 }
 
 fn status(facts: &Facts, assessment: &Assessment) -> String {
-    let all = facts.cluster.all_nodes().count();
+    let all = facts.cx().seen::<Node>().count();
     let reasons =
         assessment.findings.iter().map(|finding| &finding.summary).counts().into_iter().sorted();
     let reasons =

@@ -50,7 +50,7 @@ impl Terms {
 }
 
 /// Takes the accepted findings out, and marks those whose acceptance has expired.
-pub fn set_aside(
+pub fn take_accepted(
     findings: &mut Vec<Finding>,
     acceptances: &[Acceptance],
     facts: &Facts,

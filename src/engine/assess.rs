@@ -63,23 +63,23 @@ pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assess
             continue;
         }
         let has_detector = entry.detector(facts).is_some();
-        let unknown_release = (applies.is_none() && has_detector).then(|| Gap {
-            subject: "release".to_owned(),
-            reason: "nothing reveals the OpenShift release; state it with --release".to_owned(),
-            failed: false,
-        });
-        let missing =
-            entry.needs(facts).iter().flat_map(|need| facts.gaps(*need)).chain(unknown_release);
-        for gap in missing.filter(|gap| !selection.skips(facts, id, &gap.subject)) {
+        let (mut findings, missing) = match applies {
+            Some(_) => entry.detect(facts),
+            None => (
+                Vec::new(),
+                entry.gaps_in_needs(facts).chain(has_detector.then(unknown_release)).collect(),
+            ),
+        };
+        complete_findings(entry, facts, &sightings, &missing, &mut findings);
+        for gap in missing.into_iter().filter(|gap| !selection.skips(facts, id, &gap.subject)) {
             gaps.entry(gap).or_default().insert(id);
         }
-        let mut findings = detect(entry, facts, &sightings, applies.is_some());
         findings.retain(|finding| {
             is_in_limit(&finding.subject) && !selection.skips(facts, id, &finding.subject)
         });
         rate_fixes(entry, facts, &mut findings);
         link_causes(&entry.remediation, &assessment.findings, &mut findings);
-        let accepted = acceptance::set_aside(&mut findings, &selection.accepted, facts);
+        let accepted = acceptance::take_accepted(&mut findings, &selection.accepted, facts);
         assessment.accepted.extend(accepted);
         link_named_causes(&assessment.findings, &mut findings);
         assessment.findings.extend(findings);
@@ -90,7 +90,7 @@ pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assess
 
     assessment.not_checked = gaps
         .into_iter()
-        .filter(|(gap, _)| !facts.is_moot(gap))
+        .filter(|(gap, _)| !facts.is_irrelevant(gap))
         .filter(|(gap, _)| is_in_limit(&gap.subject) || facts.host_called(&gap.subject).is_none())
         .map(|(Gap { subject, reason, failed }, ids)| NotChecked {
             subject,
@@ -113,27 +113,36 @@ fn unread_sources(facts: &Facts) -> impl Iterator<Item = Gap> {
     sources.chain(unreachable.filter_map(|host| host.gap(&host.units)))
 }
 
-fn detect(
+fn unknown_release() -> Gap {
+    Gap {
+        subject: "release".to_owned(),
+        reason: "nothing reveals the OpenShift release; state it with --release".to_owned(),
+        failed: false,
+    }
+}
+
+/// Keeps one finding for each subject, and adds what the logs, the sources and the runbook say.
+fn complete_findings(
     entry: &Entry,
     facts: &Facts,
     sightings: &Sightings,
-    is_known_to_apply: bool,
-) -> Vec<Finding> {
+    gaps: &BTreeSet<Gap>,
+    findings: &mut Vec<Finding>,
+) {
     let remediation = &entry.remediation;
-    let mut findings = entry
-        .detector(facts)
-        .filter(|_| is_known_to_apply)
-        .map(|check| check.detect(facts))
-        .unwrap_or_default();
     let mut subjects = HashSet::new();
     findings.retain(|finding| subjects.insert(finding.subject.clone()));
-    sightings.add_to(&mut findings, entry, facts);
-    for finding in &mut findings {
+    sightings.add_to(findings, entry, facts, gaps);
+    for finding in findings {
         finding.id.clone_from(&remediation.id);
+        for evidence in &mut finding.evidence {
+            if let Some(origin) = facts.cluster.origins.get(&evidence.source) {
+                evidence.text += &format!(" (from {origin})");
+            }
+        }
         finding.severity = finding.severity.min(remediation.severity);
         finding.blocks_upgrade = remediation.blocks_upgrade && finding.severity > Severity::Info;
     }
-    findings
 }
 
 fn rate_fixes(entry: &Entry, facts: &Facts, findings: &mut [Finding]) {

@@ -9,7 +9,7 @@ use super::{Check, Choice, Finding, PlanOptions, Remediation, Selection, team};
 use crate::{
     diagnose::Signature,
     formats::program::Program,
-    model::{Facts, Host, Need},
+    model::{Facts, Gap, Host, Need},
     plan::Plan,
 };
 
@@ -33,7 +33,7 @@ impl Entry {
             // OpenShift 4 is installed without an inventory.
             let is_of_inventory =
                 |need: &Need| matches!(need, Need::InventoryText | Need::Variable(_));
-            let has_none = facts.platform().is_some() && facts.sources.inventory.is_left_out();
+            let has_none = facts.cluster.is_openshift_4 && facts.sources.inventory.is_left_out();
             return Some(!(has_none && self.needs(facts).iter().any(is_of_inventory)));
         };
         Some(releases.overlaps(facts.releases_at_stake()?))
@@ -41,18 +41,39 @@ impl Entry {
 
     pub fn choices(&self, facts: &Facts, findings: &[&Finding]) -> Vec<Choice> {
         self.fixable(findings)
-            .map(|(check, findings)| check.choices(facts, &findings))
+            .map(|(check, findings)| check.choices(facts.cx(), &findings))
             .unwrap_or_default()
     }
 
     pub fn judges(&self, facts: &Facts, host: &Host) -> bool {
-        self.check.is_some_and(|check| check.judges(facts, host))
+        self.check.is_some_and(|check| check.judges(facts.cx(), host))
     }
 
+    /// The findings that the state gives, and all that the check could not read.
+    pub fn detect(&self, facts: &Facts) -> (Vec<Finding>, BTreeSet<Gap>) {
+        // `Cx` has recorded the gap behind an `Unknown`, so the error itself adds nothing.
+        let (findings, mut gaps) = facts.recording(|cx| self.detector(facts)?.detect(cx).ok());
+        // A check may look into a source that it does not need, and the user may leave that out.
+        gaps.retain(|gap| !gap.is_source_left_out());
+        gaps.extend(self.gaps_in_needs(facts));
+        (findings.unwrap_or_default(), gaps)
+    }
+
+    pub fn gaps_in_needs(&self, facts: &Facts) -> impl Iterator<Item = Gap> {
+        self.needs(facts).iter().flat_map(|need| facts.cx().gaps(*need))
+    }
+
+    /// Each failed read that the planning meets is an obstacle, unless the user has waived it.
     pub fn plan(&self, facts: &Facts, findings: &[&Finding], options: &PlanOptions) -> Plan {
-        self.fixable(findings)
-            .map(|(check, findings)| check.plan(facts, &findings, options))
-            .unwrap_or_default()
+        let Some((check, findings)) = self.fixable(findings) else {
+            return Plan::default();
+        };
+        let (mut plan, gaps) = facts.recording(|cx| check.plan(cx, &findings, options));
+        let failures =
+            gaps.iter().filter(|gap| gap.failed && !options.waived.contains(&gap.subject));
+        let obstacles = plan.obstacles.into_iter().chain(failures.map(Plan::obstacle_for));
+        plan.obstacles = obstacles.unique().collect();
+        plan
     }
 
     /// A check gets back only the findings that it made itself.
@@ -63,7 +84,7 @@ impl Entry {
 
     /// The check, unless these facts leave it only its log lines.
     pub fn detector(&self, facts: &Facts) -> Option<&'static dyn Check> {
-        self.check.filter(|check| check.can_judge(facts))
+        self.check.filter(|check| check.can_judge(facts.cx()))
     }
 
     pub fn needs(&self, facts: &Facts) -> &'static [Need] {
@@ -107,8 +128,8 @@ impl Catalog {
     }
 
     #[cfg(test)]
-    pub fn keeping(mut self, ids: &[&str]) -> Self {
-        self.0.retain(|entry| ids.contains(&entry.id()));
+    pub fn keeping(mut self, keep: impl Fn(&str) -> bool) -> Self {
+        self.0.retain(|entry| keep(entry.id()));
         self
     }
 

@@ -4,45 +4,46 @@ use std::collections::HashSet;
 
 use super::{Choice, Finding, PlanOptions};
 use crate::{
-    model::{Facts, Host, Need},
+    model::{Cx, Host, Need, Unknown},
     plan::Plan,
 };
 
-/// The code behind one file of `remediations/`.
+/// The code behind one file of `remediations/`. It reads facts only through [`Cx`].
 pub trait Check: Sync {
-    /// What detection reads. Where some of it is missing, the check is listed as not checked.
+    /// What to collect for detection. Where some of it is missing, the check is listed as not checked.
     fn needs(&self) -> &'static [Need];
 
-    /// Findings for whatever is known.
-    fn detect(&self, facts: &Facts) -> Vec<Finding>;
+    /// Findings for whatever is known. Every gap that `cx` meets is listed as not checked.
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown>;
 
-    /// What makes the findings or the plan better, though detection does without it.
+    /// What else to collect, for the plan or for details of the findings.
     fn also_uses(&self) -> &'static [Need] {
         &[]
     }
 
-    /// False where no state has a say, so that only a log can show the class.
-    fn can_judge(&self, _facts: &Facts) -> bool {
+    /// False where no state can show the failure, so that only a log can.
+    fn can_judge(&self, _cx: Cx) -> bool {
         true
     }
 
     /// Whether this host could be the subject of a finding. Only such a host is shown as passed.
-    fn judges(&self, facts: &Facts, host: &Host) -> bool {
-        let first = self.needs().first();
-        first.is_some_and(|need| facts.covers(*need, host))
+    fn judges(&self, cx: Cx, host: &Host) -> bool {
+        self.needs().first().is_some_and(|need| cx.covers(*need, host))
     }
 
-    /// False where the state shows only some causes, so that its silence does not refute a log.
+    /// False where the state shows only some causes, so that no finding does not disprove a log.
     fn refutes_logs(&self) -> bool {
         true
     }
 
-    fn choices(&self, _facts: &Facts, _findings: &[&Finding]) -> Vec<Choice> {
+    fn choices(&self, _cx: Cx, _findings: &[&Finding]) -> Vec<Choice> {
         Vec::new()
     }
 
     /// A finding that the plan does not cover is fixed by hand, from the runbook.
-    fn plan(&self, _facts: &Facts, _findings: &[&Finding], _options: &PlanOptions) -> Plan {
+    ///
+    /// If `cx` meets a read that failed, the plan is refused.
+    fn plan(&self, _cx: Cx, _findings: &[&Finding], _options: &PlanOptions) -> Plan {
         Plan::default()
     }
 }

@@ -1,5 +1,7 @@
 //! Gives each log message one class, and joins it with what the state shows.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 use itertools::Itertools;
 
@@ -53,7 +55,14 @@ impl<'a> Sightings<'a> {
     }
 
     /// Adds to the findings that the state gave for `entry`, keeping one for each subject.
-    pub fn add_to(&self, findings: &mut Vec<Finding>, entry: &Entry, facts: &Facts) {
+    /// `gaps` is what its check could not read.
+    pub fn add_to(
+        &self,
+        findings: &mut Vec<Finding>,
+        entry: &Entry,
+        facts: &Facts,
+        gaps: &BTreeSet<Gap>,
+    ) {
         let mut by_subject: IndexMap<Option<&str>, Vec<&Sighting>> = IndexMap::new();
         for sighting in self.0.iter().filter(|it| it.entry.id() == entry.id()) {
             let subject = sighting.subject.as_deref();
@@ -63,12 +72,13 @@ impl<'a> Sightings<'a> {
             return;
         }
         let unplaced = by_subject.shift_remove(&None).unwrap_or_default();
-        let gaps =
-            state_gaps(entry, facts).filter(|_| entry.check.is_some_and(Check::refutes_logs));
+        let state_can_refute = !entry.needs(facts).is_empty()
+            && entry.applies(facts) == Some(true)
+            && entry.check.is_some_and(Check::refutes_logs);
         let finding = |subject: &str, sightings: &[&Sighting]| {
             let mut finding = log_finding(subject, sightings)?;
             let host = sightings.first()?.subject.as_deref();
-            if gaps.as_ref().is_some_and(|it| was_read(host, it, facts)) {
+            if state_can_refute && was_read(host, gaps, facts) {
                 finding.severity = Severity::Info;
                 finding.summary += "; the state that was read does not show this, so the log \
                     may be old or the cause another";
@@ -120,15 +130,8 @@ fn dedicated_to_etcd(name: &str, facts: &Facts) -> Option<Confidence> {
     (label.contains("etcd") && !label.contains("master")).then_some(Confidence::Suspected)
 }
 
-/// What the check's detector could not read, or `None` if it read nothing.
-fn state_gaps(entry: &Entry, facts: &Facts) -> Option<Vec<Gap>> {
-    let has_run = !entry.needs(facts).is_empty() && entry.applies(facts) == Some(true);
-    let gaps = entry.needs(facts).iter().flat_map(|need| facts.gaps(*need));
-    has_run.then(|| gaps.collect())
-}
-
 /// Whether the detector saw all it needs of this host or, with no host, of the cluster.
-fn was_read(subject: Option<&str>, gaps: &[Gap], facts: &Facts) -> bool {
+fn was_read(subject: Option<&str>, gaps: &BTreeSet<Gap>, facts: &Facts) -> bool {
     let Some(subject) = subject else {
         return gaps.is_empty();
     };
@@ -202,7 +205,12 @@ mod tests {
         });
         let catalog = crate::checks::catalog(&[]).unwrap();
         let mut findings = vec![Finding::new("a", "from the state")];
-        Sightings::new(&catalog, &facts).add_to(&mut findings, catalog.get(id).unwrap(), &facts);
+        Sightings::new(&catalog, &facts).add_to(
+            &mut findings,
+            catalog.get(id).unwrap(),
+            &facts,
+            &BTreeSet::new(),
+        );
 
         let described = findings.iter().map(|finding| {
             let lines = finding.evidence.iter().filter_map(|it| it.line);

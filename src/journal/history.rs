@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     formats::pki::Fingerprint,
+    model::Gap,
     plan::{Plan, StageKind, Step, Task},
     sources::Sources,
 };
@@ -133,6 +134,9 @@ pub struct ChosenFix {
     pub plan: Plan,
     /// What the check could not read even before the fix.
     pub unread: BTreeSet<String>,
+    /// The same with the reasons, and with what was left out on purpose. Older journals lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gaps_before: Option<BTreeSet<Gap>>,
     /// The state of each place when the user agreed.
     pub shown: Vec<(Place, State)>,
 }

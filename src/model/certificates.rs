@@ -1,15 +1,13 @@
-//! The certificates on hosts and in secrets, without their keys.
+//! The certificates on hosts, without their keys.
 
 use std::{collections::BTreeSet, path::Path};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Facts, Gap, Host, Labels, Located, ObjectRef, Role};
+use super::{Cx, Gap, Host, Located, Role};
 use crate::formats::pki::{KeyId, Profile};
 
-pub const BOOTSTRAP_ACCOUNT: &str = "node-bootstrapper";
-pub const BOOTSTRAP_NAMESPACE: &str = "openshift-infra";
 pub const CA_BUNDLE: &str = "/etc/origin/master/ca-bundle.crt";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -41,7 +39,7 @@ pub struct Held {
     pub embedded: bool,
     pub duty: Duty,
     pub certificate: Profile,
-    /// For a leaf, the CA on the same host that vouches for it.
+    /// For a leaf, the CA on the same host that signed it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub anchor: Option<KeyId>,
     /// `None` where no key was compared.
@@ -150,50 +148,19 @@ pub struct BootstrapLogin {
     pub token_secret: Option<String>,
 }
 
-/// A secret of the platform that holds a serving certificate.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct CertificateSecret {
-    pub object: ObjectRef,
-    /// The leaf, then its chain.
-    pub certificates: Vec<Profile>,
-    /// The one of the chain that signed the leaf.
-    pub anchor: Option<KeyId>,
-    pub key_fits: Option<bool>,
-    /// The service for which the service signer made it.
-    pub generated_for: Option<String>,
-    /// Only for a component that may be restarted at will, whose service still asks for the secret.
-    pub users: Option<SecretUsers>,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct SecretUsers {
-    pub labels: Labels,
-    /// Each pod that a controller would replace, with its node.
-    pub pods: Vec<(String, String)>,
-}
-
-impl CertificateSecret {
-    /// The router's or the registry's.
-    pub fn is_hosted(&self) -> bool {
-        self.object.namespace.as_deref() == Some("default")
-    }
-}
-
 impl Certificates {
     pub fn of(&self, duty: Duty) -> impl Iterator<Item = &Held> {
         self.held.iter().filter(move |held| held.duty == duty)
     }
 
-    /// Those whose end would break something: not a spare, nor a retired CA in a bundle.
+    /// Those whose expiry would break something: not a spare, nor a retired CA in a bundle.
     pub fn in_use(&self) -> impl Iterator<Item = &Held> {
         self.held.iter().filter(|held| self.is_in_use(held))
     }
 
     pub fn is_in_use(&self, held: &Held) -> bool {
         let key = &held.certificate.key_id;
-        let vouches = |leaf: &Held| {
+        let is_signed_by_it = |leaf: &Held| {
             leaf.duty.is_presented()
                 && leaf.duty != Duty::Named
                 && leaf.anchor.as_ref() == Some(key)
@@ -205,34 +172,30 @@ impl Certificates {
         match held.duty {
             Duty::ClusterCa | Duty::ServiceSigner => true,
             duty if duty.is_authority() => {
-                self.held.iter().any(vouches) && !self.held.iter().any(succeeds)
+                self.held.iter().any(is_signed_by_it) && !self.held.iter().any(succeeds)
             }
             duty => duty.is_presented(),
         }
     }
 }
 
-impl Facts {
+impl<'a> Cx<'a> {
     /// The hosts whose certificates were read.
-    pub fn certificate_holders(&self) -> impl Iterator<Item = (&Host, &Certificates)> {
+    pub fn certificate_holders(self) -> impl Iterator<Item = (&'a Host, &'a Certificates)> {
         self.hosts().iter().filter_map(|host| Some((host, host.certificates.known()?)))
     }
 
-    pub fn masters_certificates(&self) -> impl Iterator<Item = &Held> {
+    pub fn masters_certificates(self) -> impl Iterator<Item = &'a Held> {
         let all = self.masters().filter_map(|master| master.certificates.known());
         all.flat_map(|certificates| &certificates.held)
     }
 
-    pub fn certificate_secrets(&self) -> &[CertificateSecret] {
-        self.cluster.certificate_secrets.known().map_or(&[], Vec::as_slice)
-    }
-
     /// By the host's clock and by ocp-fix's, so that one wrong clock does not raise the alarm.
-    pub fn has_expired(&self, on: &Certificates, held: &Held) -> bool {
-        held.certificate.not_after < self.collected_at.min(on.clock)
+    pub fn has_expired(self, on: &Certificates, held: &Held) -> bool {
+        held.certificate.not_after < self.now().min(on.clock)
     }
 
-    pub(super) fn certificate_gaps(&self) -> Vec<Gap> {
+    pub(super) fn certificate_gaps(self) -> Vec<Gap> {
         let unread = [Role::Master, Role::Node, Role::Etcd]
             .into_iter()
             .flat_map(|role| self.host_gaps(role, |host| &host.certificates));

@@ -85,13 +85,6 @@ impl<T> Fact<T> {
     }
 }
 
-impl<T> Fact<Vec<T>> {
-    /// None, unless the list is known.
-    pub fn items(&self) -> &[T] {
-        self.known().map_or(&[], Vec::as_slice)
-    }
-}
-
 /// Known if all are. Every item is looked at, so that a host is asked for all in one round trip.
 impl<T> FromIterator<Fact<T>> for Fact<Vec<T>> {
     fn from_iter<I: IntoIterator<Item = Fact<T>>>(facts: I) -> Self {

@@ -1,12 +1,12 @@
-//! Whom the NodeRestriction admission plugin turns away.
+//! Which nodes the NodeRestriction admission plugin rejects.
 
-use super::{Facts, Host, NODE_UNITS, NodeRestriction, Release};
+use super::{Cx, Host, NODE_UNITS, NodeRestriction, Release};
 pub use crate::formats::pki::NODE_USER_PREFIX;
 
 pub const NODES_GROUP: &str = "system:nodes";
 const FIRST_RESTRICTING_RELEASE: Release = Release::new(3, 7);
 
-/// How a node fares under NodeRestriction.
+/// What NodeRestriction does with a node.
 #[derive(Debug, PartialEq)]
 pub enum Standing {
     Admitted,
@@ -57,13 +57,13 @@ impl Host {
     }
 }
 
-impl Facts {
-    pub fn has_node_restriction(&self) -> bool {
+impl Cx<'_> {
+    pub fn has_node_restriction(self) -> bool {
         self.release().is_some_and(|release| release >= FIRST_RESTRICTING_RELEASE)
     }
 
     /// Whether this master enforces the plugin, as far as is known.
-    pub fn restricts_nodes(&self, master: &Host) -> bool {
+    pub fn restricts_nodes(self, master: &Host) -> bool {
         let setting = master.master_config.known().map(|config| &config.node_restriction);
         let is_off = matches!(
             setting,

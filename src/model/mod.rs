@@ -1,26 +1,27 @@
 //! What is known about a cluster at one moment: typed, serialisable and free of secrets.
 
 mod ansible;
-mod budget;
 mod certificates;
 mod cluster;
 mod config_paths;
+mod cx;
 mod excerpt;
-mod extension;
 mod fact;
+mod gap;
 mod host;
 mod identity;
+mod kinds;
 mod lockout;
 mod log;
 mod master;
+mod merge;
+mod metadata;
 mod names;
 mod need;
-mod object;
-mod platform;
 mod release;
-mod reminder;
 mod signing;
 mod source;
+mod store;
 mod system;
 mod workload;
 
@@ -36,11 +37,11 @@ pub use self::{
     release::{Release, Releases},
 };
 pub use self::{
-    budget::*, certificates::*, cluster::*, excerpt::Excerpt, extension::*, fact::Fact, host::*,
-    lockout::*, log::*, master::*, names::*, need::*, object::ObjectRef, platform::*, reminder::*,
-    signing::*, source::*, system::*, workload::*,
+    certificates::*, cluster::*, cx::Cx, excerpt::Excerpt, fact::Fact, gap::*, host::*, kinds::*,
+    lockout::*, log::*, master::*, metadata::*, names::*, need::*, signing::*, source::*, store::*,
+    system::*, workload::*,
 };
-use crate::formats::inventory::{InventoryFacts, InventoryHost, SyntaxError, Variable};
+use crate::formats::inventory::{InventoryFacts, SyntaxError};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -112,11 +113,6 @@ impl Facts {
         self.hosts.iter().filter(|host| host.is(Role::Node))
     }
 
-    /// The Node object of a host: absent if the API knows no such node.
-    pub fn node_of(&self, host: &Host) -> Fact<&Node> {
-        self.cluster.nodes.as_ref().and_then(|nodes| nodes.get(host.subject()).into())
-    }
-
     /// What may be shown of a host's file or, with no host, of an inventory file.
     pub fn excerpt(&self, host: Option<&str>, path: &str) -> Option<Excerpt> {
         match host {
@@ -125,11 +121,11 @@ impl Facts {
         }
     }
 
-    /// The running release, from the most direct witness there is.
+    /// The running release, from the most direct source that has it.
     pub fn release(&self) -> Option<Release> {
         let of_host = |host: &Host| host.release.known().copied();
-        if let Some(platform) = self.platform() {
-            let own = platform.version.known().and_then(|version| version.release);
+        if self.cluster.is_openshift_4 {
+            let own = self.cx().cluster_version().ok().flatten().and_then(|it| it.release);
             let kubernetes = self.cluster.kubernetes_version.known();
             return self
                 .stated_release
@@ -147,7 +143,7 @@ impl Facts {
     /// The running release and those that the intended upgrade passes through.
     pub fn releases_at_stake(&self) -> Option<Releases> {
         let Some(first) = self.release().or(self.upgrade_to) else {
-            if self.platform().is_some() {
+            if self.cluster.is_openshift_4 {
                 return Some(Releases::FOUR);
             }
             return self.uses_node_groups().then_some(RELEASES_WITH_NODE_GROUPS);
@@ -162,29 +158,7 @@ impl Facts {
     }
 
     fn inventory_release(&self) -> Option<Release> {
-        RELEASE_VARIABLES.iter().find_map(|name| self.cluster_definition(name)?.as_release())
-    }
-
-    /// An inventory variable as the installer's plays on the first master see it.
-    pub fn cluster_definition(&self, name: &str) -> Option<&Variable> {
-        let inventory = self.inventory.known()?;
-        match inventory.members("masters").chain(inventory.members("nodes")).next() {
-            Some(first) => first.variable(name),
-            None => inventory.group_variable("OSEv3", name),
-        }
-    }
-
-    pub fn cluster_variable(&self, name: &str) -> Option<&serde_json::Value> {
-        self.cluster_definition(name)?.value.as_ref()
-    }
-
-    pub fn listing_of(&self, host: &Host) -> Option<&InventoryHost> {
-        self.inventory.known()?.host(host.inventory_name.as_ref()?)
-    }
-
-    /// Whether `time` lay at least this many minutes before the collection.
-    pub fn has_lasted(&self, time: Timestamp, minutes: i64) -> bool {
-        self.collected_at.duration_since(time).as_mins() >= minutes
+        RELEASE_VARIABLES.iter().find_map(|name| self.cx().cluster_definition(name)?.as_release())
     }
 }
 

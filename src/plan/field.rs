@@ -78,17 +78,18 @@ impl fmt::Display for ObjectField {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::{Kind, Node};
 
     #[test]
     fn a_patch_names_one_field_and_keeps_the_other_items_of_a_list() {
         let object = json!({ "spec": { "a": 1 }, "hooks": [{ "name": "x", "p": 1 }, { "name": "y", "p": 2, "q": 3 }] });
-        let plain = ObjectField::new(ObjectRef::node("n"), ["data", "k"]);
+        let plain = ObjectField::new(Node::named("n"), ["data", "k"]);
         assert_eq!(plain.value_in(&object), None);
         assert_eq!(plain.patch(&object, &json!("v")), Some(json!({ "data": { "k": "v" } })));
 
         let of_item = |name: &str| {
             let path = ["hooks".into(), Segment::Item { name: name.into() }, "p".into()];
-            ObjectField::new(ObjectRef::node("n"), path)
+            ObjectField::new(Node::named("n"), path)
         };
         assert_eq!(of_item("y").value_in(&object), Some(&json!(2)));
         assert_eq!(

@@ -25,7 +25,7 @@ pub use self::{
     step::{Impact, Step},
     steps::*,
 };
-use crate::model::{Facts, Gap, Need};
+use crate::model::{Cx, Gap, Need};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -168,12 +168,13 @@ impl Plan {
         self.add(title, kind, tasks);
     }
 
-    /// Makes it an obstacle if what the proof of the fix relies on could not be read.
-    pub fn require(&mut self, facts: &Facts, need: Need) {
-        let obstacle = |gap: Gap| {
-            format!("the fix could not be proven without {}: {}", gap.subject, gap.reason)
-        };
-        self.obstacles.extend(facts.gaps(need).into_iter().map(obstacle));
+    /// Makes it an obstacle if a need was not read, even if the user left it out on purpose.
+    pub fn require(&mut self, cx: Cx, need: Need) {
+        self.obstacles.extend(cx.gaps(need).iter().map(Self::obstacle_for));
+    }
+
+    pub fn obstacle_for(gap: &Gap) -> String {
+        format!("the fix cannot be checked or proven without {}: {}", gap.subject, gap.reason)
     }
 
     /// The value, or nothing and one more obstacle.

@@ -2,7 +2,7 @@ use std::{collections::BTreeSet, fmt};
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Fact, Facts, Host, NODE_UNITS, Standing};
+use crate::model::{Cx, Host, NODE_UNITS, Node, Standing};
 
 /// A question put to fresh facts before something is tightened.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -16,10 +16,12 @@ pub enum Safeguard {
 
 impl Safeguard {
     /// What speaks against going on, a line for each host.
-    pub fn objections(&self, facts: &Facts) -> Vec<String> {
+    pub fn objections(&self, cx: Cx) -> Vec<String> {
         let (Self::AllNodesAdmitted { waived } | Self::WorkingNodesAdmitted { waived }) = self;
+        // Whatever was not read counts against going on, so no gap has to be recorded.
+        let cx = cx.optional();
         let covers = |host: &&Host| {
-            matches!(self, Self::AllNodesAdmitted { .. }) || may_be_working(facts, host)
+            matches!(self, Self::AllNodesAdmitted { .. }) || may_be_working(cx, host)
         };
         let objection = |host: &Host| match host.standing() {
             Standing::Admitted => None,
@@ -32,9 +34,8 @@ impl Safeguard {
                 host.subject()
             )),
         };
-        let mut objections: Vec<_> =
-            facts.node_hosts().filter(covers).filter_map(objection).collect();
-        if facts.cluster.nodes.known().is_none() && facts.inventory.known().is_none() {
+        let mut objections: Vec<_> = cx.node_hosts().filter(covers).filter_map(objection).collect();
+        if cx.all::<Node>().is_err() && cx.inventory().is_err() {
             objections
                 .push("the nodes cannot be listed without the API or an inventory (-i)".to_owned());
         }
@@ -42,11 +43,10 @@ impl Safeguard {
     }
 
     /// For a person to look at later, when more nodes may be working than now.
-    pub fn hosts_to_ask<'a>(&self, facts: &'a Facts) -> impl Iterator<Item = &'a Host> {
+    pub fn hosts_to_ask<'a>(&self, cx: Cx<'a>) -> impl Iterator<Item = &'a Host> {
         let (Self::AllNodesAdmitted { waived } | Self::WorkingNodesAdmitted { waived }) = self;
-        facts.node_hosts().filter(move |host| {
-            let matters =
-                matches!(self, Self::AllNodesAdmitted { .. }) || may_be_working(facts, host);
+        cx.node_hosts().filter(move |host| {
+            let matters = matches!(self, Self::AllNodesAdmitted { .. }) || may_be_working(cx, host);
             let is_due = host.was_read() || (matters && !waived.contains(host.subject()));
             // A host that is only listed as a node has no certificate to ask about.
             is_due && !host.credential.is_absent()
@@ -54,14 +54,14 @@ impl Safeguard {
     }
 }
 
-fn may_be_working(facts: &Facts, host: &Host) -> bool {
+fn may_be_working(cx: Cx, host: &Host) -> bool {
     let is_stopped = host.unit_among(&NODE_UNITS).is_some_and(|(_, unit)| !unit.running);
     !is_stopped
-        && match facts.node_of(host) {
+        && match cx.node_of(host) {
             // A kubelet that has just started reports NotReady for a moment.
-            Fact::Known(node) => !node.silent,
-            Fact::Absent => false,
-            Fact::Unknown(_) | Fact::NotCollected => true,
+            Ok(Some(node)) => !node.silent,
+            Ok(None) => false,
+            Err(_) => true,
         }
 }
 

@@ -91,7 +91,6 @@ impl Step {
     }
 
     /// Whether it changes an API object. Deleting a pod and approving a request both count.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no guard asks for it yet"))]
     pub fn uses_api(&self) -> bool {
         self.targets().contains(&Target::Api)
     }
@@ -198,12 +197,12 @@ impl fmt::Display for Step {
 mod tests {
     use super::*;
     use crate::{
-        model::ObjectRef,
+        model::{Kind, Node},
         plan::{Condition, Edit, FileRef, Service},
     };
 
     fn label() -> Action {
-        Action::label(ObjectRef::node("n1"), "a", "b")
+        Action::label(Node::named("n1"), "a", "b")
     }
 
     fn restart() -> Action {

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     engine::{Assessment, NotChecked},
     formats::pki::Profile,
-    model::{Duty, Facts, Gap, Need, Source},
+    model::{CertificateSecret, Duty, Facts, Gap, Kind, Need, Source},
 };
 
 const HEADINGS: [&str; 6] = ["DAYS", "HOST", "PLACE", "USE", "SUBJECT", "ISSUER"];
@@ -42,7 +42,7 @@ pub struct Listing<'a> {
 }
 
 impl<'a> Listing<'a> {
-    pub const NEEDS: [Need; 2] = [Need::Certificates, Need::CertificateSecrets];
+    pub const NEEDS: [Need; 2] = [Need::Certificates, CertificateSecret::NEED];
 
     pub fn of(facts: &'a Facts, within_days: Option<u32>) -> Self {
         let row = |host, place, duty, in_use, certificate: &'a Profile| Row {
@@ -56,13 +56,13 @@ impl<'a> Listing<'a> {
             not_after: certificate.not_after,
             days_left: certificate.days_left(facts.collected_at),
         };
-        let on_hosts = facts.certificate_holders().flat_map(|(host, all)| {
+        let on_hosts = facts.cx().certificate_holders().flat_map(|(host, all)| {
             all.held.iter().sorted_by_key(|held| &held.path).map(move |held| {
                 let (place, in_use) = (held.path.clone(), all.is_in_use(held));
                 row(Some(host.subject()), place, held.duty.name(), in_use, &held.certificate)
             })
         });
-        let in_secrets = facts.certificate_secrets().iter().flat_map(|secret| {
+        let in_secrets = facts.cx().seen::<CertificateSecret>().flat_map(|secret| {
             secret.certificates.iter().enumerate().map(move |(position, certificate)| {
                 let duty = if position == 0 { "service" } else { Duty::Chain.name() };
                 row(None, secret.object.to_string(), duty, position == 0, certificate)
@@ -71,7 +71,7 @@ impl<'a> Listing<'a> {
         let is_wanted = |row: &Row| within_days.is_none_or(|days| row.days_left < days.into());
 
         let inventory = facts.source_gap(Source::Inventory).filter(|gap| gap.failed);
-        let gaps = Self::NEEDS.into_iter().flat_map(|need| facts.gaps(need)).chain(inventory);
+        let gaps = Self::NEEDS.into_iter().flat_map(|need| facts.cx().gaps(need)).chain(inventory);
         let not_checked = gaps.map(|Gap { subject, reason, failed }| NotChecked {
             subject,
             reason,

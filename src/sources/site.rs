@@ -50,7 +50,7 @@ pub struct Site {
     api: Mutex<Option<(Arc<dyn Api>, String)>>,
 }
 
-/// A panic in another thread is no reason to stop putting things back.
+/// A panic in another thread is no reason to stop a rollback.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -59,11 +59,6 @@ impl Site {
     pub fn new(sources: Sources, connector: Arc<dyn Connector>) -> Self {
         let discovered = Mutex::new(sources.discovered.clone());
         Self { sources, connector, machines: Mutex::default(), discovered, api: Mutex::default() }
-    }
-
-    /// With this in place of the API that a kubeconfig would lead to.
-    pub(super) fn with_api(self, api: Arc<dyn Api>, description: String) -> Self {
-        Self { api: Mutex::new(Some((api, description))), ..self }
     }
 
     /// The sources, with what a later run needs to find the same hosts.

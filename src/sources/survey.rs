@@ -9,12 +9,12 @@ use jiff::Timestamp;
 
 use super::{
     Site,
-    api::cluster::read_cluster,
-    converse,
+    api::{match_node_groups, read_cluster},
     hosts::{
         read::read_host,
-        roster::{Listed, NAME_VARIABLES, match_nodes, named_hosts},
+        roster::{Listed, NAME_VARIABLES, list_nodes_without_reading, match_nodes, named_hosts},
     },
+    read_in_batches,
     site::route_to,
 };
 use crate::{
@@ -37,20 +37,16 @@ impl Site {
         self.read_hosts(named, needs, &mut facts);
         self.read_api(needs, &mut facts);
 
-        let strangers = match_nodes(&mut facts);
-        if facts.platform().is_some() {
-            let state =
-                SourceState::LeftOut("OpenShift 4 is read through its API alone".to_owned());
-            let nodes = strangers.into_iter().map(|it| Host { state: state.clone(), ..it.host });
-            facts.hosts_mut().extend(nodes);
-            facts.sources.hosts = state;
+        if facts.cluster.is_openshift_4 {
+            list_nodes_without_reading(&mut facts);
             facts.collected_at = Timestamp::now();
             return Ok(facts);
         }
+        let unlisted = match_nodes(&mut facts);
         if facts.inventory.known().is_some() && self.sources.without_hosts.is_none() {
-            facts.hosts_mut().extend(strangers.into_iter().map(|listed| listed.host));
+            facts.hosts_mut().extend(unlisted.into_iter().map(|listed| listed.host));
         } else {
-            let discovered = self.with_those_seen_before(strangers, &facts);
+            let discovered = self.with_those_seen_before(unlisted, &facts);
             self.read_hosts(discovered, needs, &mut facts);
             match_nodes(&mut facts);
         }
@@ -135,7 +131,7 @@ impl Site {
         let route = self.with_defaults(route);
         host.login = login_command(&route);
         let machine = self.open(&host.name, &route);
-        let host = match converse(&*machine, |reader| read_host(&host, needs, reader)) {
+        let host = match read_in_batches(&*machine, |reader| read_host(&host, needs, reader)) {
             Ok(host) => Host { state: SourceState::Read(route.address), ..host },
             Err(error) => Host { state: SourceState::Failed(format!("{error:#}")), ..host },
         };
@@ -166,14 +162,18 @@ impl Site {
             self.open_api(|| self.renewed_login(&failure, facts).map(Some).ok_or(failure))
         });
         let read = api.and_then(|api| {
-            api.map(|(api, description)| Ok((read_cluster(&*api, needs, facts)?, description)))
-                .transpose()
+            api.map(|(api, description)| Ok((read_cluster(&*api, needs)?, description))).transpose()
         });
         facts.sources.api = match read {
             Ok(Some((cluster, description))) => {
                 facts.cluster = cluster;
+                // `Cx` answers nothing of an API that is not marked as read.
+                facts.sources.api = SourceState::Read(String::new());
                 match facts.api_disagreement() {
-                    None => SourceState::Read(description),
+                    None => {
+                        match_node_groups(facts);
+                        SourceState::Read(description)
+                    }
                     Some(difference) => {
                         facts.cluster = Cluster { is_foreign: true, ..Cluster::default() };
                         SourceState::Failed(format!(

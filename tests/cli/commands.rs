@@ -122,7 +122,9 @@ fn a_fact_that_a_snapshot_lacks_is_not_checked() {
     sandbox.run("collect --demo --file snapshot.json").exits(0);
     sandbox.write(
         "snapshot.json",
-        sandbox.read("snapshot.json").replace("\"daemons\"", "\"of_a_later_release\""),
+        sandbox
+            .read("snapshot.json")
+            .replace("\"daemonsets.extensions\"", "\"of_a_later_release\""),
     );
     let scan = sandbox
         .run("scan --from snapshot.json --only calico-ds-ready-missing -o json")

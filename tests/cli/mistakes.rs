@@ -1,7 +1,6 @@
 //! Ordinary mistakes with inputs and outputs, and `-v`, which helps to find them.
 #![allow(clippy::unwrap_used)]
 
-
 use std::{
     fs::{self, Permissions},
     io::{BufRead, BufReader, Write},

@@ -8,9 +8,8 @@ use crate::{
     access::Method,
     apply::{StopRequest, runner::Runner, signals::Stopped},
     journal::Event,
-    model::{Decision, SigningRequest, SigningRequests},
+    model::{Decision, Kind, Node, Scope, Service, SigningRequest},
     plan::{Approval, Wanted},
-    sources::{RequestObject, read_nodes, read_signing_requests},
 };
 
 impl DirectStep for Approval {
@@ -47,14 +46,15 @@ impl Runner<'_> {
     }
 
     fn verified_request(&self, approval: &Approval) -> Result<SigningRequest> {
-        let api = self.places.site.api()?;
-        let SigningRequests { all, api_address } =
-            read_signing_requests(&*api)?.unwrap_or_default();
-        let nodes = read_nodes(&*api)?;
+        let api_service = Service::query(Scope::object(&Service::of_the_api()));
+        let queries = [SigningRequest::NEED.queries(), Node::NEED.queries(), vec![api_service]];
+        let facts = self.places.site.look_up(queries.concat())?;
+        let cx = facts.cx();
+        let (nodes, api_address) = (cx.all::<Node>()?, cx.api_address()?);
         let mut objection = "there is no such request".to_owned();
-        for request in all.into_iter().rev().filter(|request| approval.means(request)) {
-            match approval.applicant.vet(&request, nodes.values(), api_address.as_deref()) {
-                Ok(_) if request.decision != Decision::Denied => return Ok(request),
+        for request in cx.signing_requests().into_iter().rev().filter(|it| approval.means(it)) {
+            match approval.applicant.vet(request, nodes.clone(), api_address) {
+                Ok(_) if request.decision != Decision::Denied => return Ok(request.clone()),
                 Ok(_) => objection = format!("{} was denied", request.name),
                 Err(why) => objection = format!("{} is not approved: {why}", request.name),
             }
@@ -66,9 +66,9 @@ impl Runner<'_> {
     fn send_approval(&self, verified: &SigningRequest) -> Result<()> {
         let name = verified.object();
         let mut object = self.places.existing_object(&name)?;
-        let current = serde_json::from_value::<RequestObject>(object.clone())?;
+        let current = SigningRequest::trim(name.clone(), serde_json::from_value(object.clone())?);
         ensure!(
-            current.into_request(&verified.api_version) == *verified,
+            current.as_ref() == Some(verified),
             "{name} was changed by someone else; scan again"
         );
         object["status"]["conditions"] = json!([{

@@ -9,7 +9,7 @@ use crate::{
     apply::{StopRequest, places::Places, runner::Runner},
     model::NODE_UNITS,
     plan::{Endpoint, Restart, Service},
-    sources::{converse, read_units},
+    sources::{read_in_batches, read_units},
 };
 
 impl DirectStep for Restart {
@@ -29,7 +29,7 @@ impl Places<'_> {
             // These have no precondition: systemd or the pod's controller starts them again.
             Service::Unit(_) | Service::Bootstrapping(_) | Service::Pod(_) => {}
             Service::StaticPod(component) => {
-                let units = converse(&*self.site.machine(host)?, read_units)?;
+                let units = read_in_batches(&*self.site.machine(host)?, read_units)?;
                 let kubelet_runs = units.known().is_some_and(|units| {
                     NODE_UNITS.iter().any(|name| units.get(*name).is_some_and(|unit| unit.active))
                 });
@@ -169,6 +169,8 @@ mod tests {
             ..Sources::default()
         };
         let places = Places { site: &Site::new(sources, Arc::new(api.clone())), state_dir };
+        // A survey opens the API.
+        places.site.survey(&[].into()).unwrap();
         places.guard_restart(host, service, Peers::All).unwrap();
         places.restart(host, service).unwrap();
         assert_eq!(

@@ -3,7 +3,7 @@
 use std::{
     collections::HashMap,
     fmt::Display,
-    thread,
+    slice, thread,
     time::{Duration, Instant},
 };
 
@@ -16,9 +16,8 @@ use super::DirectStep;
 use crate::{
     access::Request,
     apply::{RunEvent, StopRequest, runner::Runner, signals::Stopped},
-    model::Node,
+    model::{Kind, Node, NodeGroup, Pod, Scope},
     plan::{Condition, Wait},
-    sources::{NodeGroups, read_node, read_nodes, read_pods, read_ready_pods},
 };
 
 const FIRST_PAUSE: Duration = Duration::from_millis(5);
@@ -102,29 +101,37 @@ impl Runner<'_> {
                 ensure!(back == names.len(), "{back} of {} are Ready", names.len());
             }
             Condition::PodReady { namespace, labels, node } => {
-                let pods = read_pods(&*site.api()?, namespace, labels, Some(node))?;
-                let pod = pods.get(node).context("there is no such pod")?;
+                let scope = Scope::namespace(namespace).with_labels(labels);
+                let scope = scope.with_fields(&format!("spec.nodeName={node}"));
+                let facts = site.look_up([Pod::query(scope.clone())])?;
+                let pods = Pod::by_node(facts.cx().selected(&scope)?);
+                let pod = pods.get(node.as_str()).context("there is no such pod")?;
                 ensure!(pod.is_ready(), "{} {}", pod.name, pod.state);
             }
             Condition::PodsReplaced { namespace, labels, old } => {
-                let pods = read_ready_pods(&*site.api()?, namespace, labels)?;
-                let new = pods.iter().filter(|name| !old.contains(name));
+                let scope = Scope::namespace(namespace).with_labels(labels);
+                let facts = site.look_up([Pod::query(scope.clone())])?;
+                let pods = facts.cx().selected::<Pod>(&scope)?.into_iter();
+                let new =
+                    pods.filter(|pod| pod.unready_since.is_none() && !old.contains(&pod.name));
                 let (ready, wanted) = (new.count(), old.len());
                 ensure!(ready >= wanted, "{ready} of {wanted} are; see their events");
             }
             Condition::ConfigSynced { node, is_predictable, group, name_override } => {
-                let api = site.api()?;
-                let node = read_node(&*api, node)?.context("it is no longer registered")?;
+                let node = self
+                    .nodes(slice::from_ref(node))?
+                    .pop()
+                    .context("it is no longer registered")?;
                 ensure!(
                     node.config_hash.is_some(),
                     "it has no md5 annotation; see the sync pod's log"
                 );
                 if *is_predictable {
-                    let matching =
-                        NodeGroups::read(&*api)?.matching(&node, name_override.as_deref());
-                    let is_expected = matching
-                        .iter()
-                        .any(|name| group.as_ref().is_none_or(|group| group == name));
+                    let facts = site.look_up(NodeGroup::NEED.queries())?;
+                    let is_expected = facts.cx().seen::<NodeGroup>().any(|it| {
+                        group.as_ref().is_none_or(|group| *group == it.name)
+                            && it.is_synced_on(&node, name_override.as_deref())
+                    });
                     ensure!(
                         is_expected,
                         "its md5 annotation is not that of its group; see the sync pod's log"
@@ -155,14 +162,13 @@ impl Runner<'_> {
     }
 
     fn nodes(&self, names: &[String]) -> Result<Vec<Node>> {
-        let api = self.places.site.api()?;
-        Ok(match names {
-            [name] => read_node(&*api, name)?.into_iter().collect(),
-            _ => {
-                let mut all = read_nodes(&*api)?;
-                names.iter().filter_map(|name| all.remove(name)).collect()
-            }
-        })
+        let scope = match names {
+            [name] => Scope::object(&Node::named(name)),
+            _ => Scope::everything(),
+        };
+        let facts = self.places.site.look_up([Node::query(scope)])?;
+        let nodes = names.iter().filter_map(|name| facts.cx().get::<Node>(name).transpose());
+        Ok(nodes.map_ok(Node::clone).try_collect()?)
     }
 }
 

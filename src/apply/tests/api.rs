@@ -8,8 +8,8 @@ use super::world::{APPLICATION, NODES, SYSCONFIG, World};
 use crate::{
     access::{ApiError, Method},
     model::{
-        CONFIG_HASH_ANNOTATION, Daemon, Labels, NAMESPACE_SELECTOR, NODE_GROUP_KEY, NodeGroup,
-        ObjectRef, parse_labels, selects,
+        CONFIG_HASH_ANNOTATION, Daemon, Kind, Labels, NAMESPACE_SELECTOR, NODE_GROUP_KEY, Node,
+        NodeGroup, ObjectRef, parse_labels, selects,
     },
 };
 
@@ -38,7 +38,11 @@ impl World {
             ("GET", _) if path == "/version" && !self.objects.contains_key(path) => {
                 Ok(json!({ "gitVersion": "v1.11.0" }))
             }
-            ("GET", _) if path.ends_with("/pods") && !path.contains(APPLICATION) => {
+            ("GET", _)
+                if path.ends_with("/pods")
+                    && !path.contains(APPLICATION)
+                    && !self.hosts.is_empty() =>
+            {
                 Ok(json!({ "items": self.pods(path) }))
             }
             ("GET", _) if url.contains('?') => {
@@ -93,7 +97,7 @@ impl World {
         }
         for object in self.objects.values_mut() {
             if object["status"]["conditions"][0]["type"] == "Approved" {
-                object["status"]["certificate"] = json!("signed");
+                object["status"]["certificate"] = json!("c2lnbmVk");
             }
             if let Some(least) = object["spec"]["minAvailable"].as_i64() {
                 object["status"] = json!({ "expectedPods": 2, "currentHealthy": 2, "disruptionsAllowed": 2 - least });
@@ -103,6 +107,10 @@ impl World {
 
     fn advance(&mut self) {
         self.seconds += 1;
+        // A world without hosts is a recording of a cluster, and stays as it is.
+        if self.hosts.is_empty() {
+            return;
+        }
         self.run_controllers();
         let (now, is_open) = (
             Timestamp::from_second(self.seconds).unwrap(),
@@ -120,7 +128,7 @@ impl World {
             let hash = group.map(|group| {
                 hex::encode(Md5::digest(group["data"][NODE_GROUP_KEY].as_str().unwrap()))
             });
-            let node = self.object(&ObjectRef::node(name));
+            let node = self.object(&Node::named(name));
             node["status"]["conditions"] =
                 json!([{ "type": "Ready", "status": status, "lastHeartbeatTime": now }]);
             if let Some(hash) = hash {
@@ -131,7 +139,7 @@ impl World {
 
     fn runs(&self, daemon: Daemon, node: &str) -> bool {
         let object = |object: ObjectRef| &self.objects[&object.path()];
-        let own = labels(&object(ObjectRef::node(node))["metadata"]["labels"]);
+        let own = labels(&object(Node::named(node))["metadata"]["labels"]);
         let project = object(daemon.namespace_object())["metadata"]["annotations"]
             [NAMESPACE_SELECTOR]
             .as_str()

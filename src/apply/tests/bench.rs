@@ -8,19 +8,29 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
+use indexmap::IndexSet;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::world::World;
+use super::{
+    failing_read::{FailingRead, Failure, Onset, Read},
+    world::World,
+};
 use crate::{
     access::{
         Api, ApiError, ApiLogin, ConnectOptions, Connector, KubeconfigFiles, Machine, Method,
-        Network, Reply, Request,
+        Network, Reply, Request, summary_of,
     },
-    apply::{Consent, Context, Decision, Prompter, RunEvent, Session, Settings, StopRequest},
+    apply::{
+        Consent, Context, Decision, Prompter, RunEvent, Session, Settings, StopRequest,
+        run::PROOF_STAGE,
+    },
     checks,
-    engine::{Catalog, Choice, Finding, PlanOptions, Remediation, Selection, assess},
+    engine::{
+        Assessment, Catalog, Choice, Finding, PlanOptions, Remediation, Selection, UpgradeVerdict,
+        assess,
+    },
     formats::inventory::Connection,
     journal::{Journal, Summary},
     plan::{Preview, Step},
@@ -54,6 +64,26 @@ pub struct State {
     pub changes: usize,
     pub steps: usize,
     pub moments: Vec<Moment>,
+    /// Every read so far, in order.
+    pub reads: IndexSet<Read>,
+    /// With the cluster to go back to for [`Onset::Proof`].
+    failing: Option<(FailingRead, Moment)>,
+    has_reached_proof: bool,
+}
+
+impl State {
+    /// Notes the read, and says how it fails now.
+    fn read(&mut self, read: Read) -> Option<Failure> {
+        let failing =
+            self.failing.as_ref().map(|(failing, _)| failing).filter(|it| it.read == read);
+        self.reads.insert(read);
+        let has_begun = |failing: &&FailingRead| match failing.onset {
+            Onset::Start => true,
+            Onset::FirstChange => self.changes > 0,
+            Onset::Proof => self.has_reached_proof,
+        };
+        failing.filter(has_begun).map(|it| it.failure)
+    }
 }
 
 #[derive(Clone)]
@@ -74,7 +104,11 @@ impl Bench {
 
     /// Reads only what this check needs, which makes each of the matrix's runs far quicker.
     pub fn knowing_only(self, id: &str) -> Self {
-        Self { catalog: Arc::new(checks::catalog(&[]).unwrap().keeping(&[id])), ..self }
+        self.knowing(|other| other == id)
+    }
+
+    pub fn knowing(self, keep: impl Fn(&str) -> bool) -> Self {
+        Self { catalog: Arc::new(checks::catalog(&[]).unwrap().keeping(keep)), ..self }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -104,6 +138,15 @@ impl Bench {
         *self.state() = State { world: moment.world.clone(), fault, ..State::default() };
         fs::remove_dir_all(self.folder.path()).unwrap();
         fs::create_dir(self.folder.path()).unwrap();
+        self.write_files(moment);
+    }
+
+    pub fn go_to_with(&self, moment: &Moment, failing: &FailingRead) {
+        self.go_to(moment, Fault::None);
+        self.state().failing = Some((failing.clone(), moment.clone()));
+    }
+
+    fn write_files(&self, moment: &Moment) {
         for (name, text) in &moment.files {
             let path = self.folder.path().join(name);
             fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -124,13 +167,15 @@ impl Bench {
     }
 
     fn settings(&self) -> Settings {
-        let stop = self.state().stop.clone();
+        let state = self.state();
+        // A wait for something that cannot be read would only use up its time.
+        let is_hopeless = state.failing.as_ref().is_some_and(|(it, _)| it.onset != Onset::Proof);
         Settings {
             state_dir: self.folder.path().join("state"),
             batch: 2,
-            timeout: Duration::from_secs(10),
+            timeout: Duration::from_millis(if is_hopeless { 30 } else { 10_000 }),
             break_lock: false,
-            stop,
+            stop: state.stop.clone(),
         }
     }
 
@@ -142,6 +187,16 @@ impl Bench {
             &selection,
         )
         .findings
+    }
+
+    /// A scan with every check that the bench knows, and its verdict if an upgrade is asked about.
+    pub fn scan(&self) -> (Assessment, Option<UpgradeVerdict>) {
+        let selection = Selection::default();
+        let mut facts = self.site().survey(&self.catalog.needs(&selection)).unwrap();
+        facts.ansible_version = "2.6.20".parse().ok();
+        let assessment = assess(&self.catalog, &facts, &selection);
+        let verdict = UpgradeVerdict::of(&self.catalog, &facts, &selection, &assessment);
+        (assessment, verdict)
     }
 
     pub fn apply(&self, id: &str, options: PlanOptions) -> Summary {
@@ -214,14 +269,26 @@ struct Line {
     real: Option<Arc<dyn Machine>>,
 }
 
+impl Line {
+    fn reply_to(&self, request: &Request) -> Reply {
+        let mut state = self.bench.state();
+        // A request to sign differs from run to run.
+        let is_read = !request.takes_lock() && !matches!(request, Request::Sign { .. });
+        if is_read && state.read(Read::OnHosts(summary_of(request))).is_some() {
+            return Reply::Failed("Permission denied".into());
+        }
+        state.world.answer(&self.name, request)
+    }
+}
+
 impl Machine for Line {
     fn call(&self, requests: &[Request]) -> Result<Vec<Reply>> {
+        if self.real.is_none() && self.bench.state().read(Read::Host(self.name.clone())).is_some() {
+            bail!("the host does not answer");
+        }
         let answer = || match &self.real {
             Some(real) => real.call(requests),
-            None => Ok(requests
-                .iter()
-                .map(|request| self.bench.state().world.answer(&self.name, request))
-                .collect()),
+            None => Ok(requests.iter().map(|request| self.reply_to(request)).collect()),
         };
         match requests {
             [request] if request.takes_lock() => {
@@ -234,14 +301,16 @@ impl Machine for Line {
 
 impl Api for Bench {
     fn call(&self, method: Method, path: &str, body: Option<&Value>) -> Result<String, ApiError> {
-        let serve =
-            || self.state().world.serve(&method, path, body).map(|object| object.to_string());
-        if method == Method::GET {
-            serve()
+        let serve = || self.state().world.serve(&method, path, body);
+        let answer = if method == Method::GET {
+            let read = Read::Api(path.split('?').next().unwrap().to_owned());
+            let failure = self.state().read(read);
+            failure.map_or_else(serve, |failure| failure.spoil(serve()))
         } else {
             self.change(serve)
                 .unwrap_or_else(|| Err(ApiError::Unreachable("the connection was cut".into())))
-        }
+        };
+        answer.map(|object| object.to_string())
     }
 }
 
@@ -262,8 +331,16 @@ impl Prompter for Bench {
         true
     }
 
-    fn on_event(&self, news: RunEvent) {
-        if let RunEvent::Step { .. } = news {
+    fn on_event(&self, event: RunEvent) {
+        if let RunEvent::Stage(PROOF_STAGE) = event {
+            let mut state = self.state();
+            state.has_reached_proof = true;
+            if let Some((FailingRead { onset: Onset::Proof, .. }, broken)) = state.failing.clone() {
+                self.write_files(&broken);
+                state.world = broken.world;
+            }
+        }
+        if let RunEvent::Step { .. } = event {
             self.mark_boundary();
             let mut state = self.state();
             state.steps += 1;

@@ -10,7 +10,8 @@ use super::{
     world::{API_UNIT, CA},
 };
 use crate::model::{
-    BOOTSTRAP_ACCOUNT, BOOTSTRAP_NAMESPACE, MASTER_CONFIG, NODE_CONFIG, ObjectRef, Release, beside,
+    BOOTSTRAP_ACCOUNT, BOOTSTRAP_NAMESPACE, BootstrapToken, CertificateSecret, Kind, MASTER_CONFIG,
+    NODE_CONFIG, Release, Service, beside,
 };
 
 #[test]
@@ -48,7 +49,7 @@ fn node_bootstrap_cert_expired() {
         let annotations = json!({ "kubernetes.io/service-account.name": BOOTSTRAP_ACCOUNT });
         let data = json!({ "token": BASE64_STANDARD.encode("planted-secret") });
         world.add(
-            &ObjectRef::secret(BOOTSTRAP_NAMESPACE, "token"),
+            &BootstrapToken::named_in(BOOTSTRAP_NAMESPACE, "token"),
             json!({ "metadata": { "annotations": annotations }, "data": data }),
         );
     });
@@ -59,7 +60,7 @@ fn node_bootstrap_cert_expired() {
 fn service_serving_cert_stale() {
     let moment = broken(|Moment { world, .. }| {
         let (namespace, prefix) = ("openshift-web-console", "service.alpha.openshift.io");
-        let object = ObjectRef::secret(namespace, "tls");
+        let object = CertificateSecret::named_in(namespace, "tls");
         let secret = |days| {
             let annotations = json!({ format!("{prefix}/originating-service-name"): "web" });
             json!({
@@ -71,7 +72,7 @@ fn service_serving_cert_stale() {
         world.regenerated.insert(object.path(), secret(99));
         let annotations = json!({ format!("{prefix}/serving-cert-secret-name"): "tls" });
         world.add(
-            &ObjectRef::new("v1", "service", Some(namespace), "web"),
+            &Service::named_in(namespace, "web"),
             json!({ "metadata": { "annotations": annotations }, "spec": { "selector": { "a": "b" } } }),
         );
     });

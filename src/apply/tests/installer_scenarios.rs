@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{bench::Moment, matrix::survives_everything, scenarios::broken, world::API_UNIT};
-use crate::model::{MASTER_CONFIG, ObjectRef};
+use crate::model::{Kind, MASTER_CONFIG, Node};
 
 fn with_variables(variables: &str) -> Moment {
     broken(|moment| moment.edit_inventory("[masters]", &format!("{variables}\n[masters]")))
@@ -40,7 +40,7 @@ fn node_groups_invalid() {
 #[test]
 fn infra_selector_unmatched() {
     let mut moment = with_variables("openshift_router_selector='region=infra'");
-    let labels = &mut moment.world.object(&ObjectRef::node("n1"))["metadata"]["labels"];
+    let labels = &mut moment.world.object(&Node::named("n1"))["metadata"]["labels"];
     labels["node-role.kubernetes.io/infra"] = json!("true");
     survives_everything("infra-selector-unmatched", None, &moment);
 }

@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 
 use super::{
     bench::{Bench, Fault, Moment},
+    unreadable::{is_fixed_only_with_proof, is_never_hidden},
     world::{API_UNIT, MASTERS, World},
 };
 use crate::{
@@ -14,6 +15,10 @@ use crate::{
 
 const INVENTORY: &str = "[OSEv3:children]\nmasters\netcd\nnodes\n[OSEv3:vars]\noreg_auth_password=planted-secret\n[masters]\nm[1:3]\n[etcd]\ne1\n\
     [nodes:vars]\nopenshift_node_group_name=node-config-compute\n[nodes]\nn1\nn2\nn3\n";
+
+/// That inventory is too short for the installer, and these checks say so.
+pub const FAULTS_OF_THE_INVENTORY: [&str; 3] =
+    ["infra-selector-unmatched", "inventory-setting-refused", "master-not-in-nodes"];
 
 type Description = BTreeMap<String, String>;
 
@@ -36,6 +41,11 @@ impl Moment {
             .collect()
     }
 
+    /// The description without the locks, which a run may fail to release.
+    pub fn settings(&self) -> Description {
+        self.description().into_iter().filter(|(key, _)| !key.ends_with("lock")).collect()
+    }
+
     fn last_serial(&self) -> u64 {
         serial::parse(&self.world.hosts["m1"].files[CA_SERIAL]).unwrap()
     }
@@ -53,7 +63,7 @@ struct Matrix {
 }
 
 /// Kills, cuts and signals the fix at every boundary. From each, `resume` must reach the state of an
-/// undisturbed run, and `undo` the state before it.
+/// undisturbed run, and `undo` the state before it. Then makes each of its reads fail.
 pub fn survives_everything(id: &str, choice: Option<(&str, &str)>, broken: &Moment) {
     let bench = Bench::new();
     let options = || PlanOptions {
@@ -75,6 +85,8 @@ pub fn survives_everything(id: &str, choice: Option<(&str, &str)>, broken: &Mome
     let bench = bench.knowing_only(id);
     let matrix = Matrix { bench, original: broken.description(), fixed: done.description() };
     let bench = &matrix.bench;
+    is_never_hidden(bench, broken);
+    is_fixed_only_with_proof(bench, id, &options(), broken);
 
     for (number, moment) in kills.iter().enumerate() {
         matrix.recovers_from(moment, &format!("killed at boundary {number}"));
@@ -166,10 +178,7 @@ impl Matrix {
             }
         }
         if summary.is_success() {
-            let mut actual = moment.description();
-            // A lock that could not be released is reported, and does not fail the run.
-            actual.retain(|key, _| !key.ends_with("lock"));
-            assert_eq!(actual, self.fixed, "{fault:?} was reported as a success");
+            assert_eq!(moment.settings(), self.fixed, "{fault:?} was reported as a success");
         }
     }
 }

@@ -1,8 +1,10 @@
-//! Every fix, interrupted at every boundary, on the real engine with a cluster in memory.
+//! Every fix, interrupted at every boundary and with every read failing, on the real engine with a cluster in memory.
 
 mod api;
 mod bench;
 mod certificate_scenarios;
+mod failing_read;
+mod guard_scenarios;
 mod hosts;
 mod installer_scenarios;
 mod matrix;
@@ -11,6 +13,8 @@ mod platform_scenarios;
 mod scenarios;
 mod stored;
 mod system;
+mod unreadable;
+mod verdict_scenarios;
 mod world;
 
 use crate::checks::testing::CATALOG;

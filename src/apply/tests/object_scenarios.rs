@@ -3,13 +3,17 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
-use super::{bench::Moment, matrix::survives_everything, scenarios::broken, world::APPLICATION};
-use crate::{formats::pki::testing::signing_request, model::ObjectRef};
-
-fn on_release(release: &str, mut moment: Moment) -> Moment {
-    moment.world.objects.insert("/version/openshift".into(), json!({ "gitVersion": release }));
-    moment
-}
+use super::{
+    bench::Moment,
+    matrix::survives_everything,
+    platform_scenarios::on_4,
+    scenarios::broken,
+    world::{APPLICATION, World},
+};
+use crate::{
+    formats::pki::testing::signing_request,
+    model::{Budget, Kind, Node, Pod, SigningRequest, UnavailableApi, ValidatingWebhooks},
+};
 
 #[test]
 fn node_csr_pending() {
@@ -22,7 +26,7 @@ fn node_csr_pending() {
             });
             let request = BASE64_STANDARD.encode(request);
             world.add(
-                &ObjectRef::new("certificates.k8s.io/v1", "certificatesigningrequest", None, name),
+                &SigningRequest::named(name),
                 json!({ "spec": { "request": request, "username": "system:node:n1", "usages": [usage] } }),
             );
         }
@@ -30,31 +34,28 @@ fn node_csr_pending() {
     survives_everything("node-csr-pending", None, &moment);
 }
 
-fn with_a_strict_budget() -> Moment {
-    broken(|Moment { world, .. }| {
-        let budget = ObjectRef::new("policy/v1", "poddisruptionbudget", Some(APPLICATION), "web");
-        world.add(&budget, json!({ "spec": { "minAvailable": 2 } }));
-        let pod = ObjectRef::new("v1", "pod", Some(APPLICATION), "web-1");
-        world.add(&pod, json!({ "spec": { "nodeName": "n1" } }));
-        world.object(&ObjectRef::node("n1"))["spec"]["unschedulable"] = json!(true);
-    })
+fn add_a_strict_budget(world: &mut World) {
+    let spec = json!({ "minAvailable": 2, "selector": {} });
+    world.add(&Budget::named_in(APPLICATION, "web"), json!({ "spec": spec }));
+    world.add(&Pod::named_in(APPLICATION, "web-1"), json!({ "spec": { "nodeName": "n1" } }));
+    world.object(&Node::named("n1"))["spec"]["unschedulable"] = json!(true);
 }
 
 #[test]
 fn pdb_blocks_drain_by_deleting() {
-    survives_everything("pdb-blocks-drain", None, &with_a_strict_budget());
+    survives_everything("pdb-blocks-drain", None, &broken(|it| add_a_strict_budget(&mut it.world)));
 }
 
 #[test]
 fn pdb_blocks_drain_by_relaxing() {
-    survives_everything("pdb-blocks-drain", None, &on_release("4.14", with_a_strict_budget()));
+    survives_everything("pdb-blocks-drain", None, &on_4(json!({}), add_a_strict_budget));
 }
 
 #[test]
 fn aggregated_api_unavailable() {
     let moment = broken(|Moment { world, .. }| {
         world.add(
-            &ObjectRef::new("apiregistration.k8s.io/v1", "apiservice", None, "v1.metrics"),
+            &UnavailableApi::named("v1.metrics"),
             json!({
                 "spec": { "service": { "namespace": "gone", "name": "metrics" } },
                 "status": { "conditions": [{ "type": "Available", "status": "False" }] },
@@ -66,12 +67,11 @@ fn aggregated_api_unavailable() {
 
 #[test]
 fn dead_admission_webhook() {
-    let moment = broken(|Moment { world, .. }| {
+    let moment = on_4(json!({}), |world| {
         let service = json!({ "service": { "namespace": "gone", "name": "policy" } });
         let hook = |name| json!({ "name": name, "failurePolicy": "Fail", "clientConfig": service });
-        let version = "admissionregistration.k8s.io/v1";
-        let hooks = ObjectRef::new(version, "validatingwebhookconfiguration", None, "policy");
+        let hooks = ValidatingWebhooks::named("policy");
         world.add(&hooks, json!({ "webhooks": [hook("a"), hook("b")] }));
     });
-    survives_everything("dead-admission-webhook", None, &on_release("4.14", moment));
+    survives_everything("dead-admission-webhook", None, &moment);
 }

@@ -6,11 +6,11 @@ use serde_json::{Value, json};
 
 use super::{bench::Moment, matrix::survives_everything, scenarios::broken, world::World};
 use crate::model::{
-    AdminGate, CURRENT_CONFIG, ClusterVersion, DESIRED_CONFIG, MACHINE_CONFIG_API, ObjectRef,
+    AdminGates, CURRENT_CONFIG, ClusterVersion, DESIRED_CONFIG, Kind, MachineConfig, Node, Pool,
 };
 
 /// With no inventory, and its nodes in one pool that has `spec` merged in.
-fn on_4(spec: Value, damage: impl FnOnce(&mut World)) -> Moment {
+pub fn on_4(spec: Value, damage: impl FnOnce(&mut World)) -> Moment {
     broken(|Moment { world, files }| {
         files.remove(Path::new("hosts"));
         world.objects.insert("/version".into(), json!({ "gitVersion": "v1.28.7" }));
@@ -21,9 +21,8 @@ fn on_4(spec: Value, damage: impl FnOnce(&mut World)) -> Moment {
             "configuration": { "name": "rendered" },
         } });
         json_patch::merge(&mut pool["spec"], &spec);
-        let object = |kind, name| ObjectRef::new(MACHINE_CONFIG_API, kind, None, name);
-        world.add(&object("machineconfigpool", "worker"), pool);
-        world.add(&object("machineconfig", "rendered"), json!({}));
+        world.add(&Pool::named("worker"), pool);
+        world.add(&MachineConfig::named("rendered"), json!({}));
         damage(world);
     })
 }
@@ -36,7 +35,7 @@ fn mcp_paused() {
 #[test]
 fn mco_rendered_config_missing() {
     let moment = on_4(json!({}), |world| {
-        world.object(&ObjectRef::node("n1"))["metadata"]["annotations"] =
+        world.object(&Node::named("n1"))["metadata"]["annotations"] =
             json!({ CURRENT_CONFIG: "gone", DESIRED_CONFIG: "gone" });
     });
     survives_everything("mco-rendered-config-missing", None, &moment);
@@ -45,8 +44,8 @@ fn mco_rendered_config_missing() {
 #[test]
 fn admin_ack_required() {
     let moment = on_4(json!({}), |world| {
-        world.add(&AdminGate::gates(), json!({ "data": { "ack-4.15-apis": "Look first." } }));
-        world.add(&AdminGate::acks(), json!({ "data": {} }));
+        world.add(&AdminGates::gates(), json!({ "data": { "ack-4.15-apis": "Look first." } }));
+        world.add(&AdminGates::acks(), json!({ "data": {} }));
     });
     survives_everything("admin-ack-required", None, &moment);
 }

@@ -8,8 +8,8 @@ use super::{
     world::{API_UNIT, MASTERS, SYSCONFIG},
 };
 use crate::model::{
-    CALICO_NETWORK_MANAGER_FILE, Daemon, GENERATED_CONFIGS, HOSTS_FILE, MASTER_CONFIG,
-    NAMESPACE_SELECTOR, ObjectRef,
+    CALICO_NETWORK_MANAGER_FILE, Daemon, GENERATED_CONFIGS, HOSTS_FILE, Kind, MASTER_CONFIG,
+    NAMESPACE_SELECTOR, Node,
 };
 
 pub fn broken(damage: impl FnOnce(&mut Moment)) -> Moment {
@@ -19,7 +19,7 @@ pub fn broken(damage: impl FnOnce(&mut Moment)) -> Moment {
 }
 
 /// One node needs a certificate, and one has a spare.
-fn locked_out() -> Moment {
+pub fn locked_out() -> Moment {
     broken(|Moment { world, .. }| {
         world.host("n2").log_in_as("N2");
         world.host("n3").log_in_as("N3");
@@ -63,7 +63,7 @@ fn node_restriction_disabled() {
 fn calico_ds_ready_missing() {
     let moment = broken(|Moment { world, .. }| {
         for name in ["n1", "n2"] {
-            world.object(&ObjectRef::node(name))["metadata"]["labels"] = json!({ "role": "app" });
+            world.object(&Node::named(name))["metadata"]["labels"] = json!({ "role": "app" });
         }
         world.host("n1").files.remove(CALICO_NETWORK_MANAGER_FILE);
         world.host("n1").start("NetworkManager");
@@ -75,7 +75,7 @@ fn excluding_two_nodes(daemon: Daemon) -> Moment {
     broken(|Moment { world, .. }| {
         world.object(&daemon.namespace_object())["metadata"]["annotations"][NAMESPACE_SELECTOR] =
             json!("zone=a");
-        world.object(&ObjectRef::node("n1"))["metadata"]["labels"]["zone"] = json!("a");
+        world.object(&Node::named("n1"))["metadata"]["labels"]["zone"] = json!("a");
     })
 }
 
@@ -110,7 +110,7 @@ fn crio_node_group_mismatch() {
 #[test]
 fn builds_without_docker() {
     let moment = broken(|moment| {
-        moment.world.object(&ObjectRef::node("n3"))["status"]["nodeInfo"]["containerRuntimeVersion"] =
+        moment.world.object(&Node::named("n3"))["status"]["nodeInfo"]["containerRuntimeVersion"] =
             json!("cri-o://1.11.5");
         // Three edits on each of three masters would only repeat themselves.
         moment.edit_inventory("m[1:3]", "m[1:2]");

@@ -14,9 +14,9 @@ use crate::{
         yaml,
     },
     model::{
-        CA_CERTIFICATE, CA_SERIAL, CALICO_NETWORK_MANAGER_FILE, CURRENT_CONFIG, DESIRED_CONFIG,
-        Daemon, MASTER_CONFIG, NODE_CONFIG, NODE_DIR, NodeGroup, ObjectRef, REMINDER, Release,
-        beside,
+        CA_CERTIFICATE, CA_SERIAL, CALICO_NETWORK_MANAGER_FILE, CURRENT_CONFIG, ClientCa,
+        DESIRED_CONFIG, Daemon, Kind, MASTER_CONFIG, NODE_CONFIG, NODE_DIR, Node, NodeGroup,
+        ObjectRef, REMINDER, Release, beside,
     },
 };
 
@@ -85,7 +85,7 @@ pub struct World {
     pub objects: BTreeMap<String, Value>,
     /// What a controller puts at a path whenever nothing is there.
     pub regenerated: BTreeMap<String, Value>,
-    /// The release that its operator passes to `--upgrade-to`.
+    /// The release that the user passes to `--upgrade-to`.
     pub next_release: Option<Release>,
     pub seconds: i64,
     pub patches: usize,
@@ -171,7 +171,7 @@ impl World {
             node.start("NetworkManager");
             let metadata =
                 json!({ "labels": { "role": "app", "projectcalico.org/ds-ready": "true" } });
-            world.add(&ObjectRef::node(name), json!({ "metadata": metadata, "status": { "nodeInfo": { "containerRuntimeVersion": "docker://1.13.1" } } }));
+            world.add(&Node::named(name), json!({ "metadata": metadata, "status": { "nodeInfo": { "containerRuntimeVersion": "docker://1.13.1" } } }));
         }
         let selectors = [
             (Daemon::Calico, json!({ "projectcalico.org/ds-ready": "true" })),
@@ -190,9 +190,7 @@ impl World {
             &NodeGroup::object("node-config-compute"),
             json!({ "data": { "node-config.yaml": GROUP_CONFIG } }),
         );
-        let authentication =
-            ObjectRef::config_map("kube-system", "extension-apiserver-authentication");
-        world.add(&authentication, json!({ "data": { "client-ca-file": CA.certificate } }));
+        world.add(&ClientCa::object(), json!({ "data": { "client-ca-file": CA.certificate } }));
         world
     }
 

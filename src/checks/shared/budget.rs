@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::{
     engine::{Check, Evidence, Finding, PlanOptions, subjects},
-    model::{Budget, Facts, Need, REMINDER, Release},
+    model::{Budget, Cx, Kind, Need, Node, Pod, REMINDER, Release, Unknown},
     plan::{Action, Condition, Deletion, Impact, ObjectField, Plan, StageKind, Step, Task},
 };
 
@@ -18,24 +18,39 @@ const FIRST_EDITABLE: Release = Release::new(4, 3);
 
 pub struct PdbBlocksDrain;
 
-/// Each with the nodes whose drain it would hold up.
-fn blocking(facts: &Facts) -> impl Iterator<Item = (&Budget, Vec<&str>)> {
-    let is_due = |name: &&str| {
-        facts.upgrade_to.is_some()
-            || facts.cluster.node(name).is_some_and(|node| node.unschedulable)
-    };
-    let budgets = facts.cluster.budgets.items().iter();
-    budgets
-        .filter(|budget| budget.allows_no_eviction() && !will_lift(budget, facts))
-        .map(move |budget| (budget, budget.nodes().filter(is_due).unique().collect_vec()))
-        .filter(|(_, nodes)| !nodes.is_empty())
+/// A budget that stops a drain.
+struct Blocking<'a> {
+    budget: &'a Budget,
+    pods: Vec<&'a Pod>,
+    /// The nodes that are being drained, or that an upgrade will drain.
+    nodes: Vec<&'a str>,
 }
 
-fn will_lift(budget: &Budget, facts: &Facts) -> bool {
-    let mut unready = budget.pods.iter().filter_map(|pod| pod.unready_since);
+fn blocking(cx: Cx<'_>) -> impl Iterator<Item = Blocking<'_>> {
+    let is_drained = move |name: &&str| {
+        cx.upgrade_to().is_some() || cx.seen_node(name).is_some_and(|node| node.unschedulable)
+    };
+    cx.seen::<Budget>().filter_map(move |budget| {
+        let pods = budget.blocked_pods(cx).ok()?;
+        let nodes = pods
+            .iter()
+            .filter_map(|pod| pod.node.as_deref())
+            .filter(is_drained)
+            .unique()
+            .collect_vec();
+        (!nodes.is_empty() && !will_lift(budget, &pods, cx)).then_some(Blocking {
+            budget,
+            pods,
+            nodes,
+        })
+    })
+}
+
+fn will_lift(budget: &Budget, pods: &[&Pod], cx: Cx) -> bool {
+    let mut unready = pods.iter().filter_map(|pod| pod.unready_since);
     SELF_MANAGED.iter().any(|prefix| budget.object.name.starts_with(prefix))
         || (is_degraded(budget) && is_quorum_guard(budget))
-        || unready.any(|since| !facts.has_lasted(since, GRACE_MINUTES))
+        || unready.any(|since| !cx.has_lasted(since, GRACE_MINUTES))
 }
 
 fn is_degraded(budget: &Budget) -> bool {
@@ -49,11 +64,11 @@ fn is_quorum_guard(budget: &Budget) -> bool {
 
 impl Check for PdbBlocksDrain {
     fn needs(&self) -> &'static [Need] {
-        &[Need::Budgets, Need::Nodes]
+        &[Budget::NEED, Node::NEED]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let findings = blocking(facts).map(|(budget, nodes)| {
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let findings = blocking(cx).map(|Blocking { budget, nodes, .. }| {
             let Budget { object, healthy, expected, .. } = budget;
             let summary = match is_degraded(budget) {
                 true => "it allows no eviction while some of its pods are not ready",
@@ -65,15 +80,15 @@ impl Check for PdbBlocksDrain {
             );
             Finding::new(object, summary).with([Evidence::new(object, state)])
         });
-        findings.collect()
+        Ok(findings.collect())
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], _: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], _: &PlanOptions) -> Plan {
         let mut plan = Plan::new("Drains wait for the budget again, as its owner meant them to.");
         let chosen = subjects(findings);
-        let tasks = blocking(facts).filter_map(|(budget, _)| {
+        let tasks = blocking(cx).filter_map(|Blocking { budget, pods, .. }| {
             let subject = chosen.get(budget.object.to_string().as_str())?;
-            Some(Task::new(subject, plan.unless_declined(subject, relax(budget, facts))?))
+            Some(Task::new(subject, plan.unless_declined(subject, relax(budget, &pods, cx))?))
         });
         let tasks = tasks.collect();
         plan.repair("Relax each budget until `undo`", StageKind::OneAtATime, tasks);
@@ -81,7 +96,7 @@ impl Check for PdbBlocksDrain {
     }
 }
 
-fn relax(budget: &Budget, facts: &Facts) -> Result<Vec<Step>> {
+fn relax(budget: &Budget, pods: &[&Pod], cx: Cx) -> Result<Vec<Step>> {
     let Budget { object, expected, .. } = budget;
     ensure!(!is_quorum_guard(budget), "It guards a quorum, so ocp-fix never relaxes it.");
     ensure!(
@@ -92,14 +107,14 @@ fn relax(budget: &Budget, facts: &Facts) -> Result<Vec<Step>> {
         !is_degraded(budget),
         "Repair its pods first: evicting another would add to the outage."
     );
-    let is_stateful = budget.pods.iter().any(|pod| pod.is_stateful);
-    if facts.release() < Some(FIRST_EDITABLE) {
+    let is_stateful = pods.iter().any(|pod| pod.is_owned_by("StatefulSet"));
+    if cx.release() < Some(FIRST_EDITABLE) {
         ensure!(
             !is_stateful || *expected == 1,
             "Its StatefulSet may need a quorum, and this release can only delete a budget."
         );
         let reminder = Some("the budget is deleted, so nothing limits evictions".to_owned());
-        let deletion = Deletion { reminder, ..Deletion::of(object.clone(), facts.collected_at) };
+        let deletion = Deletion { reminder, ..Deletion::of(object.clone(), cx.now()) };
         let impact =
             Impact::WeakensPolicy(format!("Until `undo`, a drain may evict all pods of {object}."));
         return Ok(vec![Action::Delete(deletion).with([impact])]);

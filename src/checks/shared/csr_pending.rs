@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::{
     engine::{Check, Evidence, Finding, PlanOptions, Severity, subjects},
-    model::{Applicant, Decision, Facts, Need, Purpose, SigningRequest},
+    model::{Applicant, Cx, Decision, Kind, Need, Node, Purpose, SigningRequest, Unknown},
     plan::{Action, Approval, Condition, Plan, StageKind, Task, Wanted},
 };
 
@@ -19,42 +19,45 @@ struct Queue<'a> {
     /// By node, the newest verified request for each purpose. The kubelet waits for no other.
     waiting: BTreeMap<&'a str, (Applicant, BTreeMap<Purpose, &'a SigningRequest>)>,
     forged: Vec<(&'a SigningRequest, String)>,
-    from_strangers: Vec<&'a SigningRequest>,
+    from_unknown_nodes: Vec<&'a SigningRequest>,
 }
 
 impl<'a> Queue<'a> {
-    fn of(facts: &'a Facts) -> Self {
-        let mut queue = Self::default();
-        // Without the nodes, every request would look like a stranger's.
-        let Some((requests, _)) =
-            facts.cluster.signing_requests.known().zip(facts.cluster.nodes.known())
-        else {
+    fn of(cx: Cx<'a>) -> Self {
+        let (mut queue, requests) = (Self::default(), cx.signing_requests());
+        if requests.iter().all(|it| it.decision != Decision::Pending) {
             return queue;
-        };
-        for request in requests.all.iter().filter(|it| it.decision != Decision::Denied) {
+        }
+        let nodes = cx.seen::<Node>();
+        let api_address = cx.api_address().ok().flatten();
+        for request in requests.into_iter().filter(|it| it.decision != Decision::Denied) {
             let is_due = request.decision == Decision::Pending
-                && facts.has_lasted(request.created_at, GRACE_MINUTES);
+                && cx.has_lasted(request.created_at, GRACE_MINUTES);
             let Some(name) = request.node() else {
                 let fault = request.claim.as_ref().err().cloned();
                 let fault = fault.unwrap_or_else(|| "its subject is not a node".to_owned());
                 queue.forged.extend(is_due.then_some((request, fault)));
                 continue;
             };
-            let Some(applicant) = facts.applicant(name) else {
-                queue.from_strangers.extend(is_due.then_some(request));
-                continue;
+            let applicant = match cx.applicant(name) {
+                Ok(Some(applicant)) => applicant,
+                Ok(None) => {
+                    queue.from_unknown_nodes.extend(is_due.then_some(request));
+                    continue;
+                }
+                // Its Node could not be read, so the request cannot be judged.
+                Err(_) => continue,
             };
-            match applicant.vet(request, facts.cluster.all_nodes(), requests.api_address.as_deref())
-            {
+            match applicant.vet(request, nodes.clone(), api_address) {
                 Ok(purpose) => {
                     let entry = queue.waiting.entry(name).or_insert((applicant, BTreeMap::new()));
                     // A kubelet that keeps asking has waited since its first request.
                     if is_due || entry.1.contains_key(&purpose) {
                         entry.1.insert(purpose, request);
                     }
-                    entry.1.retain(|_, it| {
-                        it.decision == Decision::Pending && !is_left_over(it, facts)
-                    });
+                    entry
+                        .1
+                        .retain(|_, it| it.decision == Decision::Pending && !is_left_over(it, cx));
                 }
                 Err(why) => queue.forged.extend(is_due.then(|| (request, why.to_string()))),
             }
@@ -64,16 +67,16 @@ impl<'a> Queue<'a> {
     }
 }
 
-/// The node has turned Ready since, with a request that has been cleaned away.
-fn is_left_over(request: &SigningRequest, facts: &Facts) -> bool {
-    let node = request.node().and_then(|name| facts.cluster.node(name));
+/// The node has turned Ready since, with a request that has been deleted.
+fn is_left_over(request: &SigningRequest, cx: Cx) -> bool {
+    let node = request.node().and_then(|name| cx.seen_node(name));
     request.is_from_bootstrapper()
         && node.is_some_and(|node| node.ready && node.changed_at > Some(request.created_at))
 }
 
 /// Any node could have made it, and this one was logged in even afterwards.
-fn is_needless(request: &SigningRequest, facts: &Facts) -> bool {
-    let node = request.node().and_then(|name| facts.cluster.node(name));
+fn is_needless(request: &SigningRequest, cx: Cx) -> bool {
+    let node = request.node().and_then(|name| cx.seen_node(name));
     request.is_from_bootstrapper()
         && node.is_some_and(|node| !node.silent && node.heartbeat > Some(request.created_at))
 }
@@ -96,17 +99,17 @@ fn evidence(request: &SigningRequest) -> Evidence {
 
 impl Check for NodeCsrPending {
     fn needs(&self) -> &'static [Need] {
-        &[Need::SigningRequests, Need::Nodes]
+        &[SigningRequest::NEED, Node::NEED]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let Queue { waiting, forged, from_strangers } = Queue::of(facts);
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let Queue { waiting, forged, from_unknown_nodes } = Queue::of(cx);
         let waiting = waiting.into_iter().map(|(name, (_, newest))| {
             let purposes = newest.keys().join(" and ");
             let finding =
                 Finding::new(name, format!("its kubelet waits for its {purposes} certificate"))
                     .with(newest.values().copied().map(evidence));
-            if !newest.values().any(|request| is_needless(request, facts)) {
+            if !newest.values().any(|request| is_needless(request, cx)) {
                 return finding;
             }
             finding.suspected().at_most(Severity::Warning).advising(
@@ -120,19 +123,19 @@ impl Check for NodeCsrPending {
                 .at_most(Severity::Warning)
                 .advising("ocp-fix never approves it. Find out who made it, then deny it.")
         });
-        let from_strangers = from_strangers.into_iter().map(|request| {
+        let from_unknown_nodes = from_unknown_nodes.into_iter().map(|request| {
             Finding::new(request.object(), "this request is for a node that is not known")
                 .with([evidence(request)])
                 .at_most(Severity::Info)
                 .advising("ocp-fix never approves it. A new node of yours is known once the inventory lists it.")
         });
-        waiting.chain(forged).chain(from_strangers).collect()
+        Ok(waiting.chain(forged).chain(from_unknown_nodes).collect())
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], _: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], _: &PlanOptions) -> Plan {
         let chosen = subjects(findings);
-        let waiting =
-            Queue::of(facts).waiting.into_iter().filter(|(name, _)| chosen.contains(name));
+        let waiting = Queue::of(cx).waiting.into_iter().filter(|(name, _)| chosen.contains(name));
+        let all = cx.signing_requests();
         let tasks = waiting.map(|(name, (applicant, newest))| {
             let approve = |purpose| {
                 let request = Wanted::Named(newest.get(&purpose)?.name.clone());
@@ -140,12 +143,10 @@ impl Check for NodeCsrPending {
             };
             let client = approve(Purpose::Client);
             // A kubelet that was logged out asks for its serving certificate once it is logged in.
-            let is_logged_out =
-                client.is_some() && facts.cluster.node(name).is_none_or(|it| it.silent);
+            let is_logged_out = client.is_some() && cx.seen_node(name).is_none_or(|it| it.silent);
             let serving = approve(Purpose::Serving).or_else(|| {
-                let all = &facts.cluster.signing_requests.known()?.all;
                 is_logged_out
-                    .then(|| Approval::of_next(applicant.clone(), Purpose::Serving, all, true))
+                    .then(|| Approval::of_next(applicant.clone(), Purpose::Serving, &all, true))
             });
             // Last, since an older kubelet reports nothing until it has both certificates.
             let return_of_the_node =

@@ -2,7 +2,7 @@ use itertools::Itertools;
 
 use crate::{
     engine::{Check, Evidence, Finding},
-    model::{Aspect, Facts, Filesystem, Host, Need, Node, ObjectRef},
+    model::{Aspect, Cx, Filesystem, Host, Kind, Need, Node, Unknown},
 };
 
 /// Where the kubelet and the runtimes keep volumes, logs and images, in OpenShift 3 and 4.
@@ -18,24 +18,24 @@ pub struct NodeDiskPressure;
 
 impl Check for NodeDiskPressure {
     fn needs(&self) -> &'static [Need] {
-        &[Need::Nodes]
+        &[Node::NEED]
     }
 
     fn also_uses(&self) -> &'static [Need] {
         &[Need::System(Aspect::PressedDisks)]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        facts.cluster.all_nodes().filter_map(|node| finding(facts, node)).collect()
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        Ok(cx.seen::<Node>().filter_map(|node| finding(cx, node)).collect())
     }
 }
 
-fn finding(facts: &Facts, node: &Node) -> Option<Finding> {
+fn finding(cx: Cx, node: &Node) -> Option<Finding> {
     let condition = format!("DiskPressure since {}", node.disk_pressure_since?);
     let finding =
         Finding::new(&node.name, "is short of disk, so it evicts pods and takes no new ones")
-            .with([Evidence::new(ObjectRef::node(&node.name), condition)])
-            .with(facts.host(&node.name).and_then(usage).into_iter().flatten());
+            .with([Evidence::new(Node::named(&node.name), condition)])
+            .with(cx.host(&node.name).and_then(usage).into_iter().flatten());
     Some(finding.advising("Remove dead containers and unused images, or grow the volume."))
 }
 

@@ -20,6 +20,6 @@ pub const CHECKS: Registry = &[
     ("node-csr-pending", &csr_pending::NodeCsrPending),
     ("node-disk-pressure", &disk_pressure::NodeDiskPressure),
     ("pdb-blocks-drain", &budget::PdbBlocksDrain),
-    ("policy-set-aside", &policy_relaxed::PolicySetAside),
+    ("policy-set-aside", &policy_relaxed::PolicyRelaxed),
     ("upgrade-path-unsupported", &upgrade_path::UpgradePathUnsupported),
 ];

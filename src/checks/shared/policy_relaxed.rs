@@ -1,33 +1,35 @@
 use crate::{
     engine::{Check, Evidence, Finding},
     formats::program::Program,
-    model::{Cluster, Facts, Need, REMINDER},
+    model::{
+        Budget, Cx, Kind, MutatingWebhooks, Need, REMINDER, SavedObject, Unknown,
+        ValidatingWebhooks,
+    },
 };
 
-pub struct PolicySetAside;
+pub struct PolicyRelaxed;
 
-impl Check for PolicySetAside {
+impl Check for PolicyRelaxed {
     fn needs(&self) -> &'static [Need] {
-        &[Need::SetAside, Need::Budgets, Need::Webhooks]
+        &[SavedObject::NEED, Budget::NEED, MutatingWebhooks::NEED, ValidatingWebhooks::NEED]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let Cluster { budgets, webhooks, set_aside, .. } = &facts.cluster;
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
         let finding = |subject: &str, marked: &str, reminder: &str| {
-            Finding::new(subject, "a fix has loosened it, and has not been undone")
+            Finding::new(subject, "a fix has relaxed it, and has not been undone")
                 .with([Evidence::new(marked, format!("{REMINDER}: {reminder}"))])
                 .advising(format!(
                     "Once the work is over, find the run with `{Program} runs` and undo it."
                 ))
         };
-        let budgets = budgets.items().iter().map(|it| (&it.object, &it.reminder));
-        let webhooks = webhooks.items().iter().map(|it| (&it.object, &it.reminder));
+        let budgets = cx.seen::<Budget>().map(|it| (&it.object, &it.reminder));
+        let webhooks = cx.webhook_sets().map(|it| (&it.object, &it.reminder));
         let marked = budgets.chain(webhooks).filter_map(|(object, reminder)| {
             let name = object.to_string();
             Some(finding(&name, &name, reminder.as_ref()?))
         });
         let deleted =
-            set_aside.items().iter().map(|it| finding(&it.original, &it.copy, &it.reminder));
-        marked.chain(deleted).collect()
+            cx.seen::<SavedObject>().map(|it| finding(&it.original, &it.copy, &it.reminder));
+        Ok(marked.chain(deleted).collect())
     }
 }

@@ -2,7 +2,7 @@ use itertools::Itertools;
 
 use crate::{
     engine::{Check, Evidence, Finding},
-    model::{Facts, Need},
+    model::{Cx, Need, Unknown},
 };
 
 pub struct UpgradePathUnsupported;
@@ -12,12 +12,12 @@ impl Check for UpgradePathUnsupported {
         &[]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let Some((running, target)) = facts.release().zip(facts.upgrade_to) else {
-            return Vec::new();
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let Some((running, target)) = cx.release().zip(cx.upgrade_to()) else {
+            return Ok(Vec::new());
         };
         let (summary, advice) = match running.path_to(target).as_deref() {
-            Some([] | [_]) => return Vec::new(),
+            Some([] | [_]) => return Ok(Vec::new()),
             Some(stops @ [next, ..]) => (
                 format!("{running} cannot go straight to {target}"),
                 format!(
@@ -35,6 +35,6 @@ impl Check for UpgradePathUnsupported {
             ),
         };
         let evidence = Evidence::new("--upgrade-to", format!("{target}, with {running} running"));
-        vec![Finding::new("cluster", summary).with([evidence]).advising(advice)]
+        Ok(vec![Finding::new("cluster", summary).with([evidence]).advising(advice)])
     }
 }

@@ -3,7 +3,10 @@ use serde_json::json;
 
 use crate::{
     engine::{Check, Evidence, Finding, PlanOptions, subjects},
-    model::{Backend, Facts, Need, REMINDER, Webhook, WebhookSet},
+    model::{
+        Backend, Cx, Kind, MutatingWebhooks, Need, REMINDER, Unknown, ValidatingWebhooks, Webhook,
+        WebhookSet,
+    },
     plan::{Action, Impact, ObjectField, Plan, Segment, StageKind, Task},
 };
 
@@ -12,25 +15,30 @@ const GRACE_MINUTES: i64 = 5;
 
 pub struct DeadAdmissionWebhook;
 
-fn dead(facts: &Facts) -> impl Iterator<Item = (&WebhookSet, Vec<&Webhook>)> {
-    let is_dead = |hook: &&Webhook| match hook.backend {
-        Backend::Serving | Backend::Unseen => false,
-        Backend::Unready { since } => facts.has_lasted(since, GRACE_MINUTES),
+/// Each configuration with its dead webhooks, and what is behind their Services.
+fn dead(cx: Cx<'_>) -> impl Iterator<Item = (&WebhookSet, Vec<(&Webhook, Backend)>)> {
+    let is_dead = move |backend: &Backend| match *backend {
+        Backend::Serving => false,
+        Backend::Unready { since } => cx.has_lasted(since, GRACE_MINUTES),
         Backend::Gone => true,
     };
-    let sets = facts.cluster.webhooks.items().iter();
-    sets.map(move |set| (set, set.strict_hooks.iter().filter(is_dead).collect_vec()))
-        .filter(|(_, hooks)| !hooks.is_empty())
+    cx.webhook_sets().filter_map(move |set| {
+        let hooks = set.strict_hooks.iter();
+        let dead = hooks
+            .filter_map(|hook| Some((hook, cx.backend(&hook.service).ok().filter(is_dead)?)))
+            .collect_vec();
+        (!dead.is_empty()).then_some((set, dead))
+    })
 }
 
 impl Check for DeadAdmissionWebhook {
     fn needs(&self) -> &'static [Need] {
-        &[Need::Webhooks]
+        &[MutatingWebhooks::NEED, ValidatingWebhooks::NEED]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let findings = dead(facts).map(|(set, hooks)| {
-            let evidence = hooks.iter().map(|Webhook { name, service, backend }| {
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let findings = dead(cx).map(|(set, hooks)| {
+            let evidence = hooks.iter().map(|(Webhook { name, service }, backend)| {
                 let text =
                     format!("{name} has failurePolicy Fail, and {service} {}", backend.describe());
                 Evidence::new(&set.object, text)
@@ -41,22 +49,22 @@ impl Check for DeadAdmissionWebhook {
             )
             .with(evidence)
         });
-        findings.collect()
+        Ok(findings.collect())
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], _: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], _: &PlanOptions) -> Plan {
         let chosen = subjects(findings);
-        let tasks = dead(facts).filter_map(|(WebhookSet { object, reminder, .. }, hooks)| {
+        let tasks = dead(cx).filter_map(|(WebhookSet { object, reminder, .. }, hooks)| {
             let subject = chosen.get(object.to_string().as_str())?;
             let notes = hooks
                 .iter()
-                .map(|hook| format!("{} has failurePolicy Ignore instead of Fail", hook.name));
+                .map(|(hook, _)| format!("{} has failurePolicy Ignore instead of Fail", hook.name));
             let mark = Action::annotate(
                 object.clone(),
                 REMINDER,
                 &reminder.iter().cloned().chain(notes).join("; "),
             );
-            let loosenings = hooks.iter().map(|Webhook { name, .. }| {
+            let relaxations = hooks.iter().map(|(Webhook { name, .. }, _)| {
                 let path = [
                     "webhooks".into(),
                     Segment::Item { name: name.clone() },
@@ -68,12 +76,12 @@ impl Check for DeadAdmissionWebhook {
                 );
                 Action::set(field, json!("Ignore")).with([Impact::WeakensPolicy(impact)])
             });
-            Some(Task::new(subject, std::iter::once(mark.into()).chain(loosenings)))
+            Some(Task::new(subject, std::iter::once(mark.into()).chain(relaxations)))
         });
         let mut plan =
             Plan::new("Unless the webhook has been repaired, its requests are refused again.");
         plan.repair(
-            "Set each dead webhook aside until `undo`",
+            "Set failurePolicy of each dead webhook to Ignore until `undo`",
             StageKind::OneAtATime,
             tasks.collect(),
         );

@@ -1,14 +1,14 @@
 //! What every fix that restarts masters has in common.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::{
     engine::PlanOptions,
-    model::{API_UNITS, CONTROLLER_UNITS, Facts, Host, MASTER_CONFIG},
+    model::{API_UNITS, CONTROLLER_UNITS, Cx, Host, MASTER_CONFIG},
     plan::{Action, Condition, Edit, Endpoint, FileRef, Plan, Service, Step, Task},
 };
 
-/// The masters that a plan may count on.
+/// The masters that a plan may rely on.
 pub struct ControlPlane<'a> {
     members: Vec<(&'a Host, Endpoint)>,
     all: usize,
@@ -16,9 +16,9 @@ pub struct ControlPlane<'a> {
 
 impl<'a> ControlPlane<'a> {
     /// Leaves waived masters out, and makes any other that could not be read an obstacle.
-    pub fn of(facts: &'a Facts, options: &PlanOptions, plan: &mut Plan) -> Self {
+    pub fn of(cx: Cx<'a>, options: &PlanOptions, plan: &mut Plan) -> Self {
         let installed: Vec<_> =
-            facts.masters().filter(|master| !master.master_config.is_absent()).collect();
+            cx.masters().filter(|master| !master.master_config.is_absent()).collect();
         let mut members = Vec::new();
         for master in installed.iter().filter(|master| !options.waives(master)) {
             if let Some(config) = master.master_config.known() {
@@ -53,9 +53,9 @@ impl<'a> ControlPlane<'a> {
         self.members.iter().map(|(master, _)| *master)
     }
 
-    /// Restarts a master's API and controllers, and sees the API healthy. A master that `is_down`
-    /// serves nobody, so it is neither spared nor counted on.
-    pub fn revive(&self, master: &Host, is_down: impl Fn(&Host) -> bool) -> Result<Vec<Action>> {
+    /// Restarts a master's API and controllers, and waits until the API is healthy. No other master
+    /// has to be healthy for the restart of one that `is_down`.
+    pub fn restart(&self, master: &Host, is_down: impl Fn(&Host) -> bool) -> Result<Vec<Action>> {
         let name = master.subject();
         let own = self.members.iter().find(|(member, _)| member.name == master.name);
         let (_, own) = own.with_context(|| format!("{name} is waived, so it cannot be changed"))?;
@@ -72,7 +72,7 @@ impl<'a> ControlPlane<'a> {
             .collect())
     }
 
-    /// A task that makes `changes` to a master, restarts its API and sees it healthy.
+    /// A task that makes `changes` to a master, restarts its API and waits until that is healthy.
     pub fn reconfigure(
         &self,
         master: &Host,
@@ -88,7 +88,7 @@ impl<'a> ControlPlane<'a> {
             .into_iter()
             .next()
             .with_context(|| format!("{name} is waived, so it cannot be changed"))?;
-        anyhow::ensure!(
+        ensure!(
             self.all == 1 || !peers.is_empty(),
             "{name} is the last of {} masters that is known to work; repair another first",
             self.all
@@ -106,6 +106,9 @@ pub fn edit_master_config(master: &Host, edit: Edit) -> Action {
 }
 
 fn restart_api(master: &Host, own: &Endpoint, peers: Vec<Endpoint>) -> Result<Action> {
+    if let Some(gap) = master.gap(&master.units) {
+        bail!("the services of {} could not be read: {}", gap.subject, gap.reason);
+    }
     let runs_as = service(master, &API_UNITS, "api").with_context(|| {
         format!("{} has neither a master unit nor a static pod to restart", master.subject())
     })?;

@@ -4,18 +4,18 @@ use anyhow::{Context, Result};
 
 use crate::{
     engine::Finding,
-    model::{Facts, Host, NODE_UNITS},
+    model::{Cx, Host, NODE_UNITS},
     plan::{Action, Condition, Edit, FileRef, Plan, Service, Task},
 };
 
 /// A task for the host of each finding. An error declines that host, and becomes its advice.
 pub fn tasks(
     plan: &mut Plan,
-    facts: &Facts,
+    cx: Cx,
     findings: &[&Finding],
     task_for: impl Fn(&Host) -> Result<Task>,
 ) -> Vec<Task> {
-    let hosts = findings.iter().filter_map(|finding| facts.host(&finding.subject));
+    let hosts = findings.iter().filter_map(|finding| cx.host(&finding.subject));
     hosts.filter_map(|host| plan.unless_declined(host.subject(), task_for(host))).collect()
 }
 
@@ -32,9 +32,10 @@ pub fn restart_node(host: &Host) -> Result<Action> {
     Ok(restart(host, unit))
 }
 
-/// `None` for a node that was not Ready before, and so may not be after.
-pub fn stays_ready(facts: &Facts, host: &Host) -> Option<Action> {
-    let node = *facts.node_of(host).known()?;
+/// `None` for a node that is not Ready before the fix. If its Node cannot be read, `cx` records
+/// the gap, which refuses the plan.
+pub fn stays_ready(cx: Cx, host: &Host) -> Option<Action> {
+    let node = cx.node_of(host).ok()??;
     node.ready.then(|| Condition::Heartbeats(vec![node.name.clone()]).into())
 }
 

@@ -1,6 +1,6 @@
 use crate::{
     engine::{Check, Evidence, Finding, Severity},
-    model::{Facts, Host, Need, Release, Role},
+    model::{Cx, Host, Kind, Need, Node, Release, Role, Unknown},
 };
 
 const SCHEDULABLE_VARIABLE: &str = "openshift_schedulable";
@@ -9,24 +9,26 @@ const FIRST_WITH_SCHEDULABLE_MASTERS: Release = Release::new(3, 9);
 pub struct UpgradeUnfinished;
 
 /// What one host has installed, and what its kubelet runs.
-struct Standing<'a> {
+struct Progress<'a> {
     host: &'a Host,
     installed: Option<Release>,
     running: Option<Release>,
     is_left_cordoned: bool,
 }
 
-impl<'a> Standing<'a> {
-    fn of(host: &'a Host, facts: &Facts) -> Self {
-        let node = facts.cluster.node(host.subject());
-        let is_barred = facts.listing_of(host).and_then(|it| it.variable(SCHEDULABLE_VARIABLE));
-        let is_meant = is_barred.is_some_and(|variable| variable.as_bool() == Some(false))
-            || (host.is(Role::Master) && facts.release() < Some(FIRST_WITH_SCHEDULABLE_MASTERS));
+impl<'a> Progress<'a> {
+    fn of(host: &'a Host, cx: Cx) -> Self {
+        let node = cx.seen_node(host.subject());
+        // The inventory only tells whether a cordon is intended.
+        let schedulable =
+            cx.optional().listing_of(host).and_then(|it| it.variable(SCHEDULABLE_VARIABLE));
+        let is_intended = schedulable.is_some_and(|variable| variable.as_bool() == Some(false))
+            || (host.is(Role::Master) && cx.release() < Some(FIRST_WITH_SCHEDULABLE_MASTERS));
         Self {
             host,
             installed: host.release.known().copied(),
             running: node.and_then(|node| node.running_release),
-            is_left_cordoned: node.is_some_and(|node| node.unschedulable) && !is_meant,
+            is_left_cordoned: node.is_some_and(|node| node.unschedulable) && !is_intended,
         }
     }
 
@@ -59,34 +61,33 @@ impl<'a> Standing<'a> {
 
 impl Check for UpgradeUnfinished {
     fn needs(&self) -> &'static [Need] {
-        &[Need::Nodes, Need::InstalledRelease]
+        &[Node::NEED, Need::InstalledRelease]
     }
 
     fn also_uses(&self) -> &'static [Need] {
         &[Need::Variable(SCHEDULABLE_VARIABLE)]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let members =
-            facts.hosts().iter().filter(|host| host.is(Role::Master) || host.is(Role::Node));
-        let standings: Vec<_> = members.map(|host| Standing::of(host, facts)).collect();
-        let of_api = facts.cluster.openshift_release.known().copied();
-        let Some(newest) = standings.iter().flat_map(Standing::releases).chain(of_api).max() else {
-            return Vec::new();
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let members = cx.hosts().iter().filter(|host| host.is(Role::Master) || host.is(Role::Node));
+        let hosts: Vec<_> = members.map(|host| Progress::of(host, cx)).collect();
+        let of_api = cx.api_release().ok().flatten();
+        let Some(newest) = hosts.iter().flat_map(Progress::releases).chain(of_api).max() else {
+            return Ok(Vec::new());
         };
-        let lagging = || standings.iter().filter(|it| it.lag(newest).is_some());
+        let lagging = || hosts.iter().filter(|it| it.lag(newest).is_some());
         let is_mixed = lagging().next().is_some();
         let masters_lag = lagging().any(|it| it.host.is(Role::Master))
             || of_api.is_some_and(|release| release < newest);
-        // Finishing that upgrade is the remedy, so the finding must not stand in its way.
+        // Finishing that upgrade is the fix, so the finding must not block it.
         let severity =
-            if facts.upgrade_to == Some(newest) { Severity::Info } else { Severity::Critical };
+            if cx.upgrade_to() == Some(newest) { Severity::Info } else { Severity::Critical };
 
-        let findings = standings.iter().filter_map(|standing| {
-            let name = standing.host.subject();
-            let finding = match standing.lag(newest) {
+        let findings = hosts.iter().filter_map(|progress| {
+            let name = progress.host.subject();
+            let finding = match progress.lag(newest) {
                 Some(lag) => Finding::new(name, lag).advising(rerun(newest, masters_lag)),
-                None if !standing.is_left_cordoned => return None,
+                None if !progress.is_left_cordoned => return None,
                 None => {
                     let finding = Finding::new(name, "it is cordoned").advising(
                         "Unless someone is working on it, run `oc adm uncordon` on it. \
@@ -99,14 +100,14 @@ impl Check for UpgradeUnfinished {
                     }
                 }
             };
-            Some(finding.at_most(severity).with(standing.evidence()))
+            Some(finding.at_most(severity).with(progress.evidence()))
         });
-        findings.collect()
+        Ok(findings.collect())
     }
 }
 
 fn rerun(release: Release, masters_lag: bool) -> String {
-    // 3.8 is only a stop within the upgrade to 3.9.
+    // 3.8 is only a step of the upgrade to 3.9.
     let minor = if release.minor() == 8 { 9 } else { release.minor() };
     let playbook =
         |part| format!("playbooks/byo/openshift-cluster/upgrades/v3_{minor}/upgrade_{part}.yml");

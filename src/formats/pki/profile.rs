@@ -1,7 +1,5 @@
 //! The details of a certificate that are not secret, and which CA signed it.
 
-use anyhow::Result;
-use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::{SignedDuration, Timestamp};
 use rcgen::PublicKeyData;
 use serde::{Deserialize, Serialize};
@@ -77,10 +75,6 @@ impl Bundle {
         let block = blocks.iter().find(|block| block.tag().ends_with("PRIVATE KEY"))?;
         let key = rcgen::KeyPair::try_from(block.contents()).ok()?;
         Some(self.first_key()? == KeyId::of(&key.subject_public_key_info()))
-    }
-
-    pub fn from_base64(text: &str) -> Result<Self> {
-        Self::parse(&BASE64_STANDARD.decode(text.trim())?)
     }
 }
 

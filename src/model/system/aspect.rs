@@ -1,7 +1,7 @@
 //! Which host is asked what. Collecting and the list of what was not checked both follow this.
 
 use super::{CONTAINERIZED_VARIABLE, HealthCheck, System};
-use crate::model::{DOCKER_UNIT, Daemon, Fact, Facts, Gap, Host, NODE_UNITS, Pod, Role, Source};
+use crate::model::{Cx, DOCKER_UNIT, Daemon, Fact, Gap, Host, NODE_UNITS, Role, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Aspect {
@@ -27,41 +27,45 @@ pub enum Aspect {
 }
 
 impl Aspect {
-    pub fn concerns(self, facts: &Facts, host: &Host) -> bool {
+    pub fn concerns(self, cx: Cx, host: &Host) -> bool {
+        // This only chooses which hosts to look at. A check declares the needs that it judges by.
+        let cx = cx.optional();
         let (is_node, is_master) = (host.is(Role::Node), host.is(Role::Master));
-        let node = facts.node_of(host);
+        let registration = cx.node_of(host);
+        let (is_unregistered, node) =
+            (matches!(registration, Ok(None)), registration.ok().flatten());
         let may_be_new = host.system.is_new
-            || (!host.was_read() && host.inventory_name.is_some() && node.known().is_none());
+            || (!host.was_read() && host.inventory_name.is_some() && node.is_none());
         let awaits_installer =
-            may_be_new || facts.upgrade_to.is_some_and(|target| target.major() == 3);
+            may_be_new || cx.upgrade_to().is_some_and(|target| target.major() == 3);
         match self {
             Self::Boot | Self::Dns | Self::Overlay | Self::Leases | Self::RegistryCa => is_node,
             Self::Proxies => is_node || is_master,
             Self::EtcdDatabase => is_master || host.is(Role::Etcd),
             Self::Resources => {
                 awaits_installer
-                    && !HealthCheck::OF_RESOURCES.iter().all(|it| facts.disables(host, *it))
+                    && !HealthCheck::OF_RESOURCES.iter().all(|it| cx.disables(host, *it))
             }
             Self::Packages => {
                 awaits_installer
                     && (is_node || is_master)
-                    && !facts.disables(host, HealthCheck::PackageVersion)
-                    && !facts.is_set_for(host, CONTAINERIZED_VARIABLE)
+                    && !cx.disables(host, HealthCheck::PackageVersion)
+                    && !cx.is_set_for(host, CONTAINERIZED_VARIABLE)
             }
             Self::Selinux | Self::OwnName => is_node && may_be_new,
-            Self::PressedDisks => node.known().is_some_and(|it| it.disk_pressure_since.is_some()),
+            Self::PressedDisks => node.is_some_and(|it| it.disk_pressure_since.is_some()),
             // A kubelet does not start beside another driver, so one that works needs no look.
             Self::CgroupDrivers => {
                 let works = host.has_active(&NODE_UNITS)
-                    && !node.is_absent()
-                    && node.known().is_none_or(|node| node.ready);
+                    && !is_unregistered
+                    && node.is_none_or(|node| node.ready);
                 is_node && !works && (host.has_active(&[DOCKER_UNIT]) || !host.was_read())
             }
-            Self::Joining => is_node && node.is_absent() && !host.system.is_new,
-            Self::CniFiles => node.known().is_some_and(|node| node.without_cni_since.is_some()),
+            Self::Joining => is_node && is_unregistered && !host.system.is_new,
+            Self::CniFiles => node.is_some_and(|node| node.without_cni_since.is_some()),
             Self::EtcdLookups => {
-                let catalog = facts.daemon(Daemon::ServiceCatalog);
-                is_master && catalog.is_some_and(|set| !set.pods.values().any(Pod::is_ready))
+                let catalog = || cx.daemon(Daemon::ServiceCatalog).ok().flatten();
+                is_master && catalog().is_some_and(|it| !it.pods.values().any(|pod| pod.is_ready()))
             }
         }
     }
@@ -89,13 +93,13 @@ impl Aspect {
     }
 }
 
-impl Facts {
-    pub fn hosts_concerned_by(&self, aspect: Aspect) -> impl Iterator<Item = &Host> {
+impl<'a> Cx<'a> {
+    pub fn hosts_concerned_by(self, aspect: Aspect) -> impl Iterator<Item = &'a Host> {
         self.hosts().iter().filter(move |host| aspect.concerns(self, host))
     }
 
-    pub(in crate::model) fn system_gaps(&self, aspect: Aspect) -> Vec<Gap> {
-        if let Some(gap) = self.source_gap(Source::Hosts) {
+    pub(in crate::model) fn system_gaps(self, aspect: Aspect) -> Vec<Gap> {
+        if let Some(gap) = self.facts.source_gap(Source::Hosts) {
             return vec![gap];
         }
         let hosts = self.hosts_concerned_by(aspect);

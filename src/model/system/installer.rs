@@ -2,7 +2,7 @@
 
 use crate::{
     formats::{env_file, inventory::Variable},
-    model::{Facts, Host},
+    model::{Cx, Host},
 };
 
 pub const DISABLED_CHECKS_VARIABLE: &str = "openshift_disable_check";
@@ -36,17 +36,17 @@ impl HealthCheck {
     }
 }
 
-impl Facts {
-    pub fn variable_for(&self, host: &Host, name: &str) -> Option<&Variable> {
+impl<'a> Cx<'a> {
+    pub fn variable_for(self, host: &Host, name: &str) -> Option<&'a Variable> {
         self.listing_of(host)?.variable(name)
     }
 
     /// Whether the inventory gives the host this variable, as true.
-    pub fn is_set_for(&self, host: &Host, name: &str) -> bool {
+    pub fn is_set_for(self, host: &Host, name: &str) -> bool {
         self.variable_for(host, name).and_then(Variable::as_bool) == Some(true)
     }
 
-    pub fn disables(&self, host: &Host, check: HealthCheck) -> bool {
+    pub fn disables(self, host: &Host, check: HealthCheck) -> bool {
         let variable = self.variable_for(host, DISABLED_CHECKS_VARIABLE);
         let value = variable.and_then(|variable| variable.value.as_ref());
         // A list, or one text with commas.
@@ -57,7 +57,7 @@ impl Facts {
     }
 
     /// The inventory's name for the node, where it sets one.
-    pub fn name_override_for(&self, host: &Host) -> Option<&Variable> {
+    pub fn name_override_for(self, host: &Host) -> Option<&'a Variable> {
         let mut overrides = NAME_OVERRIDES.iter().filter_map(|name| self.variable_for(host, name));
         overrides.find(|variable| variable.as_str().is_some_and(|name| !name.is_empty()))
     }

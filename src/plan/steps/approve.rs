@@ -39,7 +39,7 @@ impl Approval {
     pub fn of_next(
         applicant: Applicant,
         purpose: Purpose,
-        requests: &[SigningRequest],
+        requests: &[&SigningRequest],
         is_optional: bool,
     ) -> Self {
         let own = requests.iter().filter(|it| it.node() == Some(&applicant.name));

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Reverse, StepKind, Target};
 use crate::{
-    model::{COPY_KEY, COPY_NAMESPACE, ORIGINAL_ANNOTATION, ObjectRef, REMINDER},
+    model::{
+        COPY_KEY, COPY_NAMESPACE, Kind, ORIGINAL_ANNOTATION, ObjectRef, REMINDER, SavedObject,
+    },
     plan::{
         Risk,
         by_hand::{Commands, RunbookWriter, Script, Shell, object::arguments},
@@ -36,8 +38,8 @@ impl Deletion {
         let name: String = words.to_lowercase().chars().map(plain).take(LONGEST_NAME).collect();
         let name = name.trim_end_matches('-');
         let copy = match object.kind.as_str() {
-            "secret" => ObjectRef { name: name.to_owned(), ..object.clone() },
-            _ => ObjectRef::config_map(COPY_NAMESPACE, name),
+            "secret" => object.sibling(name),
+            _ => SavedObject::named_in(COPY_NAMESPACE, name),
         };
         Self { object, copy, comes_back: false, reminder: None }
     }

@@ -50,7 +50,7 @@ impl StepKind for Require {
         let mut script = Script::new()
             .then(&format!("admitted() {{\n{}}}", test.nested_in(r#""$@""#)))
             .then("doubtful=");
-        for host in self.safeguard.hosts_to_ask(writer.facts) {
+        for host in self.safeguard.hosts_to_ask(writer.facts.cx()) {
             let shell = writer.shell(Some(&host.name)).command();
             let name = quote(&format!(" {}", host.subject()));
             script = script.then(&format!("admitted {shell} || doubtful+={name}"));

@@ -1,13 +1,126 @@
-//! Reads the API of a live cluster.
+//! Fills the store from the API of a live cluster.
 
-pub mod budgets;
-pub mod cluster;
-pub mod daemons;
-pub mod extensions;
-pub mod node_groups;
-pub mod nodes;
-pub mod object;
-pub mod platform;
-pub mod reminders;
-pub mod secrets;
-pub mod signing;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result};
+use itertools::Itertools;
+use serde::Deserialize;
+
+use super::{Site, objects};
+use crate::{
+    access::{Api, ApiError},
+    model::{
+        ClientCa, Cluster, ClusterVersion, Fact, Facts, Intake, Kind, Need, Node, NodeGroup, Query,
+        Release, Resource, Scope, SourceState, Unread,
+    },
+};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Version {
+    git_version: String,
+}
+
+/// An error means that the API cannot be used at all. Any other failure is a gap in the store.
+pub fn read_cluster(api: &dyn Api, needs: &BTreeSet<Need>) -> Result<Cluster, ApiError> {
+    let no_version = || ApiError::Other("it has no /version; check the server's URL".to_owned());
+    let kubernetes = api.get::<Version>("/version")?.ok_or_else(no_version)?.git_version;
+    let mut cluster = Cluster {
+        is_openshift_4: Release::under_kubernetes(&kubernetes).is_none(),
+        kubernetes_version: Fact::Known(kubernetes),
+        ..Cluster::default()
+    };
+    fill(api, &mut cluster, ClusterVersion::NEED.queries())?;
+    // A ClusterVersion that cannot be read counts too: OpenShift 3 never has so new a Kubernetes.
+    cluster.is_openshift_4 &=
+        !cluster.objects.is_known_absent::<ClusterVersion>(&ClusterVersion::object());
+    if !cluster.is_openshift_4 {
+        let version = Fact::from(api.get::<Version>("/version/openshift"));
+        cluster.openshift_release = version.try_map(|version| version.git_version.parse());
+    }
+    fill(api, &mut cluster, [objects::queries_for(needs), ClientCa::NEED.queries()].concat())?;
+    Ok(cluster)
+}
+
+fn fill(api: &dyn Api, cluster: &mut Cluster, queries: Vec<Query>) -> Result<(), ApiError> {
+    objects::fill(cluster, queries, |kind, scopes, intake| {
+        for scope in scopes {
+            match read_scope(api, kind.id.resource, scope, intake) {
+                Ok(()) => {}
+                // `/version` may be open to anyone, so bad credentials show only here.
+                Err(error @ ApiError::Unauthorized) => return Err(error),
+                Err(error) => intake.mark_unread(Unread {
+                    scope: scope.clone(),
+                    reason: error.to_string(),
+                    failed: true,
+                }),
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Uses the newest version that the server has. If it has none, there are no such objects.
+fn read_scope(
+    api: &dyn Api,
+    resource: &Resource,
+    scope: &Scope,
+    intake: &mut Intake,
+) -> Result<(), ApiError> {
+    let invalid = || ApiError::Other("an object with an invalid label selector".to_owned());
+    let labels = scope.selector().ok_or_else(invalid)?.to_string();
+    let filters = [
+        ("labelSelector", &*labels),
+        ("fieldSelector", scope.fields.as_deref().unwrap_or_default()),
+    ];
+    let filters = filters.into_iter().filter(|(_, value)| !value.is_empty()).collect_vec();
+    for version in resource.api_versions() {
+        let name = scope.name.as_deref();
+        let object = resource
+            .object(scope.namespace.as_deref(), name.unwrap_or_default())
+            .in_version(&version);
+        let add = |json: &str| intake.add(scope, &version, json, &"the API");
+        let is_served = match name {
+            Some(_) => api.get_text(&object.path())?.as_deref().map(add).is_some(),
+            None => api.list(&object.collection_path(), &filters, add)?,
+        };
+        if is_served {
+            break;
+        }
+    }
+    intake.mark_read(scope.clone());
+    Ok(())
+}
+
+/// Fills in [`Node::synced_to`]. It needs the text of the node groups, which no snapshot keeps.
+pub fn match_node_groups(facts: &mut Facts) {
+    let cx = facts.cx();
+    let groups = cx.seen::<NodeGroup>().collect_vec();
+    let synced_to = |node: &Node| {
+        let bootstrap = cx.host(&node.name).and_then(|host| host.bootstrap.known());
+        let name_override = bootstrap.and_then(|it| it.name_override.as_deref());
+        let synced = groups.iter().filter(|group| group.is_synced_on(node, name_override));
+        synced.map(|group| group.name.clone()).collect_vec()
+    };
+    let matches = cx.seen::<Node>().map(synced_to).collect_vec();
+    for (node, groups) in facts.cluster.objects.collection_mut::<Node>().iter_mut().zip(matches) {
+        node.synced_to = groups;
+    }
+}
+
+impl Site {
+    /// Reads these queries and nothing else, for a step that waits or verifies. Any failure is an error.
+    pub fn look_up(&self, queries: impl IntoIterator<Item = Query>) -> Result<Facts> {
+        let (api, mut facts) = (self.api()?, Facts::default());
+        facts.sources.api = SourceState::Read(String::new());
+        for Query { kind, scope } in queries {
+            let declared = kind.declaration().with_context(|| format!("{kind} is not declared"))?;
+            facts.cluster.is_openshift_4 |= !declared.is_read_on(3);
+            read_scope(&*api, kind.resource, &scope, &mut facts.cluster.objects.intake(declared))?;
+        }
+        Ok(facts)
+    }
+}

@@ -111,11 +111,11 @@ fn signer(authorities: Fact<Bundle>, reader: &Reader) -> Fact<Signer> {
     let public_key = reader.ask(Request::PublicKey(CA_KEY.to_owned()));
     let last_serial = reader.parsed(CA_SERIAL, serial::parse);
     let patterns = ["node-*", "node-*/system:node:*.kubeconfig"];
-    let generated_configs = patterns
+    let listings: Fact<Vec<_>> = patterns
         .iter()
-        .flat_map(|pattern| reader.list(&format!("{GENERATED_CONFIGS}/{pattern}")))
+        .map(|pattern| reader.list(&format!("{GENERATED_CONFIGS}/{pattern}")))
         .collect();
-    authorities.map(|authorities| {
+    authorities.zip(listings).map(|(authorities, listings)| {
         let key_problem = match public_key {
             Fact::Known(key) if authorities.has_public_key(key.as_bytes()) => None,
             Fact::Known(_) => Some(format!("{CA_KEY} is not the key of {CA_CERTIFICATE}")),
@@ -124,7 +124,7 @@ fn signer(authorities: Fact<Bundle>, reader: &Reader) -> Fact<Signer> {
                 Some(format!("openssl cannot read {CA_KEY}: it is damaged or encrypted"))
             }
         };
-        Signer { key_problem, last_serial, generated_configs }
+        Signer { key_problem, last_serial, generated_configs: listings.concat() }
     })
 }
 

@@ -40,11 +40,15 @@ pub fn read(host: &mut Host, reader: &Reader) {
         .node_config
         .as_ref()
         .map(|config| (beside(NODE_CONFIG, &config.master_kubeconfig.value), config.bootstraps));
-    let spares =
-        kubeconfigs.iter().filter(|path| in_use.known().is_some_and(|(in_use, _)| in_use != *path));
+    let spares = kubeconfigs
+        .known()
+        .into_iter()
+        .flatten()
+        .filter(|path| in_use.known().is_some_and(|(in_use, _)| in_use != *path));
     host.spare_credentials =
         spares.filter_map(|path| credential(path, reader).known().cloned()).collect();
-    host.credential = in_use.and_then(|(path, bootstraps)| match credential(&path, reader) {
+    // A kubelet may still run with one of the spares, so the login is unknown without their list.
+    host.credential = in_use.zip(kubeconfigs).and_then(|((path, bootstraps), _)| match credential(&path, reader) {
         // Such a node writes the file itself once its first request is approved.
         Fact::Absent if bootstraps => Fact::Absent,
         fact => fact.required(|| format!("masterKubeConfig names {path}, which does not exist; restore it or correct {NODE_CONFIG}")),

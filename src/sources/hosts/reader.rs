@@ -10,6 +10,7 @@ use std::{
 
 use anyhow::{Result, bail};
 use indexmap::IndexSet;
+use itertools::Itertools;
 
 use crate::{
     access::{Machine, Probe, Reply, Request},
@@ -27,7 +28,7 @@ pub struct Reader {
     failure: Option<Reply>,
 }
 
-pub fn converse<T>(machine: &dyn Machine, read: impl Fn(&Reader) -> T) -> Result<T> {
+pub fn read_in_batches<T>(machine: &dyn Machine, read: impl Fn(&Reader) -> T) -> Result<T> {
     let mut reader = Reader::default();
     for _ in 0..=MAX_ROUND_TRIPS {
         let result = read(&reader);
@@ -101,12 +102,9 @@ impl Reader {
         self.ask(Request::Probe(probe))
     }
 
-    pub fn list(&self, pattern: &str) -> Vec<String> {
+    pub fn list(&self, pattern: &str) -> Fact<Vec<String>> {
         let paths = self.ask(Request::List(pattern.to_owned()));
-        let mut paths: Vec<_> =
-            paths.known().into_iter().flat_map(|text| text.lines()).map(str::to_owned).collect();
-        paths.sort();
-        paths
+        paths.map(|text| text.lines().map(str::to_owned).sorted().collect())
     }
 }
 

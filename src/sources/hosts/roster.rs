@@ -94,7 +94,7 @@ pub fn named_hosts(
 
 /// Gives each host its node's name, and returns the nodes that are no known host.
 pub fn match_nodes(facts: &mut Facts) -> Vec<Listed> {
-    let nodes: Vec<&Node> = facts.cluster.all_nodes().collect();
+    let nodes: Vec<&Node> = facts.cx().seen().collect();
     let index = NameIndex::new(nodes.iter().map(|node| node.names()));
     let names: Vec<_> = facts
         .hosts()
@@ -102,14 +102,14 @@ pub fn match_nodes(facts: &mut Facts) -> Vec<Listed> {
         .map(|host| node_name(host, |name| Some(nodes[index.find(name)?])))
         .collect();
     let taken: std::collections::HashSet<_> = names.iter().flatten().collect();
-    let strangers = nodes
+    let unlisted = nodes
         .iter()
         .filter(|node| !taken.contains(&node.name))
-        .map(|node| stranger(node))
+        .map(|node| unlisted_host(node))
         .collect();
     let addresses: Vec<_> = names
         .iter()
-        .map(|name| Some(facts.cluster.node(name.as_ref()?)?.addresses.clone()))
+        .map(|name| Some(facts.cx().seen_node(name.as_ref()?)?.addresses.clone()))
         .collect();
     for ((host, name), addresses) in facts.hosts_mut().iter_mut().zip(names).zip(addresses) {
         host.aliases.extend(
@@ -117,7 +117,15 @@ pub fn match_nodes(facts: &mut Facts) -> Vec<Listed> {
         );
         host.node_name = name;
     }
-    strangers
+    unlisted
+}
+
+/// Makes a host of each node, so that findings and `--limit` can name it.
+pub fn list_nodes_without_reading(facts: &mut Facts) {
+    let state = SourceState::LeftOut("OpenShift 4 is read through its API alone".to_owned());
+    let nodes = match_nodes(facts).into_iter().map(|it| Host { state: state.clone(), ..it.host });
+    facts.hosts_mut().extend(nodes);
+    facts.sources.hosts = state;
 }
 
 fn node_name<'a>(host: &Host, registered: impl Fn(&str) -> Option<&'a Node>) -> Option<String> {
@@ -131,7 +139,7 @@ fn node_name<'a>(host: &Host, registered: impl Fn(&str) -> Option<&'a Node>) -> 
     }
 }
 
-fn stranger(node: &Node) -> Listed {
+fn unlisted_host(node: &Node) -> Listed {
     let mut listed = Listed::new(&node.name, route_to(&node.name)).with_role(Role::Node);
     listed.host.node_name = Some(node.name.clone());
     listed

@@ -151,7 +151,7 @@ impl HeldFiles {
 
 fn has_nothing_to_check(role: &Role, bytes: &[u8]) -> bool {
     let text = encoding_rs::UTF_8.decode(bytes).0;
-    matches!(role, Role::Objects(slot) if slot.kind.has_nothing_in(&text))
+    matches!(role, Role::Objects(slot) if slot.has_nothing_in(&text))
 }
 
 /// `namespaces/NS`, for `namespaces/NS/core/pods.yaml`.

@@ -1,14 +1,13 @@
-//! What `oc adm must-gather` wrote, as a read-only API for the same collectors as a live cluster's.
+//! What `oc adm must-gather` or `oc adm inspect` wrote.
 
 pub(super) mod files;
 mod layout;
-mod request;
-mod serve;
+mod objects;
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
+    convert::Infallible,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
 };
 
 use anyhow::{Context, Result, bail};
@@ -19,16 +18,23 @@ use self::{
     files::{Content, Found},
     layout::{Role, Slot},
 };
-use super::Site;
-use crate::model::{Facts, Need};
+use super::{
+    hosts::roster::list_nodes_without_reading,
+    objects::{fill, queries_for},
+};
+use crate::model::{
+    Cluster, ClusterOperator, ClusterVersion, Cx, Facts, Kind, Need, Node, Query, SourceState,
+};
+
+type Files = Vec<(Slot, Content)>;
 
 pub struct MustGather {
     /// The folder that holds `cluster-scoped-resources`.
     root: PathBuf,
-    files: Vec<(Slot, Content)>,
+    files: Files,
+    /// It has a ClusterVersion. `oc adm inspect` of a few objects has none.
+    is_whole: bool,
     began_at: Option<Timestamp>,
-    /// What was answered only in part, by its subject in `not_checked`.
-    caveats: Mutex<BTreeMap<String, String>>,
 }
 
 impl MustGather {
@@ -37,20 +43,32 @@ impl MustGather {
         opened.with_context(|| format!("cannot read {} as a must-gather", path.display()))
     }
 
-    /// `site` has no sources of its own.
-    pub fn survey(self, name: &Path, site: Site, needs: &BTreeSet<Need>) -> Result<Facts> {
-        let this = Arc::new(self);
-        let place = if this.root.as_os_str().is_empty() { name } else { &this.root };
-        let description = format!("as gathered in {}", place.display());
-        let mut facts = site.with_api(this.clone(), description).survey(needs)?;
-        facts.collected_at = this.began_at.unwrap_or_else(|| last_sign_of_life(&facts));
+    /// `name` is the path that the user gave.
+    pub fn facts(&self, name: &Path, needs: &BTreeSet<Need>) -> Facts {
+        let mut facts = Facts::default();
+        let place = if self.root.as_os_str().is_empty() { name } else { &self.root };
+        facts.sources.api = SourceState::Read(format!("as gathered in {}", place.display()));
+        facts.sources.inventory = SourceState::LeftOut("none was given (-i)".to_owned());
         facts.sources.snapshot = Some(name.display().to_string());
-        facts.cluster.caveats = this.caveats.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        Ok(facts)
+        facts.cluster.is_openshift_4 = true;
+        self.read(
+            &mut facts.cluster,
+            [ClusterVersion::NEED.queries(), queries_for(needs)].concat(),
+        );
+        facts.collected_at = self.began_at.unwrap_or_else(|| latest_time_in(facts.cx()));
+        list_nodes_without_reading(&mut facts);
+        facts
+    }
+
+    pub fn read(&self, cluster: &mut Cluster, queries: Vec<Query>) {
+        let Ok(()) = fill(cluster, queries, |kind, scopes, intake| {
+            self.read_kind(kind, scopes, intake);
+            Ok::<_, Infallible>(())
+        });
     }
 
     fn of_one_cluster(found: Vec<Found>) -> Result<Self> {
-        let mut roots: BTreeMap<PathBuf, Vec<(Slot, Content)>> = BTreeMap::new();
+        let mut roots: BTreeMap<PathBuf, Files> = BTreeMap::new();
         let mut timestamps = BTreeMap::new();
         for Found { root, role, file } in found {
             match role {
@@ -58,22 +76,36 @@ impl MustGather {
                 Role::Timestamp => drop(timestamps.insert(root, file)),
             }
         }
-        let has_version = |files: &[(Slot, Content)]| {
-            files.iter().any(|(slot, _)| slot.kind.resource == "clusterversions")
-        };
         // One run has a folder for each image, side by side. The default image's is the fullest.
         let whole = roots.iter().filter(|(_, files)| has_version(files)).map(|(root, _)| root);
         if let Some((one, other)) = whole.unique_by(|root| root.parent()).next_tuple() {
             bail!("it holds more than one; pass {} or {}", one.display(), other.display());
         }
-        let (root, mut files) = roots
-            .into_iter()
-            .max_by_key(|(_, files)| (has_version(files), files.len()))
-            .context("it has no objects under cluster-scoped-resources/ or namespaces/")?;
+        let fullest = roots.iter().max_by_key(|(_, files)| (has_version(files), files.len()));
+        let root = fullest
+            .context("it has no objects under cluster-scoped-resources/ or namespaces/")?
+            .0
+            .clone();
+        let mut files = roots.remove(&root).unwrap_or_default();
+        let is_whole = has_version(&files);
+        add_other_namespaces(&mut files, roots.into_values().flatten());
         files.sort_by(|a, b| a.1.path.cmp(&b.1.path));
         let began_at = root.ancestors().find_map(|folder| began_at(timestamps.get(folder)?));
-        Ok(Self { root, files, began_at, caveats: Mutex::default() })
+        Ok(Self { root, files, is_whole, began_at })
     }
+}
+
+fn has_version(files: &Files) -> bool {
+    files.iter().any(|(slot, _)| slot.is_of(&ClusterVersion::RESOURCE))
+}
+
+/// Other images, and `oc adm inspect`, gather namespaces that the default image does not.
+fn add_other_namespaces(files: &mut Files, others: impl Iterator<Item = (Slot, Content)>) {
+    let list_of = |slot: &Slot| (slot.resource.plural, slot.scope.namespace.clone());
+    let present: HashSet<_> = files.iter().map(|(slot, _)| list_of(slot)).collect();
+    let new = others
+        .filter(|(slot, _)| slot.scope.namespace.is_some() && !present.contains(&list_of(slot)));
+    files.extend(new.map(|(slot, file)| (Slot { implies_the_rest: false, ..slot }, file)));
 }
 
 /// The first of the times that Go has printed, as in `2024-05-01 12:00:00.5 +0200 CEST m=+0.1`.
@@ -83,9 +115,9 @@ fn began_at(file: &Content) -> Option<Timestamp> {
 }
 
 /// With no timestamp file, a time that makes nothing look older than it was.
-fn last_sign_of_life(facts: &Facts) -> Timestamp {
-    let heartbeats = facts.cluster.all_nodes().filter_map(|node| node.heartbeat);
-    let operators = facts.platform().into_iter().flat_map(|platform| platform.all_operators());
-    let changes = operators.flat_map(|it| &it.conditions.0).filter_map(|it| it.since);
+fn latest_time_in(cx: Cx) -> Timestamp {
+    let heartbeats = cx.seen::<Node>().filter_map(|node| node.heartbeat);
+    let changes =
+        cx.seen::<ClusterOperator>().flat_map(|it| &it.conditions.0).filter_map(|it| it.since);
     heartbeats.chain(changes).max().unwrap_or_default()
 }

@@ -1,24 +1,40 @@
 use crate::{
-    checks::testing::{Case, known, minutes_ago},
-    model::{Backend, ObjectRef, UnavailableApi, Webhook, WebhookSet},
+    checks::testing::{Case, minutes_ago},
+    model::{
+        Backend, Endpoints, Kind, ObjectRef, Service, UnavailableApi, ValidatingWebhooks, Webhook,
+        WebhookSet, Webhooks,
+    },
 };
 
 fn unready_for(minutes: i64) -> Backend {
     Backend::Unready { since: minutes_ago(minutes) }
 }
 
+fn add_service(case: &mut Case, name: &str, backend: Backend) -> ObjectRef {
+    let service = Service::named_in("shop", name);
+    let endpoints = match backend {
+        Backend::Gone => return service,
+        Backend::Serving => Endpoints { has_ready_address: true, changed_at: None },
+        Backend::Unready { since } => {
+            Endpoints { has_ready_address: false, changed_at: Some(since) }
+        }
+    };
+    case.add(&service, Service::default());
+    case.add(&service, endpoints);
+    service
+}
+
 #[test]
 fn an_api_is_deleted_only_if_its_service_is_gone() {
     let with = |minutes, backend| {
         let mut case = Case::healthy("aggregated-api-unavailable", "3.11");
-        let object = ObjectRef::new("apiregistration.k8s.io/v1", "apiservice", None, "v1.metrics");
         let api = UnavailableApi {
-            object,
+            object: UnavailableApi::named("v1.metrics"),
             since: minutes_ago(minutes),
-            backend,
+            service: add_service(&mut case, "metrics", backend),
             ..UnavailableApi::default()
         };
-        known(&mut case.facts.cluster.unavailable_apis).push(api);
+        case.add(&api.object.clone(), api);
         case
     };
     assert_eq!(
@@ -31,24 +47,33 @@ fn an_api_is_deleted_only_if_its_service_is_gone() {
 }
 
 #[test]
-fn only_the_dead_hook_of_a_configuration_is_set_aside() {
+fn only_the_dead_hook_of_a_configuration_is_ignored() {
     let with = |release, backend| {
         let mut case = Case::healthy("dead-admission-webhook", release);
-        let hook =
-            |name: &str, backend| Webhook { name: name.into(), backend, ..Webhook::default() };
-        known(&mut case.facts.cluster.webhooks).push(WebhookSet {
-            object: ObjectRef::new("v1", "hooks", None, "p"),
-            strict_hooks: vec![hook("a", Backend::Serving), hook("b", backend)],
-            reminder: None,
+        let strict_hooks = [("a", Backend::Serving), ("b", backend)].map(|(name, backend)| {
+            Webhook { name: name.into(), service: add_service(&mut case, name, backend) }
         });
+        let object = ValidatingWebhooks::named("p");
+        let set = WebhookSet {
+            object: object.clone(),
+            strict_hooks: strict_hooks.into(),
+            reminder: None,
+        };
+        case.add::<ValidatingWebhooks>(&object, Webhooks(set));
         case
     };
     for backend in [Backend::Gone, unready_for(60)] {
         let case = with("4.14", backend);
-        assert_eq!(case.finds("nothing answers"), "hooks/p critical confirmed disruptive");
+        assert_eq!(
+            case.finds("nothing answers"),
+            "validatingwebhookconfiguration/p critical confirmed disruptive"
+        );
         assert_eq!(
             case.steps()[1..],
-            [r#"hooks/p: set webhooks[b].failurePolicy of hooks/p to "Ignore""#]
+            [format!(
+                r#"{0}: set webhooks[b].failurePolicy of {0} to "Ignore""#,
+                ValidatingWebhooks::named("p")
+            )]
         );
     }
     with("4.14", unready_for(2)).is_silent();

@@ -1,7 +1,9 @@
+use jiff::SignedDuration;
+
 use crate::{
-    checks::testing::{Case, known, minutes_ago},
+    checks::testing::{Case, minutes_ago},
     formats::pki::Claim,
-    model::{Decision, Purpose, SigningRequest},
+    model::{Decision, Purpose, Service, SigningRequest},
 };
 
 const BOOTSTRAPPER: &str = "system:serviceaccount:openshift-infra:node-bootstrapper";
@@ -36,9 +38,15 @@ fn with(requests: impl IntoIterator<Item = SigningRequest>) -> Case {
     let node = case.node("node1");
     node.addresses = vec!["192.0.2.21".into()];
     (node.ready, node.silent, node.heartbeat) = (false, true, Some(minutes_ago(60)));
-    let all = known(&mut case.facts.cluster.signing_requests);
-    all.api_address = Some("172.30.0.1".into());
-    all.all.extend(requests.into_iter().filter(SigningRequest::concerns_nodes));
+    case.add(
+        &Service::of_the_api(),
+        Service { cluster_ip: Some("172.30.0.1".into()), ..Service::default() },
+    );
+    for (mut request, order) in requests.into_iter().filter(SigningRequest::concerns_nodes).zip(0..)
+    {
+        request.created_at -= SignedDuration::from_millis(9 - order);
+        case.add(&request.object(), request);
+    }
     case
 }
 

@@ -67,7 +67,7 @@ fn a_cordon_counts_unless_it_is_meant() {
 
 fn verdict(case: &Case, selection: &Selection) -> UpgradeVerdict {
     let ids = ["upgrade-path-unsupported", "upgrade-unfinished", "pdb-blocks-drain"];
-    let catalog = checks::catalog(&[]).unwrap().keeping(&ids);
+    let catalog = checks::catalog(&[]).unwrap().keeping(|id| ids.contains(&id));
     let assessment = assess(&catalog, &case.facts, selection);
     UpgradeVerdict::of(&catalog, &case.facts, selection, &assessment).unwrap()
 }

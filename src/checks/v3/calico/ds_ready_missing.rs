@@ -4,8 +4,8 @@ use super::pod_is_ready;
 use crate::{
     engine::{Check, Evidence, Finding, PlanOptions, Severity},
     model::{
-        CALICO_NETWORK_MANAGER_FILE, Daemon, DaemonSet, Facts, Host, LEGACY_CALICO_UNIT,
-        NETWORK_MANAGER_UNIT, Need, Node, ObjectRef, selects,
+        CALICO_NETWORK_MANAGER_FILE, Cx, Daemon, DaemonSet, Host, Kind, LEGACY_CALICO_UNIT,
+        NETWORK_MANAGER_UNIT, Need, Node, Unknown, Workload, selects,
     },
     plan::{Action, Edit, FileRef, Plan, StageKind, Task},
 };
@@ -18,49 +18,48 @@ pub struct CalicoDsReadyMissing;
 
 impl Check for CalicoDsReadyMissing {
     fn needs(&self) -> &'static [Need] {
-        &[Need::Nodes, Need::Daemon(Daemon::Calico)]
+        &[Node::NEED, Need::Daemon(Daemon::Calico)]
     }
 
     fn also_uses(&self) -> &'static [Need] {
         &[Need::CalicoSetup, Need::MasterConfigs]
     }
 
-    fn judges(&self, facts: &Facts, host: &Host) -> bool {
-        facts.covers(Need::Daemon(Daemon::Calico), host)
+    fn judges(&self, cx: Cx, host: &Host) -> bool {
+        cx.covers(Need::Daemon(Daemon::Calico), host)
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let Some((set, value)) = selected_value(facts) else {
-            return Vec::new();
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let Some(set) = cx.find::<DaemonSet>(&Daemon::Calico.object())? else {
+            return Ok(Vec::new());
+        };
+        // From 3.11.23 the DaemonSet has no such selector.
+        let Some(value) = set.node_selector.get(LABEL) else {
+            return Ok(Vec::new());
         };
         let is_otherwise_selected = |node: &Node| {
             set.node_selector
                 .iter()
                 .all(|(key, value)| key == LABEL || node.labels.get(key) == Some(value))
         };
-        let unlabelled = facts
-            .cluster
-            .all_nodes()
+        let unlabelled = cx
+            .seen::<Node>()
             .filter(|node| node.labels.get(LABEL) != Some(value) && is_otherwise_selected(node));
-        unlabelled.map(|node| finding(facts, node, value)).collect()
+        Ok(unlabelled.map(|node| finding(cx, node, value)).collect())
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
         let mut plan =
             Plan::new("Calico's pod leaves these nodes, and their pods lose the network.");
-        let nodes = findings.iter().filter_map(|finding| facts.cluster.node(&finding.subject));
+        plan.require(cx, Need::Daemon(Daemon::Calico));
+        let Ok(Some(calico)) = cx.daemon(Daemon::Calico) else { return plan };
+        let nodes = findings.iter().filter_map(|finding| cx.seen_node(&finding.subject));
         let tasks = nodes
-            .filter_map(|node| plan.unless_declined(&node.name, labelling(facts, node)))
+            .filter_map(|node| plan.unless_declined(&node.name, label_task(cx, &calico, node)))
             .collect();
         plan.repair("Let calico-node onto each node", StageKind::Batches, tasks);
         plan
     }
-}
-
-/// From 3.11.23 the DaemonSet has no such selector.
-fn selected_value(facts: &Facts) -> Option<(&DaemonSet, &String)> {
-    let set = facts.daemon(Daemon::Calico)?;
-    Some((set, set.node_selector.get(LABEL)?))
 }
 
 /// `None` if the host was not read.
@@ -71,15 +70,15 @@ fn has_legacy_unit(host: &Host) -> Option<bool> {
     )
 }
 
-fn finding(facts: &Facts, node: &Node, value: &str) -> Finding {
+fn finding(cx: Cx, node: &Node, value: &str) -> Finding {
     let lacking = format!("lacks the label {LABEL}={value}");
-    let finding = match facts.host(&node.name).and_then(has_legacy_unit) {
+    let finding = match cx.host(&node.name).and_then(has_legacy_unit) {
         Some(true) => Finding::new(
             &node.name,
             format!("{lacking} because it still has the legacy calico unit"),
         )
         .at_most(Severity::Warning),
-        // A node that is Ready has a network from somewhere.
+        // A Ready node has a working network, so something else provides it.
         None if node.ready => Finding::new(
             &node.name,
             format!("{lacking}, yet is Ready, so it may run the legacy calico unit"),
@@ -93,14 +92,17 @@ fn finding(facts: &Facts, node: &Node, value: &str) -> Finding {
         .map_or_else(|| "no such label".to_owned(), |own| format!("{LABEL}={own}"));
     finding.with([
         Evidence::new(Daemon::Calico.object(), format!("nodeSelector: {LABEL}={value}")),
-        Evidence::new(ObjectRef::node(&node.name), own),
+        Evidence::new(Node::named(&node.name), own),
     ])
 }
 
-fn labelling(facts: &Facts, node: &Node) -> Result<Task> {
-    let (set, value) =
-        selected_value(facts).context("calico-node no longer selects by the label")?;
-    let host = facts.host(&node.name).and_then(|host| Some((host, has_legacy_unit(host)?)));
+fn label_task(cx: Cx, calico: &Workload, node: &Node) -> Result<Task> {
+    let value = calico
+        .set
+        .node_selector
+        .get(LABEL)
+        .context("calico-node no longer selects by the label")?;
+    let host = cx.host(&node.name).and_then(|host| Some((host, has_legacy_unit(host)?)));
     let Some((host, is_legacy)) = host else {
         let command = crate::formats::shell::join([
             "oc",
@@ -131,9 +133,9 @@ fn labelling(facts: &Facts, node: &Node) -> Result<Task> {
         steps.push(Action::edit_file(FileRef::on(host, CALICO_NETWORK_MANAGER_FILE), edit));
         steps.push(Action::reload(&host.name, NETWORK_MANAGER_UNIT));
     }
-    steps.push(Action::label(ObjectRef::node(&node.name), LABEL, value));
-    if selects(&facts.project_selector(set).labels, &node.labels) {
-        steps.extend(pod_is_ready(Daemon::Calico, set, node).map(Action::from));
+    steps.push(Action::label(Node::named(&node.name), LABEL, value));
+    if selects(&cx.project_selector(calico).labels, &node.labels) {
+        steps.extend(pod_is_ready(cx, calico.set, node).map(Action::from));
     }
     Ok(Task::new(&node.name, steps).broken_before(true))
 }

@@ -7,7 +7,7 @@ mod tests;
 
 use crate::{
     engine::Registry,
-    model::{Daemon, DaemonSet, Node},
+    model::{Cx, DaemonSet, Node},
     plan::Condition,
 };
 
@@ -16,12 +16,13 @@ pub const CHECKS: Registry = &[
     ("calico-prerequisite-missing", &prerequisite_missing::CalicoPrerequisiteMissing),
 ];
 
-/// `None` where something else keeps the pod from ever being ready, so that waiting would prove nothing.
-fn pod_is_ready(daemon: Daemon, set: &DaemonSet, node: &Node) -> Option<Condition> {
-    let can_start =
-        !node.silent && set.barring_taint(node).is_none() && set.missing_pull_secrets.is_empty();
+/// The proof to wait for. `None` if another fault keeps the pod from becoming ready.
+fn pod_is_ready(cx: Cx, set: &DaemonSet, node: &Node) -> Option<Condition> {
+    let can_start = !node.silent
+        && set.blocking_taint(node).is_none()
+        && cx.missing_pull_secrets(set).is_empty();
     can_start.then(|| Condition::PodReady {
-        namespace: daemon.namespace().to_owned(),
+        namespace: set.namespace.clone(),
         labels: set.pod_labels.clone(),
         node: node.name.clone(),
     })

@@ -1,6 +1,6 @@
 use crate::{
     checks::testing::{Case, known},
-    model::{Daemon, Fact, NETWORK_MANAGER_UNIT, PodState},
+    model::{Daemon, DaemonSet, NETWORK_MANAGER_UNIT, Node, PodState},
 };
 
 const LABEL: &str = "projectcalico.org/ds-ready";
@@ -13,7 +13,7 @@ fn unlabelled() -> Case {
 }
 
 #[test]
-fn the_label_is_missed_only_where_the_live_selector_wants_it() {
+fn the_label_is_required_only_where_the_live_selector_wants_it() {
     let mut case = unlabelled();
     assert_eq!(case.finds("no calico-node pod"), "node1 critical confirmed safe");
     case.daemon(Daemon::Calico).node_selector.insert("zone".into(), "other".into());
@@ -23,7 +23,7 @@ fn the_label_is_missed_only_where_the_live_selector_wants_it() {
 }
 
 #[test]
-fn network_manager_is_told_first_and_only_where_it_runs() {
+fn network_manager_is_configured_first_and_only_where_it_runs() {
     let mut case = unlabelled();
     let verbs = |case: &Case| {
         case.steps()
@@ -34,8 +34,8 @@ fn network_manager_is_told_first_and_only_where_it_runs() {
     assert_eq!(verbs(&case), ["write", "reload", "set", "wait"]);
     known(&mut case.host("node1").units).remove(NETWORK_MANAGER_UNIT);
     assert_eq!(verbs(&case), ["set", "wait"]);
-    case.daemon(Daemon::Calico).missing_pull_secrets.push("calico-pull-secret".into());
-    assert_eq!(verbs(&case), ["set"], "a missing prerequisite is no bar to the label");
+    case.daemon(Daemon::Calico).pull_secrets.push("calico-pull-secret".into());
+    assert_eq!(verbs(&case), ["set"], "a missing prerequisite does not block the label");
 }
 
 #[test]
@@ -52,19 +52,19 @@ fn prerequisites() -> Case {
 }
 
 #[test]
-fn the_proxy_is_missed_only_under_calico() {
+fn the_proxy_is_required_only_under_calico() {
     let mut case = prerequisites();
-    case.facts.cluster.daemons.insert(Daemon::ProxyAndDns, Fact::Absent);
+    case.objects::<DaemonSet>().retain(|set| set.namespace != Daemon::ProxyAndDns.namespace());
     assert_eq!(
         case.finds("does not exist"),
         "daemonset/kube-proxy-and-dns/proxy-and-dns critical confirmed manual"
     );
-    case.facts.cluster.daemons.insert(Daemon::Calico, Fact::Absent);
+    case.objects::<DaemonSet>().retain(|set| set.namespace != Daemon::Calico.namespace());
     case.is_silent();
 }
 
 #[test]
-fn the_cidr_is_missed_only_in_a_group_in_use() {
+fn the_cidr_is_required_only_in_a_group_in_use() {
     let mut case = prerequisites();
     case.group("node-config-infra").has_cluster_cidr = false;
     case.is_silent();
@@ -76,11 +76,11 @@ fn the_cidr_is_missed_only_in_a_group_in_use() {
 }
 
 #[test]
-fn a_pull_secret_is_missed_where_it_is_named_or_needed() {
+fn a_pull_secret_is_required_where_it_is_named_or_needed() {
     let mut case = prerequisites();
     case.with_inventory("calico_image_credentials=planted-secret", "");
     case.is_silent();
-    case.daemon(Daemon::Calico).pods.get_mut("node1").unwrap().state = PodState::CannotPull;
+    case.daemon_pod(Daemon::Calico, "node1").state = PodState::CannotPull;
     assert_eq!(
         case.finds("inventory's credentials"),
         "secret/kube-system/calico-pull-secret critical confirmed manual"
@@ -88,14 +88,14 @@ fn a_pull_secret_is_missed_where_it_is_named_or_needed() {
     assert!(!format!("{:?}", case.findings()).contains("planted"));
 
     let mut case = prerequisites();
-    case.daemon(Daemon::Calico).missing_pull_secrets.push("mine".into());
+    case.daemon(Daemon::Calico).pull_secrets.push("mine".into());
     assert_eq!(case.finds("does not exist"), "secret/kube-system/mine critical confirmed manual");
 }
 
 #[test]
 fn a_namespace_without_its_annotation_takes_the_default_selector() {
     let mut case = prerequisites();
-    case.daemon(Daemon::Calico).namespace_selector = None;
+    case.daemon_namespace(Daemon::Calico).node_selector = None;
     assert_eq!(
         case.finds("such as master1"),
         "namespace/kube-system critical confirmed disruptive"
@@ -105,7 +105,7 @@ fn a_namespace_without_its_annotation_takes_the_default_selector() {
 
     case.make_unreachable("master1");
     case.is_silent();
-    case.daemon(Daemon::Calico).pods.remove("master1");
+    case.remove_pods_on("master1");
     assert_eq!(
         case.finds("such as master1"),
         "namespace/kube-system critical suspected disruptive"
@@ -117,4 +117,20 @@ fn somebody_elses_network_manager_file_is_not_overwritten() {
     let mut case = unlabelled();
     known(&mut case.host("node1").calico).has_settings_file = true;
     assert!(case.finds("no calico-node pod").ends_with("manual"));
+}
+
+#[test]
+fn an_unreadable_daemon_set_is_not_reported_as_missing() {
+    let mut case = prerequisites();
+    case.objects::<DaemonSet>().retain(|set| set.namespace != Daemon::ProxyAndDns.namespace());
+    case.objects::<DaemonSet>().coverage = Default::default();
+    case.is_silent();
+}
+
+#[test]
+fn a_selector_is_not_cleared_unless_all_nodes_were_read() {
+    let mut case = prerequisites();
+    case.daemon_namespace(Daemon::Calico).node_selector = None;
+    case.objects::<Node>().coverage = Default::default();
+    assert!(case.finds("such as master1").ends_with("manual"));
 }

@@ -1,9 +1,9 @@
-//! Certificates that are sound, and that a host's clock puts outside their dates.
+//! Good certificates that are rejected because a clock is wrong.
 
 use super::finding_about;
 use crate::{
     engine::{Check, Evidence, Finding},
-    model::{Certificates, Facts, Held, Host, Need},
+    model::{Certificates, Cx, Held, Host, Need, Unknown},
 };
 
 pub struct NotYetValid;
@@ -13,13 +13,13 @@ impl Check for NotYetValid {
         &[Need::Certificates]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        facts.certificate_holders().filter_map(|(host, all)| finding(facts, host, all)).collect()
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        Ok(cx.certificate_holders().filter_map(|(host, all)| finding(cx, host, all)).collect())
     }
 }
 
-fn finding(facts: &Facts, host: &Host, all: &Certificates) -> Option<Finding> {
-    let now = facts.collected_at;
+fn finding(cx: Cx, host: &Host, all: &Certificates) -> Option<Finding> {
+    let now = cx.now();
     let is_early = |held: &&Held| held.certificate.not_before > all.clock;
     let is_late = |held: &&Held| (now..all.clock).contains(&held.certificate.not_after);
     let outside = all.in_use().filter(|held| is_early(held) || is_late(held));
@@ -28,7 +28,7 @@ fn finding(facts: &Facts, host: &Host, all: &Certificates) -> Option<Finding> {
             "certificates in use are not valid yet; their signer's clock was ahead"
         }
         Some(_) => "its clock is behind, so its certificates are not valid yet",
-        None => "its clock is ahead, so it takes its certificates for expired",
+        None => "its clock is ahead, so it treats its certificates as expired",
     };
     let dates = |held: &Held| {
         format!("valid from {} to {}", held.certificate.not_before, held.certificate.not_after)

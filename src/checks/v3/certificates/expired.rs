@@ -1,10 +1,13 @@
 use itertools::Itertools;
 
-use super::{bootstrap, evidence, finding_about, its_end, renewal};
+use super::{bootstrap, evidence, expiry_text, finding_about, renewal};
 use crate::{
     checks::shared::REQUEST_GRACE_MINUTES,
     engine::{Check, Finding, PlanOptions},
-    model::{Certificates, Decision, Duty, Facts, Held, Host, Need, Purpose, Role},
+    model::{
+        BootstrapToken, Certificates, Cx, Decision, Duty, Held, Host, Kind, Need, Node, Purpose,
+        Role, SigningRequest, Unknown,
+    },
     plan::Plan,
 };
 
@@ -17,68 +20,71 @@ impl Check for Expired {
 
     fn also_uses(&self) -> &'static [Need] {
         &[
-            Need::Nodes,
+            Node::NEED,
             Need::MasterConfigs,
-            Need::BootstrapTokens,
-            Need::SigningRequests,
+            BootstrapToken::NEED,
+            SigningRequest::NEED,
             Need::Variable(renewal::MASTER_DAYS),
             Need::Variable(renewal::NODE_DAYS),
         ]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let hosts = facts.certificate_holders().filter_map(|(host, all)| {
-            let expired = lapsed(facts, host, all);
-            let remark = |held: &Held| its_end(&held.certificate, facts.collected_at);
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let hosts = cx.certificate_holders().filter_map(|(host, all)| {
+            let expired = to_renew(cx, host, all);
+            let remark = |held: &Held| expiry_text(&held.certificate, cx.now());
             finding_about(host, summary(&expired), expired, remark)
         });
-        hosts.chain(named(facts)).collect()
+        Ok(hosts.chain(named(cx)).collect())
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], options: &PlanOptions) -> Plan {
-        let hosts = findings.iter().filter_map(|finding| facts.host_called(&finding.subject));
-        renewal::plan(facts, &hosts.collect_vec(), options)
+    fn plan(&self, cx: Cx, findings: &[&Finding], options: &PlanOptions) -> Plan {
+        let hosts = findings.iter().filter_map(|finding| cx.host_called(&finding.subject));
+        renewal::plan(cx, &hosts.collect_vec(), options)
     }
 }
 
-/// The expired certificates that are this check's. A bootstrap login alone is another's.
-pub fn lapsed<'a>(facts: &Facts, host: &Host, all: &'a Certificates) -> Vec<&'a Held> {
-    let mut expired = expired_in_use(facts, all).filter(|it| it.duty != Duty::Named).collect_vec();
+/// The expired certificates that this check reports. A bootstrap login alone has its own check.
+pub fn to_renew<'a>(cx: Cx, host: &Host, all: &'a Certificates) -> Vec<&'a Held> {
+    // The API is often down here. It only shows whether another check reports the cause.
+    let cx = cx.optional();
+    let mut expired = expired_in_use(cx, all).filter(|it| it.duty != Duty::Named).collect_vec();
     let has = |duty| expired.iter().any(|held| held.duty == duty);
     // While the API works, what keeps a kubelet from rotating is the cause, and has its own check.
-    if !expired.is_empty() && !facts.masters().any(|master| is_down(facts, master)) {
+    if !expired.is_empty() && !cx.masters().any(|master| is_down(cx, master)) {
         let is_locked_out = has(Duty::RotatedClient)
-            && (awaits_approval(facts, host, Purpose::Client)
-                || (!host.is(Role::Master) && bootstrap::fault(facts, all).is_some()));
+            && (awaits_approval(cx, host, Purpose::Client)
+                || (!host.is(Role::Master) && bootstrap::fault(cx, all).is_some()));
         if is_locked_out {
             expired.retain(|held| !held.duty.is_rotated());
-        } else if has(Duty::RotatedServing) && awaits_approval(facts, host, Purpose::Serving) {
+        } else if has(Duty::RotatedServing) && awaits_approval(cx, host, Purpose::Serving) {
             expired.retain(|held| held.duty != Duty::RotatedServing);
         }
     }
     if expired.iter().all(|held| held.duty == Duty::Bootstrap) { Vec::new() } else { expired }
 }
 
-fn awaits_approval(facts: &Facts, host: &Host, purpose: Purpose) -> bool {
-    let requests = facts.cluster.signing_requests.known();
-    requests.zip(facts.applicant(host.subject())).is_some_and(|(requests, applicant)| {
-        let (nodes, api) = (facts.cluster.all_nodes(), requests.api_address.as_deref());
-        let mut own = requests.all.iter().filter(|request| request.node() == Some(host.subject()));
-        own.any(|request| {
-            request.decision == Decision::Pending
-                && facts.has_lasted(request.created_at, REQUEST_GRACE_MINUTES)
-                && applicant.vet(request, nodes.clone(), api).is_ok_and(|asked| asked == purpose)
-        })
+fn awaits_approval(cx: Cx, host: &Host, purpose: Purpose) -> bool {
+    let (Ok(Some(applicant)), Ok(nodes), Ok(api)) =
+        (cx.applicant(host.subject()), cx.all::<Node>(), cx.api_address())
+    else {
+        return false;
+    };
+    let mut own = cx.seen::<SigningRequest>().filter(|it| it.node() == Some(host.subject()));
+    own.any(|request| {
+        request.decision == Decision::Pending
+            && cx.has_lasted(request.created_at, REQUEST_GRACE_MINUTES)
+            && applicant.vet(request, nodes.clone(), api).is_ok_and(|asked| asked == purpose)
     })
 }
 
-pub fn expired_in_use<'a>(facts: &Facts, all: &'a Certificates) -> impl Iterator<Item = &'a Held> {
-    all.held.iter().filter(|held| facts.has_expired(all, held) && all.is_in_use(held))
+pub fn expired_in_use<'a>(cx: Cx, all: &'a Certificates) -> impl Iterator<Item = &'a Held> {
+    all.held.iter().filter(move |held| cx.has_expired(all, held) && all.is_in_use(held))
 }
 
 /// No client accepts this master, whatever its health probe says.
-pub fn is_down(facts: &Facts, master: &Host) -> bool {
-    let serves_expired = |all| expired_in_use(facts, all).any(|it| it.duty == Duty::ApiServing);
+pub fn is_down(cx: Cx, master: &Host) -> bool {
+    let serves_expired = |all| expired_in_use(cx, all).any(|it| it.duty == Duty::ApiServing);
     master.certificates.known().is_some_and(serves_expired)
 }
 
@@ -95,12 +101,12 @@ fn summary(expired: &[&Held]) -> &'static str {
     }
 }
 
-/// Under their own subject, so that the masters can be fixed without them.
-fn named(facts: &Facts) -> impl Iterator<Item = Finding> {
-    let expired = facts.certificate_holders().flat_map(|(host, all)| {
-        let named = all.of(Duty::Named).filter(|held| facts.has_expired(all, held));
+/// Each has its path as its subject, so that the masters can be fixed without them.
+fn named(cx: Cx) -> impl Iterator<Item = Finding> {
+    let expired = cx.certificate_holders().flat_map(|(host, all)| {
+        let named = all.of(Duty::Named).filter(|held| cx.has_expired(all, held));
         named.map(move |held| {
-            (&held.path, evidence(host, held, &its_end(&held.certificate, facts.collected_at)))
+            (&held.path, evidence(host, held, &expiry_text(&held.certificate, cx.now())))
         })
     });
     let by_path = expired.into_group_map().into_iter().sorted_by_key(|(path, _)| *path);

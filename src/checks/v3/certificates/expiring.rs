@@ -1,10 +1,10 @@
 use jiff::Timestamp;
 
-use super::{WARNING_DAYS, expired::lapsed, finding_about, its_end};
+use super::{WARNING_DAYS, expired::to_renew, expiry_text, finding_about};
 use crate::{
     engine::{Check, Finding},
     formats::pki::{DAY, Profile},
-    model::{Facts, Held, Need},
+    model::{Cx, Held, Need, Unknown},
 };
 
 /// A kubelet asks for its next certificate with a tenth of the lifetime left, at the latest.
@@ -17,26 +17,26 @@ impl Check for Expiring {
         &[Need::Certificates]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let now = facts.collected_at;
-        // Where some have expired, the fix for those takes the others along.
-        let hosts = facts.certificate_holders();
-        let hosts = hosts.filter(|(host, all)| lapsed(facts, host, all).is_empty());
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let now = cx.now();
+        // On a host with expired certificates, their fix also renews those that expire soon.
+        let hosts = cx.certificate_holders();
+        let hosts = hosts.filter(|(host, all)| to_renew(cx, host, all).is_empty());
         let findings = hosts.filter_map(|(host, all)| {
             let soon = all.held.iter().filter(|held| {
-                ends_soon(held, now) && !facts.has_expired(all, held) && all.is_in_use(held)
+                ends_soon(held, now) && !cx.has_expired(all, held) && all.is_in_use(held)
             });
             let summary = match soon.clone().all(|held| held.duty.is_rotated()) {
                 true => "its kubelet should have rotated its certificates by now".to_owned(),
                 false => format!("certificates in use expire within {WARNING_DAYS} days"),
             };
-            finding_about(host, &summary, soon, |held| its_end(&held.certificate, now))
+            finding_about(host, &summary, soon, |held| expiry_text(&held.certificate, now))
         });
-        findings.collect()
+        Ok(findings.collect())
     }
 }
 
-/// Also if it has ended.
+/// Also true if it has expired.
 pub fn ends_soon(held: &Held, now: Timestamp) -> bool {
     let Profile { not_before, not_after, .. } = held.certificate;
     let left = not_after.duration_since(now);

@@ -1,4 +1,4 @@
-//! Certificates that have run out, soon will, or do not fit.
+//! Certificates that have expired, expire soon, or do not match their key or CA.
 
 mod bootstrap;
 mod clock;
@@ -19,7 +19,7 @@ use jiff::Timestamp;
 use crate::{
     engine::{Evidence, Finding, Registry},
     formats::pki::Profile,
-    model::{Facts, Held, Host},
+    model::{Cx, Held, Host},
 };
 
 pub const CHECKS: Registry = &[
@@ -35,7 +35,7 @@ pub const CHECKS: Registry = &[
     ("service-serving-cert-stale", &serving_secret::ServingCertStale),
 ];
 
-/// The installer's own window up to 3.10.
+/// The installer's warning period up to 3.10.
 const WARNING_DAYS: i32 = 30;
 
 /// A finding with a line for each certificate, or none if there are none.
@@ -54,7 +54,7 @@ fn evidence(host: &Host, held: &Held, remark: &str) -> Evidence {
     Evidence::in_file(host, &held.path, format!("{duty} {subject}: {remark}"))
 }
 
-fn its_end(certificate: &Profile, now: Timestamp) -> String {
+fn expiry_text(certificate: &Profile, now: Timestamp) -> String {
     let day = certificate.not_after.strftime("%F");
     match certificate.days_left(now) {
         ..=-1 => format!("expired on {day}"),
@@ -64,6 +64,6 @@ fn its_end(certificate: &Profile, now: Timestamp) -> String {
 }
 
 /// An inventory variable that the installer passes through `int`.
-fn days_from(facts: &Facts, variable: &str) -> Option<u32> {
-    facts.cluster_variable(variable)?.to_string().trim_matches('"').parse().ok()
+fn days_from(cx: Cx, variable: &str) -> Option<u32> {
+    cx.cluster_variable(variable)?.to_string().trim_matches('"').parse().ok()
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::{
     engine::{Check, Evidence, Finding},
-    model::{CA_BUNDLE, Certificates, Facts, Host, MASTER_CONFIG, NamedCertificate, Need, Role},
+    model::{CA_BUNDLE, Certificates, Cx, Host, MASTER_CONFIG, NamedCertificate, Need, Unknown},
 };
 
 const CERTIFICATES: &str = "openshift_master_named_certificates";
@@ -24,14 +24,14 @@ impl Check for NamedOnInternalName {
         &[Need::Certificates, Need::Variable(CERTIFICATES), Need::Variable(INTERNAL_NAME)]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let masters = facts.certificate_holders().filter(|(host, _)| host.is(Role::Master));
-        let live: Vec<_> = masters.filter_map(|(master, all)| on_master(master, all)).collect();
-        if live.is_empty() { in_inventory(facts).into_iter().collect() } else { live }
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let live: Vec<_> = cx.masters().filter_map(|master| on_master(cx, master)).collect();
+        Ok(if live.is_empty() { in_inventory(cx).into_iter().collect() } else { live })
     }
 }
 
-fn on_master(master: &Host, all: &Certificates) -> Option<Finding> {
+fn on_master(cx: Cx, master: &Host) -> Option<Finding> {
+    let all = cx.fact(master, &master.certificates).ok()??;
     let untrusted = all.named.iter().filter(|named| is_untrusted(all, named));
     let evidence = untrusted.flat_map(|named| &named.names).filter_map(|name| {
         let internal = all.internal_names.iter().find(|it| covers(&name.value, it))?;
@@ -50,16 +50,16 @@ fn is_untrusted(all: &Certificates, named: &NamedCertificate) -> bool {
 }
 
 /// Without `names`, the installer takes them from the certificate and leaves the internal ones out.
-fn in_inventory(facts: &Facts) -> Option<Finding> {
+fn in_inventory(cx: Cx) -> Option<Finding> {
     let (entries, internal) =
-        (facts.cluster_definition(CERTIFICATES)?, facts.cluster_definition(INTERNAL_NAME)?);
+        (cx.cluster_definition(CERTIFICATES)?, cx.cluster_definition(INTERNAL_NAME)?);
     let name = internal.as_str()?.to_lowercase();
     let list = entries.value.as_ref()?.as_array()?;
     let names = list.iter().filter_map(|entry| entry["names"].as_array()).flatten();
     let is_covered = names.filter_map(Value::as_str).any(|it| covers(&it.to_lowercase(), &name));
     // Any entry's CA goes into the one bundle.
     let has_authority = list.iter().any(|entry| entry["cafile"].is_string());
-    let is_installed = facts
+    let is_installed = cx
         .masters()
         .any(|master| master.certificates.known().is_some_and(|all| !all.named.is_empty()));
     (is_covered && !has_authority && !is_installed).then(|| {
@@ -68,7 +68,7 @@ fn in_inventory(facts: &Facts) -> Option<Finding> {
     })
 }
 
-/// A client that dials an address sends no name, and so gets the default certificate.
+/// A client that connects to an IP address sends no name, and so gets the default certificate.
 fn covers(pattern: &str, name: &str) -> bool {
     let domain = name.split_once('.').map(|(_, domain)| domain);
     let is_wildcard = pattern.strip_prefix("*.").is_some_and(|rest| Some(rest) == domain);

@@ -1,4 +1,4 @@
-//! The plan that renews expired certificates. It starts from a cluster with no API.
+//! The plan that renews expired certificates. It works while the API is down.
 
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 
 use super::{
     days_from,
-    expired::{expired_in_use, is_down, lapsed},
+    expired::{expired_in_use, is_down, to_renew},
     expiring::ends_soon,
 };
 use crate::{
@@ -14,18 +14,18 @@ use crate::{
     engine::PlanOptions,
     formats::program::Program,
     model::{
-        Certificates, Duty, Facts, Held, Host, NODE_UNITS, NODE_USER_PREFIX, Need, Role, Source,
-        Standing,
+        Certificates, Cx, Duty, Gap, Held, Host, Kind, NODE_UNITS, NODE_USER_PREFIX, Need, Node,
+        Role, Source, Standing,
     },
     plan::{Action, Condition, FileRef, Plan, Renewal, Service, StageKind, Task},
 };
 
 pub const MASTER_DAYS: &str = "openshift_master_cert_expire_days";
 pub const NODE_DAYS: &str = "openshift_node_cert_expire_days";
-const INSTALLERS_DAYS: u32 = 730;
-const CONTROLLERS_DAYS: u32 = 365;
+const INSTALLER_DEFAULT_DAYS: u32 = 730;
+const ROTATED_DAYS: u32 = 365;
 /// A signer whose clock is further off would write dates that no one else accepts.
-const MOST_SKEW: SignedDuration = SignedDuration::from_hours(1);
+const MAX_CLOCK_SKEW: SignedDuration = SignedDuration::from_hours(1);
 
 /// What one host needs, by the service that reads it.
 struct Work {
@@ -33,20 +33,24 @@ struct Work {
     kubelet: Vec<Action>,
 }
 
-pub fn plan(facts: &Facts, hosts: &[&Host], options: &PlanOptions) -> Plan {
-    let mut plan = Plan::new("Nothing: an expired certificate is never put back.");
-    let beyond_repair = beyond_repair(facts);
+pub fn plan(cx: Cx, hosts: &[&Host], options: &PlanOptions) -> Plan {
+    let mut plan = Plan::new("Nothing: an expired certificate is never restored.");
+    let refusal = expired_ca_or_etcd(cx);
+
     let work = hosts.iter().filter_map(|host| {
-        let work = match &beyond_repair {
+        let work = match &refusal {
             Some(reason) => Err(anyhow::anyhow!("{reason}")),
-            None => work(facts, host),
+            None => work(cx, host),
         };
         Some((*host, plan.unless_declined(host.subject(), work)?))
     });
-    // Masters that serve nobody go first, so that restarting the others never adds to the outage.
-    let work = work.sorted_by_key(|(host, _)| !is_down(facts, host)).collect_vec();
+    // Masters that are down go first, so that restarting the others never adds to the outage.
+    let work = work.sorted_by_key(|(host, _)| !is_down(cx, host)).collect_vec();
+    if !work.is_empty() {
+        plan.obstacles.extend(unread_masters_and_etcd(cx, options));
+    }
     let restarts_masters = work.iter().any(|(_, work)| !work.control_plane.is_empty());
-    let control_plane = restarts_masters.then(|| ControlPlane::of(facts, options, &mut plan));
+    let control_plane = restarts_masters.then(|| ControlPlane::of(cx, options, &mut plan));
 
     let (mut masters, mut nodes) = (Vec::new(), Vec::new());
     for (host, Work { control_plane: mut first, kubelet: mut later }) in work {
@@ -58,38 +62,56 @@ pub fn plan(facts: &Facts, hosts: &[&Host], options: &PlanOptions) -> Plan {
             let service = Service::Unit(unit.to_owned());
             later.push(Action::restart(&host.name, service));
         }
-        let revival = control_plane.as_ref().filter(|_| !first.is_empty());
-        let revival = revival.map(|it| it.revive(host, |master| is_down(facts, master)));
+        let restarts = control_plane.as_ref().filter(|_| !first.is_empty());
+        let restarts = restarts.map(|it| it.restart(host, |master| is_down(cx, master)));
         // Only its kubelet starts a static pod. Any other kubelet waits for the API.
         if is_static_pod {
             first.append(&mut later);
         }
-        first.extend(revival.and_then(|steps| plan.unless_hindered(steps)).into_iter().flatten());
-        if kubelet.is_some() && (restarts_kubelet || !is_stopped) && is_admitted(facts, host) {
+        first.extend(restarts.and_then(|steps| plan.unless_hindered(steps)).into_iter().flatten());
+        if kubelet.is_some() && (restarts_kubelet || !is_stopped) && is_admitted(cx, host) {
             later.push(Condition::Heartbeats(vec![host.subject().to_owned()]).into());
         }
         masters.push(Task::new(host.subject(), first).broken_before(true));
         nodes.push(Task::new(host.subject(), later).broken_before(true));
     }
 
-    let revived = masters.iter().find(|task| !task.steps.is_empty());
-    plan.spare_login = revived.and_then(|task| Some(facts.host(&task.subject)?.name.clone()));
-    let api_has_failed = facts.source_gap(Source::Api).is_some_and(|gap| gap.failed);
+    let restarted = masters.iter().find(|task| !task.steps.is_empty());
+    plan.spare_login = restarted.and_then(|task| Some(cx.host(&task.subject)?.name.clone()));
+    let api_has_failed =
+        cx.gaps(Node::NEED).iter().any(|gap| gap.failed && gap.subject == Source::Api.name());
     let api_will_return = api_has_failed && plan.spare_login.is_some();
     if !nodes.is_empty() && !api_will_return {
-        plan.require(facts, Need::Nodes);
+        plan.require(cx, Node::NEED);
     }
     plan.repair("Bring the masters back", StageKind::OneAtATime, masters);
     plan.repair("Bring the nodes back", StageKind::Batches, nodes);
     plan
 }
 
-/// New leaves would not bring such a cluster back, and its restarts could make it worse.
-fn beyond_repair(facts: &Facts) -> Option<String> {
-    let cores =
-        facts.certificate_holders().filter(|(it, _)| it.is(Role::Master) || it.is(Role::Etcd));
+fn runs_control_plane(host: &Host) -> bool {
+    host.is(Role::Master) || host.is(Role::Etcd)
+}
+
+/// An obstacle for each host or file that [`expired_ca_or_etcd`] cannot look at.
+fn unread_masters_and_etcd(cx: Cx, options: &PlanOptions) -> Vec<String> {
+    let obstacle = |Gap { subject, reason, .. }| {
+        let host =
+            cx.host_called(&subject).filter(|it| runs_control_plane(it) && !options.waives(it))?;
+        let hint = format!("; --waive {subject} accepts that risk");
+        Some(format!(
+            "{subject} may have an expired CA or etcd certificate that could not be read: {reason}{}",
+            if host.was_read() { "" } else { &hint }
+        ))
+    };
+    cx.gaps(Need::Certificates).into_iter().filter_map(obstacle).collect()
+}
+
+/// Renewing the other certificates would not repair such a cluster, and restarts could harm it.
+fn expired_ca_or_etcd(cx: Cx) -> Option<String> {
+    let hosts = cx.certificate_holders().filter(|(host, _)| runs_control_plane(host));
     let mut expired =
-        cores.flat_map(|(host, all)| expired_in_use(facts, all).map(move |it| (host, it)));
+        hosts.flat_map(|(host, all)| expired_in_use(cx, all).map(move |it| (host, it)));
     let (host, held) =
         expired.find(|(_, held)| held.duty.is_authority() || held.duty.is_etcds())?;
     Some(format!(
@@ -101,19 +123,21 @@ fn beyond_repair(facts: &Facts) -> Option<String> {
     ))
 }
 
-/// A node that is turned away for its name cannot show that its certificate works.
-fn is_admitted(facts: &Facts, host: &Host) -> bool {
-    !(facts.has_node_restriction() && matches!(host.standing(), Standing::Rejected(_)))
+/// A node that NodeRestriction rejects for its name cannot show that its certificate works.
+fn is_admitted(cx: Cx, host: &Host) -> bool {
+    !(cx.has_node_restriction() && matches!(host.standing(), Standing::Rejected(_)))
 }
 
-fn work(facts: &Facts, host: &Host) -> Result<Work> {
+fn work(cx: Cx, host: &Host) -> Result<Work> {
     let all = host.certificates.known().context("Its certificates were not read.")?;
-    let expired = lapsed(facts, host, all);
+    // A renewal has no effect until the services that load the files are restarted.
+    cx.fact(host, &host.units)?;
+    let expired = to_renew(cx, host, all);
     let mut work = Work { control_plane: Vec::new(), kubelet: Vec::new() };
-    // The installer made them within minutes of each other, so the rest are about to follow.
-    for held in all.in_use().filter(|held| ends_soon(held, facts.collected_at)) {
+    // The installer made them within minutes of each other, so the rest expire soon too.
+    for held in all.in_use().filter(|held| ends_soon(held, cx.now())) {
         let is_due = expired.iter().any(|it| std::ptr::eq(*it, held));
-        let renewals = match renewals(facts, host, all, held) {
+        let renewals = match renewals(cx, host, all, held) {
             Err(reason) if is_due && held.duty != Duty::Bootstrap => {
                 bail!("{} cannot be renewed: {reason}.", held.path)
             }
@@ -123,7 +147,7 @@ fn work(facts: &Facts, host: &Host) -> Result<Work> {
         if is_control_planes { &mut work.control_plane } else { &mut work.kubelet }
             .extend(renewals);
     }
-    // A spare can be the twin of several certificates, and is renewed with the first.
+    // A spare file can be a copy of several certificates. It is renewed only once.
     let mut seen = std::collections::HashSet::new();
     for steps in [&mut work.control_plane, &mut work.kubelet] {
         steps.retain(|step| matches!(step, Action::Renew(it) if seen.insert(it.file.clone())));
@@ -132,7 +156,7 @@ fn work(facts: &Facts, host: &Host) -> Result<Work> {
 }
 
 /// For the certificate, and for the spare files that hold the same one.
-fn renewals(facts: &Facts, host: &Host, all: &Certificates, held: &Held) -> Result<Vec<Action>> {
+fn renewals(cx: Cx, host: &Host, all: &Certificates, held: &Held) -> Result<Vec<Action>> {
     let Held { duty, certificate, .. } = held;
     ensure!(
         duty.is_control_planes() || duty.is_kubelets() || *duty == Duty::Bootstrap,
@@ -141,16 +165,17 @@ fn renewals(facts: &Facts, host: &Host, all: &Certificates, held: &Held) -> Resu
     );
     ensure!(held.key_fits != Some(false), "its key does not fit");
     ensure!(host.is(Role::Master) || is_nodes_own(host, held), "it is not this node's own");
-    let issuer = issuer_of(facts, held)?;
+    let issuer = issuer_of(cx, held)?;
     let days = match duty {
-        _ if duty.is_rotated() => CONTROLLERS_DAYS,
-        _ => days_from(facts, if duty.is_kubelets() { NODE_DAYS } else { MASTER_DAYS })
+        _ if duty.is_rotated() => ROTATED_DAYS,
+        // Without the inventory, the installer's default is good enough.
+        _ => days_from(cx.optional(), if duty.is_kubelets() { NODE_DAYS } else { MASTER_DAYS })
             .filter(|days| *days > 0)
-            .unwrap_or(INSTALLERS_DAYS),
+            .unwrap_or(INSTALLER_DEFAULT_DAYS),
     };
-    let twins = all.of(Duty::Spare).filter(|spare| {
-        let twin = &spare.certificate;
-        (&twin.key_id, &twin.subject, twin.not_after)
+    let copies = all.of(Duty::Spare).filter(|spare| {
+        let copy = &spare.certificate;
+        (&copy.key_id, &copy.subject, copy.not_after)
             == (&certificate.key_id, &certificate.subject, certificate.not_after)
     });
     let renewal = |held: &Held| Renewal {
@@ -161,10 +186,10 @@ fn renewals(facts: &Facts, host: &Host, all: &Certificates, held: &Held) -> Resu
         days,
         issuer: issuer.clone(),
     };
-    Ok([held].into_iter().chain(twins).map(renewal).map(Action::Renew).collect())
+    Ok([held].into_iter().chain(copies).map(renewal).map(Action::Renew).collect())
 }
 
-/// Renewing whatever lies on a node would hand it an administrator's login that had lapsed.
+/// An expired administrator's certificate that was left on a node must not be renewed.
 fn is_nodes_own(host: &Host, held: &Held) -> bool {
     let subject = held.certificate.subject.to_lowercase();
     let is_serving = matches!(held.duty, Duty::NodeServing | Duty::RotatedServing);
@@ -172,8 +197,8 @@ fn is_nodes_own(host: &Host, held: &Held) -> bool {
         || (is_serving && !subject.contains("system:"))
 }
 
-fn issuer_of(facts: &Facts, leaf: &Held) -> Result<FileRef> {
-    let masters = facts.masters().filter_map(|master| Some((master, master.certificates.known()?)));
+fn issuer_of(cx: Cx, leaf: &Held) -> Result<FileRef> {
+    let masters = cx.masters().filter_map(|master| Some((master, master.certificates.known()?)));
     let copies = masters.flat_map(|(master, all)| all.held.iter().map(move |ca| (master, all, ca)));
     let mut issuers = copies
         .filter(|(_, _, ca)| {
@@ -189,10 +214,9 @@ fn issuer_of(facts: &Facts, leaf: &Held) -> Result<FileRef> {
         signers.peek().is_some(),
         "no master has the key of {issuer}; restore it from a backup"
     );
-    let is_on_time =
-        |all: &Certificates| all.clock.duration_since(facts.collected_at).abs() < MOST_SKEW;
-    let (master, _, ca) = signers.find(|(_, all, _)| is_on_time(all)).context(
-        "the masters' clocks are over an hour from this machine's; set them right first",
-    )?;
+    let is_on_time = |all: &Certificates| all.clock.duration_since(cx.now()).abs() < MAX_CLOCK_SKEW;
+    let (master, _, ca) = signers
+        .find(|(_, all, _)| is_on_time(all))
+        .context("the masters' clocks are over an hour from this machine's; correct them first")?;
     Ok(FileRef::on(master, &ca.path))
 }

@@ -3,11 +3,11 @@
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
-use super::its_end;
+use super::expiry_text;
 use crate::{
     engine::{Check, Evidence, Finding, PlanOptions, subjects},
     formats::pki::Profile,
-    model::{CertificateSecret, Duty, Facts, Need, ObjectRef, SecretUsers},
+    model::{CertificateSecret, Cx, Duty, Host, Kind, Need, Pod, Service, Unknown},
     plan::{Action, Condition, DeletePod, Deletion, ObjectField, Plan, StageKind, Task},
 };
 
@@ -15,24 +15,24 @@ pub struct ServingCertStale;
 
 impl Check for ServingCertStale {
     fn needs(&self) -> &'static [Need] {
-        &[Need::CertificateSecrets, Need::MasterConfigs]
+        &[CertificateSecret::NEED, Need::MasterConfigs]
     }
 
     fn also_uses(&self) -> &'static [Need] {
         &[Need::Certificates]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let generated = facts.certificate_secrets().iter().filter(|it| it.generated_for.is_some());
-        generated.filter_map(|secret| finding(facts, secret)).collect()
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let generated = cx.seen::<CertificateSecret>().filter(|it| it.generated_for.is_some());
+        Ok(generated.filter_map(|secret| finding(cx, secret)).collect())
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
         let mut plan = Plan::new("Pods that start from then on get the stale certificate again.");
         let subjects = subjects(findings);
-        let tasks = facts.certificate_secrets().iter().filter_map(|secret| {
+        let tasks = cx.seen::<CertificateSecret>().filter_map(|secret| {
             let subject = subjects.get(secret.object.to_string().as_str())?;
-            plan.unless_declined(subject, task(facts, secret))
+            plan.unless_declined(subject, task(cx, secret))
         });
         let tasks = tasks.collect();
         plan.repair("Have each secret made again", StageKind::OneAtATime, tasks);
@@ -40,21 +40,23 @@ impl Check for ServingCertStale {
     }
 }
 
-fn signers(facts: &Facts) -> impl Iterator<Item = &Profile> {
-    let signers = facts.masters_certificates().filter(|held| held.duty == Duty::ServiceSigner);
+fn signers(cx: Cx<'_>) -> impl Iterator<Item = &Profile> {
+    let masters =
+        cx.masters().filter_map(move |master| cx.fact(master, &master.certificates).ok()?);
+    let signers = masters.flat_map(|all| all.of(Duty::ServiceSigner));
     signers.map(|held| &held.certificate).unique_by(|signer| &signer.key_id)
 }
 
-fn finding(facts: &Facts, secret: &CertificateSecret) -> Option<Finding> {
+fn finding(cx: Cx, secret: &CertificateSecret) -> Option<Finding> {
     let leaf = secret.certificates.first()?;
     let has_signed = |signer: &Profile| match &secret.anchor {
         Some(anchor) => *anchor == signer.key_id,
         None => leaf.issuer == signer.subject,
     };
-    let (summary, remark) = if leaf.not_after < facts.collected_at {
-        ("its certificate has expired", its_end(leaf, facts.collected_at))
+    let (summary, remark) = if leaf.not_after < cx.now() {
+        ("its certificate has expired", expiry_text(leaf, cx.now()))
     } else {
-        let current = signers(facts).next().filter(|_| !signers(facts).any(has_signed))?;
+        let current = signers(cx).next().filter(|_| !signers(cx).any(has_signed))?;
         let remark = format!("issued by {}, and the signer is {}", leaf.issuer, current.subject);
         ("its certificate is from an earlier service signer", remark)
     };
@@ -62,27 +64,40 @@ fn finding(facts: &Facts, secret: &CertificateSecret) -> Option<Finding> {
     Some(Finding::new(&secret.object, summary).with([evidence]))
 }
 
-fn task(facts: &Facts, secret: &CertificateSecret) -> Result<Task> {
-    let SecretUsers { labels, pods } = secret.users.as_ref().context(
+fn task(cx: Cx, secret: &CertificateSecret) -> Result<Task> {
+    let service = secret.restartable_service().map(|name| cx.find::<Service>(&name)).transpose()?;
+    let service =
+        service.flatten().filter(|it| it.serving_secret.as_ref() == Some(&secret.object.name));
+    let (service, scope) = service.and_then(|it| Some((it, it.restartable_pods()?))).context(
         "ocp-fix restarts only the consoles, brokers and catalog, and only while their service asks \
-         for the secret. Delete this secret and then its pods when they can be spared.",
+         for the secret. Delete this secret and then its pods when a short outage is acceptable.",
     )?;
+    let is_fully_read =
+        |master: &Host| master.certificates.known().is_some_and(|all| all.unreadable.is_empty());
     ensure!(
-        signers(facts).all(|signer| signer.not_after > facts.collected_at),
+        signers(cx).next().is_some() || cx.masters().any(is_fully_read),
+        "No master's service signer was read, so it may have expired. \
+         Name the masters with -i or --master."
+    );
+    ensure!(
+        signers(cx).all(|signer| signer.not_after > cx.now()),
         "The service signer has expired, so a new secret would be no better. Replace that first."
     );
-    let (object, namespace) = (&secret.object, secret.object.namespace.as_deref());
-    let deletion =
-        Deletion { comes_back: true, ..Deletion::of(object.clone(), facts.collected_at) };
+    // A pod without an owner would not be created again.
+    let pods = cx.all_selected::<Pod>(&scope)?.into_iter();
+    let pods = pods.filter(|pod| pod.owner.is_some() && !pod.is_being_deleted);
+    let pods = pods.filter_map(|pod| Some((&pod.name, pod.node.as_ref()?))).collect_vec();
+    let object = &secret.object;
+    let deletion = Deletion { comes_back: true, ..Deletion::of(object.clone(), cx.now()) };
     let is_back = Condition::Reported(ObjectField::new(object.clone(), ["data", "tls.crt"]));
-    let restarts = pods.iter().map(|(pod, node)| {
-        let pod = ObjectRef::new("v1", "pod", namespace, pod);
+    let restarts = pods.iter().map(|&(pod, node)| {
+        let pod = Pod::named_in(&service.namespace, pod);
         Action::DeletePod(DeletePod { pod, node: node.clone() })
     });
     let are_back = Condition::PodsReplaced {
-        namespace: namespace.unwrap_or_default().to_owned(),
-        labels: labels.clone(),
-        old: pods.iter().map(|(pod, _)| pod.clone()).collect(),
+        namespace: service.namespace.clone(),
+        labels: service.selector.clone(),
+        old: pods.iter().map(|&(pod, _)| pod.clone()).collect(),
     };
     let steps = [Action::Delete(deletion), is_back.into()].into_iter().chain(restarts);
     // A stale certificate is better than none, so a secret that does not come back is restored.

@@ -4,7 +4,7 @@ use super::finding_about;
 use crate::{
     engine::{Check, Finding},
     formats::pki::KeyId,
-    model::{Certificates, Duty, Facts, Held, Need},
+    model::{Certificates, Cx, Duty, Held, Need, Unknown},
 };
 
 pub struct WrongCa;
@@ -14,15 +14,16 @@ impl Check for WrongCa {
         &[Need::Certificates]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let trust = Trust::of(facts);
-        let findings = facts.certificate_holders().filter_map(|(host, all)| {
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let trust = Trust::of(cx);
+        let findings = cx.certificate_holders().filter_map(|(host, all)| {
             let bootstrap = all.bootstrap.as_ref().map(|login| &login.path);
-            let strays = all.held.iter().filter(|held| Some(&held.path) != bootstrap);
-            let summary = "it has certificates from a CA that their other side does not trust";
-            finding_about(host, summary, strays.filter(|it| trust.rejects(all, it)), remark)
+            let others = all.held.iter().filter(|held| Some(&held.path) != bootstrap);
+            let summary =
+                "it has certificates from a CA that the other end of the connection does not trust";
+            finding_about(host, summary, others.filter(|it| trust.rejects(all, it)), remark)
         });
-        findings.collect()
+        Ok(findings.collect())
     }
 }
 
@@ -35,16 +36,16 @@ pub fn remark(held: &Held) -> String {
 
 /// The cluster's CAs, as its masters have them.
 pub struct Trust<'a> {
-    /// Their client certificates log in.
+    /// The API accepts the client certificates that these have signed.
     clients: Vec<&'a Held>,
-    /// Their serving certificates are believed.
+    /// Clients accept the serving certificates that these have signed.
     servers: Vec<&'a Held>,
 }
 
 impl<'a> Trust<'a> {
-    pub fn of(facts: &'a Facts) -> Self {
+    pub fn of(cx: Cx<'a>) -> Self {
         let authorities = |third: Option<Duty>| {
-            let all = facts.masters_certificates().filter(|held| {
+            let all = cx.masters_certificates().filter(|held| {
                 matches!(held.duty, Duty::ClusterCa | Duty::ApiClientCa)
                     || (Some(held.duty) == third && !held.embedded)
             });
@@ -53,17 +54,19 @@ impl<'a> Trust<'a> {
         Self { clients: authorities(None), servers: authorities(Some(Duty::Trusted)) }
     }
 
-    /// False where nothing is known of the other side.
+    /// False if the CAs of the other end are not known.
     pub fn rejects(&self, all: &Certificates, held: &Held) -> bool {
         let on_host = |duty| all.of(duty).collect_vec();
-        let is_stray = |authorities: &[&Held]| is_stray(all, held, authorities);
+        let is_untrusted = |authorities: &[&Held]| is_untrusted(all, held, authorities);
         match held.duty {
             Duty::MasterClient | Duty::NodeClient | Duty::RotatedClient | Duty::Bootstrap => {
-                is_stray(&self.clients)
+                is_untrusted(&self.clients)
             }
-            Duty::ApiServing | Duty::NodeServing | Duty::RotatedServing => is_stray(&self.servers),
-            Duty::FrontProxyClient => is_stray(&on_host(Duty::FrontProxyCa)),
-            Duty::EtcdMember => is_stray(&on_host(Duty::EtcdCa)),
+            Duty::ApiServing | Duty::NodeServing | Duty::RotatedServing => {
+                is_untrusted(&self.servers)
+            }
+            Duty::FrontProxyClient => is_untrusted(&on_host(Duty::FrontProxyCa)),
+            Duty::EtcdMember => is_untrusted(&on_host(Duty::EtcdCa)),
             Duty::Trusted if held.embedded && !self.servers.is_empty() => {
                 let mut bundle = all.of(Duty::Trusted).filter(|it| it.path == held.path);
                 !bundle.any(|ca| has_key(self.servers.iter().copied(), &ca.certificate.key_id))
@@ -73,17 +76,17 @@ impl<'a> Trust<'a> {
     }
 }
 
-fn is_stray(all: &Certificates, leaf: &Held, authorities: &[&Held]) -> bool {
-    let is_vouched_for = match &leaf.anchor {
+fn is_untrusted(all: &Certificates, leaf: &Held, authorities: &[&Held]) -> bool {
+    let is_trusted = match &leaf.anchor {
         Some(anchor) => has_key(authorities.iter().copied(), anchor),
-        // The signature could be tried only against the CAs on its own host.
+        // The signature could be checked only against the CAs on its own host.
         None => authorities.iter().any(|ca| {
             let local = all.held.iter().filter(|held| held.duty.is_authority());
             ca.certificate.subject == leaf.certificate.issuer
                 && !has_key(local, &ca.certificate.key_id)
         }),
     };
-    !authorities.is_empty() && !is_vouched_for
+    !authorities.is_empty() && !is_trusted
 }
 
 fn has_key<'a>(mut certificates: impl Iterator<Item = &'a Held>, key: &KeyId) -> bool {

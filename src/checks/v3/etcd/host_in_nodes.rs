@@ -6,7 +6,7 @@ use crate::{
     },
     engine::{Check, Evidence, Finding, PlanOptions, subjects},
     formats::inventory::{InventoryEdit, InventoryFacts, InventoryHost},
-    model::{Facts, Host, NODE_GROUP_VARIABLE, Need, Role},
+    model::{Cx, Host, Kind, NODE_GROUP_VARIABLE, NODE_UNITS, Need, Node, Role, Unknown},
     plan::{Plan, StageKind, Task},
 };
 
@@ -18,14 +18,14 @@ impl Check for EtcdHostInNodes {
     }
 
     fn also_uses(&self) -> &'static [Need] {
-        &[Need::Nodes]
+        &[Node::NEED]
     }
 
-    fn judges(&self, facts: &Facts, host: &Host) -> bool {
-        host.is(Role::Etcd) && facts.may_list(host)
+    fn judges(&self, cx: Cx, host: &Host) -> bool {
+        host.is(Role::Etcd) && cx.may_list(host)
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
         let finding = |(inventory, host): (_, &InventoryHost)| {
             let summary = match group_name(inventory, host).unwrap_or_default().as_str() {
                 "" => {
@@ -38,23 +38,23 @@ impl Check for EtcdHostInNodes {
             };
             let listings =
                 ["etcd", "nodes"].into_iter().filter_map(|group| Evidence::listing(host, group));
-            Finding::new(facts.subject_for(&host.name), summary)
+            Finding::new(cx.subject_for(&host.name), summary)
                 .with(listings)
                 .with(host.variable(NODE_GROUP_VARIABLE).map(Evidence::from))
         };
-        misplaced(facts).into_iter().map(finding).collect()
+        Ok(misplaced(cx).into_iter().map(finding).collect())
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
         let mut plan = Plan::new("The installer refuses the inventory again.");
         let subjects = subjects(findings);
-        let hosts = misplaced(facts)
+        let hosts = misplaced(cx)
             .into_iter()
-            .map(|(inventory, host)| (inventory, host, facts.subject_for(&host.name)));
+            .map(|(inventory, host)| (inventory, host, cx.subject_for(&host.name)));
         let tasks = hosts
             .filter(|(_, _, subject)| subjects.contains(subject.as_str()))
             .filter_map(|(inventory, host, subject)| {
-                plan.unless_declined(&subject, removal(facts, inventory, host, &subject))
+                plan.unless_declined(&subject, removal(cx, inventory, host, &subject))
             })
             .collect();
         plan.repair("Take the etcd hosts out of [nodes]", StageKind::OneAtATime, tasks);
@@ -62,11 +62,11 @@ impl Check for EtcdHostInNodes {
     }
 }
 
-fn misplaced(facts: &Facts) -> Vec<(&InventoryFacts, &InventoryHost)> {
-    let Some(inventory) = facts.inventory.known() else {
+fn misplaced(cx: Cx<'_>) -> Vec<(&InventoryFacts, &InventoryHost)> {
+    let Ok(inventory) = cx.inventory() else {
         return Vec::new();
     };
-    let definitions = GroupDefinitions::of(facts);
+    let definitions = GroupDefinitions::of(cx);
     let hosts = inventory
         .members("etcd")
         .filter(|host| is_misplaced_etcd_host(inventory, definitions.as_ref(), host));
@@ -82,7 +82,7 @@ pub fn is_misplaced_etcd_host(
     let is_dedicated = |host: &InventoryHost| {
         host.is_in("etcd") && !host.is_in("masters") && !host.is_in("new_masters")
     };
-    let is_invented = |name: &str| {
+    let is_only_for_etcd = |name: &str| {
         let has_role = |definitions: &GroupDefinitions| {
             definitions.get(name).is_some_and(|group| {
                 group.roles().iter().any(|role| ["master", "infra", "compute"].contains(role))
@@ -97,18 +97,26 @@ pub fn is_misplaced_etcd_host(
     };
     is_dedicated(host)
         && host.is_in("nodes")
-        && group_name(inventory, host).is_some_and(|name| name.is_empty() || is_invented(&name))
+        && group_name(inventory, host)
+            .is_some_and(|name| name.is_empty() || is_only_for_etcd(&name))
+}
+
+fn is_in_use_as_node(cx: Cx, subject: &str) -> bool {
+    // If the API failed, this gap refuses the plan. If the user left it out, the host has to tell.
+    let runs_kubelet =
+        || cx.host(subject).is_some_and(|host| NODE_UNITS.iter().any(|it| host.runs(it)));
+    cx.get::<Node>(subject).map_or_else(|_| runs_kubelet(), |node| node.is_some())
 }
 
 fn removal(
-    facts: &Facts,
+    cx: Cx,
     inventory: &InventoryFacts,
     host: &InventoryHost,
     subject: &str,
 ) -> Result<Task> {
     ensure!(
-        facts.cluster.node(subject).is_none(),
-        "it is a registered Node; drain and delete that, and disable its node service, before it leaves [nodes]"
+        !is_in_use_as_node(cx, subject),
+        "it is in use as a node; drain and delete its Node, and disable its node service, before it leaves [nodes]"
     );
     let name = || host.name.clone();
     let mut steps = Vec::new();

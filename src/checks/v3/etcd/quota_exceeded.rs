@@ -1,6 +1,6 @@
 use crate::{
     engine::{Check, Evidence, Finding, Severity},
-    model::{Aspect, ETCD_CONFIG_PATH, EtcdDatabase, Facts, Host, Need},
+    model::{Aspect, Cx, ETCD_CONFIG_PATH, EtcdDatabase, Host, Need, Unknown},
 };
 
 /// An upgrade rewrites every object, so it needs this much room.
@@ -16,12 +16,12 @@ impl Check for EtcdQuotaExceeded {
         &[Need::System(Aspect::EtcdDatabase)]
     }
 
-    fn can_judge(&self, facts: &Facts) -> bool {
-        facts.release().is_none_or(|release| release.major() == 3)
+    fn can_judge(&self, cx: Cx) -> bool {
+        cx.release().is_none_or(|release| release.major() == 3)
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        facts.hosts().iter().filter_map(finding).collect()
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        Ok(cx.hosts().iter().filter_map(finding).collect())
     }
 }
 

@@ -1,6 +1,6 @@
 use crate::{
     checks::testing::{Case, known},
-    model::{EtcdMember, Located, Reach},
+    model::{EtcdMember, Located, Node, Reach},
 };
 
 fn members(case: &mut Case) -> &mut Vec<EtcdMember> {
@@ -42,6 +42,18 @@ fn an_etcd_host_that_is_a_registered_node_stays_in_nodes() {
     let mut case = Case::healthy("etcd-host-in-nodes", "3.11");
     case.with_inventory("[etcd]\nmaster1\nnode1\nnode2", "openshift_node_group_name=''");
     assert_eq!(case.finds("no node group"), "node2 critical confirmed manual");
-    known(&mut case.facts.cluster.nodes).remove("node2");
+    case.objects::<Node>().retain(|node| node.name != "node2");
     assert_eq!(case.finds("no node group"), "node2 critical confirmed safe");
+}
+
+#[test]
+fn without_the_api_an_etcd_host_leaves_nodes_only_if_it_runs_no_kubelet() {
+    let mut case = Case::healthy("etcd-host-in-nodes", "3.11");
+    case.with_inventory("[etcd]\nnode2", "openshift_node_group_name=''");
+    case.make_unreadable::<Node>();
+    assert!(case.finds("no node group").ends_with("manual"));
+    known(&mut case.host("node2").units).clear();
+    assert!(case.finds("no node group").ends_with("safe") && case.plan().obstacles.is_empty());
+    case.make_unreachable("node2");
+    case.is_hindered_by("without nodes");
 }

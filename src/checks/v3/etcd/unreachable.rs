@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::{
     engine::{Check, Evidence, Finding, PlanOptions, Severity},
-    model::{EtcdMember, Facts, HOSTS_FILE, Host, MASTER_CONFIG, Need, Reach},
+    model::{Cx, EtcdMember, HOSTS_FILE, Host, MASTER_CONFIG, Need, Reach, Unknown},
     plan::{Action, Condition, Edit, Endpoint, FileRef, Plan, StageKind, Task},
 };
 
@@ -15,15 +15,15 @@ impl Check for EtcdUnreachable {
         &[Need::EtcdReach]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        facts.masters().filter_map(finding).collect()
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        Ok(cx.masters().filter_map(finding).collect())
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
         let mut plan = Plan::new("These masters lose etcd again when their API next connects.");
         let tasks = findings
             .iter()
-            .filter_map(|finding| hosts_repair(facts.host(&finding.subject)?))
+            .filter_map(|finding| hosts_repair(cx.host(&finding.subject)?))
             .collect();
         plan.repair("Take etcd's name off the loopback address", StageKind::OneAtATime, tasks);
         plan

@@ -4,7 +4,10 @@ use serde_json::json;
 use crate::{
     checks::v3::on_hosts,
     engine::{Check, Evidence, Finding, PlanOptions},
-    model::{Aspect, CgroupDrivers, DOCKER_UNIT, Facts, Host, NODE_CONFIG, Need, Role},
+    model::{
+        Aspect, CgroupDrivers, Cx, DOCKER_UNIT, Fact, Host, Kind, NODE_CONFIG, Need, Node, Role,
+        Unknown,
+    },
     plan::{Action, Condition, Edit, Plan, StageKind, Task},
 };
 
@@ -19,21 +22,21 @@ impl Check for CgroupDriverMismatch {
     }
 
     fn also_uses(&self) -> &'static [Need] {
-        &[Need::Bootstrap]
+        &[Need::Bootstrap, Node::NEED]
     }
 
-    fn judges(&self, _facts: &Facts, host: &Host) -> bool {
+    fn judges(&self, _cx: Cx, host: &Host) -> bool {
         host.is(Role::Node)
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        facts.node_hosts().filter_map(finding).collect()
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        Ok(cx.node_hosts().filter_map(finding).collect())
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
         let mut plan = Plan::new("The node service fails to start again.");
-        plan.require(facts, Need::Nodes);
-        let tasks = on_hosts::tasks(&mut plan, facts, findings, |host| aligning(facts, host));
+        plan.require(cx, Node::NEED);
+        let tasks = on_hosts::tasks(&mut plan, cx, findings, |host| align_drivers(cx, host));
         plan.repair("Give Docker and the kubelet one cgroup driver", StageKind::Batches, tasks);
         plan
     }
@@ -54,25 +57,27 @@ fn finding(host: &Host) -> Option<Finding> {
     Some(Finding::new(host.subject(), summary).with([setting, info]))
 }
 
-/// The kubelet gives way where it can, since that stops no container.
-fn aligning(facts: &Facts, host: &Host) -> Result<Task> {
+/// Changes the kubelet's driver if possible, since that stops no container.
+fn align_drivers(cx: Cx, host: &Host) -> Result<Task> {
     let drivers = host.system.cgroup_drivers.known().context("its drivers were not read")?;
-    let bootstraps = host.node_config.known().is_none_or(|config| config.bootstraps);
-    let mut steps = if bootstraps || host.bootstrap_group().is_some() {
-        switching_docker(host, drivers)?
+    let bootstraps = cx.fact(host, &host.node_config)?.is_none_or(|config| config.bootstraps);
+    let is_synced = bootstraps
+        || (cx.fact(host, &host.bootstrap)?.is_some() && host.bootstrap_group().is_some());
+    let mut steps = if is_synced {
+        switch_docker(host, drivers)?
     } else {
         vec![on_hosts::edit(host, NODE_CONFIG, Edit::set_yaml(&ARGUMENT, json!([drivers.docker])))]
     };
     steps.push(on_hosts::restart_node(host)?);
     // A node that has never joined must first have its certificate approved.
-    if !bootstraps || facts.node_of(host).known().is_some() {
+    if !bootstraps || !matches!(cx.node_of(host), Ok(None)) {
         steps.push(Condition::Heartbeats(vec![host.subject().to_owned()]).into());
     }
     Ok(Task::new(host.subject(), steps).broken_before(true))
 }
 
 /// For a node whose config the sync pod would overwrite.
-fn switching_docker(host: &Host, drivers: &CgroupDrivers) -> Result<Vec<Action>> {
+fn switch_docker(host: &Host, drivers: &CgroupDrivers) -> Result<Vec<Action>> {
     let driver = drivers.kubelet.clone();
     if let Some(file) = &drivers.docker_flag_in {
         bail!(
@@ -80,8 +85,10 @@ fn switching_docker(host: &Host, drivers: &CgroupDrivers) -> Result<Vec<Action>>
             then restart Docker and the node service."
         );
     }
+    // A host whose master config could not be read may be a master.
+    let may_be_master = host.is(Role::Master) || matches!(host.master_config, Fact::Unknown(_));
     ensure!(
-        !host.is(Role::Master),
+        !may_be_master,
         "Restarting Docker stops the control plane's pods, and this kubelet cannot start them. \
         Switch Docker to {driver} by hand, while the other masters are healthy."
     );

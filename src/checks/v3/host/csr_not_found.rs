@@ -3,8 +3,8 @@ use std::collections::HashSet;
 use crate::{
     engine::{Check, Evidence, Finding},
     model::{
-        Aspect, BOOTSTRAP_KUBECONFIG_PATH, Facts, Host, Joining, NODE_UNITS, Need, ObjectRef,
-        Reach, SigningRequest,
+        Aspect, BOOTSTRAP_KUBECONFIG_PATH, Cx, Host, Joining, Kind, NODE_UNITS, Need, Node, Reach,
+        SigningRequest, Unknown,
     },
 };
 
@@ -12,26 +12,25 @@ pub struct NodeCsrNotFound;
 
 impl Check for NodeCsrNotFound {
     fn needs(&self) -> &'static [Need] {
-        &[Need::Nodes, Need::SigningRequests, Need::System(Aspect::Joining)]
+        &[Node::NEED, SigningRequest::NEED, Need::System(Aspect::Joining)]
     }
 
-    fn judges(&self, facts: &Facts, host: &Host) -> bool {
-        facts.covers(Need::Nodes, host)
+    fn judges(&self, cx: Cx, host: &Host) -> bool {
+        cx.covers(Node::NEED, host)
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let Some(requests) = facts.cluster.signing_requests.known() else {
-            return Vec::new();
-        };
-        let asking: HashSet<_> = requests.all.iter().filter_map(SigningRequest::node).collect();
-        let unregistered = facts.hosts_concerned_by(Aspect::Joining);
-        unregistered.filter(|host| !asking.contains(host.subject())).filter_map(finding).collect()
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let asking: HashSet<_> =
+            cx.all::<SigningRequest>()?.filter_map(SigningRequest::node).collect();
+        let unregistered = cx.hosts_concerned_by(Aspect::Joining);
+        let without_request = unregistered.filter(|host| !asking.contains(host.subject()));
+        Ok(without_request.filter_map(|host| finding(cx, host)).collect())
     }
 }
 
-fn finding(host: &Host) -> Option<Finding> {
+fn finding(cx: Cx, host: &Host) -> Option<Finding> {
     let Joining { server, port, reach } = host.system.joining.known()?;
-    let is_active = host.has_active(&NODE_UNITS);
+    let is_down = cx.fact(host, &host.units).is_ok() && !host.has_active(&NODE_UNITS);
     let (cause, advice) = match reach {
         Reach::Unresolved => ("the API's name does not resolve there", "Add the name to DNS."),
         Reach::Refused => ("the API's port refuses it", "Check the API and its load balancer."),
@@ -39,18 +38,18 @@ fn finding(host: &Host) -> Option<Finding> {
             "the API's port is filtered",
             "Open the port to the nodes in the security group and the masters' firewall.",
         ),
-        Reach::Open if !is_active => {
+        Reach::Open if is_down => {
             ("its node service does not stay up", "Read that service's journal, then restart it.")
         }
         Reach::Open => (
-            "it runs and reaches the API, so its name or its login may be wrong",
+            "it reaches the API, so its name or its login may be wrong",
             "Compare the name in its journal with the one that the installer waits for.",
         ),
     };
     let summary = format!("has neither joined nor asked for a certificate: {cause}");
     let finding = Finding::new(host.subject(), summary).advising(advice).with([
-        Evidence::new(ObjectRef::node(host.subject()), "no such node, and no request from it"),
+        Evidence::new(Node::named(host.subject()), "no such node, and no request from it"),
         Evidence::in_file(host, BOOTSTRAP_KUBECONFIG_PATH, format!("server: {server}:{port}")),
     ]);
-    Some(if *reach == Reach::Open && is_active { finding.suspected() } else { finding })
+    Some(if *reach == Reach::Open && !is_down { finding.suspected() } else { finding })
 }

@@ -2,7 +2,7 @@ use itertools::Itertools;
 
 use crate::{
     engine::{Check, Evidence, Finding, Severity},
-    model::{Aspect, Facts, Host, NODE_CONFIG, Need, OwnName, Release},
+    model::{Aspect, Cx, Host, NODE_CONFIG, Need, OwnName, Release, Unknown},
 };
 
 /// The name is also the value of the label `kubernetes.io/hostname`.
@@ -22,15 +22,15 @@ impl Check for HostnameInvalidOrDuplicate {
         &[Need::Variable(CHECKS_NAMES)]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let claims = facts.node_hosts().filter_map(|host| Claim::of(facts, host)).collect_vec();
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let claims = cx.node_hosts().filter_map(|host| Claim::of(cx, host)).collect_vec();
         let by_name = claims.iter().into_group_map_by(|claim| &claim.name);
         let finding = |claim: &Claim| {
             (shared(claim, &by_name[&claim.name]))
-                .or_else(|| invalid(facts, claim))
-                .or_else(|| misdirected(facts, claim.host))
+                .or_else(|| invalid(cx, claim))
+                .or_else(|| resolves_elsewhere(cx, claim.host))
         };
-        claims.iter().filter_map(finding).collect()
+        Ok(claims.iter().filter_map(finding).collect())
     }
 }
 
@@ -43,10 +43,9 @@ struct Claim<'a> {
 }
 
 impl<'a> Claim<'a> {
-    fn of(facts: &Facts, host: &'a Host) -> Option<Self> {
+    fn of(cx: Cx, host: &'a Host) -> Option<Self> {
         let configured = host.node_config.known().and_then(|config| config.node_name.as_deref());
-        let (name, evidence, is_from_inventory) = match (configured, facts.name_override_for(host))
-        {
+        let (name, evidence, is_from_inventory) = match (configured, cx.name_override_for(host)) {
             (Some(name), _) => {
                 let place = format!("{}:{NODE_CONFIG}", host.name);
                 (name, Evidence::new(place, format!("nodeName: {name}")), false)
@@ -55,12 +54,17 @@ impl<'a> Claim<'a> {
             (None, None) => {
                 let own = host.hostname.as_deref()?;
                 // A cloud provider may have given it another name.
-                let name = facts.node_of(host).known().map_or(own, |_| host.subject());
+                let name = if is_registered(cx, host.subject()) { host.subject() } else { own };
                 (name, Evidence::new(&host.name, format!("hostname: {own}")), false)
             }
         };
         Some(Self { host, name: name.to_lowercase(), evidence, is_from_inventory })
     }
+}
+
+fn is_registered(cx: Cx, name: &str) -> bool {
+    // Optional: this check must work before an install, when there is no API.
+    cx.optional().seen_node(name).is_some()
 }
 
 fn shared(claim: &Claim, claimants: &[&Claim]) -> Option<Finding> {
@@ -74,14 +78,14 @@ fn shared(claim: &Claim, claimants: &[&Claim]) -> Option<Finding> {
         "shares its name with another host, so they would be one node",
     )
     .with(claimants.iter().take(5).map(|it| it.evidence.clone()));
-    // Unread, they may be two names for one machine.
+    // Without their boot ids, they may be two names for one machine.
     let is_proven = claimants.iter().filter_map(|it| boot(it)).unique().count() > 1;
     Some(if is_proven { finding } else { finding.suspected() })
 }
 
-fn invalid(facts: &Facts, claim: &Claim) -> Option<Finding> {
+fn invalid(cx: Cx, claim: &Claim) -> Option<Finding> {
     let Claim { host, name, evidence, is_from_inventory } = claim;
-    if facts.cluster.node(name).is_some() {
+    if is_registered(cx, name) {
         return None;
     }
     let is_label = |label: &str| {
@@ -96,23 +100,23 @@ fn invalid(facts: &Facts, claim: &Claim) -> Option<Finding> {
         Some(finding("its name is over 63 characters long"))
     } else {
         let is_local = name.split('.').next()?.trim_end_matches(['4', '6']) == "localhost";
-        // One host that is the whole cluster gets by.
-        (is_local && facts.hosts().len() > 1)
-            .then(|| finding("its name means the local host to every other host too"))
+        // That name works in a cluster of one host.
+        (is_local && cx.hosts().len() > 1)
+            .then(|| finding("its name is localhost, so other hosts cannot reach it by that name"))
     }
 }
 
-fn misdirected(facts: &Facts, host: &Host) -> Option<Finding> {
+fn resolves_elsewhere(cx: Cx, host: &Host) -> Option<Finding> {
     let OwnName { name, address, .. } =
         host.system.own_name.known().filter(|it| !it.is_own_address)?;
-    if facts.variable_for(host, CHECKS_NAMES).and_then(|it| it.as_bool()) == Some(false) {
+    if cx.variable_for(host, CHECKS_NAMES).and_then(|it| it.as_bool()) == Some(false) {
         return None;
     }
     let answer = address.map_or_else(|| "no address".to_owned(), |address| address.to_string());
     let finding =
         Finding::new(host.subject(), "its name does not resolve to an address of its own")
             .with([Evidence::new(host.subject(), format!("getent ahostsv4 {name}: {answer}"))]);
-    let is_refused = facts.name_override_for(host).is_some()
-        || facts.release().is_some_and(|release| release < FIRST_LENIENT_RELEASE);
+    let is_refused = cx.name_override_for(host).is_some()
+        || cx.release().is_some_and(|release| release < FIRST_LENIENT_RELEASE);
     Some(if is_refused { finding } else { finding.at_most(Severity::Warning) })
 }

@@ -1,4 +1,4 @@
-//! What a host must have to be a node: a name, room, packages and a runtime that fits.
+//! What a host must have to be a node: a name, disk space, packages and a matching runtime.
 
 mod cgroup_driver;
 mod csr_not_found;
@@ -12,7 +12,7 @@ mod tests;
 
 use crate::{
     engine::Registry,
-    model::{Facts, Host, NODE_UNITS},
+    model::{Cx, Host, NODE_UNITS},
 };
 
 pub const CHECKS: Registry = &[
@@ -30,8 +30,8 @@ const DEPLOYMENT_TYPES: [&str; 2] = ["openshift_deployment_type", "deployment_ty
 const USES_CRIO: &str = "openshift_use_crio";
 
 /// `None` if neither the inventory nor the node's unit tells.
-fn is_enterprise(facts: &Facts, host: &Host) -> Option<bool> {
-    let stated = DEPLOYMENT_TYPES.iter().find_map(|name| facts.variable_for(host, name)?.as_str());
+fn is_enterprise(cx: Cx, host: &Host) -> Option<bool> {
+    let stated = DEPLOYMENT_TYPES.iter().find_map(|name| cx.variable_for(host, name)?.as_str());
     let installed = || host.unit_among(&NODE_UNITS).map(|(unit, _)| unit);
     Some(!stated.or_else(installed)?.starts_with("origin"))
 }

@@ -4,8 +4,8 @@ use super::{DEPLOYMENT_TYPES, is_enterprise};
 use crate::{
     engine::{Check, Evidence, Finding, Severity},
     model::{
-        Aspect, CONTAINERIZED_VARIABLE, DISABLED_CHECKS_VARIABLE, DOCKER_UNIT, Facts, Host,
-        NODE_UNITS, Need, Release,
+        Aspect, CONTAINERIZED_VARIABLE, Cx, DISABLED_CHECKS_VARIABLE, DOCKER_UNIT, Host,
+        NODE_UNITS, Need, Release, Unknown,
     },
 };
 
@@ -33,20 +33,21 @@ impl Check for PackageVersionUnavailable {
         ]
     }
 
-    fn can_judge(&self, facts: &Facts) -> bool {
-        facts.hosts_concerned_by(Aspect::Packages).next().is_some()
+    fn can_judge(&self, cx: Cx) -> bool {
+        cx.hosts_concerned_by(Aspect::Packages).next().is_some()
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let offers =
-            facts.hosts_concerned_by(Aspect::Packages).filter_map(|it| Offer::on(facts, it));
-        offers.filter_map(|offer| offer.lacking().or_else(|| offer.confusing())).collect()
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let offers = cx.hosts_concerned_by(Aspect::Packages).filter_map(|it| Offer::on(cx, it));
+        Ok(offers
+            .filter_map(|offer| offer.missing_version().or_else(|| offer.extra_releases()))
+            .collect())
     }
 }
 
 /// What yum has of the node's package on one host, and what the installer will ask for.
 struct Offer<'a> {
-    facts: &'a Facts,
+    cx: Cx<'a>,
     host: &'a Host,
     is_enterprise: bool,
     package: &'static str,
@@ -55,20 +56,20 @@ struct Offer<'a> {
 }
 
 impl<'a> Offer<'a> {
-    fn on(facts: &'a Facts, host: &'a Host) -> Option<Self> {
-        let is_enterprise = is_enterprise(facts, host)?;
+    fn on(cx: Cx<'a>, host: &'a Host) -> Option<Self> {
+        let is_enterprise = is_enterprise(cx, host)?;
         let [enterprise, origin] = NODE_UNITS;
         let package = if is_enterprise { enterprise } else { origin };
         let packages = host.system.packages.known()?.iter().filter(|it| it.name == package);
         let versions = packages.map(|it| it.version.as_str()).collect();
-        let running = facts.release()?;
-        let wanted = match facts.upgrade_to {
+        let running = cx.release()?;
+        let wanted = match cx.upgrade_to() {
             Some(target) if !host.system.is_new => {
                 running.path_to(target)?.first().copied().unwrap_or(running)
             }
             _ => running,
         };
-        Some(Self { facts, host, is_enterprise, package, versions, wanted })
+        Some(Self { cx, host, is_enterprise, package, versions, wanted })
     }
 
     fn releases(&self) -> Vec<Release> {
@@ -85,10 +86,10 @@ impl<'a> Offer<'a> {
             .with([Evidence::new(self.host.subject(), listing)])
     }
 
-    fn lacking(&self) -> Option<Finding> {
-        let Self { facts, host, package, wanted, .. } = self;
+    fn missing_version(&self) -> Option<Finding> {
+        let Self { cx, host, package, wanted, .. } = self;
         let finding = if self.releases().contains(wanted) {
-            let variable = facts.variable_for(host, PINNED)?;
+            let variable = cx.variable_for(host, PINNED)?;
             let pin = variable.as_str()?.strip_prefix('-')?.trim_end_matches(['*', '.']);
             let is_pinned = |version: &&str| {
                 version.strip_prefix(pin).is_some_and(|rest| !rest.starts_with(char::is_numeric))
@@ -111,17 +112,17 @@ impl<'a> Offer<'a> {
         Some(finding.suspected().advising(advice))
     }
 
-    /// On a new host, Docker shows that the playbook which adds them has run.
+    /// Whether the installer has yet to add repositories. On a new host with Docker, it has added them.
     fn awaits_repositories(&self) -> bool {
-        let variable = |name| self.facts.variable_for(self.host, name);
+        let variable = |name| self.cx.variable_for(self.host, name);
         let adds_origin = variable(ORIGIN_REPOSITORY).and_then(|it| it.as_bool()) != Some(false);
         let adds_some = (adds_origin && !self.is_enterprise)
             || REPOSITORY_VARIABLES.into_iter().any(|name| variable(name).is_some());
         adds_some && !(self.host.system.is_new && self.host.unit_among(&[DOCKER_UNIT]).is_some())
     }
 
-    /// Only an install is refused for these.
-    fn confusing(&self) -> Option<Finding> {
+    /// The installer refuses these in an install, and not in an upgrade.
+    fn extra_releases(&self) -> Option<Finding> {
         let releases = Some(self.releases()).filter(|_| self.host.system.is_new)?;
         let summary = if releases.last()? > &self.wanted {
             format!("a repository offers a release above {}", self.wanted)

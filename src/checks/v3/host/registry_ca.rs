@@ -1,7 +1,7 @@
 use crate::{
     checks::v3::on_hosts,
     engine::{Check, Evidence, Finding, PlanOptions},
-    model::{Aspect, Facts, Host, Need, REGISTRY_CA, REGISTRY_CA_LINK},
+    model::{Aspect, Cx, Host, Need, REGISTRY_CA, REGISTRY_CA_LINK, Unknown},
     plan::{Action, FileRef, Plan, StageKind, Task},
 };
 
@@ -12,14 +12,14 @@ impl Check for RedHatRegistryCaMissing {
         &[Need::System(Aspect::RegistryCa)]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
         let dangles = |host: &&Host| host.system.registry_ca_dangles.known() == Some(&true);
-        facts.node_hosts().filter(dangles).map(finding).collect()
+        Ok(cx.node_hosts().filter(dangles).map(finding).collect())
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
         let mut plan = Plan::new("Pulls from registry.access.redhat.com fail again.");
-        let tasks = on_hosts::tasks(&mut plan, facts, findings, |host| {
+        let tasks = on_hosts::tasks(&mut plan, cx, findings, |host| {
             let file = FileRef::on(host, REGISTRY_CA_LINK);
             let to = format!("{}.dangling", file.name());
             Ok(Task::new(host.subject(), [Action::rename(file, to)]))
@@ -31,7 +31,7 @@ impl Check for RedHatRegistryCaMissing {
 
 fn finding(host: &Host) -> Finding {
     Finding::new(host.subject(), "Docker cannot pull from registry.access.redhat.com").with([
-        Evidence::in_file(host, REGISTRY_CA_LINK, "a link that leads nowhere"),
+        Evidence::in_file(host, REGISTRY_CA_LINK, "a broken symbolic link"),
         Evidence::in_file(host, REGISTRY_CA, "no such file"),
     ])
 }

@@ -1,7 +1,7 @@
 use super::{DEPLOYMENT_TYPES, USES_CRIO, is_enterprise};
 use crate::{
     engine::{Check, Evidence, Finding},
-    model::{Aspect, Facts, Host, Need, Selinux},
+    model::{Aspect, Cx, Host, Need, Selinux, Unknown},
 };
 
 pub struct SelinuxNotEnforcing;
@@ -19,15 +19,15 @@ impl Check for SelinuxNotEnforcing {
         ]
     }
 
-    fn can_judge(&self, facts: &Facts) -> bool {
-        facts.hosts_concerned_by(Aspect::Selinux).next().is_some()
+    fn can_judge(&self, cx: Cx) -> bool {
+        cx.hosts_concerned_by(Aspect::Selinux).next().is_some()
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let hosts = facts.hosts_concerned_by(Aspect::Selinux).filter(|host| {
-            is_enterprise(facts, host) == Some(true) && !facts.is_set_for(host, USES_CRIO)
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let hosts = cx.hosts_concerned_by(Aspect::Selinux).filter(|host| {
+            is_enterprise(cx, host) == Some(true) && !cx.is_set_for(host, USES_CRIO)
         });
-        hosts.filter_map(finding).collect()
+        Ok(hosts.filter_map(finding).collect())
     }
 }
 

@@ -11,7 +11,7 @@ const ORIGIN: &str = "openshift_deployment_type=origin";
 fn with_new_node(id: &'static str, release: &str, variables: &str) -> Case {
     let mut case = Case::healthy(id, release);
     case.with_inventory(variables, "");
-    known(&mut case.facts.cluster.nodes).remove("node2");
+    case.objects::<Node>().retain(|node| node.name != "node2");
     let host = case.host("node2");
     (host.node_config, host.units) = (Fact::Absent, Fact::Known([].into()));
     (host.hostname, host.system.is_new) = (Some("node2".into()), true);
@@ -85,7 +85,7 @@ fn a_name_is_judged_until_a_node_is_registered_under_it() {
         ("n_2", "letters"),
         ("n-.a", "letters"),
         (&long, "63"),
-        ("localhost.localdomain", "local host"),
+        ("localhost.localdomain", "is localhost"),
     ] {
         case.host("node2").hostname = Some(name.into());
         assert_eq!(case.finds(words), "node2 critical confirmed manual");
@@ -125,29 +125,31 @@ fn a_name_that_resolves_elsewhere_is_as_bad_as_the_installer_finds_it() {
 }
 
 #[test]
-fn a_host_that_has_asked_or_joined_is_not_missed() {
+fn a_host_that_has_asked_or_joined_is_not_reported() {
     let mut case = Case::healthy("node-csr-not-found", "3.11");
-    case.facts.cluster.signing_requests = Fact::Known(SigningRequests::default());
     let joining = |reach| Fact::Known(Joining { server: "api".into(), port: 8443, reach });
     case.host("node2").system.joining = joining(Reach::Filtered);
     case.is_silent();
-    known(&mut case.facts.cluster.nodes).remove("node2");
+    case.objects::<Node>().retain(|node| node.name != "node2");
     assert_eq!(case.finds("filtered"), "node2 critical confirmed manual");
     case.host("node2").system.joining = joining(Reach::Open);
     assert_eq!(case.finds("its name or its login"), "node2 critical suspected manual");
     known(&mut case.host("node2").units).remove("origin-node");
     assert_eq!(case.finds("does not stay up"), "node2 critical confirmed manual");
 
-    known(&mut case.facts.cluster.signing_requests).all.push(SigningRequest {
-        name: "node-csr-a".into(),
-        api_version: String::new(),
-        created_at: minutes_ago(1),
-        requestor: String::new(),
-        signer: None,
-        usages: Vec::new(),
-        claim: Ok(Claim { common_names: vec!["system:node:node2".into()], ..Claim::default() }),
-        decision: Decision::Pending,
-    });
+    case.add(
+        &SigningRequest::named("node-csr-a"),
+        SigningRequest {
+            name: "node-csr-a".into(),
+            api_version: String::new(),
+            created_at: minutes_ago(1),
+            requestor: String::new(),
+            signer: None,
+            usages: Vec::new(),
+            claim: Ok(Claim { common_names: vec!["system:node:node2".into()], ..Claim::default() }),
+            decision: Decision::Pending,
+        },
+    );
     case.is_silent();
 }
 
@@ -160,7 +162,7 @@ fn with_drivers(name: &str, docker: &str) -> Case {
 }
 
 #[test]
-fn the_kubelet_gives_way_unless_the_sync_pod_owns_its_config() {
+fn the_kubelet_is_changed_unless_the_sync_pod_owns_its_config() {
     with_drivers("node1", "systemd").is_silent();
     let mut case = with_drivers("node1", "cgroupfs");
     assert_eq!(case.finds("Docker has cgroupfs"), "node1 critical confirmed disruptive");
@@ -175,10 +177,10 @@ fn the_kubelet_gives_way_unless_the_sync_pod_owns_its_config() {
 #[test]
 fn docker_is_asked_for_its_driver_only_on_a_node_that_is_down() {
     let mut case = with_drivers("node1", "systemd");
-    assert_eq!(case.facts.hosts_concerned_by(Aspect::CgroupDrivers).count(), 0);
+    assert_eq!(case.facts.cx().hosts_concerned_by(Aspect::CgroupDrivers).count(), 0);
     case.node("node1").ready = false;
     known(&mut case.host("node2").units).insert("origin-node".into(), Unit::default());
-    assert_eq!(case.facts.hosts_concerned_by(Aspect::CgroupDrivers).count(), 2);
+    assert_eq!(case.facts.cx().hosts_concerned_by(Aspect::CgroupDrivers).count(), 2);
 }
 
 #[test]
@@ -202,10 +204,24 @@ fn disk_pressure_needs_only_the_api_and_a_host_adds_evidence() {
 }
 
 #[test]
-fn only_a_link_that_dangles_is_moved_aside() {
+fn only_a_link_that_dangles_is_renamed() {
     let mut case = Case::healthy("redhat-registry-ca-missing", "3.9");
     case.host("node1").system.registry_ca_dangles = Fact::Known(false);
     case.is_silent();
     case.host("node1").system.registry_ca_dangles = Fact::Known(true);
     assert_eq!(case.finds("cannot pull"), "node1 warning confirmed safe");
+}
+
+#[test]
+fn no_driver_is_changed_unless_the_files_that_decide_how_were_read() {
+    let faults: [fn(&mut Host); 3] = [
+        |host| host.node_config = Fact::Unknown("denied".into()),
+        |host| host.bootstrap = Fact::Unknown("denied".into()),
+        |host| host.master_config = Fact::Unknown("denied".into()),
+    ];
+    for fault in faults {
+        let mut case = with_drivers("node1", "cgroupfs");
+        fault(case.host("node1"));
+        assert!(case.finds("Docker has").ends_with("manual"));
+    }
 }

@@ -2,7 +2,7 @@ use itertools::Itertools;
 
 use crate::{
     engine::{Check, Evidence, Finding},
-    model::{AnsibleVersion, Facts, Need, Release},
+    model::{AnsibleVersion, Cx, Need, Release, Unknown},
 };
 
 const SUBJECT: &str = "ansible";
@@ -34,25 +34,25 @@ impl Check for AnsibleVersionUnsupported {
         false
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let Some(version) = &facts.ansible_version else {
-            return Vec::new();
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let Some(version) = cx.ansible_version() else {
+            return Ok(Vec::new());
         };
-        let refusing = ACCEPTED.iter().filter(|it| it.will_be_run(facts) && !it.includes(version));
+        let refusing = ACCEPTED.iter().filter(|it| it.will_be_run(cx) && !it.includes(version));
         let demands = refusing.map(Accepted::demand).join("; ");
         let finding = Finding::new(SUBJECT, format!("is {version}, and {demands}"))
             .with([Evidence::new("control host", format!("ansible {version}"))])
             .advising(
                 "If another host runs the playbooks, give its version with --ansible-version.",
             );
-        Vec::from_iter((!demands.is_empty()).then_some(finding))
+        Ok(Vec::from_iter((!demands.is_empty()).then_some(finding)))
     }
 }
 
 impl Accepted {
     /// An upgrade runs the playbooks of the later releases only.
-    fn will_be_run(&self, facts: &Facts) -> bool {
-        facts.releases_at_stake().is_some_and(|at_stake| {
+    fn will_be_run(&self, cx: Cx) -> bool {
+        cx.releases_at_stake().is_some_and(|at_stake| {
             self.release == at_stake.last
                 || (at_stake.first < self.release && self.release < at_stake.last)
         })

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::whitelist;
 use crate::{
     formats::inventory::{InventoryFacts, InventoryHost, Outline, Scope, Variable},
-    model::{Facts, Need, Release},
+    model::{Cx, Need, Release},
 };
 
 /// As in a playbook, `groups.nfs` is the list of that group's hosts.
@@ -72,7 +72,7 @@ impl Pattern {
 /// The inventory as one host sees it.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
-    pub facts: &'a Facts,
+    pub cx: Cx<'a>,
     pub inventory: &'a InventoryFacts,
     pub host: &'a InventoryHost,
 }
@@ -99,8 +99,8 @@ impl<'a> View<'a> {
     /// False where a vault may set it, or an older snapshot would not tell.
     pub fn surely_lacks(self, name: &str) -> bool {
         let is_collected = self.inventory.has_value_of(name) || self.inventory.has_outline_of(name);
-        let is_in_sight = is_collected && self.inventory.vaulted_file(&self.host.name).is_none();
-        self.definition(name).is_none() && (is_in_sight || name.starts_with(GROUP_PREFIX))
+        let is_readable = is_collected && self.inventory.vaulted_file(&self.host.name).is_none();
+        self.definition(name).is_none() && (is_readable || name.starts_with(GROUP_PREFIX))
     }
 }
 
@@ -132,7 +132,7 @@ impl Condition {
         }
     }
 
-    /// `None` if that turns on something unknown.
+    /// `None` if that depends on something unknown.
     pub fn holds(&self, name: &str, view: View) -> Option<bool> {
         let takes_default = matches!(self, Self::Blank | Self::NotEnabled | Self::NotDisabled);
         let Some(variable) = view.definition(name) else {
@@ -180,8 +180,8 @@ impl Condition {
             Self::LacksVersionOf(other) => {
                 !text()?.contains(text_of(other)?.trim_start_matches('v'))
             }
-            Self::BehindRunning => is_behind(view.facts.release())?,
-            Self::BehindTarget => is_behind(view.facts.upgrade_to)?,
+            Self::BehindRunning => is_behind(view.cx.release())?,
+            Self::BehindTarget => is_behind(view.cx.upgrade_to())?,
             Self::NotWhitelisted => whitelist::excludes(variable, view)?,
             Self::JsonText => *variable.outline.as_ref()? == Outline::Text { is_json: true },
             Self::OtherText => {

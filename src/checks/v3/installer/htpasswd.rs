@@ -10,8 +10,8 @@ use crate::{
     engine::{Check, Evidence, Finding, PlanOptions, subjects},
     formats::inventory::{InventoryHost, Variable, VariableChange},
     model::{
-        Facts, Host, IDENTITY_PROVIDERS, MASTER_CONFIG, Need, PASSWORD_FILE, PasswordFile,
-        RELEASES_WITH_NODE_GROUPS, Release, Role, beside, is_unmounted,
+        Cx, Host, IDENTITY_PROVIDERS, MASTER_CONFIG, Need, PASSWORD_FILE, PasswordFile,
+        RELEASES_WITH_NODE_GROUPS, Release, Role, Unknown, beside, is_unmounted,
     },
     plan::{Action, Edit, FileRef, Plan, StageKind, Task},
 };
@@ -31,24 +31,24 @@ impl Check for HtpasswdPathOutside {
         &[Need::MasterConfigs]
     }
 
-    fn judges(&self, _facts: &Facts, host: &Host) -> bool {
+    fn judges(&self, _cx: Cx, host: &Host) -> bool {
         host.is(Role::Master)
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let on_masters = facts.masters().filter_map(|master| on_master(facts, master));
-        on_masters.chain(in_inventory(facts)).collect()
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let on_masters = cx.masters().filter_map(|master| on_master(cx, master));
+        Ok(on_masters.chain(in_inventory(cx)).collect())
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], options: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], options: &PlanOptions) -> Plan {
         let mut plan = Plan::new(
             "The masters read the old file again, without the users who were added to the copy, \
              and the installer refuses the inventory again.",
         );
         let subjects = subjects(findings);
-        let masters = facts.masters().filter(|it| subjects.contains(it.subject())).collect_vec();
+        let masters = cx.masters().filter(|it| subjects.contains(it.subject())).collect_vec();
         if !masters.is_empty() {
-            let control_plane = ControlPlane::of(facts, options, &mut plan);
+            let control_plane = ControlPlane::of(cx, options, &mut plan);
             let task = |master: &&Host| {
                 let steps = plan.unless_declined(master.subject(), copying(master))?;
                 plan.unless_hindered(
@@ -59,7 +59,7 @@ impl Check for HtpasswdPathOutside {
             plan.repair("Copy the file, one master at a time", StageKind::OneAtATime, tasks);
         }
         if subjects.contains(PROVIDERS) {
-            let task = dropping_the_path(facts, &plan);
+            let task = dropping_the_path(cx, &plan);
             let task = plan.unless_declined(PROVIDERS, task);
             plan.repair(
                 "Drop the path from the inventory",
@@ -71,24 +71,24 @@ impl Check for HtpasswdPathOutside {
     }
 }
 
-fn strays(master: &Host) -> impl Iterator<Item = &PasswordFile> {
+fn unmounted_files(master: &Host) -> impl Iterator<Item = &PasswordFile> {
     let files = master.config_paths.known().into_iter().flat_map(|it| &it.password_files);
     files.filter(|file| is_unmounted(&file.path.value))
 }
 
-fn on_master(facts: &Facts, master: &Host) -> Option<Finding> {
-    strays(master).next()?;
+fn on_master(cx: Cx, master: &Host) -> Option<Finding> {
+    unmounted_files(master).next()?;
     let line = |file: &PasswordFile| {
         let text = format!("file: {}", file.path.value);
         Evidence::in_file(master, MASTER_CONFIG, text).at(file.path.line)
     };
     let summary = "its htpasswd file is outside the folders that the API's pod mounts from 3.10";
-    let finding = Finding::new(master.subject(), summary).with(strays(master).map(line));
-    if facts.release().is_some_and(|running| running >= STATIC_PODS_FROM) {
+    let finding = Finding::new(master.subject(), summary).with(unmounted_files(master).map(line));
+    if cx.release().is_some_and(|running| running >= STATIC_PODS_FROM) {
         return Some(finding);
     }
     // The upgrade to 3.10 moves a file that the installer manages.
-    let Some(listed) = facts.listing_of(master) else {
+    let Some(listed) = cx.listing_of(master) else {
         return Some(
             finding.suspected().advising(format!("Pass -i, to show whether {MANAGE} is off.")),
         );
@@ -108,22 +108,25 @@ fn copying(master: &Host) -> Result<Vec<Action>> {
         let edit = Edit::set_in_yaml_item(&IDENTITY_PROVIDERS, file.index, &key, PASSWORD_FILE);
         edit_master_config(master, edit)
     };
-    Ok([Action::copy_file(from, to)].into_iter().chain(strays(master).map(point)).collect())
+    Ok([Action::copy_file(from, to)]
+        .into_iter()
+        .chain(unmounted_files(master).map(point))
+        .collect())
 }
 
 /// A host whose providers name a file, where the installer may object to that.
-struct Naming<'a> {
+struct FileSetting<'a> {
     providers: &'a Variable,
     /// `None` for the default, which 3.10 takes for true and 3.11's check for false.
     unmanaged: Option<&'a Variable>,
 }
 
-fn namings(facts: &Facts) -> Vec<Naming<'_>> {
-    let Some(inventory) = facts.inventory.known() else {
+fn file_settings(cx: Cx<'_>) -> Vec<FileSetting<'_>> {
+    let Ok(inventory) = cx.inventory() else {
         return Vec::new();
     };
     let hosts = checked_hosts(inventory, |name| [PROVIDERS, MANAGE].contains(&name));
-    let naming = |host| {
+    let setting = |host| {
         let providers = InventoryHost::variable(host, PROVIDERS)?;
         providers.outline.as_ref()?.password_files().next()?;
         let unmanaged = host.variable(MANAGE);
@@ -131,28 +134,28 @@ fn namings(facts: &Facts) -> Vec<Naming<'_>> {
             Some(manage) => !manage.as_bool()?,
             None => inventory.vaulted_file(&host.name).is_none(),
         };
-        is_refused.then_some(Naming { providers, unmanaged })
+        is_refused.then_some(FileSetting { providers, unmanaged })
     };
-    hosts.into_iter().filter_map(naming).collect()
+    hosts.into_iter().filter_map(setting).collect()
 }
 
-fn in_inventory(facts: &Facts) -> Option<Finding> {
-    let namings = namings(facts);
-    let is_unmanaged = namings.iter().map(|it| it.unmanaged.is_some()).max()?;
-    let refusers = Refusers::among(facts, minors(if is_unmanaged { 10 } else { 11 }, 11))?;
+fn in_inventory(cx: Cx) -> Option<Finding> {
+    let file_settings = file_settings(cx);
+    let is_unmanaged = file_settings.iter().map(|it| it.unmanaged.is_some()).max()?;
+    let refusers = Refusers::among(cx, minors(if is_unmanaged { 10 } else { 11 }, 11))?;
     let finding = refusers.finding(PROVIDERS, "names the file of an htpasswd provider");
-    let lines = namings.iter().flat_map(|it| it.unmanaged.into_iter().chain([it.providers]));
-    Some(with_lines(Finding { advice: warning(facts), ..finding }, lines.map(Evidence::from)))
+    let lines = file_settings.iter().flat_map(|it| it.unmanaged.into_iter().chain([it.providers]));
+    Some(with_lines(Finding { advice: warning(cx), ..finding }, lines.map(Evidence::from)))
 }
 
-fn warning(facts: &Facts) -> Option<String> {
-    breakage(facts, STATIC_PODS_FROM, "refuse the provider")
+fn warning(cx: Cx) -> Option<String> {
+    breakage(cx, STATIC_PODS_FROM, "refuse the provider")
 }
 
 /// The installer then assumes its own path, so the users must be there first.
-fn dropping_the_path(facts: &Facts, plan: &Plan) -> Result<Task> {
-    let namings = namings(facts);
-    let unmanaged = namings.iter().filter(|it| it.unmanaged.is_some());
+fn dropping_the_path(cx: Cx, plan: &Plan) -> Result<Task> {
+    let file_settings = file_settings(cx);
+    let unmanaged = file_settings.iter().filter(|it| it.unmanaged.is_some());
     let mut paths =
         unmanaged.flat_map(|it| &it.providers.outline).flat_map(|it| it.password_files());
     let is_ready = |master: &Host| {
@@ -166,11 +169,11 @@ fn dropping_the_path(facts: &Facts, plan: &Plan) -> Result<Task> {
                 .is_some_and(|it| it.password_files.iter().all(is_in_place))
     };
     ensure!(
-        paths.all(|path| path == PASSWORD_FILE) || facts.masters().all(is_ready),
+        paths.all(|path| path == PASSWORD_FILE) || cx.masters().all(is_ready),
         "First every master must read its users from {PASSWORD_FILE}; \
-         `apply` sees to that where it reaches the masters."
+         `apply` does that if it can reach the masters."
     );
-    let inventory = facts.inventory.known().context("the inventory was not read")?;
+    let inventory = cx.inventory()?;
     let steps = change_everywhere(inventory, PROVIDERS, VariableChange::DropPasswordFiles)?;
-    Ok(Task::new(PROVIDERS, warned(steps, warning(facts).as_ref())))
+    Ok(Task::new(PROVIDERS, warned(steps, warning(cx).as_ref())))
 }

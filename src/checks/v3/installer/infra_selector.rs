@@ -11,8 +11,8 @@ use crate::{
     checks::v3::inventory::{GROUPS_VARIABLE, OLD_LABELS, labels_in, redefine},
     engine::{Check, Evidence, Finding, PlanOptions},
     model::{
-        Facts, Host, Labels, MASTER_CONFIG, Need, RELEASES_WITH_NODE_GROUPS, format_labels,
-        parse_labels, selects,
+        Cx, Host, Kind, Labels, MASTER_CONFIG, Need, Node, RELEASES_WITH_NODE_GROUPS, Unknown,
+        format_labels, parse_labels, selects,
     },
     plan::{Plan, StageKind, Task},
 };
@@ -61,18 +61,18 @@ impl Check for InfraSelectorUnmatched {
     }
 
     fn also_uses(&self) -> &'static [Need] {
-        &[Need::Nodes, Need::MasterConfigs]
+        &[Node::NEED, Need::MasterConfigs]
     }
 
-    fn judges(&self, _facts: &Facts, _host: &Host) -> bool {
+    fn judges(&self, _cx: Cx, _host: &Host) -> bool {
         false
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let Some(nodes) = schedulable::labels(facts) else {
-            return Vec::new();
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let Some(nodes) = schedulable::labels(cx) else {
+            return Ok(Vec::new());
         };
-        let selectors = selectors(facts).into_iter().filter(|it| !it.is_met_by(&nodes));
+        let selectors = selectors(cx).into_iter().filter(|it| !it.is_met_by(&nodes));
         let by_variable =
             selectors.into_group_map_by(|it| (it.variable, format_labels(&it.labels)));
         let finding = |((variable, labels), selectors): (_, Vec<Selector>)| {
@@ -82,15 +82,15 @@ impl Check for InfraSelectorUnmatched {
             let finding =
                 Finding::new(variable, summary).with(selectors.into_iter().flat_map(|it| it.line));
             // Node objects may have labels that the inventory does not show.
-            if facts.cluster.nodes.known().is_some() { finding } else { finding.suspected() }
+            if cx.all::<Node>().is_ok() { finding } else { finding.suspected() }
         };
-        merged(by_variable.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)).map(finding))
+        Ok(merged(by_variable.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)).map(finding)))
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
         let mut plan = Plan::new("The selectors match no node again.");
         let task =
-            |it: &&Finding| plan.unless_declined(&it.subject, modernising(facts, &it.subject)?);
+            |it: &&Finding| plan.unless_declined(&it.subject, replace_old_label(cx, &it.subject)?);
         let tasks = findings.iter().filter_map(task).collect();
         plan.repair("Select the infra nodes by their role", StageKind::OneAtATime, tasks);
         plan
@@ -98,13 +98,13 @@ impl Check for InfraSelectorUnmatched {
 }
 
 /// `None` unless it is the selector of 3.9, and the nodes have the label that replaced it.
-fn modernising(facts: &Facts, name: &str) -> Option<Result<Task>> {
-    let definition = facts.cluster_definition(name).filter(|_| name != PROJECTS)?;
+fn replace_old_label(cx: Cx, name: &str) -> Option<Result<Task>> {
+    let definition = cx.cluster_definition(name).filter(|_| name != PROJECTS)?;
     let is_due = definition.as_str()? == OLD_INFRA_LABEL
-        && facts.releases_at_stake()?.first >= RELEASES_WITH_NODE_GROUPS.first
-        && schedulable::labels(facts)?.iter().any(|it| selects(&parse_labels(INFRA_LABEL), it));
-    let steps =
-        redefine(facts.inventory.known().filter(|_| is_due)?, name, definition, INFRA_LABEL);
+        && cx.releases_at_stake()?.first >= RELEASES_WITH_NODE_GROUPS.first
+        // The inventory's node groups are enough to show the label while the API is down.
+ && schedulable::labels(cx.optional())?.iter().any(|it| selects(&parse_labels(INFRA_LABEL), it));
+    let steps = redefine(cx.inventory().ok().filter(|_| is_due)?, name, definition, INFRA_LABEL);
     Some(steps.map(|steps| Task::new(name, steps)))
 }
 
@@ -121,32 +121,32 @@ impl Selector {
     }
 }
 
-fn selectors(facts: &Facts) -> Vec<Selector> {
-    let in_effect = facts.masters().filter_map(|master| {
+fn selectors(cx: Cx) -> Vec<Selector> {
+    let in_effect = cx.masters().filter_map(|master| {
         let selector = &master.master_config.known()?.default_node_selector;
         let text = format!("defaultNodeSelector: {selector}");
         let line = Some(Evidence::in_file(master, MASTER_CONFIG, text));
         let [.., Workload { name: workload, .. }] = WORKLOADS;
         Some(Selector { workload, variable: PROJECTS, labels: equalities(selector)?, line })
     });
-    WORKLOADS.iter().filter_map(|it| it.selector(facts)).chain(in_effect).collect()
+    WORKLOADS.iter().filter_map(|it| it.selector(cx)).chain(in_effect).collect()
 }
 
 impl Workload {
-    fn selector(&self, facts: &Facts) -> Option<Selector> {
-        let switch = self.switch.and_then(|name| facts.cluster_definition(name));
+    fn selector(&self, cx: Cx) -> Option<Selector> {
+        let switch = self.switch.and_then(|name| cx.cluster_definition(name));
         switch.map_or(Some(true), |switch| switch.as_bool()).filter(|is_on| *is_on)?;
-        let set = self.selectors.iter().find_map(|it| Some((*it, facts.cluster_definition(it)?)));
+        let set = self.selectors.iter().find_map(|it| Some((*it, cx.cluster_definition(it)?)));
         let (variable, labels, line) = match set {
             Some((name, definition)) => {
                 let labels = labels_in(definition).or_else(|| equalities(definition.as_str()?))?;
                 (name, labels, Some(definition.into()))
             }
             None if self.selectors.contains(&INFRA) => {
-                let inventory = facts.inventory.known().filter(|it| it.has_value_of(INFRA))?;
+                let inventory = cx.inventory().ok().filter(|it| it.has_value_of(INFRA))?;
                 let master = inventory.members("masters").next()?;
                 inventory.vaulted_file(&master.name).is_none().then_some(())?;
-                let has_roles = facts.releases_at_stake()?.last >= RELEASES_WITH_NODE_GROUPS.first;
+                let has_roles = cx.releases_at_stake()?.last >= RELEASES_WITH_NODE_GROUPS.first;
                 let default = if has_roles { INFRA_LABEL } else { OLD_INFRA_LABEL };
                 let node = inventory.members("nodes").next().unwrap_or(master);
                 (INFRA, parse_labels(default), Evidence::listing(node, "nodes"))

@@ -8,7 +8,9 @@ use crate::{
     },
     engine::{Check, Evidence, Finding, PlanOptions, Severity, subjects},
     formats::inventory::{InventoryEdit, InventoryFacts, InventoryHost},
-    model::{Facts, Host, NODE_GROUP_VARIABLE, Need, RELEASES_WITH_NODE_GROUPS, Role},
+    model::{
+        Cx, Host, Kind, NODE_GROUP_VARIABLE, Need, Node, RELEASES_WITH_NODE_GROUPS, Role, Unknown,
+    },
     plan::{Plan, StageKind, Task},
 };
 
@@ -27,19 +29,19 @@ impl Check for MasterNotInNodes {
             Need::Variable(GROUPS_VARIABLE),
             Need::Variable(USE_CRIO),
             Need::Variable(OLD_LABELS),
-            Need::Nodes,
+            Node::NEED,
             Need::Bootstrap,
         ]
     }
 
-    fn judges(&self, facts: &Facts, host: &Host) -> bool {
-        host.is(Role::Master) && facts.may_list(host)
+    fn judges(&self, cx: Cx, host: &Host) -> bool {
+        host.is(Role::Master) && cx.may_list(host)
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
         let finding = |master: Unlisted| {
             let missing = format!("is in [{}] and not in [{}]", master.masters, master.nodes);
-            let finding = if needs_a_kubelet(facts) {
+            let finding = if needs_a_kubelet(cx) {
                 let effect = "and from 3.10 a master's own kubelet runs its control plane";
                 Finding::new(&master.subject, format!("{missing}, {effect}"))
             } else {
@@ -49,22 +51,22 @@ impl Check for MasterNotInNodes {
             };
             finding.with(Evidence::listing(master.host, master.masters))
         };
-        unlisted(facts).into_iter().map(finding).collect()
+        Ok(unlisted(cx).into_iter().map(finding).collect())
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
         let mut plan = Plan::new("The installer sets up no node on these masters again.");
         let subjects = subjects(findings);
-        let masters = unlisted(facts).into_iter().filter(|it| subjects.contains(&*it.subject));
-        let tasks = masters.filter_map(|it| plan.unless_declined(&it.subject, it.listing(facts)));
+        let masters = unlisted(cx).into_iter().filter(|it| subjects.contains(&*it.subject));
+        let tasks = masters.filter_map(|it| plan.unless_declined(&it.subject, it.listing(cx)));
         let tasks = tasks.collect();
         plan.repair("Add the masters to the nodes", StageKind::OneAtATime, tasks);
         plan
     }
 }
 
-fn needs_a_kubelet(facts: &Facts) -> bool {
-    Refusers::among(facts, RELEASES_WITH_NODE_GROUPS).is_some()
+fn needs_a_kubelet(cx: Cx) -> bool {
+    Refusers::among(cx, RELEASES_WITH_NODE_GROUPS).is_some()
 }
 
 struct Unlisted<'a> {
@@ -76,8 +78,8 @@ struct Unlisted<'a> {
 }
 
 /// A file with no `nodes` at all is a part of an inventory, or a list of hosts to reach.
-fn unlisted(facts: &Facts) -> Vec<Unlisted<'_>> {
-    let Some(inventory) = facts.inventory.known().filter(|it| it.has_group("nodes")) else {
+fn unlisted(cx: Cx<'_>) -> Vec<Unlisted<'_>> {
+    let Some(inventory) = cx.inventory().ok().filter(|it| it.has_group("nodes")) else {
         return Vec::new();
     };
     let masters = GROUPS.into_iter().flat_map(|(masters, nodes)| {
@@ -85,42 +87,42 @@ fn unlisted(facts: &Facts) -> Vec<Unlisted<'_>> {
         outsiders.map(move |host| Unlisted {
             inventory,
             host,
-            subject: facts.subject_for(&host.name),
+            subject: cx.subject_for(&host.name),
             masters,
             nodes,
         })
     });
     // One machine may be listed under two names.
     let is_a_node = |master: &Unlisted| {
-        node_members(inventory).any(|node| facts.is_name_of(&node.name, &master.subject))
+        node_members(inventory).any(|node| cx.is_name_of(&node.name, &master.subject))
     };
     masters.filter(|master| !is_a_node(master)).collect()
 }
 
 impl Unlisted<'_> {
-    fn listing(&self, facts: &Facts) -> Result<Task> {
+    fn listing(&self, cx: Cx) -> Result<Task> {
         let (host, group) = (self.host.name.clone(), self.nodes.to_owned());
         let mut steps = edit_steps(self.inventory, InventoryEdit::AddToGroup { host, group })?;
-        // A value that it inherits may give way to the one for all nodes.
+        // A value that it inherits may be overridden by the one for all nodes.
         let has_own_group = self.host.variable(NODE_GROUP_VARIABLE).is_some_and(|variable| {
             variable.scope == crate::formats::inventory::Scope::Host(self.host.name.clone())
         });
-        if needs_a_kubelet(facts) && !has_own_group {
-            let group = self.node_group(facts).with_context(|| {
-                format!("no one node group fits it; add it to [{}] with its group", self.nodes)
+        if needs_a_kubelet(cx) && !has_own_group {
+            let group = self.node_group(cx).with_context(|| {
+                format!("no single node group fits it; add it to [{}] with its group", self.nodes)
             })?;
             steps.extend(set_host_variable(self.inventory, self.host, NODE_GROUP_VARIABLE, group)?);
         }
         Ok(Task::new(&self.subject, steps))
     }
 
-    fn node_group(&self, facts: &Facts) -> Option<String> {
-        let definitions = GroupDefinitions::of(facts)?;
+    fn node_group(&self, cx: Cx) -> Option<String> {
+        let definitions = GroupDefinitions::of(cx)?;
         let inherited = self.host.variable(NODE_GROUP_VARIABLE).and_then(|it| it.as_str());
         let inherited = inherited.and_then(|name| definitions.get(name));
         let group = inherited
             .filter(|group| group.roles().contains("master"))
-            .or_else(|| group_for(facts, self.host, &roles_of(facts, self.host), &definitions));
+            .or_else(|| group_for(cx, self.host, &roles_of(cx, self.host), &definitions));
         Some(group?.name.clone())
     }
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::{
     checks::v3::inventory::{GROUPS_VARIABLE, GroupDefinitions, default_groups, define_groups},
     engine::{Check, Evidence, Finding, PlanOptions},
-    model::{Facts, Host, Need, ROLE_LABEL_PREFIX},
+    model::{Cx, Host, Need, ROLE_LABEL_PREFIX, Unknown},
     plan::{Plan, StageKind, Task},
 };
 
@@ -19,28 +19,28 @@ impl Check for NodeGroupsInvalid {
         &[Need::Variable(GROUPS_VARIABLE)]
     }
 
-    fn judges(&self, _facts: &Facts, _host: &Host) -> bool {
+    fn judges(&self, _cx: Cx, _host: &Host) -> bool {
         false
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
         let finding = || {
-            let faults = Faults::of(facts)?;
+            let faults = Faults::of(cx)?;
             let roles = faults
                 .missing_roles
                 .iter()
                 .map(|role| format!("no group has the label {ROLE_LABEL_PREFIX}{role}=true"));
             let summary = faults.of_form.iter().cloned().chain(roles).unique().join("; ");
-            let line = facts.cluster_definition(GROUPS_VARIABLE).map(Evidence::from);
+            let line = cx.cluster_definition(GROUPS_VARIABLE).map(Evidence::from);
             (!summary.is_empty()).then(|| Finding::new(GROUPS_VARIABLE, summary).with(line))
         };
-        finding().into_iter().collect()
+        Ok(finding().into_iter().collect())
     }
 
-    fn plan(&self, facts: &Facts, _findings: &[&Finding], _options: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, _findings: &[&Finding], _options: &PlanOptions) -> Plan {
         let mut plan = Plan::new("The installer refuses the node groups again.");
-        if let Some(faults) = Faults::of(facts).filter(|faults| faults.of_form.is_empty()) {
-            let task = plan.unless_declined(GROUPS_VARIABLE, faults.adding_defaults(facts));
+        if let Some(faults) = Faults::of(cx).filter(|faults| faults.of_form.is_empty()) {
+            let task = plan.unless_declined(GROUPS_VARIABLE, faults.adding_defaults(cx));
             plan.repair("Add the default groups", StageKind::OneAtATime, Vec::from_iter(task));
         }
         plan
@@ -55,9 +55,9 @@ struct Faults {
 
 impl Faults {
     /// `None` where the groups are the defaults, unknown, or `inventory-syntax`'s to report.
-    fn of(facts: &Facts) -> Option<Self> {
-        let variable = facts.cluster_definition(GROUPS_VARIABLE)?;
-        if facts.inventory.known()?.is_in_doubt(GROUPS_VARIABLE, variable) {
+    fn of(cx: Cx) -> Option<Self> {
+        let variable = cx.cluster_definition(GROUPS_VARIABLE)?;
+        if cx.inventory().ok()?.is_in_doubt(GROUPS_VARIABLE, variable) {
             return None;
         }
         let value = variable.structured()?;
@@ -78,8 +78,8 @@ impl Faults {
     }
 
     /// A group that no node is in changes nothing but the installer's verdict.
-    fn adding_defaults(&self, facts: &Facts) -> Result<Task> {
-        let definitions = GroupDefinitions::of(facts).context("write it as a plain list")?;
+    fn adding_defaults(&self, cx: Cx) -> Result<Task> {
+        let definitions = GroupDefinitions::of(cx).context("write it as a plain list")?;
         let names =
             self.missing_roles.iter().map(|role| format!("node-config-{role}")).collect_vec();
         for name in &names {
@@ -87,7 +87,7 @@ impl Faults {
         }
         let defaults = default_groups();
         let missing = defaults.iter().filter(|group| names.contains(&group.name));
-        Ok(Task::new(GROUPS_VARIABLE, define_groups(facts, Some(&definitions), missing)?))
+        Ok(Task::new(GROUPS_VARIABLE, define_groups(cx, Some(&definitions), missing)?))
     }
 }
 

@@ -9,36 +9,34 @@ use crate::{
         group_name, labels_in, node_members, roles_of, set_host_variable,
     },
     formats::inventory::{InventoryFacts, InventoryHost},
-    model::{Facts, Labels, NODE_GROUP_VARIABLE, selects},
+    model::{Cx, Labels, NODE_GROUP_VARIABLE, RELEASES_WITH_NODE_GROUPS, selects},
     plan::Action,
 };
 
 const COMPUTE: &str = "compute";
 const DEFAULT_COMPUTE_GROUP: &str = "node-config-compute";
-const LONGEST_SUFFIX: usize = 40;
+const MAX_SUFFIX_LENGTH: usize = 40;
 
 /// The steps after which no node needs the variable.
-pub fn move_into_groups(facts: &Facts, inventory: &InventoryFacts) -> Result<Vec<Action>> {
-    let definitions = GroupDefinitions::of(facts)
+pub fn move_into_groups(cx: Cx, inventory: &InventoryFacts) -> Result<Vec<Action>> {
+    let definitions = GroupDefinitions::of(cx)
         .with_context(|| format!("{GROUPS_VARIABLE} cannot be read, so move the labels by hand"))?;
     let mut groups = Groups { known: &definitions, new: Vec::new(), used: Vec::new() };
     let mut moves = Vec::new();
     for host in node_members(inventory) {
         let Some(variable) = host.variable(OLD_LABELS) else { continue };
-        let unclear = |what| format!("{} has no plain {what}; move its labels by hand", host.name);
+        let unclear =
+            |what| format!("{} has no readable {what}; move its labels by hand", host.name);
         let labels = labels_in(variable).with_context(|| unclear("dictionary of labels"))?;
         let present = group_name(inventory, host).with_context(|| unclear("node group"))?;
         let base = match present.as_str() {
-            "" => group_of_role(facts, host, &definitions),
+            "" => group_of_role(cx, host, &definitions),
             name => definitions.get(name),
         };
         let name = groups.name_for(base.with_context(|| unclear("node group"))?, &labels);
         if name != present {
             ensure!(
-                facts
-                    .host(&host.name)
-                    .and_then(|it| it.bootstrap_group())
-                    .is_none_or(|it| it == name),
+                running_group(cx, host).is_none_or(|it| it == name),
                 "{} runs in a node group without these labels, and has ignored them since 3.10; \
                  add them to that group, or remove them",
                 host.name
@@ -46,19 +44,28 @@ pub fn move_into_groups(facts: &Facts, inventory: &InventoryFacts) -> Result<Vec
             moves.extend(set_host_variable(inventory, host, NODE_GROUP_VARIABLE, name)?);
         }
     }
-    let mut steps = define_groups(facts, Some(&definitions), groups.to_define())?;
+    let mut steps = define_groups(cx, Some(&definitions), groups.to_define())?;
     steps.extend(moves);
     Ok(steps)
 }
 
+/// From 3.10 a host that failed refuses the plan. The user may leave the hosts out to edit offline.
+fn running_group<'a>(cx: Cx<'a>, host: &InventoryHost) -> Option<&'a str> {
+    let host = cx.host(&host.name)?;
+    if cx.release().is_none_or(|release| release >= RELEASES_WITH_NODE_GROUPS.first) {
+        cx.fact(host, &host.bootstrap).ok()?;
+    }
+    host.bootstrap_group()
+}
+
 /// As in the upgrade to 3.9, a node with no other role is a compute node.
 fn group_of_role<'d>(
-    facts: &Facts,
+    cx: Cx,
     host: &InventoryHost,
     definitions: &'d GroupDefinitions,
 ) -> Option<&'d GroupDefinition> {
-    let roles = Some(roles_of(facts, host)).filter(|roles| !roles.is_empty());
-    group_for(facts, host, &roles.unwrap_or([COMPUTE].into()), definitions)
+    let roles = Some(roles_of(cx, host)).filter(|roles| !roles.is_empty());
+    group_for(cx, host, &roles.unwrap_or([COMPUTE].into()), definitions)
 }
 
 struct Groups<'d> {
@@ -100,11 +107,11 @@ impl<'d> Groups<'d> {
 
 /// A ConfigMap is named after the group, so it keeps to what a DNS label may hold.
 fn suffix(labels: &Labels) -> String {
-    let telling = labels.iter().flat_map(|(key, value)| [key, value]).filter(|it| *it != "true");
-    let words = telling.flat_map(|text| {
+    let parts = labels.iter().flat_map(|(key, value)| [key, value]).filter(|it| *it != "true");
+    let words = parts.flat_map(|text| {
         text.rsplit('/').next().unwrap_or_default().split(|c: char| !c.is_ascii_alphanumeric())
     });
     let mut suffix = words.filter(|word| !word.is_empty()).join("-").to_lowercase();
-    suffix.truncate(LONGEST_SUFFIX);
+    suffix.truncate(MAX_SUFFIX_LENGTH);
     Some(suffix.trim_end_matches('-')).filter(|it| !it.is_empty()).unwrap_or("labelled").to_owned()
 }

@@ -1,16 +1,16 @@
-//! What the installer's refusals share: whom it checks, in which releases, and how that is told.
+//! Shared by these checks: which hosts the installer checks, in which releases, and the findings.
 
 use itertools::Itertools;
 
 use crate::{
     engine::{Evidence, Finding, Severity},
     formats::inventory::{InventoryFacts, InventoryHost},
-    model::{Facts, Release, Releases},
+    model::{Cx, Release, Releases},
     plan::{Action, Impact, Step},
 };
 
 /// A variable may be set on the line of each of thousands of hosts.
-const MOST_LINES: usize = 20;
+const MAX_LINES: usize = 20;
 const CHECKED_GROUPS: [&str; 8] =
     ["masters", "nodes", "etcd", "lb", "nfs", "new_masters", "new_nodes", "new_etcd"];
 
@@ -19,7 +19,7 @@ pub const fn minors(first: u16, last: u16) -> Releases {
     Releases { first: Release::new(3, first), last: Release::new(3, last) }
 }
 
-/// The hosts whose variables the installer checks: one for each way of seeing those that matter.
+/// The hosts whose variables the installer checks: one for each set of values of those that matter.
 pub fn checked_hosts(
     inventory: &InventoryFacts,
     matters: impl Fn(&str) -> bool,
@@ -37,12 +37,12 @@ pub struct Refusers {
 }
 
 impl Refusers {
-    pub fn among(facts: &Facts, rule: Releases) -> Option<Self> {
-        let at_stake = facts.releases_at_stake().filter(|at_stake| at_stake.overlaps(rule))?;
+    pub fn among(cx: Cx, rule: Releases) -> Option<Self> {
+        let at_stake = cx.releases_at_stake().filter(|at_stake| at_stake.overlaps(rule))?;
         let releases =
             Releases { first: at_stake.first.max(rule.first), last: at_stake.last.min(rule.last) };
         // Node groups alone do not tell 3.10 from 3.11, so then the rule must be in both.
-        let is_certain = facts.upgrade_to.is_some() || releases == at_stake;
+        let is_certain = cx.upgrade_to().is_some() || releases == at_stake;
         let are_left_behind = releases.last == at_stake.first && at_stake.first < at_stake.last;
         is_certain.then_some(Self { releases, are_left_behind })
     }
@@ -62,9 +62,9 @@ pub fn with_lines(mut finding: Finding, lines: impl IntoIterator<Item = Evidence
     let mut lines = lines.into_iter().collect_vec();
     lines.sort_by(|a, b| (&a.source, a.line, &a.text).cmp(&(&b.source, b.line, &b.text)));
     lines.dedup();
-    if lines.len() > MOST_LINES {
-        finding.summary += &format!(" (the first {MOST_LINES} of {} places)", lines.len());
-        lines.truncate(MOST_LINES);
+    if lines.len() > MAX_LINES {
+        finding.summary += &format!(" (the first {MAX_LINES} of {} places)", lines.len());
+        lines.truncate(MAX_LINES);
     }
     finding.with(lines)
 }
@@ -89,15 +89,15 @@ pub fn merged(findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
 }
 
 /// A warning for a change that only the playbooks from `understood_from` on can work with.
-pub fn breakage(facts: &Facts, understood_from: Release, effect: &str) -> Option<String> {
-    let running = facts.release().filter(|running| *running < understood_from)?;
+pub fn breakage(cx: Cx, understood_from: Release, effect: &str) -> Option<String> {
+    let running = cx.release().filter(|running| *running < understood_from)?;
     Some(format!(
         "After this fix the playbooks of {running} {effect}. Apply it just before the upgrade \
          to {understood_from}, or keep a copy of the inventory for them."
     ))
 }
 
-/// With a warning, the steps are no longer a safe fix, and need the operator's consent.
+/// With a warning, the steps are no longer a safe fix, and need the user's consent.
 pub fn warned(actions: Vec<Action>, breakage: Option<&String>) -> Vec<Step> {
     let warn = |action: Action| action.with(breakage.cloned().map(Impact::BreaksPlaybooks));
     actions.into_iter().map(warn).collect()

@@ -13,7 +13,7 @@ use crate::{
     checks::v3::inventory::{GROUPS_VARIABLE, USE_CRIO, change_everywhere},
     engine::{Check, Evidence, Finding, PlanOptions},
     formats::inventory::{InventoryFacts, Variable, VariableChange},
-    model::{Facts, Host, Need, Release, Releases},
+    model::{Cx, Host, Kind, Need, Node, Release, Releases, Unknown},
     plan::{Plan, StageKind, Task},
 };
 
@@ -58,36 +58,36 @@ impl Check for RemovedVariable {
     }
 
     fn also_uses(&self) -> &'static [Need] {
-        &[Need::Variable(GROUPS_VARIABLE), Need::Variable(USE_CRIO), Need::Nodes, Need::Bootstrap]
+        &[Need::Variable(GROUPS_VARIABLE), Need::Variable(USE_CRIO), Node::NEED, Need::Bootstrap]
     }
 
-    fn judges(&self, _facts: &Facts, _host: &Host) -> bool {
+    fn judges(&self, _cx: Cx, _host: &Host) -> bool {
         false
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let inventory = facts.inventory.known().into_iter();
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let inventory = cx.inventory().ok().into_iter();
         let hosts = inventory.flat_map(|it| checked_hosts(it, |name| BY_NAME.contains_key(name)));
         let found = hosts.flat_map(|host| host.variables());
         let found = found.filter(|(name, _)| BY_NAME.contains_key(name)).into_group_map();
         let finding = |(name, definitions): (&str, Vec<&Variable>)| {
             let removal = BY_NAME[name];
-            let mut finding = Refusers::among(facts, removal.releases)?.finding(name, "is set");
+            let mut finding = Refusers::among(cx, removal.releases)?.finding(name, "is set");
             if let Some(successor) = &removal.variables[name] {
                 finding.summary += &format!("; use {successor}");
             }
-            finding.advice = removal.advice(facts);
+            finding.advice = removal.advice(cx);
             Some(with_lines(finding, definitions.into_iter().map(Evidence::from)))
         };
-        found.into_iter().sorted_by_key(|(name, _)| *name).filter_map(finding).collect()
+        Ok(found.into_iter().sorted_by_key(|(name, _)| *name).filter_map(finding).collect())
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
         let mut plan = Plan::new("The installer refuses the inventory again.");
         let task = |finding: &&Finding| {
             let name = finding.subject.as_str();
             let removal = BY_NAME.get(name).filter(|it| !matches!(it.remedy, Remedy::Advise(_)))?;
-            plan.unless_declined(name, removal.task(facts, facts.inventory.known()?, name))
+            plan.unless_declined(name, removal.task(cx, cx.inventory().ok()?, name))
         };
         let tasks = findings.iter().filter_map(task).collect();
         plan.repair("Replace the removed variables", StageKind::OneAtATime, tasks);
@@ -97,28 +97,28 @@ impl Check for RemovedVariable {
 
 impl Removal {
     /// How to replace it by hand, or what the fix does to the running release's playbooks.
-    fn advice(&self, facts: &Facts) -> Option<String> {
+    fn advice(&self, cx: Cx) -> Option<String> {
         let (minor, effect) = match &self.remedy {
             Remedy::Advise(advice) => return Some(advice.clone()),
             Remedy::Rename => (7, "may ignore the setting"),
             Remedy::Drop => (11, "no longer replace a host's registry credentials"),
             Remedy::Regroup => (10, "no longer label the nodes"),
         };
-        breakage(facts, Release::new(3, minor), effect)
+        breakage(cx, Release::new(3, minor), effect)
     }
 
-    fn task(&self, facts: &Facts, inventory: &InventoryFacts, name: &str) -> Result<Task> {
+    fn task(&self, cx: Cx, inventory: &InventoryFacts, name: &str) -> Result<Task> {
         let mut steps = Vec::new();
         let change = match (&self.remedy, &self.variables[name]) {
             (Remedy::Rename, Some(successor)) => renaming(inventory, name, successor)?,
             (Remedy::Regroup, _) => {
-                steps = node_labels::move_into_groups(facts, inventory)?;
+                steps = node_labels::move_into_groups(cx, inventory)?;
                 VariableChange::Remove
             }
             _ => VariableChange::Remove,
         };
         steps.extend(change_everywhere(inventory, name, change)?);
-        Ok(Task::new(name, warned(steps, self.advice(facts).as_ref())))
+        Ok(Task::new(name, warned(steps, self.advice(cx).as_ref())))
     }
 }
 

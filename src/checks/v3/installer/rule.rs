@@ -10,7 +10,7 @@ use super::{
 use crate::{
     engine::{Evidence, Finding, Severity},
     formats::inventory::InventoryHost,
-    model::{Facts, Need, Releases},
+    model::{Cx, Need, Releases},
 };
 
 #[derive(Deserialize)]
@@ -25,7 +25,7 @@ pub struct Rule {
     is: Condition,
     /// What must hold of other variables too.
     #[serde(default, rename = "while")]
-    circumstances: IndexMap<String, Condition>,
+    other_conditions: IndexMap<String, Condition>,
     says: String,
     /// For what the installer's checks let pass, or leave to a later step.
     severity: Option<Severity>,
@@ -33,7 +33,7 @@ pub struct Rule {
     #[serde(default)]
     suspected: bool,
     advice: Option<String>,
-    /// The value that mends it. `{}` stands for the present one.
+    /// The value that fixes it. `{}` stands for the present one.
     pub correction: Option<String>,
     /// For the tests: lines of `[OSEv3:vars]` that break the rule. `$` stands for the variable.
     #[cfg_attr(not(test), expect(dead_code))]
@@ -46,13 +46,13 @@ pub struct Rule {
 impl Rule {
     pub fn needs(&'static self) -> impl Iterator<Item = Need> {
         let own = self.variables.iter().map(|name| (name, &self.is));
-        own.chain(&self.circumstances).flat_map(|(name, condition)| condition.needs(name))
+        own.chain(&self.other_conditions).flat_map(|(name, condition)| condition.needs(name))
     }
 
     /// The views in which the variable surely breaks the rule.
     pub fn breaches<'a>(&self, name: &str, views: &[View<'a>]) -> Vec<View<'a>> {
         let is_broken = |view: &View| {
-            let others = self.circumstances.iter().map(|(name, it)| (name.as_str(), it));
+            let others = self.other_conditions.iter().map(|(name, it)| (name.as_str(), it));
             let mut conditions = [(name, &self.is)].into_iter().chain(others);
             self.group.as_ref().is_none_or(|group| view.host.is_in(group))
                 && conditions.all(|(name, condition)| condition.holds(name, *view) == Some(true))
@@ -60,8 +60,8 @@ impl Rule {
         views.iter().copied().filter(is_broken).collect()
     }
 
-    pub fn findings(&self, facts: &Facts, views: &[View]) -> Vec<Finding> {
-        let Some(refusers) = Refusers::among(facts, self.releases) else {
+    pub fn findings(&self, cx: Cx, views: &[View]) -> Vec<Finding> {
+        let Some(refusers) = Refusers::among(cx, self.releases) else {
             return Vec::new();
         };
         let finding = |name: &String| {
@@ -81,7 +81,7 @@ impl Rule {
 
     /// The definitions that take part.
     fn lines(&self, name: &str, view: View) -> Vec<Evidence> {
-        let others = self.circumstances.keys().map(String::as_str).chain(self.is.peers());
+        let others = self.other_conditions.keys().map(String::as_str).chain(self.is.peers());
         let definitions = others.chain([name]).filter_map(|name| view.definition(name));
         definitions.map(|definition| Evidence::from(&*definition)).collect()
     }

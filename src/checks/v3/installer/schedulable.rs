@@ -4,8 +4,8 @@ use crate::{
     checks::v3::inventory::{GroupDefinitions, OLD_LABELS, group_name, labels_in, node_members},
     formats::inventory::InventoryHost,
     model::{
-        Facts, Labels, NODE_GROUP_VARIABLE, RELEASES_WITH_NODE_GROUPS, ROLE_LABEL_PREFIX, Release,
-        Releases,
+        Cx, Labels, NODE_GROUP_VARIABLE, Node, RELEASES_WITH_NODE_GROUPS, ROLE_LABEL_PREFIX,
+        Release, Releases,
     },
 };
 
@@ -14,26 +14,26 @@ pub const SCHEDULABLE: &str = "openshift_schedulable";
 const ROLES_FROM: Release = Release::new(3, 9);
 
 /// `None` if there is no node at all, or one whose labels cannot be known.
-pub fn labels(facts: &Facts) -> Option<Vec<Labels>> {
-    let releases = facts.releases_at_stake()?;
-    let definitions = GroupDefinitions::of(facts);
-    let members = facts.inventory.known().into_iter().flat_map(node_members);
-    let hosts = match facts.cluster.nodes.known() {
+pub fn labels(cx: Cx) -> Option<Vec<Labels>> {
+    let releases = cx.releases_at_stake()?;
+    let definitions = GroupDefinitions::of(cx);
+    let members = cx.inventory().ok().into_iter().flat_map(node_members);
+    let hosts = match cx.seen::<Node>().next() {
         Some(_) => members.collect(),
         None => InventoryHost::distinct(members, |name| {
             [NODE_GROUP_VARIABLE, OLD_LABELS, SCHEDULABLE].contains(&name)
         }),
     };
-    let is_empty = hosts.is_empty() && facts.cluster.all_nodes().next().is_none();
-    let live = facts.cluster.all_nodes().filter(|node| !node.unschedulable);
+    let is_empty = hosts.is_empty() && cx.seen::<Node>().next().is_none();
+    let live = cx.seen::<Node>().filter(|node| !node.unschedulable);
     let mut all: Vec<_> = live.map(|node| node.labels.clone()).collect();
     for host in hosts {
-        let node = facts.cluster.node(&facts.subject_for(&host.name));
+        let node = cx.seen_node(&cx.subject_for(&host.name));
         let by_default = !host.is_in("masters") || releases.last >= ROLES_FROM;
         let by_inventory = host.variable(SCHEDULABLE).map_or(Some(by_default), |it| it.as_bool());
         if node.map_or(by_inventory?, |node| !node.unschedulable) {
             let mut labels = node.map(|node| node.labels.clone()).unwrap_or_default();
-            labels.extend(installed(facts, host, releases, definitions.as_ref())?);
+            labels.extend(installed(cx, host, releases, definitions.as_ref())?);
             all.push(labels);
         }
     }
@@ -42,12 +42,12 @@ pub fn labels(facts: &Facts) -> Option<Vec<Labels>> {
 
 /// An upgrade adds labels, and takes none away.
 fn installed(
-    facts: &Facts,
+    cx: Cx,
     host: &InventoryHost,
     releases: Releases,
     definitions: Option<&GroupDefinitions>,
 ) -> Option<Labels> {
-    let inventory = facts.inventory.known()?;
+    let inventory = cx.inventory().ok()?;
     let mut labels = Labels::new();
     if releases.first < RELEASES_WITH_NODE_GROUPS.first {
         labels = match host.variable(OLD_LABELS) {

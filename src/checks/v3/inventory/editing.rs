@@ -7,7 +7,7 @@ use crate::{
     formats::inventory::{
         InventoryEdit, InventoryFacts, InventoryHost, Scope, Variable, VariableChange, VariableEdit,
     },
-    model::Facts,
+    model::Cx,
     plan::{Action, Edit, FileRef},
 };
 
@@ -45,7 +45,7 @@ pub fn set_cluster_variable(
     edit_steps(inventory, InventoryEdit::SetGroupVariable { group, name, value: value.into() })
 }
 
-/// Gives a definition another value, where it stands.
+/// Changes the value of a variable in the place where it is defined.
 pub fn redefine(
     inventory: &InventoryFacts,
     name: &str,
@@ -77,13 +77,13 @@ pub fn change_everywhere(
 
 /// Adds node groups to the inventory's own, or to the defaults that it uses.
 pub fn define_groups<'g>(
-    facts: &Facts,
+    cx: Cx,
     definitions: Option<&GroupDefinitions>,
     new: impl Iterator<Item = &'g GroupDefinition>,
 ) -> Result<Vec<Action>> {
     let new = new.collect_vec();
     let Some((inventory, definitions)) =
-        facts.inventory.known().zip(definitions).filter(|_| !new.is_empty())
+        cx.inventory().ok().zip(definitions).filter(|_| !new.is_empty())
     else {
         return Ok(Vec::new());
     };
@@ -114,7 +114,7 @@ pub fn define_groups<'g>(
     Ok(files.iter().cartesian_product(new).map(append).collect())
 }
 
-/// Defining the variable replaces the defaults, and the installer insists on a master and an infra group.
+/// Defining the variable replaces the defaults, and the installer requires a master and an infra group.
 fn defaults_in_use<'d>(
     inventory: &InventoryFacts,
     definitions: &'d GroupDefinitions,

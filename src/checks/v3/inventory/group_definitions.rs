@@ -10,7 +10,7 @@ use crate::{
         inventory::{InventoryFacts, InventoryHost, Variable},
         mask,
     },
-    model::{Facts, Labels, NODE_GROUP_VARIABLE, ROLE_LABEL_PREFIX, Runtime, parse_labels},
+    model::{Cx, Labels, NODE_GROUP_VARIABLE, ROLE_LABEL_PREFIX, Runtime, parse_labels},
 };
 
 pub const GROUPS_VARIABLE: &str = "openshift_node_groups";
@@ -112,9 +112,9 @@ pub struct GroupDefinitions<'a> {
 
 impl<'a> GroupDefinitions<'a> {
     /// `None` where the definitions cannot be known, as behind a lookup or in a vault.
-    pub fn of(facts: &'a Facts) -> Option<Self> {
-        let inventory = facts.inventory.known()?;
-        let Some(variable) = facts.cluster_definition(GROUPS_VARIABLE) else {
+    pub fn of(cx: Cx<'a>) -> Option<Self> {
+        let inventory = cx.inventory().ok()?;
+        let Some(variable) = cx.cluster_definition(GROUPS_VARIABLE) else {
             let may_be_vaulted = inventory
                 .members("masters")
                 .next()

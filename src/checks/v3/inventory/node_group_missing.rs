@@ -11,7 +11,10 @@ use crate::{
     checks::v3::etcd::is_misplaced_etcd_host,
     engine::{Check, Choice, Evidence, Finding, PlanOptions, subjects},
     formats::inventory::{InventoryFacts, InventoryHost, Variable},
-    model::{Facts, Host, NODE_GROUP_VARIABLE, Need, ROLE_LABEL_PREFIX, Runtime},
+    model::{
+        Cx, Host, Kind, NODE_GROUP_VARIABLE, Need, Node, NodeGroup, ROLE_LABEL_PREFIX, Runtime,
+        Unknown,
+    },
     plan::{Plan, StageKind, Task},
 };
 
@@ -30,13 +33,13 @@ impl Check for NodeGroupMissing {
         &[
             Need::Variable(USE_CRIO),
             Need::Variable(OLD_LABELS),
-            Need::Nodes,
-            Need::NodeGroups,
+            Node::NEED,
+            NodeGroup::NEED,
             Need::Bootstrap,
         ]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
         let finding = |node: Ungrouped| {
             let summary = match node.group.as_str() {
                 "" => format!("has no {NODE_GROUP_VARIABLE}"),
@@ -53,24 +56,24 @@ impl Check for NodeGroupMissing {
             let cause = has_labels.then_some(("removed-inventory-variable", OLD_LABELS));
             Finding::new(node.subject, summary).with(evidence).following(cause)
         };
-        ungrouped(facts, GroupDefinitions::of(facts).as_ref()).into_iter().map(finding).collect()
+        Ok(ungrouped(cx, GroupDefinitions::of(cx).as_ref()).into_iter().map(finding).collect())
     }
 
-    fn choices(&self, facts: &Facts, findings: &[&Finding]) -> Vec<Choice> {
-        let definitions = GroupDefinitions::of(facts);
+    fn choices(&self, cx: Cx, findings: &[&Finding]) -> Vec<Choice> {
+        let definitions = GroupDefinitions::of(cx);
         let groups = definitions.iter().flat_map(|definitions| &definitions.groups);
         let values =
             groups.map(|group| (group.name.clone(), crate::model::format_labels(&group.labels())));
         let subjects = subjects(findings);
         let is_unclear = |definitions: &GroupDefinitions| {
-            ungrouped(facts, Some(definitions)).iter().any(|node| {
+            ungrouped(cx, Some(definitions)).iter().any(|node| {
                 subjects.contains(node.subject.as_str())
-                    && node.plain_group(facts, definitions).is_none()
+                    && node.obvious_group(cx, definitions).is_none()
             })
         };
         vec![Choice {
             name: CHOICE,
-            question: "Which group shall the nodes get whose role is not plain?",
+            question: "Which group should the nodes with an unclear role get?",
             values: std::iter::once((LEAVE.to_owned(), "leave them as they are".to_owned()))
                 .chain(values)
                 .collect(),
@@ -78,17 +81,17 @@ impl Check for NodeGroupMissing {
         }]
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], options: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], options: &PlanOptions) -> Plan {
         let mut plan = Plan::new("The installer refuses the inventory again.");
-        let (definitions, subjects) = (GroupDefinitions::of(facts), subjects(findings));
-        let nodes = ungrouped(facts, definitions.as_ref())
+        let (definitions, subjects) = (GroupDefinitions::of(cx), subjects(findings));
+        let nodes = ungrouped(cx, definitions.as_ref())
             .into_iter()
             .filter(|node| subjects.contains(node.subject.as_str()));
         let tasks = nodes
             .filter_map(|node| {
                 plan.unless_declined(
                     &node.subject,
-                    node.assignment(facts, definitions.as_ref(), options),
+                    node.assignment(cx, definitions.as_ref(), options),
                 )
             })
             .collect();
@@ -105,8 +108,8 @@ struct Ungrouped<'a> {
     group: String,
 }
 
-fn ungrouped<'a>(facts: &'a Facts, definitions: Option<&GroupDefinitions>) -> Vec<Ungrouped<'a>> {
-    let Some(inventory) = facts.inventory.known() else {
+fn ungrouped<'a>(cx: Cx<'a>, definitions: Option<&GroupDefinitions>) -> Vec<Ungrouped<'a>> {
+    let Ok(inventory) = cx.inventory() else {
         return Vec::new();
     };
     let node = |host: &'a InventoryHost| {
@@ -114,12 +117,7 @@ fn ungrouped<'a>(facts: &'a Facts, definitions: Option<&GroupDefinitions>) -> Ve
         let is_unusable = group.is_empty()
             || definitions.is_some_and(|definitions| definitions.get(&group).is_none());
         let is_ours = is_unusable && !is_misplaced_etcd_host(inventory, definitions, host);
-        is_ours.then(|| Ungrouped {
-            inventory,
-            host,
-            subject: facts.subject_for(&host.name),
-            group,
-        })
+        is_ours.then(|| Ungrouped { inventory, host, subject: cx.subject_for(&host.name), group })
     };
     node_members(inventory).filter_map(node).collect()
 }
@@ -127,46 +125,47 @@ fn ungrouped<'a>(facts: &'a Facts, definitions: Option<&GroupDefinitions>) -> Ve
 impl Ungrouped<'_> {
     fn assignment(
         &self,
-        facts: &Facts,
+        cx: Cx,
         definitions: Option<&GroupDefinitions>,
         options: &PlanOptions,
     ) -> Result<Task> {
         let definitions = definitions.with_context(|| {
             format!("{GROUPS_VARIABLE} cannot be read, so set {NODE_GROUP_VARIABLE} by hand")
         })?;
+        // If the API failed, the gap refuses the plan. The user may leave it out to edit offline.
         ensure!(
-            facts.cluster.node_group(&self.group).is_none(),
+            self.group.is_empty() || !matches!(cx.node_group(&self.group), Ok(Some(_))),
             "the cluster has a ConfigMap {}, so add that group's definition to {GROUPS_VARIABLE}",
             self.group
         );
         let group = self
-            .plain_group(facts, definitions)
+            .obvious_group(cx, definitions)
             .or(options.chosen(CHOICE).filter(|name| *name != LEAVE));
-        let group = group.with_context(|| format!("its role is not plain; say which group with `apply --choose {CHOICE}=NAME`, and --limit where they differ"))?;
+        let group = group.with_context(|| format!("its role is not clear; say which group with `apply --choose {CHOICE}=NAME`, and --limit where they differ"))?;
         Ok(Task::new(
             &self.subject,
             set_host_variable(self.inventory, self.host, NODE_GROUP_VARIABLE, group)?,
         ))
     }
 
-    fn plain_group<'d>(&self, facts: &Facts, definitions: &'d GroupDefinitions) -> Option<&'d str> {
-        let group = group_for(facts, self.host, &roles_of(facts, self.host), definitions);
+    fn obvious_group<'d>(&self, cx: Cx, definitions: &'d GroupDefinitions) -> Option<&'d str> {
+        let group = group_for(cx, self.host, &roles_of(cx, self.host), definitions);
         group.map(|group| group.name.as_str())
     }
 }
 
 /// The group that the node already runs with, or the only one that fits the roles and its runtime.
 pub fn group_for<'d>(
-    facts: &Facts,
+    cx: Cx,
     host: &InventoryHost,
     roles: &BTreeSet<&str>,
     definitions: &'d GroupDefinitions,
 ) -> Option<&'d GroupDefinition> {
-    let running = facts.host(&host.name).and_then(Host::bootstrap_group);
+    let running = cx.host(&host.name).and_then(Host::bootstrap_group);
     if let Some(running) = running.and_then(|name| definitions.get(name)) {
         return Some(running);
     }
-    let uses_crio = flag(facts.inventory.known()?, host, USE_CRIO)?;
+    let uses_crio = flag(cx.inventory().ok()?, host, USE_CRIO)?;
     let runtime = if uses_crio { Runtime::Crio } else { Runtime::Docker };
     let fits = |group: &&GroupDefinition| {
         !roles.is_empty() && group.roles() == *roles && group.runtime() == runtime
@@ -174,17 +173,15 @@ pub fn group_for<'d>(
     definitions.groups.iter().filter(fits).exactly_one().ok()
 }
 
-/// The roles that the inventory or the Node object plainly gives the host.
-pub fn roles_of(facts: &Facts, host: &InventoryHost) -> BTreeSet<&'static str> {
+/// The roles that the inventory or the Node object clearly gives the host.
+pub fn roles_of(cx: Cx, host: &InventoryHost) -> BTreeSet<&'static str> {
     let old_labels = host.variable(OLD_LABELS).and_then(Variable::structured);
     let old_label = |key: &str| old_labels.as_ref().and_then(|labels| labels.get(key));
     let is_master = host.is_in("masters") || host.is_in("new_masters");
-    let is_whole_cluster = is_master
-        && facts
-            .inventory
-            .known()
-            .is_some_and(|it| node_members(it).all(|it| it.name == host.name));
-    let node = facts.cluster.node(&facts.subject_for(&host.name));
+    let is_whole_cluster =
+        is_master && cx.inventory().is_ok_and(|it| node_members(it).all(|it| it.name == host.name));
+    // The Node only adds roles, and the inventory can be edited while the API is down.
+    let node = cx.optional().seen_node(&cx.subject_for(&host.name));
     let has = |role: &&str| {
         let label = format!("{ROLE_LABEL_PREFIX}{role}");
         is_whole_cluster
@@ -195,4 +192,19 @@ pub fn roles_of(facts: &Facts, host: &InventoryHost) -> BTreeSet<&'static str> {
             || node.is_some_and(|node| node.labels.get(&label).is_some_and(|value| value == "true"))
     };
     ["master", "infra", "compute"].into_iter().filter(has).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{checks::testing::Case, model::NodeGroup};
+
+    #[test]
+    fn an_undefined_group_is_not_replaced_while_its_config_map_may_exist() {
+        let mut case = Case::healthy("node-group-missing", "3.11");
+        case.make_unreadable::<NodeGroup>();
+        case.with_inventory("", "openshift_node_group_name=custom");
+        case.is_hindered_by("without node groups");
+        case.with_inventory("", "openshift_node_group_name=''");
+        assert!(case.finds("has no").ends_with("safe") && case.plan().obstacles.is_empty());
+    }
 }

@@ -4,7 +4,7 @@ use super::{edit_steps, set_host_variable};
 use crate::{
     engine::{Check, Evidence, Finding, PlanOptions, subjects},
     formats::inventory::{InventoryEdit, InventoryFacts, InventoryHost, Variable},
-    model::{Facts, Need, RELEASES_WITH_NODE_GROUPS, Role},
+    model::{Cx, Need, RELEASES_WITH_NODE_GROUPS, Role, Unknown},
     plan::{Action, FileRef, Plan, StageKind, Task},
 };
 
@@ -32,20 +32,20 @@ impl Check for UppercaseHostname {
         ]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let mut findings = static_pod_hosts(facts);
-        findings.extend(miscased(facts).iter().map(|host| host.finding(facts)));
-        findings
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let mut findings = static_pod_hosts(cx);
+        findings.extend(miscased(cx).iter().map(|host| host.finding(cx)));
+        Ok(findings)
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
         let mut plan = Plan::new("The inventory has its capitals again.");
-        let (subjects, by_hand) = (subjects(findings), static_pod_hosts(facts));
+        let (subjects, by_hand) = (subjects(findings), static_pod_hosts(cx));
         let is_ours = |host: &Miscased| {
             subjects.contains(host.subject.as_str())
                 && !by_hand.iter().any(|finding| finding.subject == host.subject)
         };
-        let tasks = miscased(facts)
+        let tasks = miscased(cx)
             .into_iter()
             .filter(is_ours)
             .filter_map(|host| plan.unless_declined(&host.subject, host.lower_casing()))
@@ -55,12 +55,11 @@ impl Check for UppercaseHostname {
     }
 }
 
-/// Masters whose own host name has capitals, which no edit of the inventory mends.
-fn static_pod_hosts(facts: &Facts) -> Vec<Finding> {
-    let has_static_pods = facts
-        .releases_at_stake()
-        .is_some_and(|releases| releases.overlaps(RELEASES_WITH_NODE_GROUPS));
-    let masters = facts.hosts().iter().filter(|host| has_static_pods && host.is(Role::Master));
+/// Masters whose own host name has capitals, which no edit of the inventory fixes.
+fn static_pod_hosts(cx: Cx) -> Vec<Finding> {
+    let has_static_pods =
+        cx.releases_at_stake().is_some_and(|releases| releases.overlaps(RELEASES_WITH_NODE_GROUPS));
+    let masters = cx.hosts().iter().filter(|host| has_static_pods && host.is(Role::Master));
     let finding = |master: &crate::model::Host| {
         let hostname = master.hostname.as_ref().filter(|name| has_capitals(name))?;
         let finding = Finding::new(
@@ -85,20 +84,20 @@ struct Miscased<'a> {
 }
 
 fn has_capitals(name: &str) -> bool {
-    // The digits of an IPv6 address are no name.
+    // The digits of an IPv6 address are not a name.
     name.contains(char::is_uppercase) && name.parse::<std::net::IpAddr>().is_err()
 }
 
-fn miscased(facts: &Facts) -> Vec<Miscased<'_>> {
-    let Some(inventory) = facts.inventory.known() else {
+fn miscased(cx: Cx<'_>) -> Vec<Miscased<'_>> {
+    let Ok(inventory) = cx.inventory() else {
         return Vec::new();
     };
     let in_cluster = inventory.hosts().filter_map(|host| {
-        Some((host, facts.host(&host.name).filter(|known| known.name == host.name.to_lowercase())?))
+        Some((host, cx.host(&host.name).filter(|known| known.name == host.name.to_lowercase())?))
     });
     let examined = in_cluster.map(|(host, known)| {
         let address = ADDRESS_VARIABLES.iter().find_map(|name| host.variable(name)?.as_str());
-        let is_nickname = !host.name.contains('.')
+        let is_alias = !host.name.contains('.')
             && address.is_some_and(|address| !address.eq_ignore_ascii_case(&host.name));
         let variables =
             NAME_VARIABLES.into_iter().filter_map(|name| Some((name, host.variable(name)?)));
@@ -106,7 +105,7 @@ fn miscased(facts: &Facts) -> Vec<Miscased<'_>> {
             inventory,
             host,
             subject: known.subject().to_owned(),
-            in_name: has_capitals(&host.name) && !is_nickname,
+            in_name: has_capitals(&host.name) && !is_alias,
             variables: variables
                 .filter(|(_, variable)| variable.as_str().is_some_and(has_capitals))
                 .collect(),
@@ -116,9 +115,9 @@ fn miscased(facts: &Facts) -> Vec<Miscased<'_>> {
 }
 
 impl Miscased<'_> {
-    fn finding(&self, facts: &Facts) -> Finding {
+    fn finding(&self, cx: Cx) -> Finding {
         let mut summary = "has capitals in the inventory, and Kubernetes knows a node by its name in lower case only".to_owned();
-        let label = facts.cluster_definition(UPGRADE_LABEL).filter(|_| self.host.is_in("nodes"));
+        let label = cx.cluster_definition(UPGRADE_LABEL).filter(|_| self.host.is_in("nodes"));
         if label.is_some() {
             summary.push_str("; an older installer's upgrade by label would skip it, or upgrade all nodes if none matches");
         }

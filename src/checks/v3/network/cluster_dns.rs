@@ -6,8 +6,8 @@ use crate::{
     checks::v3::on_hosts,
     engine::{Check, Evidence, Finding, PlanOptions},
     model::{
-        Aspect, CLUSTER_DOMAIN, DNSMASQ_UNIT, Facts, Host, Located, NETWORK_MANAGER_UNIT, Need,
-        RESOLV_CONF, Resolver,
+        Aspect, CLUSTER_DOMAIN, Cx, DNSMASQ_UNIT, Host, Located, NETWORK_MANAGER_UNIT, Need,
+        RESOLV_CONF, Resolver, Unknown,
     },
     plan::{Condition, Plan, StageKind, Task},
 };
@@ -21,14 +21,14 @@ impl Check for ClusterDnsSearchMissing {
         &[Need::System(Aspect::Dns)]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        facts.node_hosts().filter_map(finding).collect()
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        Ok(cx.node_hosts().filter_map(|host| finding(cx, host)).collect())
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
-        let mut plan = Plan::new("Only restarts were made, so nothing is taken back.");
-        let tasks = on_hosts::tasks(&mut plan, facts, findings, restarting);
-        plan.repair("Bring the node's own DNS back", StageKind::OneAtATime, tasks);
+    fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+        let mut plan = Plan::new("Only restarts were made, so there is nothing to undo.");
+        let tasks = on_hosts::tasks(&mut plan, cx, findings, |host| restart_dns(cx, host));
+        plan.repair("Restore the node's own DNS", StageKind::OneAtATime, tasks);
         plan
     }
 }
@@ -65,11 +65,12 @@ impl Fault {
 }
 
 /// `None` for a host that the installer has not given its own DNS.
-fn examine(host: &Host) -> Option<(&Resolver, Vec<Fault>)> {
+fn examine<'a>(cx: Cx<'a>, host: &'a Host) -> Option<(&'a Resolver, Vec<Fault>)> {
     let resolver = host.system.dns.known()?.resolver.as_ref()?;
     let mut domains = resolver.search.iter().flat_map(|search| search.value.split_whitespace());
+    let are_units_read = cx.fact(host, &host.units).is_ok();
     let faults = [
-        (Fault::DnsmasqIsDown, host.units.known().is_some() && !host.has_active(&[DNSMASQ_UNIT])),
+        (Fault::DnsmasqIsDown, are_units_read && !host.has_active(&[DNSMASQ_UNIT])),
         (Fault::Bypassed, resolver.is_upstream || resolver.nameserver.is_none()),
         (Fault::NoSearchDomain, !domains.any(|it| it.trim_end_matches('.') == CLUSTER_DOMAIN)),
     ];
@@ -79,16 +80,17 @@ fn examine(host: &Host) -> Option<(&Resolver, Vec<Fault>)> {
     ))
 }
 
-fn finding(host: &Host) -> Option<Finding> {
-    let (resolver, faults) = examine(host).filter(|(_, faults)| !faults.is_empty())?;
+fn finding(cx: Cx, host: &Host) -> Option<Finding> {
+    let (resolver, faults) = examine(cx, host).filter(|(_, faults)| !faults.is_empty())?;
     let causes = faults.iter().map(|fault| fault.explanation()).join(", and ");
     let finding =
         Finding::new(host.subject(), format!("cannot resolve a Service's name: {causes}"));
     Some(finding.with(faults.iter().map(|fault| fault.evidence(host, resolver))))
 }
 
-fn restarting(host: &Host) -> Result<Task> {
-    let (resolver, faults) = examine(host).context("its DNS settings were not read")?;
+fn restart_dns(cx: Cx, host: &Host) -> Result<Task> {
+    cx.fact(host, &host.units)?;
+    let (resolver, faults) = examine(cx, host).context("its DNS settings were not read")?;
     let mut steps = Vec::new();
     if faults.contains(&Fault::DnsmasqIsDown) {
         ensure!(
@@ -100,7 +102,7 @@ fn restarting(host: &Host) -> Result<Task> {
     if faults.iter().any(|fault| *fault != Fault::DnsmasqIsDown) {
         ensure!(
             host.system.dns.known().is_some_and(|dns| manages_dns(host, dns)),
-            "Only NetworkManager can rewrite {RESOLV_CONF} for good; let it manage the interface first."
+            "Only NetworkManager can rewrite {RESOLV_CONF} permanently; let it manage the interface first."
         );
         // The script writes the whole file at once, so either line shows that it has run.
         let awaited = match resolver.nameserver {

@@ -3,7 +3,7 @@ use anyhow::{Context, Result};
 use crate::{
     checks::v3::on_hosts,
     engine::{Check, Evidence, Finding, PlanOptions},
-    model::{Aspect, Facts, Host, LEASE_DIR, Need},
+    model::{Aspect, Cx, Host, Kind, LEASE_DIR, Need, Node, Unknown},
     plan::{Action, FileRef, Plan, StageKind, Task},
 };
 
@@ -14,16 +14,20 @@ impl Check for SdnIpamLeak {
         &[Need::System(Aspect::Leases)]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        facts.node_hosts().filter_map(finding).collect()
+    fn also_uses(&self) -> &'static [Need] {
+        &[Node::NEED]
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        Ok(cx.node_hosts().filter_map(finding).collect())
+    }
+
+    fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
         let mut plan =
             Plan::new("The addresses are taken again, unless a pod has one of them by now.");
-        plan.require(facts, Need::Nodes);
-        let tasks = on_hosts::tasks(&mut plan, facts, findings, |host| freeing(facts, host));
-        plan.repair("Move the orphaned leases aside", StageKind::Batches, tasks);
+        plan.require(cx, Node::NEED);
+        let tasks = on_hosts::tasks(&mut plan, cx, findings, |host| free_leases(cx, host));
+        plan.repair("Rename the orphaned leases", StageKind::Batches, tasks);
         plan
     }
 }
@@ -40,7 +44,7 @@ fn finding(host: &Host) -> Option<Finding> {
     Some(Finding::new(host.subject(), summary).with([Evidence::in_file(host, LEASE_DIR, counts)]))
 }
 
-fn freeing(facts: &Facts, host: &Host) -> Result<Task> {
+fn free_leases(cx: Cx, host: &Host) -> Result<Task> {
     let leases = host.system.leases.known().context("its leases were not read")?;
     // Moving a lease that has passed to a new pod since the scan would give two pods one address.
     let moves = leases.orphans.iter().flat_map(|(address, container)| {
@@ -49,6 +53,6 @@ fn freeing(facts: &Facts, host: &Host) -> Result<Task> {
         [on_hosts::file_has(host, &path, container), Action::rename(FileRef::on(host, &path), to)]
     });
     let restart = [on_hosts::restart_node(host)?];
-    let steps = moves.chain(restart).chain(on_hosts::stays_ready(facts, host));
+    let steps = moves.chain(restart).chain(on_hosts::stays_ready(cx, host));
     Ok(Task::new(host.subject(), steps).broken_before(true))
 }

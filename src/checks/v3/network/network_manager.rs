@@ -3,7 +3,7 @@ use anyhow::{Context, Result, ensure};
 use crate::{
     checks::v3::on_hosts,
     engine::{Check, Evidence, Finding, PlanOptions, Severity},
-    model::{Aspect, Dns, Facts, Host, NETWORK_MANAGER_UNIT, Need, RESOLV_CONF},
+    model::{Aspect, Cx, Dns, Host, NETWORK_MANAGER_UNIT, Need, RESOLV_CONF, Unknown},
     plan::{Edit, Plan, StageKind, Task},
 };
 
@@ -14,14 +14,14 @@ impl Check for NetworkManagerDnsNotManaged {
         &[Need::System(Aspect::Dns)]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        facts.node_hosts().filter_map(|host| finding(facts, host)).collect()
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        Ok(cx.node_hosts().filter_map(|host| finding(cx, host)).collect())
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
-        let mut plan = Plan::new("NetworkManager lets go of the interface, which may cut SSH.");
-        let tasks = on_hosts::tasks(&mut plan, facts, findings, handing_over);
-        let title = "Hand the interface to NetworkManager, whose restart may cut SSH for a moment";
+    fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+        let mut plan = Plan::new("NetworkManager stops managing the interface, which may cut SSH.");
+        let tasks = on_hosts::tasks(&mut plan, cx, findings, manage_interface);
+        let title = "Let NetworkManager manage the interface; its restart may cut SSH for a moment";
         plan.repair(title, StageKind::OneAtATime, tasks);
         plan
     }
@@ -32,10 +32,11 @@ pub fn manages_dns(host: &Host, dns: &Dns) -> bool {
     host.has_active(&[NETWORK_MANAGER_UNIT]) && dns.opt_outs.is_empty()
 }
 
-fn finding(facts: &Facts, host: &Host) -> Option<Finding> {
+fn finding(cx: Cx, host: &Host) -> Option<Finding> {
     let dns = host.system.dns.known()?;
-    let is_stopped = !host.units.known()?.get(NETWORK_MANAGER_UNIT).is_some_and(|it| it.active);
-    let awaits_installer = host.system.is_new || facts.upgrade_to.is_some();
+    let units = cx.fact(host, &host.units).ok()??;
+    let is_stopped = !units.get(NETWORK_MANAGER_UNIT).is_some_and(|it| it.active);
+    let awaits_installer = host.system.is_new || cx.upgrade_to().is_some();
     let is_relied_on = awaits_installer || dns.resolver.is_some();
 
     let (summary, severity) = match &dns.unusable_upstream {
@@ -76,7 +77,7 @@ fn finding(facts: &Facts, host: &Host) -> Option<Finding> {
     )
 }
 
-fn handing_over(host: &Host) -> Result<Task> {
+fn manage_interface(host: &Host) -> Result<Task> {
     let dns = host.system.dns.known().context("its DNS settings were not read")?;
     ensure!(
         host.has_active(&[NETWORK_MANAGER_UNIT]),

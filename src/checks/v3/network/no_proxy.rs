@@ -7,7 +7,7 @@ use crate::{
         on_hosts,
     },
     engine::{Check, Evidence, Finding, PlanOptions, Severity},
-    model::{Aspect, DOCKER_UNIT, Facts, Host, Need, Proxy},
+    model::{Aspect, Cx, DOCKER_UNIT, Fact, Host, Kind, Need, Node, Proxy, Unknown},
     plan::{Action, Edit, Plan, StageKind, Step, Task},
 };
 
@@ -19,33 +19,35 @@ impl Check for ProxyNoProxyIncomplete {
     }
 
     fn also_uses(&self) -> &'static [Need] {
-        &[Need::EtcdReach, Need::MasterConfigs]
+        &[Need::EtcdReach, Need::MasterConfigs, Node::NEED]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        facts.hosts().iter().filter_map(finding).collect()
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        Ok(cx.hosts().iter().filter_map(finding).collect())
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], options: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], options: &PlanOptions) -> Plan {
         let mut plan = Plan::new("The cluster's own traffic goes to the proxy again.");
+        // A host whose master config could not be read may be a master.
         let is_master = |finding: &&Finding| {
-            facts.host(&finding.subject).is_some_and(|it| it.master_config.known().is_some())
+            cx.host(&finding.subject)
+                .is_some_and(|it| matches!(it.master_config, Fact::Known(_) | Fact::Unknown(_)))
         };
         let (masters, nodes): (Vec<_>, Vec<_>) = findings.iter().copied().partition(is_master);
         if !masters.is_empty() {
-            let control_plane = ControlPlane::of(facts, options, &mut plan);
-            let task_for = |master: &Host| on_master(&control_plane, master);
-            let tasks = on_hosts::tasks(&mut plan, facts, &masters, task_for);
+            let control_plane = ControlPlane::of(cx, options, &mut plan);
+            let task_for = |master: &Host| on_master(cx, &control_plane, master);
+            let tasks = on_hosts::tasks(&mut plan, cx, &masters, task_for);
             plan.repair("Complete NO_PROXY on each master in turn", StageKind::OneAtATime, tasks);
         }
         if !nodes.is_empty() {
-            plan.require(facts, Need::Nodes);
-            let tasks = on_hosts::tasks(&mut plan, facts, &nodes, |node| {
-                let steps = changes(node).chain(on_hosts::stays_ready(facts, node));
+            plan.require(cx, Node::NEED);
+            let tasks = on_hosts::tasks(&mut plan, cx, &nodes, |node| {
+                let steps = changes(node).chain(on_hosts::stays_ready(cx, node));
                 Ok(Task::new(node.subject(), steps))
             });
             let title =
-                "Complete Docker's NO_PROXY, which restarts the node's containers undrained";
+                "Complete Docker's NO_PROXY, which restarts the node's containers without a drain";
             plan.repair(title, StageKind::Batches, tasks);
         }
         plan
@@ -64,12 +66,12 @@ fn finding(host: &Host) -> Option<Finding> {
     incomplete(host).next()?;
     let (summary, severity) = if incomplete(host).any(|proxy| !proxy.lacks_etcd.is_empty()) {
         (
-            "NO_PROXY lacks etcd, so the control plane tries to reach it by the proxy",
+            "NO_PROXY lacks etcd, so the control plane tries to reach it through the proxy",
             Severity::Critical,
         )
     } else {
         (
-            "NO_PROXY lacks names of the cluster's own, so requests for them go to the proxy",
+            "NO_PROXY lacks some of the cluster's own names, so requests for them go to the proxy",
             Severity::Warning,
         )
     };
@@ -93,8 +95,9 @@ fn changes(host: &Host) -> impl Iterator<Item = Action> {
     edits.chain(docker.map(|_| on_hosts::restart(host, DOCKER_UNIT)))
 }
 
-/// Docker may run the control plane, so its restart too is guarded as one of the API.
-fn on_master(control_plane: &ControlPlane, master: &Host) -> Result<Task> {
+/// Docker may run the control plane, so its restart has the same guards as a restart of the API.
+fn on_master(cx: Cx, control_plane: &ControlPlane, master: &Host) -> Result<Task> {
+    cx.fact(master, &master.master_config)?;
     let mut task = control_plane.reconfigure(master, changes(master).map_into())?;
     task.steps.extend(restart_controllers(master).map(Step::from));
     Ok(task)

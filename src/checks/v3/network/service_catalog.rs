@@ -2,13 +2,13 @@ use jiff::SignedDuration;
 
 use crate::{
     engine::{Check, Evidence, Finding},
-    model::{Aspect, Daemon, Facts, Host, Lookup, Need, Pod},
+    model::{Aspect, Cx, Daemon, Host, Lookup, Need, Unknown, Workload},
 };
 
 /// As long as the installer waits for it.
 const TIME_TO_START: SignedDuration = SignedDuration::from_mins(10);
 const CATALOG: Daemon = Daemon::ServiceCatalog;
-/// As `aggregated-api-unavailable` names it, so that its finding hangs under this one.
+/// As `aggregated-api-unavailable` names it, so that its finding is shown under this one.
 const API_SERVICE: &str = "apiservice/v1beta1.servicecatalog.k8s.io";
 
 pub struct ServiceCatalogUnhealthy;
@@ -22,39 +22,39 @@ impl Check for ServiceCatalogUnhealthy {
         &[Need::EtcdReach, Need::System(Aspect::EtcdLookups)]
     }
 
-    fn judges(&self, _facts: &Facts, _host: &Host) -> bool {
+    fn judges(&self, _cx: Cx, _host: &Host) -> bool {
         false
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        finding(facts).into_iter().collect()
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        Ok(Vec::from_iter(cx.daemon(CATALOG)?.and_then(|catalog| finding(cx, &catalog))))
     }
 }
 
-fn finding(facts: &Facts) -> Option<Finding> {
-    let pods = &facts.daemon(CATALOG)?.pods;
-    let is_young = |pod: &Pod| facts.collected_at.duration_since(pod.created_at) < TIME_TO_START;
-    if pods.values().any(Pod::is_ready) || (!pods.is_empty() && pods.values().all(is_young)) {
+fn finding(cx: Cx, Workload { pods, .. }: &Workload) -> Option<Finding> {
+    let is_starting =
+        !pods.is_empty() && pods.values().all(|pod| cx.age_of(pod.created_at) < TIME_TO_START);
+    if is_starting || pods.values().any(|pod| pod.is_ready()) {
         return None;
     }
     let states = pods.iter().map(|(node, pod)| format!("{} on {node} {}", pod.name, pod.state));
     let states = states.chain(pods.is_empty().then(|| "no pod on any node".to_owned()));
-    let misleading: Vec<_> = facts.masters().flat_map(misleading_answers).collect();
-    let (cause, advice) = if misleading.is_empty() {
+    let wrong: Vec<_> = cx.masters().flat_map(wrong_answers).collect();
+    let (cause, advice) = if wrong.is_empty() {
         ("", "Read its log: oc -n kube-service-catalog logs daemonset/apiserver")
     } else {
         (
-            ", and DNS does not lead a pod to etcd",
+            ", and DNS does not give pods etcd's address",
             "Put etcd's names in DNS, and take any wildcard domain off the masters' search list.",
         )
     };
     let summary = format!("none of the service catalog's API servers is ready{cause}");
     let states = states.map(|state| Evidence::new(CATALOG.object(), state));
-    Some(Finding::new(API_SERVICE, summary).with(states.chain(misleading)).advising(advice))
+    Some(Finding::new(API_SERVICE, summary).with(states.chain(wrong)).advising(advice))
 }
 
-/// Where a pod on this master would be told otherwise than the master itself is.
-fn misleading_answers(master: &Host) -> impl Iterator<Item = Evidence> {
+/// The names of etcd that a pod on this master would resolve differently from the master itself.
+fn wrong_answers(master: &Host) -> impl Iterator<Item = Evidence> {
     let is_etcd = |address| {
         let mut members = master.etcd_members.known().into_iter().flatten();
         members.any(|member| member.addresses.contains(address))

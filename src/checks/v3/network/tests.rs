@@ -44,7 +44,7 @@ fn consequences(case: &Case) -> Vec<String> {
 }
 
 #[test]
-fn network_manager_is_missed_only_where_something_relies_on_it() {
+fn network_manager_is_required_only_where_something_relies_on_it() {
     let mut case = with_dns("networkmanager-dns-not-managed");
     stop(&mut case, NETWORK_MANAGER_UNIT);
     assert_eq!(case.finds("a reboot"), "node1 warning confirmed manual");
@@ -101,7 +101,7 @@ fn cluster_dns_takes_the_search_domain_and_the_nodes_own_dnsmasq() {
 }
 
 #[test]
-fn a_node_without_cni_gets_time_to_start_and_hangs_under_its_cause() {
+fn a_node_without_cni_gets_time_to_start_and_is_shown_under_its_cause() {
     let mut case = Case::healthy("cni-config-missing", "3.10");
     case.node("node1").ready = false;
     case.is_silent();
@@ -109,7 +109,7 @@ fn a_node_without_cni_gets_time_to_start_and_hangs_under_its_cause() {
     case.is_silent();
     case.node("node1").without_cni_since = Some(minutes_ago(20));
     case.node("node1").labels.remove("projectcalico.org/ds-ready");
-    case.daemon(Daemon::Calico).pods.remove("node1");
+    case.remove_pods_on("node1");
     assert_eq!(case.finds("no CNI configuration"), "node1 critical confirmed manual");
     assert_eq!(case.findings()[0].evidence[1].text, "no pod on this node");
     assert!(consequences(&case).contains(&"cni-config-missing < calico-ds-ready-missing".into()));
@@ -165,10 +165,10 @@ fn the_tunnel_needs_fifty_bytes_and_one_mtu_everywhere() {
 }
 
 #[test]
-fn a_barred_port_counts_once_the_sdn_has_had_its_chance_to_open_it() {
+fn a_blocked_port_is_reported_only_after_the_sdn_has_started() {
     let mut case = with_overlay();
     overlay(&mut case, "node1").barred_by = Some("-P INPUT DROP".into());
-    assert_eq!(case.finds("bars UDP 4789"), "node1 critical confirmed disruptive");
+    assert_eq!(case.finds("blocks UDP 4789"), "node1 critical confirmed disruptive");
     assert_eq!(case.steps(), ["node1: insert the firewall rule for UDP 4789 on node1"]);
     overlay(&mut case, "node1").tun0_mtu = None;
     case.is_silent();
@@ -203,10 +203,10 @@ fn no_proxy_is_completed_on_masters_first_and_restarts_what_reads_it() {
 #[test]
 fn the_catalog_is_down_once_no_pod_is_ready_and_dns_may_say_why() {
     let mut case = Case::healthy("service-catalog-unhealthy", "3.11");
-    let set = case.daemon(Daemon::Sync).clone();
-    case.facts.cluster.daemons.insert(Daemon::ServiceCatalog, Fact::Known(set));
+    case.add_daemon(Daemon::ServiceCatalog);
     let crash = |case: &mut Case, count, age| {
-        for pod in case.daemon(Daemon::ServiceCatalog).pods.values_mut().take(count) {
+        for node in ["master1", "node1", "node2"].into_iter().take(count) {
+            let pod = case.daemon_pod(Daemon::ServiceCatalog, node);
             (pod.state, pod.created_at) = (PodState::Crashing, minutes_ago(age));
         }
     };
@@ -224,5 +224,26 @@ fn the_catalog_is_down_once_no_pod_is_ready_and_dns_may_say_why() {
             "apiservice/v1beta1.servicecatalog.k8s.io critical confirmed manual"
         );
         assert_eq!(case.findings()[0].summary.contains("DNS"), is_misled);
+    }
+}
+
+#[test]
+fn docker_is_not_restarted_on_a_master_whose_config_was_not_read() {
+    let mut case = Case::healthy("proxy-no-proxy-incomplete", "3.11");
+    let proxy =
+        Proxy { is_for_docker: true, lacks_others: vec![".svc".into()], ..Proxy::default() };
+    case.host("master1").system.proxies = Fact::Known(vec![proxy]);
+    case.host("master1").master_config = Fact::Unknown("not YAML".into());
+    assert!(case.steps().is_empty());
+    case.is_hindered_by("not YAML");
+}
+
+#[test]
+fn dns_is_not_checked_on_a_host_whose_units_were_not_read() {
+    for id in ["networkmanager-dns-not-managed", "cluster-dns-search-missing"] {
+        let mut case = with_dns(id);
+        case.host("node1").units = Fact::Unknown("systemctl failed".into());
+        let (findings, gaps) = CATALOG.get(id).unwrap().detect(&case.facts);
+        assert!(findings.is_empty() && gaps.iter().any(|gap| gap.failed), "{id}");
     }
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use crate::{
     checks::v3::on_hosts,
     engine::{Check, Evidence, Finding, PlanOptions, Severity},
-    model::{Aspect, Facts, Host, NODE_CONFIG, Need, Overlay},
+    model::{Aspect, Cx, Host, NODE_CONFIG, Need, Overlay, Unknown},
     plan::{Action, Impact, Plan, StageKind, Task},
 };
 
@@ -19,38 +19,39 @@ impl Check for SdnVxlanOrMtu {
         &[Need::System(Aspect::Overlay)]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        // A lone node has no tunnel to send anything through.
-        if facts.node_hosts().count() < 2 {
-            return Vec::new();
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        // A single node has no tunnel to send anything through.
+        if cx.node_hosts().count() < 2 {
+            return Ok(Vec::new());
         }
-        let usual = usual_mtu(facts);
+        let usual = usual_mtu(cx);
         let finding = |host: &Host| finding(host, host.system.overlay.known()?, usual);
-        facts.node_hosts().filter_map(finding).collect()
+        Ok(cx.node_hosts().filter_map(finding).collect())
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
-        let mut plan = Plan::new("The firewall bars the tunnel again.");
-        let usual = usual_mtu(facts);
-        let tasks = on_hosts::tasks(&mut plan, facts, findings, |host| opening(host, usual));
-        plan.repair("Let the tunnel in", StageKind::Batches, tasks);
+    fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+        let mut plan = Plan::new("The firewall blocks the tunnel again.");
+        let usual = usual_mtu(cx);
+        let tasks = on_hosts::tasks(&mut plan, cx, findings, |host| open_port(host, usual));
+        plan.repair("Open the tunnel's port", StageKind::Batches, tasks);
         plan
     }
 }
 
-fn usual_mtu(facts: &Facts) -> Option<u32> {
-    let counts = facts.node_hosts().filter_map(|it| it.system.overlay.known()?.tun0_mtu).counts();
+fn usual_mtu(cx: Cx) -> Option<u32> {
+    let counts = cx.node_hosts().filter_map(|it| it.system.overlay.known()?.tun0_mtu).counts();
     counts.into_iter().max_by_key(|(mtu, count)| (*count, Reverse(*mtu))).map(|(mtu, _)| mtu)
 }
 
 /// The running rules are enough: after a reboot the SDN puts its own rule first.
-fn opening(host: &Host, usual_mtu: Option<u32>) -> Result<Task> {
+fn open_port(host: &Host, usual_mtu: Option<u32>) -> Result<Task> {
     let overlay = host.system.overlay.known().context("Its tunnel was not read.")?;
     ensure!(
-        too_large(host, overlay).or(odd(host, overlay, usual_mtu)).is_none(),
+        mtu_too_large(host, overlay).or(unusual_mtu(host, overlay, usual_mtu)).is_none(),
         "Correct networkConfig.mtu, then drain and reboot the node."
     );
-    let effect = format!("UDP {} is let in from any address, as the installer does.", overlay.port);
+    let effect =
+        format!("UDP {} is allowed from any address, as the installer does.", overlay.port);
     let step = Action::open_port(&host.name, overlay.port);
     Ok(Task::new(host.subject(), [step.with([Impact::WeakensPolicy(effect)])]))
 }
@@ -62,7 +63,11 @@ struct Fault {
 }
 
 fn finding(host: &Host, overlay: &Overlay, usual_mtu: Option<u32>) -> Option<Finding> {
-    let faults = [barred(host, overlay), too_large(host, overlay), odd(host, overlay, usual_mtu)];
+    let faults = [
+        blocked_port(host, overlay),
+        mtu_too_large(host, overlay),
+        unusual_mtu(host, overlay, usual_mtu),
+    ];
     let faults = faults.into_iter().flatten().collect_vec();
     let severity = faults.iter().map(|fault| fault.severity).max()?;
     let summary = faults.iter().map(|fault| &fault.summary).join("; ");
@@ -70,12 +75,12 @@ fn finding(host: &Host, overlay: &Overlay, usual_mtu: Option<u32>) -> Option<Fin
     Some(Finding::new(host.subject(), summary).with(evidence).at_most(severity))
 }
 
-fn barred(host: &Host, overlay: &Overlay) -> Option<Fault> {
+fn blocked_port(host: &Host, overlay: &Overlay) -> Option<Fault> {
     // The SDN opens the port itself when it starts, which is also when it makes tun0.
     let rule = overlay.barred_by.as_ref().filter(|_| overlay.tun0_mtu.is_some())?;
     Some(Fault {
         summary: format!(
-            "its firewall bars UDP {}, so other nodes' pods cannot reach its own",
+            "its firewall blocks UDP {}, so other nodes' pods cannot reach its own",
             overlay.port
         ),
         severity: Severity::Critical,
@@ -83,7 +88,7 @@ fn barred(host: &Host, overlay: &Overlay) -> Option<Fault> {
     })
 }
 
-fn too_large(host: &Host, overlay: &Overlay) -> Option<Fault> {
+fn mtu_too_large(host: &Host, overlay: &Overlay) -> Option<Fault> {
     let (mtu, (link, link_mtu)) = overlay.mtu.as_ref().zip(overlay.widest_link.as_ref())?;
     let largest = link_mtu.saturating_sub(VXLAN_HEADER);
     (mtu.value > largest).then(|| Fault {
@@ -96,7 +101,7 @@ fn too_large(host: &Host, overlay: &Overlay) -> Option<Fault> {
     })
 }
 
-fn odd(host: &Host, overlay: &Overlay, usual: Option<u32>) -> Option<Fault> {
+fn unusual_mtu(host: &Host, overlay: &Overlay, usual: Option<u32>) -> Option<Fault> {
     let (own, usual) = overlay.tun0_mtu.zip(usual).filter(|(own, usual)| own != usual)?;
     Some(Fault {
         summary: format!("its tun0 has an MTU of {own}, and other nodes have {usual}"),

@@ -1,4 +1,4 @@
-//! Whether the API takes each node for who it is.
+//! The names in the nodes' certificates, and the NodeRestriction plugin that checks them.
 
 mod node_restriction_disabled;
 #[cfg(test)]

@@ -1,7 +1,10 @@
 use crate::{
     checks::v3::control_plane::{ControlPlane, edit_master_config},
     engine::{Check, Evidence, Finding, PlanOptions},
-    model::{Facts, Host, MASTER_CONFIG, NODE_RESTRICTION_STANZA, Need, NodeRestriction},
+    model::{
+        Cx, Host, Kind, MASTER_CONFIG, NODE_RESTRICTION_STANZA, Need, Node, NodeRestriction,
+        Unknown,
+    },
     plan::{Action, Condition, Edit, Plan, Safeguard, StageKind, Task},
 };
 
@@ -13,10 +16,10 @@ impl Check for NodeRestrictionDisabled {
     }
 
     fn also_uses(&self) -> &'static [Need] {
-        &[Need::NodeCredentials, Need::Nodes]
+        &[Need::NodeCredentials, Node::NEED]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
         let finding = |master: &Host| {
             let finding = Finding::new(
                 master.subject(),
@@ -35,23 +38,23 @@ impl Check for NodeRestrictionDisabled {
                 NodeRestriction::Enabled | NodeRestriction::ConfiguredElsewhere => None,
             }
         };
-        facts.masters().filter_map(finding).collect()
+        Ok(cx.masters().filter_map(finding).collect())
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], options: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], options: &PlanOptions) -> Plan {
         let mut plan = Plan::new("NodeRestriction is off again, so any node can change any other.");
         let masters: Vec<_> = findings
             .iter()
-            .filter_map(|finding| facts.host(&finding.subject))
+            .filter_map(|finding| cx.host(&finding.subject))
             .filter(|master| matches!(setting(master), Some(NodeRestriction::Disabled { .. })))
             .collect();
         if masters.is_empty() {
             return plan;
         }
-        let control_plane = ControlPlane::of(facts, options, &mut plan);
+        let control_plane = ControlPlane::of(cx, options, &mut plan);
         let safeguard = Safeguard::AllNodesAdmitted { waived: options.waived.clone() };
-        plan.obstacles.extend(safeguard.objections(facts));
-        plan.require(facts, Need::Nodes);
+        plan.obstacles.extend(safeguard.objections(cx));
+        plan.require(cx, Node::NEED);
         let enable = |master| {
             control_plane.reconfigure(
                 master,
@@ -60,12 +63,10 @@ impl Check for NodeRestrictionDisabled {
         };
         let mut tasks: Vec<_> =
             masters.into_iter().filter_map(|master| plan.unless_hindered(enable(master))).collect();
-        // As part of the last master's task, a node that falls silent puts that master back.
+        // This is in the last master's task, so that master is rolled back if a node stops reporting.
         if let Some(last) = tasks.last_mut() {
-            let working = facts
-                .cluster
-                .all_nodes()
-                .filter(|node| node.ready && !options.waived.contains(&node.name));
+            let working =
+                cx.seen::<Node>().filter(|node| node.ready && !options.waived.contains(&node.name));
             last.steps.push(
                 Condition::Heartbeats(working.map(|node| node.name.clone()).collect()).into(),
             );

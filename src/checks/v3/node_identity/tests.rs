@@ -26,7 +26,7 @@ fn only_capitals_in_the_certificate_in_use_are_a_finding() {
 }
 
 #[test]
-fn a_spare_is_used_only_if_it_is_sound() {
+fn a_spare_is_used_only_if_it_is_valid() {
     let flaws: [fn(&mut Credential); 5] = [
         |spare| spare.key_matches = false,
         |spare| spare.signed_by = None,
@@ -86,6 +86,33 @@ fn the_master_with_the_serial_file_signs_for_as_long_as_the_inventory_says() {
     case.is_hindered_by("master1 may know the CA's last serial");
     case.options.waived.insert("master1".into());
     case.is_hindered_by("no known master has /etc/origin/master/ca.serial.txt");
+}
+
+#[test]
+fn nothing_is_signed_while_another_masters_serial_is_unreadable() {
+    let mut case = miscased("uppercase-node-cn");
+    case.facts.hosts_mut().push(host("master2"));
+    known(&mut case.host("master2").signer).last_serial = Fact::Unknown("malformed".into());
+    case.is_hindered_by("master2 may know the CA's last serial");
+}
+
+#[test]
+fn a_master_whose_services_are_unknown_is_not_restarted() {
+    let mut case = disabled();
+    case.master_config().runs_as_static_pod = true;
+    case.host("master1").units = Fact::Unknown("systemctl failed".into());
+    case.is_hindered_by("the services of master1 could not be read");
+}
+
+#[test]
+fn the_toggle_needs_every_node_that_is_not_ready() {
+    let mut case = miscased("uppercase-node-cn");
+    case.make_unreachable("node1");
+    assert_eq!(case.plan().obstacles, [""; 0]);
+    case.node("node1").ready = false;
+    case.is_hindered_by("--waive node1");
+    case.options.waived.insert("node1".into());
+    assert_eq!(case.plan().obstacles, [""; 0]);
 }
 
 #[test]

@@ -11,8 +11,8 @@ use crate::{
     engine::{Check, Evidence, Finding, PlanOptions},
     formats::inventory::InventoryEdit,
     model::{
-        DOCKER_UNIT, Daemon, Facts, Host, Labels, MASTER_CONFIG, MasterConfig, Need, Node,
-        ObjectRef, Runtime, build_setting, format_labels, parse_labels, selects,
+        Cx, DOCKER_UNIT, Daemon, DaemonSet, Host, Kind, Labels, MASTER_CONFIG, MasterConfig, Need,
+        Node, Runtime, Unknown, build_setting, format_labels, parse_labels, selects,
     },
     plan::{Action, Edit, Plan, StageKind, Task},
 };
@@ -26,7 +26,7 @@ pub struct BuildsWithoutDocker;
 
 impl Check for BuildsWithoutDocker {
     fn needs(&self) -> &'static [Need] {
-        &[Need::Nodes, Need::MasterConfigs, Need::Daemon(Daemon::DockerGc)]
+        &[Node::NEED, Need::MasterConfigs, Need::Daemon(Daemon::DockerGc)]
     }
 
     fn also_uses(&self) -> &'static [Need] {
@@ -41,14 +41,14 @@ impl Check for BuildsWithoutDocker {
         ]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
         let finding = |node: &Node| {
             let (master, config) =
-                master_configs(facts).find(|(_, config)| takes_builds(config, node))?;
+                master_configs(cx).find(|(_, config)| takes_builds(config, node))?;
             let selector =
                 Some(format_labels(&config.build_selector)).filter(|text| !text.is_empty());
             let evidence = [
-                Evidence::new(ObjectRef::node(&node.name), "has CRI-O and no Docker"),
+                Evidence::new(Node::named(&node.name), "has CRI-O and no Docker"),
                 Evidence::in_file(
                     master,
                     MASTER_CONFIG,
@@ -64,22 +64,19 @@ impl Check for BuildsWithoutDocker {
             )
         };
         let without_docker =
-            facts.cluster.all_nodes().filter(|node| has_docker(facts, &node.name) == Some(false));
-        without_docker.filter_map(finding).chain(misplaced_collector(facts)).collect()
+            cx.seen::<Node>().filter(|node| has_docker(cx, &node.name) == Some(false));
+        Ok(without_docker.filter_map(finding).chain(misplaced_docker_gc(cx)).collect())
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], options: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], options: &PlanOptions) -> Plan {
         let mut plan = Plan::new("Builds can land on nodes without Docker again.");
-        // All of them, since a project may have a node selector of its own.
-        let builders = facts
-            .cluster
-            .all_nodes()
-            .filter(|node| has_docker(facts, &node.name) == Some(true))
-            .collect_vec();
+        // Label all of them, since a project may have a node selector of its own.
+        let builders =
+            cx.seen::<Node>().filter(|node| has_docker(cx, &node.name) == Some(true)).collect_vec();
         let can_build = builders.iter().any(|node| {
-            node.ready && master_configs(facts).any(|(_, config)| takes_builds(config, node))
+            node.ready && master_configs(cx).any(|(_, config)| takes_builds(config, node))
         });
-        for node in findings.iter().filter_map(|finding| facts.cluster.node(&finding.subject)) {
+        for node in findings.iter().filter_map(|finding| cx.seen_node(&finding.subject)) {
             let obstacle = if !can_build {
                 Err(anyhow::anyhow!("no Ready node with Docker can take builds; add one first"))
             } else if node.labels.contains_key(LABEL) {
@@ -93,60 +90,63 @@ impl Check for BuildsWithoutDocker {
         if plan.subjects.is_empty() {
             return plan;
         }
+        // A Docker node that was not read would get no label, and so no more builds.
+        plan.require(cx, Node::NEED);
         let labels = builders.iter().map(|node| {
-            Task::new(&node.name, [Action::label(ObjectRef::node(&node.name), LABEL, "true")])
+            Task::new(&node.name, [Action::label(Node::named(&node.name), LABEL, "true")])
         });
         plan.add("Label the nodes that have Docker", StageKind::Batches, labels);
-        let control_plane = ControlPlane::of(facts, options, &mut plan);
-        let steering = control_plane
+        let control_plane = ControlPlane::of(cx, options, &mut plan);
+        let changes = control_plane
             .masters()
-            .filter_map(|master| plan.unless_hindered(steer_builds(&control_plane, master)))
+            .filter_map(|master| plan.unless_hindered(set_build_selector(&control_plane, master)))
             .collect_vec();
         plan.add(
             "Send builds to those nodes, one master at a time",
             StageKind::OneAtATime,
-            steering,
+            changes,
         );
         plan.add(
             "Keep the setting through the next playbook run",
             StageKind::OneAtATime,
-            record_in_inventory(facts),
+            record_in_inventory(cx),
         );
         plan
     }
 }
 
-fn master_configs(facts: &Facts) -> impl Iterator<Item = (&Host, &MasterConfig)> {
-    facts.masters().filter_map(|master| Some((master, master.master_config.known()?)))
+fn master_configs(cx: Cx<'_>) -> impl Iterator<Item = (&Host, &MasterConfig)> {
+    cx.masters().filter_map(|master| Some((master, master.master_config.known()?)))
 }
 
 fn takes_builds(config: &MasterConfig, node: &Node) -> bool {
-    let is_open = !node.unschedulable && node.barring_taints().next().is_none();
+    let is_open = !node.unschedulable && node.blocking_taints().next().is_none();
     is_open
         && selects(&config.build_selector, &node.labels)
         && selects(&parse_labels(&config.default_node_selector), &node.labels)
 }
 
-/// What runs counts before what the inventory says.
-fn has_docker(facts: &Facts, name: &str) -> Option<bool> {
-    let (host, running) =
-        (facts.host(name), facts.cluster.node(name).and_then(|node| node.runtime));
+/// From the Node and the host if they were read, or else from the inventory. `None` if unknown.
+fn has_docker(cx: Cx, name: &str) -> Option<bool> {
+    let (host, running) = (cx.host(name), cx.seen_node(name).and_then(|node| node.runtime));
     match (running, host.filter(|host| host.units.known().is_some())) {
         (Some(Runtime::Docker), _) => Some(true),
         (Some(Runtime::Crio), Some(host)) => Some(host.runs(DOCKER_UNIT)),
         _ => {
-            let (inventory, listed) = facts.inventory.known().zip(facts.listing_of(host?))?;
+            let (listed, inventory) = (cx.listing_of(host?)?, cx.inventory().ok()?);
             Some(!(flag(inventory, listed, USE_CRIO)? && flag(inventory, listed, CRIO_ONLY)?))
         }
     }
 }
 
-/// `dockergc` mounts Docker's socket: the live DaemonSet, or the one that the inventory would create.
-fn misplaced_collector(facts: &Facts) -> Option<Finding> {
-    let (evidence, selected): (_, Vec<&str>) = match facts.daemon(Daemon::DockerGc) {
+/// `dockergc` mounts Docker's socket. This judges the live DaemonSet if one was read, or else the
+/// one that the inventory would create.
+fn misplaced_docker_gc(cx: Cx) -> Option<Finding> {
+    let live = cx.find::<DaemonSet>(&Daemon::DockerGc.object()).ok().flatten();
+    let (evidence, selected): (_, Vec<&str>) = match live {
         Some(set) => {
-            let nodes = facts.cluster.all_nodes().filter(|node| {
-                selects(&set.node_selector, &node.labels) && set.barring_taint(node).is_none()
+            let nodes = cx.seen::<Node>().filter(|node| {
+                selects(&set.node_selector, &node.labels) && set.blocking_taint(node).is_none()
             });
             (
                 Evidence::new(
@@ -157,22 +157,20 @@ fn misplaced_collector(facts: &Facts) -> Option<Finding> {
             )
         }
         None => {
-            let switch = facts
+            let switch = cx
                 .cluster_definition(GC_VARIABLE)
                 .filter(|switch| switch.as_bool() == Some(true))?;
-            let selector: Labels = match facts.cluster_definition(GC_SELECTOR_VARIABLE) {
+            let selector: Labels = match cx.cluster_definition(GC_SELECTOR_VARIABLE) {
                 Some(variable) => serde_json::from_value(variable.value.clone()?).ok()?,
                 None => parse_labels("runtime=cri-o"),
             };
-            let (inventory, definitions) =
-                facts.inventory.known().zip(GroupDefinitions::of(facts))?;
+            let (inventory, definitions) = cx.inventory().ok().zip(GroupDefinitions::of(cx))?;
             let labels = |host: &Host| {
-                Some(definitions.get(&group_name(inventory, facts.listing_of(host)?)?)?.labels())
+                Some(definitions.get(&group_name(inventory, cx.listing_of(host)?)?)?.labels())
             };
             (
                 switch.into(),
-                facts
-                    .node_hosts()
+                cx.node_hosts()
                     .filter(|host| labels(host).is_some_and(|labels| selects(&selector, &labels)))
                     .map(Host::subject)
                     .collect(),
@@ -180,7 +178,7 @@ fn misplaced_collector(facts: &Facts) -> Option<Finding> {
         }
     };
     let without_docker =
-        selected.into_iter().filter(|name| has_docker(facts, name) == Some(false)).collect_vec();
+        selected.into_iter().filter(|name| has_docker(cx, name) == Some(false)).collect_vec();
     let summary = format!(
         "needs Docker, and selects {} of the nodes that have none, such as {}",
         without_docker.len(),
@@ -192,7 +190,7 @@ fn misplaced_collector(facts: &Facts) -> Option<Finding> {
     Some(Finding::new(Daemon::DockerGc.object(), summary).with([evidence]).advising(advice))
 }
 
-fn steer_builds(control_plane: &ControlPlane, master: &Host) -> Result<Task> {
+fn set_build_selector(control_plane: &ControlPlane, master: &Host) -> Result<Task> {
     let set = |key: &[&str], value: &str| {
         edit_master_config(master, Edit::set_yaml(key, json!(value))).into()
     };
@@ -214,9 +212,11 @@ fn steer_builds(control_plane: &ControlPlane, master: &Host) -> Result<Task> {
     Ok(task)
 }
 
-/// Left out where the inventory cannot be edited: the cluster is mended without it.
-fn record_in_inventory(facts: &Facts) -> Option<Task> {
-    let mut selector = match facts.cluster_definition(SELECTOR_VARIABLE) {
+/// `None` if the inventory cannot be edited.
+fn record_in_inventory(cx: Cx) -> Option<Task> {
+    // Optional: the fix works on the cluster without the inventory.
+    let cx = cx.optional();
+    let mut selector = match cx.cluster_definition(SELECTOR_VARIABLE) {
         Some(variable) => variable
             .value
             .clone()
@@ -229,5 +229,5 @@ fn record_in_inventory(facts: &Facts) -> Option<Task> {
         name: SELECTOR_VARIABLE.to_owned(),
         value: selector,
     };
-    Some(Task::new(SELECTOR_VARIABLE, edit_steps(facts.inventory.known()?, edit).ok()?))
+    Some(Task::new(SELECTOR_VARIABLE, edit_steps(cx.inventory().ok()?, edit).ok()?))
 }

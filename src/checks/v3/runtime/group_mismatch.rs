@@ -3,7 +3,7 @@ use crate::{
     checks::v3::inventory::{GROUPS_VARIABLE, GroupDefinitions, USE_CRIO, flag, group_name},
     engine::{Check, Evidence, Finding, PlanOptions, subjects},
     formats::inventory::InventoryHost,
-    model::{Facts, Host, NODE_GROUP_VARIABLE, Need, NodeGroup, ObjectRef, Runtime},
+    model::{Cx, Host, Kind, NODE_GROUP_VARIABLE, Need, Node, NodeGroup, Runtime, Unknown},
     plan::Plan,
 };
 
@@ -15,8 +15,8 @@ impl Check for CrioNodeGroupMismatch {
             Need::Variable(USE_CRIO),
             Need::Variable(CRIO_ONLY),
             Need::Variable(GROUPS_VARIABLE),
-            Need::Nodes,
-            Need::NodeGroups,
+            Node::NEED,
+            NodeGroup::NEED,
         ]
     }
 
@@ -24,17 +24,14 @@ impl Check for CrioNodeGroupMismatch {
         &[Need::Bootstrap]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        mismatches(facts, GroupDefinitions::of(facts).as_ref())
-            .iter()
-            .map(|mismatch| mismatch.finding(facts))
-            .collect()
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        Ok(mismatches(cx, &Groups::of(cx)).iter().map(|mismatch| mismatch.finding(cx)).collect())
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
-        let (definitions, subjects) = (GroupDefinitions::of(facts), subjects(findings));
-        let mut regrouping = Regrouping::new(facts, definitions.as_ref());
-        for mismatch in mismatches(facts, definitions.as_ref())
+    fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+        let (groups, subjects) = (Groups::of(cx), subjects(findings));
+        let mut regrouping = Regrouping::new(cx, &groups);
+        for mismatch in mismatches(cx, &groups)
             .iter()
             .filter(|mismatch| subjects.contains(mismatch.host.subject()))
         {
@@ -66,34 +63,45 @@ pub struct Mismatch<'a> {
     pub fault: Fault,
 }
 
-/// The live ConfigMap counts before the definition: the installer edits one, and never renders it again.
-pub fn runtime_of(
-    facts: &Facts,
-    definitions: Option<&GroupDefinitions>,
-    group: &str,
-) -> Option<Runtime> {
-    match facts.cluster.node_group(group) {
-        Some(live) => live.problem.is_none().then_some(live.runtime),
-        None => Some(definitions?.get(group)?.runtime()),
+/// The node groups, as the cluster has them and as the inventory defines them.
+pub struct Groups<'a> {
+    cx: Cx<'a>,
+    pub definitions: Option<GroupDefinitions<'a>>,
+    has_config_maps: bool,
+}
+
+impl<'a> Groups<'a> {
+    fn of(cx: Cx<'a>) -> Self {
+        let has_config_maps = cx.seen::<NodeGroup>().next().is_some();
+        Self { cx, definitions: GroupDefinitions::of(cx), has_config_maps }
+    }
+
+    /// The group's ConfigMap, if it was read.
+    pub fn live(&self, name: &str) -> Option<&'a NodeGroup> {
+        self.cx.node_group(name).ok().flatten()
+    }
+
+    /// A ConfigMap overrides the definition, since the installer never renders one a second time.
+    pub fn runtime_of(&self, name: &str) -> Option<Runtime> {
+        match self.live(name) {
+            Some(live) => live.problem.is_none().then_some(live.runtime),
+            None => Some(self.definitions.as_ref()?.get(name)?.runtime()),
+        }
+    }
+
+    /// False before the install has created any group.
+    pub fn lacks_config_map(&self, name: &str) -> bool {
+        self.has_config_maps && matches!(self.cx.node_group(name), Ok(None))
     }
 }
 
-/// False before the install has created any group.
-pub fn lacks_config_map(facts: &Facts, group: &str) -> bool {
-    facts
-        .cluster
-        .node_groups
-        .known()
-        .is_some_and(|groups| !groups.is_empty() && !groups.contains_key(group))
-}
-
-fn mismatches<'a>(facts: &'a Facts, definitions: Option<&GroupDefinitions>) -> Vec<Mismatch<'a>> {
+fn mismatches<'a>(cx: Cx<'a>, groups: &Groups) -> Vec<Mismatch<'a>> {
     let examine = |host: &'a Host| {
-        let listed = facts.inventory.known().zip(facts.listing_of(host));
+        let listed = cx.inventory().ok().zip(cx.listing_of(host));
         let switch = |name| listed.and_then(|(inventory, listed)| flag(inventory, listed, name));
         let wanted =
             switch(USE_CRIO).map(|is_on| if is_on { Runtime::Crio } else { Runtime::Docker });
-        let node = facts.cluster.node(host.subject());
+        let node = cx.seen_node(host.subject());
         let live_group = || {
             host.bootstrap_group()
                 .or_else(|| node?.synced_to.first().map(String::as_str))
@@ -104,14 +112,14 @@ fn mismatches<'a>(facts: &'a Facts, definitions: Option<&GroupDefinitions>) -> V
             .or_else(live_group)
             .unwrap_or_default();
         let (group_runtime, running) =
-            (runtime_of(facts, definitions, &group), node.and_then(|node| node.runtime));
+            (groups.runtime_of(&group), node.and_then(|node| node.runtime));
         let fault = match (wanted, group_runtime) {
             (Some(Runtime::Docker), _) if switch(CRIO_ONLY) == Some(true) => Fault::NoRuntime,
             (Some(wanted), Some(actual)) if wanted != actual => Fault::WrongGroup { wanted },
             (_, Some(actual)) if running.is_some_and(|running| running != actual) => {
                 Fault::WrongRuntimeRunning
             }
-            (Some(Runtime::Crio), Some(_)) if lacks_config_map(facts, &group) => Fault::NoConfigMap,
+            (Some(Runtime::Crio), Some(_)) if groups.lacks_config_map(&group) => Fault::NoConfigMap,
             _ => return None,
         };
         Some(Mismatch {
@@ -123,11 +131,11 @@ fn mismatches<'a>(facts: &'a Facts, definitions: Option<&GroupDefinitions>) -> V
             fault,
         })
     };
-    facts.node_hosts().filter_map(examine).collect()
+    cx.node_hosts().filter_map(examine).collect()
 }
 
 impl Mismatch<'_> {
-    fn finding(&self, facts: &Facts) -> Finding {
+    fn finding(&self, cx: Cx) -> Finding {
         let group = &self.group;
         let uses = self.group_runtime.map(|runtime| format!("uses {runtime}")).unwrap_or_default();
         let summary = match self.fault {
@@ -145,10 +153,13 @@ impl Mismatch<'_> {
         let variables = [USE_CRIO, CRIO_ONLY, NODE_GROUP_VARIABLE]
             .into_iter()
             .filter_map(|name| self.listed?.variable(name));
-        let live =
-            facts.cluster.node_group(group).map(|_| Evidence::new(NodeGroup::object(group), &uses));
+        let live = cx
+            .node_group(group)
+            .ok()
+            .flatten()
+            .map(|_| Evidence::new(NodeGroup::object(group), &uses));
         let running = self.running.map(|runtime| {
-            Evidence::new(ObjectRef::node(self.host.subject()), format!("runs {runtime}"))
+            Evidence::new(Node::named(self.host.subject()), format!("runs {runtime}"))
         });
         Finding::new(self.host.subject(), summary)
             .with(variables.map(Evidence::from))

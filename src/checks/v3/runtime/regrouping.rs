@@ -1,11 +1,16 @@
 //! The plan that gives each host a node group for its runtime.
 
-use anyhow::{Context, Result, bail, ensure};
+use std::collections::HashMap;
+
+use anyhow::{Context, Error, Result, bail, ensure};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::json;
 
-use super::group_mismatch::{Fault, Mismatch, lacks_config_map, runtime_of};
+use super::{
+    CRIO_ONLY,
+    group_mismatch::{Fault, Groups, Mismatch},
+};
 use crate::{
     checks::v3::inventory::{
         GROUPS_VARIABLE, GroupDefinition, GroupDefinitions, USE_CRIO, crio_arguments,
@@ -13,33 +18,40 @@ use crate::{
     },
     formats::mask,
     model::{
-        Facts, NODE_GROUP_KEY, NODE_GROUP_VARIABLE, NODE_UNITS, Need, NodeGroup, Release, Runtime,
-        format_labels,
+        Cx, Host, Kind, NODE_GROUP_KEY, NODE_GROUP_VARIABLE, NODE_UNITS, Node, NodeGroup, Release,
+        Runtime, format_labels,
     },
     plan::{Action, ConfigMapCopy, Edit, Impact, Plan, StageKind, Step, Task},
 };
 
-const BY_RUNBOOK: &str = "that would change the runtime of a running node, which needs a drain; follow the runbook, or make the inventory say what runs";
+const BY_RUNBOOK: &str = "that would change the runtime of a running node, which needs a drain; follow the runbook, or make the inventory match the node";
 
 pub struct Regrouping<'a> {
-    facts: &'a Facts,
+    cx: Cx<'a>,
+    groups: &'a Groups<'a>,
     definitions: Option<&'a GroupDefinitions<'a>>,
+    has_api_failed: bool,
     plan: Plan,
     /// The groups that hosts move to, and that the installer might not know.
     to_define: IndexMap<String, GroupDefinition>,
+    /// The result of [`Self::config_map_copy`] for each group, since it takes a pass over all nodes.
+    copies: HashMap<String, Result<Step, String>>,
     config_maps: IndexMap<String, Step>,
     moves: Vec<Task>,
 }
 
 impl<'a> Regrouping<'a> {
-    pub fn new(facts: &'a Facts, definitions: Option<&'a GroupDefinitions<'a>>) -> Self {
+    pub fn new(cx: Cx<'a>, groups: &'a Groups<'a>) -> Self {
         let plan =
             Plan::new("These hosts are set up for one runtime and configured for the other again.");
         Self {
-            facts,
-            definitions,
+            cx,
+            groups,
+            definitions: groups.definitions.as_ref(),
+            has_api_failed: cx.gaps(Node::NEED).iter().any(|gap| gap.failed),
             plan,
             to_define: IndexMap::new(),
+            copies: HashMap::new(),
             config_maps: IndexMap::new(),
             moves: Vec::new(),
         }
@@ -54,7 +66,7 @@ impl<'a> Regrouping<'a> {
     }
 
     pub fn into_plan(mut self) -> Plan {
-        let defining = define_groups(self.facts, self.definitions, self.to_define.values());
+        let defining = define_groups(self.cx, self.definitions, self.to_define.values());
         let defining =
             self.plan.unless_hindered(defining).map(|steps| Task::new(GROUPS_VARIABLE, steps));
         self.plan.add("Define the node groups", StageKind::OneAtATime, defining);
@@ -73,26 +85,20 @@ impl<'a> Regrouping<'a> {
 
     fn steps_for(&mut self, mismatch: &Mismatch) -> Result<Vec<Step>> {
         let (inventory, listed) =
-            self.facts.inventory.known().zip(mismatch.listed).context(BY_RUNBOOK)?;
+            self.cx.inventory().ok().zip(mismatch.listed).context(BY_RUNBOOK)?;
         let wanted = match mismatch.fault {
             Fault::WrongRuntimeRunning => bail!(BY_RUNBOOK),
             Fault::WrongGroup { wanted } => wanted,
             Fault::NoRuntime | Fault::NoConfigMap => Runtime::Crio,
         };
         ensure!(mismatch.running.is_none_or(|running| running == wanted), BY_RUNBOOK);
-        let has_api_failed = self.facts.gaps(Need::Nodes).iter().any(|gap| gap.failed);
-        let has_kubelet =
-            mismatch.host.unit_among(&NODE_UNITS).is_some_and(|(_, unit)| unit.running);
-        ensure!(
-            self.facts.cluster.nodes.known().is_some() || !(has_api_failed || has_kubelet),
-            "it may be a running node, and only the API can tell its runtime; before an install, pass --offline"
-        );
+        self.require_known_state(mismatch.host)?;
         let mut steps = Vec::new();
         let mut target = None;
         if mismatch.fault == Fault::NoRuntime {
             ensure!(
                 mismatch.group_runtime == Some(Runtime::Crio),
-                "its node group is not one for CRI-O, so say what is meant: set {USE_CRIO} too, or remove the other"
+                "its node group is not one for CRI-O, so choose one: set {USE_CRIO} too, or remove {CRIO_ONLY}"
             );
             steps = set_host_variable(inventory, listed, USE_CRIO, true)?;
         } else if mismatch.fault != Fault::NoConfigMap {
@@ -102,17 +108,31 @@ impl<'a> Regrouping<'a> {
         }
 
         let name = target.as_ref().map_or(&mismatch.group, |group| &group.name);
-        let copy = (wanted == Runtime::Crio && lacks_config_map(self.facts, name))
-            .then(|| self.config_map_copy(name, target.as_ref()))
+        let copy = (wanted == Runtime::Crio && self.groups.lacks_config_map(name))
+            .then(|| self.cached_copy(name, target.as_ref()))
             .transpose()?;
         let new_definition = target.clone().filter(|group| self.must_define(group));
-        define_groups(self.facts, self.definitions, new_definition.iter())?;
+        define_groups(self.cx, self.definitions, new_definition.iter())?;
         self.config_maps.extend(copy.map(|copy| (name.clone(), copy)));
         self.to_define.extend(new_definition.map(|group| (group.name.clone(), group)));
         // The next playbook run gives a node that exists its new group's config.
         let restart = (mismatch.running.is_some() && target.is_some())
             .then(|| Impact::restarts_kubelet(mismatch.host.subject()));
         Ok(steps.into_iter().map(|step| step.with(restart.clone())).collect())
+    }
+
+    /// Without the API, only a host that is not installed yet may be moved.
+    fn require_known_state(&self, host: &Host) -> Result<()> {
+        if self.cx.node_of(host).is_ok() {
+            return Ok(self.cx.require(NodeGroup::NEED)?);
+        }
+        let may_run_kubelet = host.unit_among(&NODE_UNITS).is_some_and(|(_, unit)| unit.running)
+            || host.gap(&host.units).is_some_and(|gap| gap.failed);
+        ensure!(
+            !self.has_api_failed && !may_run_kubelet,
+            "it may be a running node, and only the API can tell its runtime; before an install, pass --offline"
+        );
+        Ok(())
     }
 
     /// A group that differs from the host's only in its runtime: one that is defined, or else a new one.
@@ -125,8 +145,7 @@ impl<'a> Regrouping<'a> {
         })?;
         let fits = |group: &GroupDefinition| {
             group.runtime() == wanted
-                && runtime_of(self.facts, self.definitions, &group.name)
-                    .is_none_or(|live| live == wanted)
+                && self.groups.runtime_of(&group.name).is_none_or(|live| live == wanted)
         };
         if let Some(group) = definitions
             .groups
@@ -141,13 +160,13 @@ impl<'a> Regrouping<'a> {
         let is_free = |name: &String| {
             definitions.get(name).is_none()
                 && !self.to_define.contains_key(name)
-                && self.facts.cluster.node_group(name).is_none()
+                && self.groups.live(name).is_none()
         };
         let name = endings.into_iter().map(|ending| format!("{stem}{ending}")).find(is_free);
         let twin = current.twin(
             &name.with_context(|| {
                 format!(
-                    "no name is free for a {wanted} twin of {}; define one by hand",
+                    "no name is free for a {wanted} copy of {}; define one by hand",
                     current.name
                 )
             })?,
@@ -155,24 +174,33 @@ impl<'a> Regrouping<'a> {
         );
         ensure!(
             !mask::is_masked(&twin.to_json().to_string()),
-            "{} holds a secret, so define its {wanted} twin by hand",
+            "{} holds a secret, so define its {wanted} copy by hand",
             current.name
         );
         Ok(twin)
     }
 
-    /// The `-crio` defaults came with installer 3.10.50, so on 3.10 they are spelt out unless the cluster has them.
+    /// The `-crio` defaults came with installer 3.10.50, so on 3.10 they must be defined
+    /// in the inventory, unless the cluster has them.
     fn must_define(&self, group: &GroupDefinition) -> bool {
         let Some(definitions) = self.definitions else {
             return false;
         };
         let is_late_default = definitions.variable.is_none() && group.runtime() == Runtime::Crio;
         let has_late_defaults = self
-            .facts
+            .cx
             .releases_at_stake()
             .is_some_and(|releases| releases.first >= Release::new(3, 11))
-            || self.facts.cluster.node_group(&group.name).is_some();
+            || self.groups.live(&group.name).is_some();
         definitions.get(&group.name).is_none() || (is_late_default && !has_late_defaults)
+    }
+
+    fn cached_copy(&mut self, name: &str, new: Option<&GroupDefinition>) -> Result<Step> {
+        if !self.copies.contains_key(name) {
+            let copy = self.config_map_copy(name, new).map_err(|error| format!("{error:#}"));
+            self.copies.insert(name.to_owned(), copy);
+        }
+        self.copies[name].clone().map_err(Error::msg)
     }
 
     fn config_map_copy(&self, name: &str, new: Option<&GroupDefinition>) -> Result<Step> {
@@ -183,21 +211,22 @@ impl<'a> Regrouping<'a> {
             .flat_map(|definitions| &definitions.groups)
             .filter(|group| definition.is_some_and(|own| group.is_twin_of(own)));
         let live_twin = twins
-            .filter_map(|twin| Some((&twin.name, self.facts.cluster.node_group(&twin.name)?)))
+            .filter_map(|twin| Some((&twin.name, self.groups.live(&twin.name)?)))
             .find(|(_, live)| live.problem.is_none());
-        let (twin, live) = live_twin.with_context(|| format!("{name} has no twin to copy; playbooks/openshift-master/openshift_node_group.yml creates it"))?;
+        let (twin, live) = live_twin.with_context(|| format!("there is no similar ConfigMap to copy {name} from; playbooks/openshift-master/openshift_node_group.yml creates it"))?;
 
-        // The sync pods that wait for it will restart their kubelets with it.
+        // Each sync pod that waits for this ConfigMap will restart its kubelet, so check every node.
+        let mut nodes = self.cx.all::<Node>()?;
         let waiting = self
-            .facts
+            .cx
             .node_hosts()
             .filter(|host| host.bootstrap_group() == Some(name))
-            .filter_map(|host| self.facts.cluster.node(host.subject()))
+            .filter_map(|host| self.cx.seen_node(host.subject()))
             .collect_vec();
         ensure!(waiting.iter().all(|node| node.runtime != Some(Runtime::Docker)), BY_RUNBOOK);
-        let unseen = self.facts.cluster.all_nodes().find(|node| {
+        let unseen = nodes.find(|node| {
             node.synced_to.is_empty()
-                && self.facts.host(&node.name).is_none_or(|host| host.bootstrap.known().is_none())
+                && self.cx.host(&node.name).is_none_or(|host| host.bootstrap.known().is_none())
         });
         if let Some(node) = unseen {
             bail!(

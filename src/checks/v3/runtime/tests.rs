@@ -1,6 +1,6 @@
 use crate::{
     checks::testing::{Case, known},
-    model::{DOCKER_UNIT, Daemon, DaemonSet, Fact, Runtime, parse_labels},
+    model::{DOCKER_UNIT, Daemon, Node, NodeGroup, Runtime, SourceState, parse_labels},
 };
 
 const ON_CRIO: &str = "openshift_use_crio=true openshift_node_group_name=node-config-compute-crio";
@@ -12,7 +12,7 @@ fn mismatch(node2: &str) -> Case {
 }
 
 fn unregister(case: &mut Case) {
-    known(&mut case.facts.cluster.nodes).remove("node2");
+    case.objects::<Node>().retain(|node| node.name != "node2");
 }
 
 #[test]
@@ -32,7 +32,7 @@ fn a_running_nodes_runtime_is_never_changed() {
 }
 
 #[test]
-fn the_live_config_map_counts_before_its_name() {
+fn a_group_is_judged_by_its_config_map_and_not_its_name() {
     let mut case = mismatch(ON_CRIO);
     unregister(&mut case);
     case.group("node-config-compute-crio").runtime = Runtime::Docker;
@@ -66,7 +66,7 @@ fn crio_only() -> Case {
 }
 
 #[test]
-fn builds_are_steered_to_the_docker_nodes_that_take_them() {
+fn builds_are_sent_to_the_docker_nodes_that_take_them() {
     let mut case = crio_only();
     assert_eq!(case.finds("builds can land"), "node2 warning confirmed disruptive");
     let labelled: Vec<_> =
@@ -102,13 +102,7 @@ fn dockergc_is_found_live_and_in_the_inventory() {
     case.with_inventory("openshift_crio_enable_docker_gc=true", ON_CRIO);
     assert_eq!(case.finds("such as node2"), expected);
 
-    case.facts.cluster.daemons.insert(
-        Daemon::DockerGc,
-        Fact::Known(DaemonSet {
-            node_selector: parse_labels("runtime=cri-o"),
-            ..DaemonSet::default()
-        }),
-    );
+    case.add_daemon(Daemon::DockerGc).node_selector = parse_labels("runtime=cri-o");
     case.is_silent();
     case.node("node2").labels.extend(parse_labels("runtime=cri-o"));
     assert_eq!(case.finds("such as node2"), expected);
@@ -117,6 +111,41 @@ fn dockergc_is_found_live_and_in_the_inventory() {
 #[test]
 fn a_node_whose_runtime_cannot_be_seen_is_not_moved() {
     let mut case = mismatch("openshift_use_crio=true");
-    case.facts.cluster.nodes = Fact::NotCollected;
+    *case.objects::<Node>() = Default::default();
     assert!(case.finds("sets it up for CRI-O").ends_with("manual"));
+}
+
+#[test]
+fn without_the_api_an_unreachable_host_is_not_moved() {
+    let mut case = mismatch("openshift_use_crio=true");
+    case.facts.sources.api = SourceState::LeftOut("left out".into());
+    *case.objects::<Node>() = Default::default();
+    case.make_unreachable("node2");
+    assert!(case.finds("sets it up for CRI-O").ends_with("manual"));
+    case.host("node2").state = SourceState::LeftOut("left out".into());
+    assert!(case.finds("sets it up for CRI-O").ends_with("safe"));
+}
+
+#[test]
+fn a_node_is_not_moved_unless_the_groups_were_read() {
+    let mut case = mismatch("openshift_use_crio=true");
+    case.node("node2").runtime = Some(Runtime::Crio);
+    *case.objects::<NodeGroup>() = Default::default();
+    assert!(case.finds("sets it up for CRI-O").ends_with("manual"));
+}
+
+#[test]
+fn a_config_map_is_not_copied_unless_all_nodes_were_read() {
+    let mut case = mismatch(ON_CRIO);
+    case.node("node2").runtime = Some(Runtime::Crio);
+    assert!(case.finds("has no ConfigMap").ends_with("safe"));
+    case.objects::<Node>().coverage = Default::default();
+    assert!(case.finds("has no ConfigMap").ends_with("manual"));
+}
+
+#[test]
+fn builds_are_not_redirected_unless_all_nodes_were_read() {
+    let mut case = crio_only();
+    case.objects::<Node>().coverage = Default::default();
+    case.is_hindered_by("nodes");
 }

@@ -5,8 +5,9 @@ use jiff::{SignedDuration, Timestamp};
 use crate::{
     engine::{Evidence, Finding, Severity},
     model::{
-        BOOTSTRAP_VARIABLE, CONFIG_HASH_ANNOTATION, ConfigHash, Daemon, DaemonSet, Facts, Host,
-        NODE_GROUP_VARIABLE, Node, NodeGroup, ObjectRef, Pod, PodState, selects,
+        BOOTSTRAP_VARIABLE, CONFIG_HASH_ANNOTATION, ConfigHash, Cx, Daemon, Host, Kind,
+        NODE_GROUP_VARIABLE, Node, NodeGroup, Pod, PodState, ProjectSelector, Unknown, Workload,
+        selects,
     },
 };
 
@@ -17,7 +18,7 @@ const TIME_TO_PULL: SignedDuration = SignedDuration::from_mins(30);
 
 #[derive(Debug, PartialEq)]
 pub enum Cause {
-    /// The kubelet is silent, and no host answers to the node's name.
+    /// The kubelet is silent, and no host with the node's name was read.
     StaleNode,
     SilentKubelet,
     BlankImage,
@@ -31,9 +32,9 @@ pub enum Cause {
     NoPod,
     CannotPull,
     SlowPull,
-    /// The pod has had its time, or keeps crashing.
+    /// The pod has run long enough to sync and has not, or it keeps crashing.
     Stuck,
-    /// The annotation is of other content. Nothing says when the ConfigMap last changed.
+    /// The annotation is the hash of another config. Nothing says when the ConfigMap last changed.
     Outdated,
     StillSyncing,
 }
@@ -41,7 +42,7 @@ pub enum Cause {
 #[derive(Debug, PartialEq)]
 pub enum NameFault {
     Unset,
-    /// Or followed by a blank or a carriage return.
+    /// In quotes, or followed by a blank or a carriage return.
     Quoted,
     Unknown,
 }
@@ -54,39 +55,56 @@ pub struct Unsynced<'a> {
     pub cause: Cause,
 }
 
-pub fn unsynced_nodes(facts: &Facts) -> Vec<Unsynced<'_>> {
-    let set = facts.daemon(Daemon::Sync).filter(|set| set.config_hash != ConfigHash::Nothing);
-    let Some(set) = set else { return Vec::new() };
-    let can_predict =
-        set.config_hash == ConfigHash::OfNodeConfig && facts.cluster.node_groups.known().is_some();
-    let examine = |node| {
-        let node: &Node = node;
-        let host = facts.host(&node.name);
+/// The sync DaemonSet, with what is worked out once for all nodes.
+pub struct SyncDaemon<'a> {
+    pub workload: Workload<'a>,
+    pub selector: ProjectSelector,
+    has_all_groups: bool,
+}
+
+impl<'a> SyncDaemon<'a> {
+    /// `None` if there is none, or if it does not annotate nodes.
+    pub fn read(cx: Cx<'a>) -> Result<Option<Self>, Unknown> {
+        let workload =
+            cx.daemon(Daemon::Sync)?.filter(|it| it.set.config_hash != ConfigHash::Nothing);
+        Ok(workload.map(|workload| Self {
+            selector: cx.project_selector(&workload),
+            has_all_groups: cx.require(NodeGroup::NEED).is_ok(),
+            workload,
+        }))
+    }
+
+    /// Whether a node's annotation can be computed from its group's ConfigMap.
+    pub fn is_predictable(&self) -> bool {
+        self.workload.set.config_hash == ConfigHash::OfNodeConfig
+    }
+
+    pub fn unsynced_nodes(&self, cx: Cx<'a>) -> Vec<Unsynced<'a>> {
+        cx.seen::<Node>().filter_map(|node| self.examine(cx, node)).collect()
+    }
+
+    fn examine(&self, cx: Cx<'a>, node: &'a Node) -> Option<Unsynced<'a>> {
+        let host = cx.host(&node.name);
         let group = host.and_then(Host::bootstrap_group);
         let is_as_predicted = match host.and_then(|host| host.bootstrap.known()) {
             Some(_) => node.synced_to.iter().any(|name| Some(name.as_str()) == group),
             None => !node.synced_to.is_empty(),
         };
-        let is_synced = node.config_hash.is_some() && (is_as_predicted || !can_predict);
-        let pod = set.pods.get(&node.name);
-        (!is_synced).then(|| Unsynced {
+        let is_group_read = group.map_or(self.has_all_groups, |name| cx.node_group(name).is_ok());
+        let is_outdated = self.is_predictable() && is_group_read && !is_as_predicted;
+        let pod = self.workload.pods.get(node.name.as_str()).copied();
+        (node.config_hash.is_none() || is_outdated).then(|| Unsynced {
             node,
             pod,
             group,
-            cause: cause(facts, set, node, host, pod),
+            cause: cause(cx, self, node, host, pod),
         })
-    };
-    facts.cluster.all_nodes().filter_map(examine).collect()
+    }
 }
 
-fn cause(
-    facts: &Facts,
-    set: &DaemonSet,
-    node: &Node,
-    host: Option<&Host>,
-    pod: Option<&Pod>,
-) -> Cause {
-    let has_had_time = |since: Timestamp| facts.collected_at.duration_since(since) > TIME_TO_SYNC;
+fn cause(cx: Cx, sync: &SyncDaemon, node: &Node, host: Option<&Host>, pod: Option<&Pod>) -> Cause {
+    let set = sync.workload.set;
+    let is_overdue = |since: Timestamp| cx.age_of(since) > TIME_TO_SYNC;
     let has_run = pod.is_some_and(|pod| pod.state != PodState::Starting);
     if node.silent {
         return if host.is_some_and(Host::was_read) {
@@ -98,78 +116,75 @@ fn cause(
     if set.has_blank_image {
         return Cause::BlankImage;
     }
-    if let Some(cause) = host.and_then(|host| fault_in_config(facts, host)) {
+    if let Some(cause) = host.and_then(|host| fault_in_config(cx, node, host)) {
         return cause;
     }
-    if let Some(taint) = set.barring_taint(node).filter(|_| pod.is_none()) {
-        return Cause::Taint(format!("{}={}:{}", taint.key, taint.value, taint.effect));
+    if let Some(taint) = set.blocking_taint(node).filter(|_| pod.is_none()) {
+        let value = taint.value.as_deref().unwrap_or_default();
+        return Cause::Taint(format!("{}={value}:{}", taint.key, taint.effect));
     }
-    if !has_run && !selects(&facts.project_selector(set).labels, &node.labels) {
+    if !has_run && !selects(&sync.selector.labels, &node.labels) {
         return Cause::NamespaceSelector;
     }
     match pod.map(|pod| &pod.state) {
-        None if has_had_time(node.created_at) || !selects(&set.node_selector, &node.labels) => {
+        None if is_overdue(node.created_at) || !selects(&set.node_selector, &node.labels) => {
             Cause::NoPod
         }
         None => Cause::StillSyncing,
         Some(PodState::Starting) => Cause::SlowPull,
         Some(PodState::CannotPull) => Cause::CannotPull,
         Some(PodState::Crashing) => Cause::Stuck,
-        Some(PodState::Running { since, .. }) if !has_had_time(*since) => Cause::StillSyncing,
+        Some(PodState::Running { since, .. }) if !is_overdue(*since) => Cause::StillSyncing,
         Some(PodState::Running { .. }) if node.config_hash.is_some() => Cause::Outdated,
         Some(PodState::Running { .. }) => Cause::Stuck,
     }
 }
 
-fn fault_in_config(facts: &Facts, host: &Host) -> Option<Cause> {
+/// `None` if there is no fault, or if the host or the ConfigMap was not read.
+fn fault_in_config(cx: Cx, node: &Node, host: &Host) -> Option<Cause> {
     host.bootstrap.known()?;
-    let groups = facts.cluster.node_groups.known()?;
     let name = host.bootstrap_group().unwrap_or_default();
-    if let Some(group) = groups.get(name) {
+    if let Some(group) = cx.node_group(name).ok()? {
         return group.problem.clone().map(Cause::BadConfigMap);
     }
     let bare = name.trim().trim_matches(['"', '\'']);
-    let (fault, meant) = match bare {
-        "" => (NameFault::Unset, listed_group(facts, host)),
-        _ if groups.contains_key(bare) => (NameFault::Quoted, Some(bare)),
-        _ => (NameFault::Unknown, listed_group(facts, host)),
+    let (fault, intended) = match (bare, cx.node_group(bare).ok()?) {
+        ("", _) => (NameFault::Unset, listed_group(cx, host)),
+        (_, Some(group)) => (NameFault::Quoted, Some(group)),
+        (_, None) => (NameFault::Unknown, listed_group(cx, host)),
     };
-    // The kubelet must come back from the config that the corrected name gives it.
-    let running = facts.node_of(host).known().and_then(|node| node.runtime);
-    let is_usable = |name: &&str| {
-        groups.get(*name).is_some_and(|group| {
-            group.problem.is_none() && running.is_none_or(|runtime| runtime == group.runtime)
-        })
-    };
-    Some(Cause::BadName { fault, correct: meant.filter(is_usable).map(str::to_owned) })
+    // The kubelet restarts with that group's config, so the config must work on this node.
+    let usable = intended.filter(|group| {
+        group.problem.is_none() && node.runtime.is_none_or(|runtime| runtime == group.runtime)
+    });
+    Some(Cause::BadName { fault, correct: usable.map(|group| group.name.clone()) })
 }
 
-fn listed_group<'a>(facts: &'a Facts, host: &Host) -> Option<&'a str> {
-    facts.listing_of(host)?.variable(NODE_GROUP_VARIABLE)?.as_str()
+fn listed_group<'a>(cx: Cx<'a>, host: &Host) -> Option<&'a NodeGroup> {
+    // Optional: without the inventory, only this node is left to be fixed by hand.
+    let name = cx.optional().variable_for(host, NODE_GROUP_VARIABLE)?.as_str()?;
+    cx.node_group(name).ok()?
 }
 
 impl Unsynced<'_> {
-    pub fn finding(&self, facts: &Facts) -> Finding {
+    pub fn finding(&self, cx: Cx, sync: &SyncDaemon) -> Finding {
         let (summary, advice) = self.explanation();
         let annotation = match &self.node.config_hash {
             Some(hash) => format!("{CONFIG_HASH_ANNOTATION}: {hash}, not that of its group"),
             None => format!("no {CONFIG_HASH_ANNOTATION}"),
         };
         let finding = Finding::new(&self.node.name, summary)
-            .with([Evidence::new(ObjectRef::node(&self.node.name), annotation)])
-            .with(self.evidence(facts));
-        let is_overdue = self
-            .pod
-            .is_some_and(|pod| facts.collected_at.duration_since(pod.created_at) > TIME_TO_PULL);
-        let is_assumed =
-            facts.daemon(Daemon::Sync).is_some_and(|set| facts.project_selector(set).is_assumed);
+            .with([Evidence::new(Node::named(&self.node.name), annotation)])
+            .with(self.evidence(cx, sync));
+        let is_overdue = self.pod.is_some_and(|pod| cx.age_of(pod.created_at) > TIME_TO_PULL);
+        let is_group_read = self.group.is_some_and(|name| cx.node_group(name).is_ok());
         let finding = match self.cause {
             Cause::SlowPull if is_overdue => finding.at_most(Severity::Warning),
             Cause::SlowPull | Cause::StillSyncing => finding.at_most(Severity::Info),
             Cause::Outdated => finding.at_most(Severity::Warning).suspected(),
-            // Without the host, a bad BOOTSTRAP_CONFIG_NAME looks the same.
-            Cause::Stuck if self.group.is_none() => finding.suspected(),
-            Cause::NamespaceSelector if is_assumed => finding.suspected(),
+            // A bad BOOTSTRAP_CONFIG_NAME or a bad ConfigMap looks the same.
+            Cause::Stuck if !is_group_read => finding.suspected(),
+            Cause::NamespaceSelector if sync.selector.is_assumed => finding.suspected(),
             _ => finding,
         };
         advice.into_iter().fold(finding, Finding::advising)
@@ -181,14 +196,14 @@ impl Unsynced<'_> {
             Cause::SilentKubelet => ("its kubelet does not report, so no sync pod starts there".into(), Some("See the node service's journal.")),
             Cause::BlankImage => ("the sync DaemonSet has no image".into(), Some("Import the `node` ImageStreamTag in openshift-node.")),
             Cause::NamespaceSelector => ("the namespace's node selector keeps the sync pod off it".into(), None),
-            Cause::Taint(taint) => (format!("the sync pod does not tolerate its taint {taint}"), Some("Adding the toleration restarts every sync pod and kubelet; lifting the taint for a while does not.")),
+            Cause::Taint(taint) => (format!("the sync pod does not tolerate its taint {taint}"), Some("Adding the toleration restarts every sync pod and kubelet; removing the taint temporarily does not.")),
             Cause::BadName { fault, correct } => {
                 let fault = match fault {
                     NameFault::Unset => "is not set",
-                    NameFault::Quoted => "has quotes or blanks, which the sync pod takes for part of the name",
+                    NameFault::Quoted => "has quotes or blanks, which the sync pod reads as part of the name",
                     NameFault::Unknown => "names a ConfigMap that does not exist",
                 };
-                let advice = "Set it to a group that has a sound ConfigMap for this node's runtime; playbooks/openshift-master/openshift_node_group.yml creates them.";
+                let advice = "Set it to a group that has a valid ConfigMap for this node's runtime; playbooks/openshift-master/openshift_node_group.yml creates them.";
                 (format!("{BOOTSTRAP_VARIABLE} {fault}"), correct.is_none().then_some(advice))
             }
             Cause::BadConfigMap(problem) => (
@@ -198,17 +213,17 @@ impl Unsynced<'_> {
             Cause::NoPod => ("it has no sync pod".into(), Some("See the DaemonSet's events, and that the controllers run.")),
             Cause::CannotPull => ("its sync pod cannot pull its image".into(), Some("Check the registry, its credentials and the proxy on the node.")),
             Cause::SlowPull => ("its sync pod is still pulling its image, or starting".into(), None),
-            Cause::Stuck => ("its sync pod has had its time, and has not annotated it".into(), None),
-            Cause::Outdated => ("its annotation is of an older config; after a change, the sync pod may take three minutes".into(), Some("`ocp-fix wait node-config-sync` tells which it is.")),
+            Cause::Stuck => ("its sync pod should have annotated it by now, and has not".into(), None),
+            Cause::Outdated => ("its annotation is for an older config; after a change, the sync pod may take three minutes".into(), Some("`ocp-fix wait node-config-sync` shows whether the pod is only slow.")),
             Cause::StillSyncing => ("still syncing".into(), None),
         };
         (summary, advice)
     }
 
-    fn evidence(&self, facts: &Facts) -> Option<Evidence> {
+    fn evidence(&self, cx: Cx, sync: &SyncDaemon) -> Option<Evidence> {
         match &self.cause {
             Cause::BadName { .. } => {
-                let host = facts.host(&self.node.name)?;
+                let host = cx.host(&self.node.name)?;
                 let bootstrap = host.bootstrap.known()?;
                 let in_file = |text: String| Evidence::in_file(host, &bootstrap.path, text);
                 Some(match &bootstrap.config_name {
@@ -221,13 +236,12 @@ impl Unsynced<'_> {
             Cause::BadConfigMap(problem) => {
                 Some(Evidence::new(NodeGroup::object(self.group?), problem))
             }
-            Cause::NamespaceSelector => Some(Evidence::new(
-                Daemon::Sync.namespace_object(),
-                facts.project_selector(facts.daemon(Daemon::Sync)?).description,
-            )),
+            Cause::NamespaceSelector => {
+                Some(Evidence::new(Daemon::Sync.namespace_object(), &sync.selector.description))
+            }
             _ => self.pod.map(|pod| {
                 Evidence::new(
-                    ObjectRef::new("v1", "pod", Some(Daemon::Sync.namespace()), &pod.name),
+                    Pod::named_in(Daemon::Sync.namespace(), &pod.name),
                     pod.state.to_string(),
                 )
             }),

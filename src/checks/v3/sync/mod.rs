@@ -4,12 +4,12 @@ mod cause;
 #[cfg(test)]
 mod tests;
 
-use self::cause::{Cause, Unsynced, unsynced_nodes};
+use self::cause::{Cause, SyncDaemon, Unsynced};
 use crate::{
     engine::{Check, Choice, Finding, PlanOptions, Registry, subjects},
     model::{
-        BOOTSTRAP_VARIABLE, ConfigHash, Daemon, Facts, Host, NAMESPACE_SELECTOR, Need, Node,
-        ObjectRef, Pod, selects,
+        BOOTSTRAP_VARIABLE, Cx, Daemon, Host, Kind, NAMESPACE_SELECTOR, Need, Node, NodeGroup, Pod,
+        Unknown, selects,
     },
     plan::{Action, Condition, DeletePod, Edit, FileRef, Impact, Plan, StageKind, Step, Task},
 };
@@ -23,39 +23,48 @@ pub struct NodeConfigUnsynced;
 
 impl Check for NodeConfigUnsynced {
     fn needs(&self) -> &'static [Need] {
-        &[Need::Nodes, Need::NodeGroups, Need::Daemon(Daemon::Sync)]
+        &[Node::NEED, NodeGroup::NEED, Need::Daemon(Daemon::Sync)]
     }
 
     fn also_uses(&self) -> &'static [Need] {
         &[Need::Bootstrap, Need::MasterConfigs]
     }
 
-    fn judges(&self, facts: &Facts, host: &Host) -> bool {
-        facts.covers(Need::Daemon(Daemon::Sync), host)
+    fn judges(&self, cx: Cx, host: &Host) -> bool {
+        cx.covers(Need::Daemon(Daemon::Sync), host)
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        unsynced_nodes(facts).iter().map(|unsynced| unsynced.finding(facts)).collect()
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let Some(sync) = SyncDaemon::read(cx)? else { return Ok(Vec::new()) };
+        Ok(sync.unsynced_nodes(cx).iter().map(|unsynced| unsynced.finding(cx, &sync)).collect())
     }
 
-    fn choices(&self, facts: &Facts, _findings: &[&Finding]) -> Vec<Choice> {
+    fn choices(&self, cx: Cx, _findings: &[&Finding]) -> Vec<Choice> {
         let values = [
-            ("wait", "give it its three minutes"),
+            ("wait", "wait for the next sync, up to three minutes"),
             ("restart", "restart the pod, and with it the kubelet"),
         ];
+        let sync = SyncDaemon::read(cx).ok().flatten();
+        let mut unsynced = sync.iter().flat_map(|sync| sync.unsynced_nodes(cx));
         vec![Choice {
             name: CHOICE,
-            question: "What shall happen where a running sync pod has not renewed the annotation?",
+            question: "What should happen if a running sync pod has not updated the annotation?",
             values: values.map(|(value, meaning)| (value.to_owned(), meaning.to_owned())).into(),
-            matters: unsynced_nodes(facts).iter().any(|unsynced| unsynced.cause == Cause::Outdated),
+            matters: unsynced.any(|unsynced| unsynced.cause == Cause::Outdated),
         }]
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], options: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], options: &PlanOptions) -> Plan {
         let mut plan = Plan::new(
             "These nodes stop following their group's config again. They keep the config that they have by then.",
         );
-        let (subjects, all) = (subjects(findings), unsynced_nodes(facts));
+        // A restart is safe only if the node's ConfigMap was checked and every restart is counted.
+        for need in self.needs() {
+            plan.require(cx, *need);
+        }
+        let Ok(Some(sync)) = SyncDaemon::read(cx) else { return plan };
+        let (subjects, all) = (subjects(findings), sync.unsynced_nodes(cx));
+        let clear_selector = clear_selector(cx, &sync);
         let (excluded, others): (Vec<_>, Vec<_>) =
             all.iter().partition(|unsynced| unsynced.cause == Cause::NamespaceSelector);
         let tasks = |nodes: &[&Unsynced]| {
@@ -63,7 +72,7 @@ impl Check for NodeConfigUnsynced {
                 nodes.iter().filter(|unsynced| subjects.contains(unsynced.node.name.as_str()));
             chosen
                 .filter_map(|unsynced| {
-                    Some(task(facts, unsynced, remedy(facts, unsynced, options)?))
+                    Some(task(cx, &sync, unsynced, remedy(cx, unsynced, &clear_selector, options)?))
                 })
                 .collect()
         };
@@ -73,32 +82,34 @@ impl Check for NodeConfigUnsynced {
     }
 }
 
-/// `None` for a cause that is fixed by hand, and no steps for one that time fixes.
-fn remedy(facts: &Facts, unsynced: &Unsynced, options: &PlanOptions) -> Option<Vec<Step>> {
+/// This one step starts a sync pod on every excluded node, and each of them restarts its kubelet.
+fn clear_selector(cx: Cx, sync: &SyncDaemon) -> Step {
+    // If no master was read, the real selector may exclude any node.
+    let may_be_excluded =
+        |node: &Node| sync.selector.is_assumed || !selects(&sync.selector.labels, &node.labels);
+    let excluded =
+        cx.seen::<Node>().filter(|node| may_be_excluded(node) && !sync.workload.is_ready_on(node));
+    Action::annotate(Daemon::Sync.namespace_object(), NAMESPACE_SELECTOR, "")
+        .with(excluded.map(|node| Impact::restarts_kubelet(&node.name)))
+}
+
+/// `None` for a cause that is fixed by hand. No steps for one that only needs a wait.
+fn remedy(
+    cx: Cx,
+    unsynced: &Unsynced,
+    clear_selector: &Step,
+    options: &PlanOptions,
+) -> Option<Vec<Step>> {
     let name = &unsynced.node.name;
     let restart = || {
-        let pod = ObjectRef::new("v1", "pod", Some(Daemon::Sync.namespace()), &unsynced.pod?.name);
+        let pod = Pod::named_in(Daemon::Sync.namespace(), &unsynced.pod?.name);
         let delete = Action::DeletePod(DeletePod { pod, node: name.clone() });
         Some(vec![delete.with([Impact::restarts_kubelet(name)])])
     };
     match &unsynced.cause {
-        Cause::NamespaceSelector => {
-            // One annotation starts a sync pod on every excluded node, and a sync pod restarts its kubelet.
-            let set = facts.daemon(Daemon::Sync)?;
-            let selector = facts.project_selector(set).labels;
-            let has_synced = |node: &Node| set.pods.get(&node.name).is_some_and(Pod::is_ready);
-            let excluded = facts
-                .cluster
-                .all_nodes()
-                .filter(|node| !selects(&selector, &node.labels) && !has_synced(node));
-            let restarts = excluded.map(|node| Impact::restarts_kubelet(&node.name));
-            Some(vec![
-                Action::annotate(Daemon::Sync.namespace_object(), NAMESPACE_SELECTOR, "")
-                    .with(restarts),
-            ])
-        }
+        Cause::NamespaceSelector => Some(vec![clear_selector.clone()]),
         Cause::BadName { correct: Some(group), .. } => {
-            let host = facts.host(name)?;
+            let host = cx.host(name)?;
             let edit =
                 Edit::SetVariable { name: BOOTSTRAP_VARIABLE.to_owned(), value: group.clone() };
             Some(vec![
@@ -113,17 +124,16 @@ fn remedy(facts: &Facts, unsynced: &Unsynced, options: &PlanOptions) -> Option<V
     }
 }
 
-/// The annotation is only ever waited for: to write it would hide that the config was not applied.
-fn task(facts: &Facts, unsynced: &Unsynced, mut steps: Vec<Step>) -> Task {
+/// The task waits for the annotation. Writing it would hide that the config was not applied.
+fn task(cx: Cx, sync: &SyncDaemon, unsynced: &Unsynced, mut steps: Vec<Step>) -> Task {
     let name = &unsynced.node.name;
-    let is_predictable =
-        facts.daemon(Daemon::Sync).is_some_and(|set| set.config_hash == ConfigHash::OfNodeConfig);
+    let is_predictable = sync.is_predictable();
     let group = match &unsynced.cause {
         Cause::BadName { correct, .. } => correct.clone(),
         _ => unsynced.group.map(str::to_owned),
     };
     let name_override =
-        facts.host(name).and_then(|host| host.bootstrap.known()?.name_override.clone());
+        cx.host(name).and_then(|host| host.bootstrap.known()?.name_override.clone());
     let restarts_kubelet = !steps.is_empty();
     steps.push(
         Condition::ConfigSynced { node: name.clone(), is_predictable, group, name_override }.into(),

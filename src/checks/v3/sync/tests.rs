@@ -1,7 +1,9 @@
+use k8s_openapi::api::core::v1::Taint;
+
 use super::NODE_CONFIG_UNSYNCED;
 use crate::{
     checks::testing::{Case, known, minutes_ago},
-    model::{ConfigHash, Daemon, Pod, PodState, Runtime, Taint},
+    model::{ConfigHash, Daemon, Node, NodeGroup, Pod, PodState, Runtime},
 };
 
 fn unannotated() -> Case {
@@ -12,7 +14,7 @@ fn unannotated() -> Case {
 }
 
 fn pod(case: &mut Case) -> &mut Pod {
-    case.daemon(Daemon::Sync).pods.get_mut("node2").unwrap()
+    case.daemon_pod(Daemon::Sync, "node2")
 }
 
 fn name_group(case: &mut Case, name: &str) {
@@ -20,7 +22,7 @@ fn name_group(case: &mut Case, name: &str) {
 }
 
 fn remove_pod(case: &mut Case) {
-    case.daemon(Daemon::Sync).pods.remove("node2");
+    case.remove_pods_on("node2");
 }
 
 #[test]
@@ -33,16 +35,16 @@ fn each_cause_is_named_and_gets_its_own_fix() {
             "info confirmed safe",
         ),
         (
-            |case| *pod(case) = Pod { created_at: minutes_ago(20), ..Pod::default() },
+            |case| (pod(case).state, pod(case).created_at) = (PodState::Starting, minutes_ago(20)),
             "still pulling",
             "info confirmed safe",
         ),
         (|case| pod(case).state = PodState::Starting, "still pulling", "warning confirmed safe"),
         (|case| pod(case).state = PodState::CannotPull, "cannot pull", "critical confirmed manual"),
-        (|_| {}, "has had its time", "critical confirmed disruptive"),
+        (|_| {}, "should have annotated it", "critical confirmed disruptive"),
         (
             |case| case.make_unreachable("node2"),
-            "has had its time",
+            "should have annotated it",
             "critical suspected disruptive",
         ),
         (
@@ -61,7 +63,8 @@ fn each_cause_is_named_and_gets_its_own_fix() {
                 remove_pod(case);
                 case.node("node2").taints.push(Taint {
                     key: "k".into(),
-                    value: "v".into(),
+                    value: Some("v".into()),
+                    time_added: None,
                     effect: "NoSchedule".into(),
                 });
             },
@@ -71,7 +74,7 @@ fn each_cause_is_named_and_gets_its_own_fix() {
         (
             |case| {
                 remove_pod(case);
-                case.daemon(Daemon::Sync).namespace_selector = Some("a=b".into());
+                case.daemon_namespace(Daemon::Sync).node_selector = Some("a=b".into());
             },
             "namespace's node selector",
             "critical confirmed disruptive",
@@ -111,7 +114,7 @@ fn each_cause_is_named_and_gets_its_own_fix() {
         assert_eq!(case.finds(words), format!("node2 {verdict}"));
         assert!(
             !case.steps().iter().any(|step| step.contains("md5sum")),
-            "the annotation is never forged"
+            "the annotation is never written by a fix"
         );
     }
 }
@@ -135,7 +138,7 @@ fn the_annotation_is_judged_only_as_far_as_this_daemon_set_writes_it() {
     case.daemon(Daemon::Sync).config_hash = ConfigHash::Nothing;
     case.is_silent();
     case.daemon(Daemon::Sync).config_hash = ConfigHash::OfArchive;
-    case.finds("has had its time");
+    case.finds("should have annotated it");
     case.node("node2").config_hash = Some("of a tar file".into());
     case.is_silent();
 }
@@ -152,10 +155,35 @@ fn the_hash_of_another_group_is_not_good_enough() {
 #[test]
 fn widening_the_namespace_counts_every_kubelet_that_it_restarts() {
     let mut case = unannotated();
-    case.daemon(Daemon::Sync).namespace_selector = Some("a=b".into());
-    case.daemon(Daemon::Sync).pods.retain(|node, _| node == "node1");
-    let plan = case.plan();
-    let restarted: Vec<_> =
-        plan.steps().flat_map(|step| step.restarts()).map(|(host, _)| host).collect();
-    assert_eq!(restarted, ["master1", "node2"]);
+    case.daemon_namespace(Daemon::Sync).node_selector = Some("a=b".into());
+    case.remove_pods_on("master1");
+    remove_pod(&mut case);
+    assert_eq!(restarted_kubelets(&case), ["master1", "node2"]);
+}
+
+fn restarted_kubelets(case: &Case) -> Vec<String> {
+    case.plan().steps().flat_map(|step| step.restarts()).map(|(host, _)| host.to_owned()).collect()
+}
+
+#[test]
+fn under_an_assumed_selector_every_node_without_a_pod_may_restart() {
+    let mut case = unannotated();
+    case.daemon_namespace(Daemon::Sync).node_selector = None;
+    case.make_unreachable("master1");
+    case.node("node2").labels.clear();
+    case.remove_pods_on("node1");
+    remove_pod(&mut case);
+    assert_eq!(restarted_kubelets(&case), ["node1", "node2"]);
+}
+
+#[test]
+fn no_kubelet_is_restarted_unless_the_groups_and_the_nodes_were_read() {
+    let mut case = unannotated();
+    *case.objects::<NodeGroup>() = Default::default();
+    assert!(case.finds("should have annotated it").contains("suspected"));
+    case.is_hindered_by("node groups");
+
+    let mut case = unannotated();
+    case.objects::<Node>().coverage = Default::default();
+    case.is_hindered_by("nodes");
 }

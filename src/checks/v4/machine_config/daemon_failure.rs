@@ -3,10 +3,10 @@
 use super::{describe, rollouts};
 use crate::{
     engine::{Check, Finding},
-    model::{Facts, Need},
+    model::{Cx, Kind, Need, Node, Unknown},
 };
 
-/// The daemon words a wrong OS image as it words drift.
+/// The daemon reports a wrong OS image with the same words as drift, followed by these.
 const WRONG_IMAGE: &str = "expected target osImageURL";
 const DRIFT: [&str; 3] = ["unexpected on-disk state", "content mismatch", "mode mismatch"];
 const PULL_ERRORS: [&str; 9] = [
@@ -26,11 +26,11 @@ pub struct OsUpdateFails;
 
 impl Check for ConfigDrift {
     fn needs(&self) -> &'static [Need] {
-        &[Need::Nodes]
+        &[Node::NEED]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        degraded_nodes(facts, |reason| {
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        degraded_nodes(cx, |reason| {
             (has_any(reason, &DRIFT) && !reason.contains(WRONG_IMAGE)).then_some((
                 "a file on it differs from its machine config",
                 "Save the edited file, then restore its content and mode on the node.",
@@ -41,11 +41,11 @@ impl Check for ConfigDrift {
 
 impl Check for OsUpdateFails {
     fn needs(&self) -> &'static [Need] {
-        &[Need::Nodes]
+        &[Node::NEED]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        degraded_nodes(facts, |reason| {
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        degraded_nodes(cx, |reason| {
             if reason.contains("Transaction in progress") {
                 Some((
                     "rpm-ostree is busy with another transaction",
@@ -79,13 +79,13 @@ fn has_any(reason: &str, phrases: &[&str]) -> bool {
 
 /// `diagnose` gives the summary and the advice for a reason that it knows.
 fn degraded_nodes(
-    facts: &Facts,
+    cx: Cx,
     diagnose: impl Fn(&str) -> Option<(&'static str, &'static str)>,
-) -> Vec<Finding> {
-    let degraded = rollouts(facts).filter(|(_, rollout)| rollout.state == "Degraded");
+) -> Result<Vec<Finding>, Unknown> {
+    let degraded = rollouts(cx).filter(|(_, rollout)| rollout.state == "Degraded");
     let findings = degraded.filter_map(|(node, rollout)| {
         let (summary, advice) = diagnose(&rollout.reason)?;
         Some(Finding::new(&node.name, summary).with([describe(node)]).advising(advice))
     });
-    findings.collect()
+    Ok(findings.collect())
 }

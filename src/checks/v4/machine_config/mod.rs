@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use crate::{
     engine::{Evidence, Registry},
-    model::{Facts, MASTER_POOL, Node, ObjectRef, Pool, Rollout},
+    model::{Budget, Cx, Kind, MASTER_POOL, Node, Pod, Pool, Rollout},
 };
 
 pub const CHECKS: Registry = &[
@@ -32,27 +32,28 @@ const NODE_FAULTS: [&str; 5] = [
     "node-disk-pressure",
 ];
 
-fn rollouts(facts: &Facts) -> impl Iterator<Item = (&Node, &Rollout)> {
-    facts.cluster.all_nodes().filter_map(|node| Some((node, node.rollout.as_ref()?)))
-}
-
-pub fn members<'a>(facts: &'a Facts, pool: &'a Pool) -> impl Iterator<Item = &'a Node> {
-    pool.nodes.iter().filter_map(|name| facts.cluster.node(name))
+fn rollouts(cx: Cx<'_>) -> impl Iterator<Item = (&Node, &Rollout)> {
+    cx.seen::<Node>().filter_map(|node| Some((node, node.rollout.as_ref()?)))
 }
 
 /// Whether the node counts against its pool's `maxUnavailable`.
-pub fn is_holding(node: &Node) -> bool {
+pub fn is_unavailable(node: &Node) -> bool {
     let is_busy = |it: &Rollout| it.current != it.desired || it.has_failed();
     !node.ready || node.unschedulable || node.rollout.as_ref().is_some_and(is_busy)
 }
 
 /// The findings that would explain why this pool does not move, as ids and subjects.
-pub fn holders(facts: &Facts, pool: &Pool) -> Vec<(&'static str, String)> {
-    let holding = members(facts, pool).filter(|node| is_holding(node)).collect_vec();
-    let budgets = facts.cluster.budgets.items().iter().filter(|budget| {
-        budget.nodes().any(|name| holding.iter().any(|it| it.name == name && it.unschedulable))
-    });
-    let faults = holding.iter().flat_map(|node| NODE_FAULTS.map(|id| (id, node.name.clone())));
+pub fn causes_of_delay(cx: Cx, pool: &Pool) -> Vec<(&'static str, String)> {
+    // These only link findings to each other.
+    let cx = cx.optional();
+    let unavailable =
+        pool.members(cx).into_iter().filter(|node| is_unavailable(node)).collect_vec();
+    let is_drained = |pod: &Pod| {
+        unavailable.iter().any(|it| it.unschedulable && pod.node.as_ref() == Some(&it.name))
+    };
+    let budgets =
+        cx.seen::<Budget>().filter(|it| it.blocked_pods(cx).into_iter().flatten().any(is_drained));
+    let faults = unavailable.iter().flat_map(|node| NODE_FAULTS.map(|id| (id, node.name.clone())));
     let mut causes =
         budgets.map(|it| ("pdb-blocks-drain", it.object.to_string())).chain(faults).collect_vec();
     // Only the masters' pool is one that the operator itself waits for.
@@ -76,5 +77,5 @@ pub fn describe(node: &Node) -> Evidence {
     if let Some(rollout) = node.rollout.as_ref().filter(|it| !it.reason.is_empty()) {
         text = format!("{text}: {}", rollout.reason);
     }
-    Evidence::new(ObjectRef::node(&node.name), text)
+    Evidence::new(Node::named(&node.name), text)
 }

@@ -3,43 +3,51 @@ use anyhow::{Result, ensure};
 use super::MinorUpdate;
 use crate::{
     engine::{Check, Evidence, Finding, PlanOptions, subjects},
-    model::{AdminGate, Facts, Need, Part},
+    model::{AdminGates, ClusterVersion, Cx, Kind, Need, Unknown},
     plan::{Action, Impact, Plan, StageKind, Task},
 };
 
 pub struct AdminAckRequired;
 
+/// A gate that is not acknowledged.
+struct Gate<'a> {
+    key: &'a str,
+    text: &'a str,
+    /// `None` if `admin-acks` does not exist, and empty if it lacks the key.
+    answer: Option<&'a str>,
+}
+
 impl Check for AdminAckRequired {
     fn needs(&self) -> &'static [Need] {
-        &[Need::Platform(Part::AdminGates)]
+        &[AdminGates::NEED, ClusterVersion::NEED]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let Some(update) = MinorUpdate::ahead(facts) else {
-            return Vec::new();
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let Some(update) = MinorUpdate::ahead(cx) else {
+            return Ok(Vec::new());
         };
-        let finding = |gate: &AdminGate| {
-            let answer = match gate.answer.known().map(String::as_str) {
+        let finding = |Gate { key, text, answer }| {
+            let answer = match answer {
                 None => "there is no such ConfigMap".to_owned(),
-                Some("") => format!("no {}", gate.key),
-                Some(other) => format!("{} is {other:?}, not \"true\"", gate.key),
+                Some("") => format!("no {key}"),
+                Some(other) => format!("{key} is {other:?}, not \"true\""),
             };
-            Finding::new(&gate.key, "an administrator must acknowledge this before a minor update")
+            Finding::new(key, "an administrator must acknowledge this before a minor update")
                 .at_most(update.severity)
                 .with([
-                    Evidence::new(AdminGate::gates(), &gate.text),
-                    Evidence::new(AdminGate::acks(), answer),
+                    Evidence::new(AdminGates::gates(), text),
+                    Evidence::new(AdminGates::acks(), answer),
                 ])
         };
-        closed_gates(facts).map(finding).collect()
+        Ok(closed_gates(cx)?.into_iter().map(finding).collect())
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
         let mut plan = Plan::new("A minor update is refused again, unless it has begun.");
         let chosen = subjects(findings);
-        let tasks = closed_gates(facts)
-            .filter(|gate| chosen.contains(gate.key.as_str()))
-            .filter_map(|gate| plan.unless_declined(&gate.key, acknowledgement(gate)))
+        let tasks = (closed_gates(cx).into_iter().flatten())
+            .filter(|gate| chosen.contains(gate.key))
+            .filter_map(|gate| plan.unless_declined(gate.key, acknowledgement(&gate)))
             .collect();
         plan.repair("Acknowledge each gate", StageKind::OneAtATime, tasks);
         plan
@@ -47,23 +55,27 @@ impl Check for AdminAckRequired {
 }
 
 /// Only the running release's gates count.
-fn closed_gates(facts: &Facts) -> impl Iterator<Item = &AdminGate> {
-    let prefix = facts.release().map(|release| format!("ack-{release}-"));
-    let gates = facts.platform().and_then(|platform| platform.admin_gates.known());
-    gates.into_iter().flatten().filter(move |gate| {
-        prefix.as_ref().is_some_and(|prefix| gate.key.starts_with(prefix))
-            && gate.answer.known().is_none_or(|answer| answer != "true")
-    })
+fn closed_gates(cx: Cx<'_>) -> Result<Vec<Gate<'_>>, Unknown> {
+    let gates = cx.find::<AdminGates>(&AdminGates::gates())?;
+    let Some((gates, release)) = gates.zip(cx.release()) else {
+        return Ok(Vec::new());
+    };
+    let (acks, prefix) = (cx.find::<AdminGates>(&AdminGates::acks())?, format!("ack-{release}-"));
+    let all = gates.data.iter().map(|(key, text)| {
+        let answer = acks.map(|acks| acks.data.get(key).map_or("", String::as_str));
+        Gate { key, text, answer }
+    });
+    Ok(all.filter(|gate| gate.key.starts_with(&prefix) && gate.answer != Some("true")).collect())
 }
 
-fn acknowledgement(gate: &AdminGate) -> Result<Task> {
+fn acknowledgement(&Gate { key, text, answer }: &Gate) -> Result<Task> {
     ensure!(
-        !gate.answer.is_absent(),
+        answer.is_some(),
         "{} is missing; the cluster version operator makes it, so see whether that runs",
-        AdminGate::acks()
+        AdminGates::acks()
     );
-    ensure!(!gate.text.is_empty(), "the gate has no text, so there is nothing to agree to");
-    let statement = Impact::Attests(format!("You acknowledge {}: {}", gate.key, gate.text));
-    let step = Action::set_field(AdminGate::acks(), &["data", &gate.key], "true");
-    Ok(Task::new(&gate.key, [step.with([statement])]))
+    ensure!(!text.is_empty(), "the gate has no text, so there is nothing to agree to");
+    let statement = Impact::Attests(format!("You acknowledge {key}: {text}"));
+    let step = Action::set_field(AdminGates::acks(), &["data", key], "true");
+    Ok(Task::new(key, [step.with([statement])]))
 }

@@ -9,7 +9,7 @@ mod upgradeable;
 
 use crate::{
     engine::{Evidence, Registry, Severity},
-    model::{Facts, ObjectRef, Release, StatusCondition},
+    model::{Cx, ObjectRef, Release, StatusCondition},
 };
 
 pub const CHECKS: Registry = &[
@@ -36,20 +36,20 @@ pub fn quote<'a>(
 /// The minor update to judge the cluster for.
 struct MinorUpdate {
     target: Release,
-    /// The most that an obstacle to it can weigh.
+    /// The highest severity of an obstacle to it.
     severity: Severity,
 }
 
 impl MinorUpdate {
     /// The one in `--upgrade-to`, or one that was requested and has not begun. Failing those, the
     /// next one, for information. `None` if the question is about a patch update, or one is under way.
-    fn ahead(facts: &Facts) -> Option<Self> {
-        let (running, platform) = (facts.release()?, facts.platform()?);
-        if facts.upgrade_to.is_none() && platform.is_updating() {
+    fn ahead(cx: Cx) -> Option<Self> {
+        let (version, running) = (cx.cluster_version().ok().flatten(), cx.release()?);
+        if cx.upgrade_to().is_none() && version.is_some_and(|it| it.unfinished.is_some()) {
             return None;
         }
-        let requested = platform.version.known().and_then(|version| version.requested);
-        match facts.upgrade_to.or(requested.filter(|target| *target > running)) {
+        let requested = version.and_then(|version| version.requested);
+        match cx.upgrade_to().or(requested.filter(|target| *target > running)) {
             Some(target) => {
                 (target > running).then_some(Self { target, severity: Severity::Warning })
             }

@@ -3,13 +3,13 @@ use jiff::SignedDuration;
 
 use super::{OPERATOR_DEGRADED, quote};
 use crate::{
-    checks::v4::machine_config::holders,
+    checks::v4::machine_config::causes_of_delay,
     engine::{Check, Evidence, Finding, Severity},
-    model::{ClusterOperator, Facts, Need, Part, Platform},
+    model::{ClusterOperator, Cx, Kind, Need, Pool, Unknown},
 };
 
-/// While things restart, the cluster version operator bears with a degraded operator this long.
-const SHORT_SPELL: SignedDuration = SignedDuration::from_mins(40);
+/// During an update, the cluster version operator tolerates a degraded operator this long.
+const UPDATE_GRACE: SignedDuration = SignedDuration::from_mins(40);
 
 /// Operators that cannot work without others, the likeliest cause first. None names a later one.
 const RELIES_ON: [(&str, &[&str]); 7] = [
@@ -26,32 +26,31 @@ pub struct OperatorDegraded;
 
 impl Check for OperatorDegraded {
     fn needs(&self) -> &'static [Need] {
-        &[Need::Platform(Part::Operators)]
+        &[ClusterOperator::NEED]
     }
 
     fn also_uses(&self) -> &'static [Need] {
-        &[Need::Platform(Part::Pools)]
+        &[Pool::NEED]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let Some(platform) = facts.platform() else {
-            return Vec::new();
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        // Not knowing of an update only makes the check stricter.
+        let context = cx.optional();
+        let is_rolling = context.is_updating().unwrap_or(false)
+            || context.pools().any(|pool| pool.conditions.if_true("Updating").is_some());
+        let is_failing = |operator: &&ClusterOperator| {
+            operator.problems().any(|it| !is_rolling || cx.age_of(it.since) >= UPDATE_GRACE)
         };
-        let is_rolling = platform.is_updating()
-            || platform.all_pools().any(|pool| pool.conditions.if_true("Updating").is_some());
-        let is_ailing = |operator: &&ClusterOperator| {
-            operator.complaints().any(|it| !is_rolling || facts.age_of(it.since) >= SHORT_SPELL)
-        };
-        let ailing = platform.all_operators().filter(is_ailing);
-        ailing
-            .sorted_by_key(|operator| RELIES_ON.iter().position(|(name, _)| *name == operator.name))
-            .map(|operator| finding(facts, platform, operator))
-            .collect()
+        let failing = cx.seen::<ClusterOperator>().filter(is_failing);
+        let causes_first = failing.sorted_by_key(|operator| {
+            RELIES_ON.iter().position(|(name, _)| *name == operator.name)
+        });
+        Ok(causes_first.map(|operator| finding(context, operator)).collect())
     }
 }
 
-fn finding(facts: &Facts, platform: &Platform, operator: &ClusterOperator) -> Finding {
-    let object = ClusterOperator::object(&operator.name);
+fn finding(cx: Cx, operator: &ClusterOperator) -> Finding {
+    let object = ClusterOperator::named(&operator.name);
     let finding = match operator.conditions.if_false("Available") {
         Some(_) => Finding::new(&object, "is not available"),
         None => Finding::new(&object, "is degraded").at_most(Severity::Warning),
@@ -60,10 +59,10 @@ fn finding(facts: &Facts, platform: &Platform, operator: &ClusterOperator) -> Fi
         Evidence::new(&object, format!("related namespaces: {}", operator.namespaces.join(", ")))
     });
     let relied_on = RELIES_ON.iter().filter(|(name, _)| *name == operator.name).flat_map(|it| it.1);
-    let pools = platform.all_pools().filter(|_| operator.name == "machine-config");
+    let pools = cx.pools().filter(|_| operator.name == "machine-config");
     finding
-        .with(quote(&object, operator.complaints()))
+        .with(quote(&object, operator.problems()))
         .with(related)
-        .following(relied_on.map(|name| (OPERATOR_DEGRADED, ClusterOperator::object(name))))
-        .following(pools.flat_map(|pool| holders(facts, pool)))
+        .following(relied_on.map(|name| (OPERATOR_DEGRADED, ClusterOperator::named(name))))
+        .following(pools.flat_map(|pool| causes_of_delay(cx, pool)))
 }

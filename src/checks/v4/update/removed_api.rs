@@ -3,38 +3,51 @@ use itertools::Itertools;
 use super::MinorUpdate;
 use crate::{
     engine::{Check, Evidence, Finding},
-    model::{Caller, DeprecatedApi, Facts, Need, Part, Release},
+    model::{Caller, ClusterVersion, Cx, DeprecatedApi, Kind, Need, Release, Unknown},
 };
 
 /// These watch whatever the server offers, and stop when it is gone.
-const WATCHERS_OF_EVERYTHING: [&str; 5] = [
+const WATCHERS_OF_EVERYTHING: [&str; 6] = [
+    "system:apiserver",
+    "system:cluster-policy-controller",
     "system:kube-controller-manager",
     "system:serviceaccount:kube-system:generic-garbage-collector",
     "system:serviceaccount:kube-system:namespace-controller",
     "system:serviceaccount:kube-system:resourcequota-controller",
-    "system:apiserver",
 ];
+/// During the installation the same programs run on the bootstrap machine as this user.
+const BOOTSTRAP_USER: &str = "system:admin";
+const WATCHING_PROGRAMS: [&str; 2] = ["cluster-policy-controller/", "kube-controller-manager/"];
 const MOST_CALLERS: usize = 10;
 
 pub struct RemovedApiInUse;
 
 impl Check for RemovedApiInUse {
     fn needs(&self) -> &'static [Need] {
-        &[Need::Platform(Part::DeprecatedApis)]
+        &[DeprecatedApi::NEED, ClusterVersion::NEED]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let apis = facts.platform().and_then(|platform| platform.deprecated_apis.known());
-        let Some((apis, update)) = apis.zip(MinorUpdate::ahead(facts)) else {
-            return Vec::new();
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let Some(update) = MinorUpdate::ahead(cx) else {
+            return Ok(Vec::new());
         };
-        apis.iter().filter_map(|api| finding(api, &update)).collect()
+        Ok(cx
+            .seen::<DeprecatedApi>()
+            .filter_map(|api| finding(api, cx.release()?, &update))
+            .collect())
     }
 }
 
-fn finding(api: &DeprecatedApi, update: &MinorUpdate) -> Option<Finding> {
-    let gone_in = Release::four_on_kubernetes(&api.removed_in).filter(|it| *it <= update.target)?;
-    let subject = format!("apirequestcount/{}", api.name);
+fn watches_everything(Caller { user, agent, .. }: &Caller) -> bool {
+    WATCHERS_OF_EVERYTHING.contains(&user.as_str())
+        || (user == BOOTSTRAP_USER && WATCHING_PROGRAMS.iter().any(|it| agent.starts_with(it)))
+}
+
+fn finding(api: &DeprecatedApi, running: Release, update: &MinorUpdate) -> Option<Finding> {
+    // The count of an API outlives the update that removed it.
+    let gone_in = Release::four_on_kubernetes(&api.removed_in)
+        .filter(|release| running < *release && *release <= update.target)?;
+    let subject = DeprecatedApi::named(&api.name);
     let finding = Finding::new(&subject, format!("is still called, and {gone_in} removes it"))
         .at_most(update.severity);
     if api.callers.is_empty() {
@@ -42,9 +55,8 @@ fn finding(api: &DeprecatedApi, update: &MinorUpdate) -> Option<Finding> {
         return (api.requests > 0)
             .then(|| finding.with([Evidence::new(&subject, count)]).suspected());
     }
-    let must_move =
-        |it: &&Caller| it.requests > 0 && !WATCHERS_OF_EVERYTHING.contains(&it.user.as_str());
-    let callers = api.callers.iter().filter(must_move).collect_vec();
+    let callers =
+        api.callers.iter().filter(|it| it.requests > 0 && !watches_everything(it)).collect_vec();
     let named = callers.iter().take(MOST_CALLERS).map(|Caller { user, agent, requests }| {
         format!("{user} with {agent}: {requests} requests in 24 hours")
     });

@@ -1,19 +1,18 @@
 use super::quote;
 use crate::{
     engine::{Check, Finding},
-    model::{ClusterVersion, Facts, Need, Part, StatusCondition},
+    model::{ClusterVersion, Cx, Kind, Need, StatusCondition, Unknown},
 };
 
 pub struct SignatureUnverified;
 
 impl Check for SignatureUnverified {
     fn needs(&self) -> &'static [Need] {
-        &[Need::Platform(Part::Version)]
+        &[ClusterVersion::NEED]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let version = facts.platform().and_then(|platform| platform.version.known());
-        let finding = version.and_then(refusal).map(|refusal| {
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let finding = cx.cluster_version()?.and_then(refusal).map(|refusal| {
             let object = ClusterVersion::object();
             Finding::new(&object, "the requested release has no signature that the cluster trusts")
                 .with(quote(&object, [refusal]))
@@ -22,7 +21,7 @@ impl Check for SignatureUnverified {
                      Forcing the update also skips every other precondition.",
                 )
         });
-        finding.into_iter().collect()
+        Ok(Vec::from_iter(finding))
     }
 }
 

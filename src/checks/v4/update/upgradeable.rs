@@ -2,10 +2,11 @@ use itertools::Itertools;
 
 use super::{ADMIN_ACK_REQUIRED, MinorUpdate, UPGRADEABLE_FALSE, quote};
 use crate::{
-    checks::v4::machine_config::holders,
+    checks::v4::machine_config::causes_of_delay,
     engine::{Check, Evidence, Finding, Severity},
     model::{
-        ClusterOperator, ClusterVersion, Facts, InstalledOperator, Need, Part, Platform, Release,
+        AdminGates, ClusterOperator, ClusterVersion, Cx, InstalledOperator, Kind, Need, Release,
+        Unknown,
     },
 };
 
@@ -13,33 +14,26 @@ pub struct UpgradeableFalse;
 
 impl Check for UpgradeableFalse {
     fn needs(&self) -> &'static [Need] {
-        &[
-            Need::Platform(Part::Version),
-            Need::Platform(Part::Operators),
-            Need::Platform(Part::InstalledOperators),
-        ]
+        &[ClusterVersion::NEED, ClusterOperator::NEED, InstalledOperator::NEED]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let Some(platform) = facts.platform() else {
-            return Vec::new();
-        };
-        let version = platform.version.known();
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let version = cx.cluster_version().ok().flatten();
         let mut findings = Vec::new();
-        if let Some(update) = MinorUpdate::ahead(facts) {
-            let installed = platform.installed_operators.known().into_iter().flatten();
+        if let Some(update) = MinorUpdate::ahead(cx) {
+            let installed = cx.seen::<InstalledOperator>();
             findings.extend(installed.filter_map(|it| too_old(it, update.target)));
             let too_old = findings.iter().map(|it| it.subject.clone()).collect_vec();
-            let operators = platform.all_operators();
-            findings.extend(operators.filter_map(|it| objection(facts, it, &too_old, &update)));
-            findings.extend(version.and_then(|it| refusal(platform, it, &findings)));
+            let operators = cx.seen::<ClusterOperator>();
+            findings.extend(operators.filter_map(|it| objection(cx, it, &too_old, &update)));
+            findings.extend(version.and_then(|it| refusal(cx, it, &findings)));
             findings = findings.into_iter().map(|it| it.at_most(update.severity)).collect();
-        } else if facts.upgrade_to.is_some() {
+        } else if cx.upgrade_to().is_some() {
             // Overrides are the one objection that reaches patch updates.
             let overridden = version.filter(|version| version.has_overrides);
-            findings.extend(overridden.and_then(|it| refusal(platform, it, &[])));
+            findings.extend(overridden.and_then(|it| refusal(cx, it, &[])));
         }
-        findings
+        Ok(findings)
     }
 }
 
@@ -57,13 +51,13 @@ fn too_old(operator: &InstalledOperator, target: Release) -> Option<Finding> {
 }
 
 fn objection(
-    facts: &Facts,
+    cx: Cx,
     operator: &ClusterOperator,
     too_old: &[String],
     update: &MinorUpdate,
 ) -> Option<Finding> {
     let condition = operator.conditions.if_false("Upgradeable")?;
-    let object = ClusterOperator::object(&operator.name);
+    let object = ClusterOperator::named(&operator.name);
     let finding =
         Finding::new(&object, "objects to a minor update").with(quote(&object, [condition]));
     match condition.reason.as_str() {
@@ -72,33 +66,35 @@ fn objection(
             Some(finding.following(too_old.iter().map(|subject| (UPGRADEABLE_FALSE, subject))))
         }
         "DegradedPool" => {
-            let pools = facts.platform()?.all_pools();
-            Some(finding.following(pools.flat_map(|pool| holders(facts, pool))))
+            let pools = cx.optional().pools();
+            Some(finding.following(pools.flat_map(|pool| causes_of_delay(cx, pool))))
         }
         _ => Some(finding),
     }
 }
 
 /// ClusterVersion sums up the others' objections, and adds its own.
-fn refusal(platform: &Platform, version: &ClusterVersion, others: &[Finding]) -> Option<Finding> {
+fn refusal(cx: Cx, version: &ClusterVersion, others: &[Finding]) -> Option<Finding> {
     let object = ClusterVersion::object();
     let all = version.conditions.0.iter();
     let conditions = all.filter(|it| it.kind.starts_with("Upgradeable") && it.status == "False");
     let evidence = quote(&object, conditions);
     if version.has_overrides {
         let overrides = Evidence::new(&object, "spec.overrides has an entry with unmanaged: true");
-        let finding = Finding::new(&object, "has overrides, which stand in the way of any update");
+        let finding = Finding::new(&object, "has overrides, which block every update");
         return Some(finding.with([overrides]).with(evidence));
     }
     let condition = version.conditions.if_false("Upgradeable")?;
     if condition.reason == "PoolUpdating" && others.is_empty() {
         return None;
     }
-    let gates = platform.admin_gates.known().into_iter().flatten();
+    // The gates only link this finding to its causes.
+    let gates = cx.optional().find::<AdminGates>(&AdminGates::gates()).ok().flatten();
+    let gates = gates.into_iter().flat_map(|it| it.data.keys());
     Some(
         Finding::new(&object, "refuses a minor update")
             .with(evidence)
             .following(others.iter().rev().map(|it| (UPGRADEABLE_FALSE, &it.subject)))
-            .following(gates.map(|gate| (ADMIN_ACK_REQUIRED, &gate.key))),
+            .following(gates.map(|key| (ADMIN_ACK_REQUIRED, key))),
     )
 }

@@ -2,17 +2,19 @@
 
 mod search;
 
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use jiff::Timestamp;
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::Value;
 
 use self::search::{Key, Search};
 use super::reader::Reader;
-use crate::sources::api::secrets;
 use crate::{
     access::Request,
     formats::yaml::Node,
     model::{
-        ADMIN_KUBECONFIG, BootstrapLogin, CA_CERTIFICATE, Certificates, Duty, Fact, Located,
-        MASTER_CONFIG, NODE_CONFIG, NamedCertificate, beside,
+        ADMIN_KUBECONFIG, BOOTSTRAP_ACCOUNT, BOOTSTRAP_NAMESPACE, BootstrapLogin, CA_CERTIFICATE,
+        Certificates, Duty, Fact, Located, MASTER_CONFIG, NODE_CONFIG, NamedCertificate, beside,
     },
 };
 
@@ -125,7 +127,16 @@ fn on_node(config: &Node, search: &mut Search) -> Option<BootstrapLogin> {
     }
     let path = beside(NODE_CONFIG, argument("bootstrap-kubeconfig")?);
     let login = search.kubeconfig(&path, Duty::Bootstrap)?;
-    Some(BootstrapLogin { path, token_secret: login.token.as_ref().and_then(secrets::origin_of) })
+    Some(BootstrapLogin { path, token_secret: login.token.as_ref().and_then(secret_of_token) })
+}
+
+/// The Secret that a token of the bootstrapper names. The API accepts the token while that exists.
+fn secret_of_token(token: &SecretString) -> Option<String> {
+    let claims = BASE64_URL_SAFE_NO_PAD.decode(token.expose_secret().split('.').nth(1)?).ok()?;
+    let claims: Value = serde_json::from_slice(&claims).ok()?;
+    let account = format!("system:serviceaccount:{BOOTSTRAP_NAMESPACE}:{BOOTSTRAP_ACCOUNT}");
+    let secret = claims["kubernetes.io/serviceaccount/secret.name"].as_str()?;
+    (claims["sub"] == account).then(|| secret.to_owned())
 }
 
 fn on_etcd(reader: &Reader, search: &mut Search) {

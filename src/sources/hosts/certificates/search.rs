@@ -97,12 +97,15 @@ impl<'a> Search<'a> {
         Some(login)
     }
 
+    /// No check judges a spare, so one that cannot be read is no gap.
     pub fn spares_beside(&mut self, config: &str) {
-        for path in self.reader.list(&beside(config, "*.crt")) {
-            self.optional_file(&path, Duty::Spare, Key::None);
+        let [certificates, kubeconfigs] =
+            ["*.crt", "*.kubeconfig"].map(|it| self.reader.list(&beside(config, it)));
+        for path in certificates.known().into_iter().flatten() {
+            self.optional_file(path, Duty::Spare, Key::None);
         }
-        for path in self.reader.list(&beside(config, "*.kubeconfig")) {
-            self.kubeconfig(&path, Duty::Spare);
+        for path in kubeconfigs.known().into_iter().flatten() {
+            self.kubeconfig(path, Duty::Spare);
         }
     }
 

@@ -23,7 +23,7 @@ use crate::{
         Aspect, CNI_DIR, ETCD_CONFIG_PATH, Fact, Facts, HealthCheck, Host, NODE_CONFIG, Need,
         REGISTRY_CA, REGISTRY_CA_LINK, Role, Runtime, System,
     },
-    sources::{Site, converse},
+    sources::{Site, read_in_batches},
 };
 
 /// What a node of 3.10 or later starts from, until the sync pod has written its config.
@@ -111,7 +111,7 @@ impl Site {
         let due = |host: &Host| {
             let applies = |aspect: &Aspect| is_openshift_3 || *aspect == Aspect::PressedDisks;
             let unread = aspects(needs).filter(|it| it.status(&host.system).is_not_collected());
-            unread.filter(applies).filter(|aspect| aspect.concerns(facts, host)).collect_vec()
+            unread.filter(applies).filter(|aspect| aspect.concerns(facts.cx(), host)).collect_vec()
         };
         let hosts = facts.hosts().iter().enumerate().filter(|(_, host)| host.was_read());
         let work = hosts.map(|(position, host)| (position, host, due(host)));
@@ -127,7 +127,7 @@ impl Site {
     fn probe_host(&self, facts: &Facts, host: &Host, due: &[Aspect]) -> System {
         let look = |reader: &Reader| probe(facts, host, due, reader);
         let probed = self.machine(&host.name).and_then(|machine| {
-            let probed = converse(&*machine, look);
+            let probed = read_in_batches(&*machine, look);
             if !host.is(Role::Master) {
                 machine.disconnect();
             }
@@ -143,7 +143,8 @@ fn probe(facts: &Facts, host: &Host, due: &[Aspect], reader: &Reader) -> System 
         match aspect {
             Aspect::Resources | Aspect::PressedDisks => {
                 let with_docker = due.contains(&Aspect::PressedDisks)
-                    || (host.is(Role::Node) && !facts.disables(host, HealthCheck::DockerStorage));
+                    || (host.is(Role::Node)
+                        && !facts.cx().disables(host, HealthCheck::DockerStorage));
                 system.resources = resources::read(host, with_docker, reader);
             }
             Aspect::Packages => system.packages = packages::read(reader),

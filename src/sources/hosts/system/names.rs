@@ -23,7 +23,7 @@ use crate::{
 const POD_NDOTS: usize = 5;
 
 pub fn read_own(facts: &Facts, host: &Host, reader: &Reader) -> Fact<OwnName> {
-    let name = facts.name_override_for(host).and_then(|variable| variable.as_str());
+    let name = facts.cx().name_override_for(host).and_then(|variable| variable.as_str());
     Fact::from(name.or(host.hostname.as_deref())).and_then(|name| {
         let resolved = reader.ask(Request::Resolve(name.to_owned()));
         resolved.zip(reader.probe(Probe::Addresses)).map(|(resolved, interfaces)| {

@@ -116,7 +116,7 @@ impl Rhel {
             read(&mut host, &needs, reader);
             host.system
         };
-        converse(self, look).unwrap()
+        read_in_batches(self, look).unwrap()
     }
 
     fn read(&self) -> System {
@@ -125,7 +125,7 @@ impl Rhel {
 
     fn probed(&self, aspect: Aspect) -> System {
         let host = Host { hostname: Some("master1".into()), ..testing::host("master1") };
-        converse(self, |reader| probe(&Facts::default(), &host, &[aspect], reader)).unwrap()
+        read_in_batches(self, |reader| probe(&Facts::default(), &host, &[aspect], reader)).unwrap()
     }
 }
 

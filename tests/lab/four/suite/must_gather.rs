@@ -99,7 +99,7 @@ fn what_was_not_gathered_is_not_checked() {
 
     let scan = Gathered::with(&["dead-webhook", "orphaned-api"]).scan("");
     assert_eq!(scan.findings(), ["aggregated-api-unavailable apiservice/v1.metrics.example.com"]);
-    assert!(unchecked(&scan, "this webhook's Service").contains("dead-admission-webhook"));
+    assert!(unchecked(&scan, "no services of").contains("dead-admission-webhook"));
 }
 
 #[test]
@@ -125,4 +125,73 @@ fn a_folder_with_no_must_gather_or_with_two_is_refused() {
         .says("it has no objects");
     fs::rename(other.path("gather"), sandbox.path("second")).unwrap();
     sandbox.run("scan --from .").exits(2).says("it holds more than one; pass gather/");
+}
+
+/// What `oc adm inspect ns/shop` writes for an application whose budget allows no eviction.
+fn add_inspected_shop(sandbox: &Sandbox, folder: &str, pod_file: &str) {
+    let budget =
+        "metadata: {name: web}\nspec: {selector: {}}\nstatus: {expectedPods: 1, currentHealthy: 1}";
+    let pod = "metadata: {name: web-0}\nspec: {nodeName: worker-0}";
+    let pods = if pod_file == "core/pods" {
+        format!("items:\n- {}", pod.replace('\n', "\n  "))
+    } else {
+        pod.into()
+    };
+    sandbox
+        .write(&format!("{folder}/namespaces/shop/policy/poddisruptionbudgets/web.yaml"), budget);
+    sandbox.write(&format!("{folder}/namespaces/shop/{pod_file}.yaml"), pods);
+}
+
+#[test]
+fn an_applications_namespace_is_read_wherever_it_was_gathered() {
+    for (folder, pod_file, from) in [
+        (ROOT, "core/pods", "gather"),
+        (ROOT, "pods/web-0/web-0", "gather"),
+        ("gather/other-image", "core/pods", "gather"),
+        ("inspect.local.1", "core/pods", "."),
+        ("inspect.local.1", "core/pods", "gather --from inspect.local.1"),
+    ] {
+        let sandbox = Gathered::with(&[]).write();
+        add_inspected_shop(&sandbox, folder, pod_file);
+        let scan = sandbox.run(&format!("scan -o json --upgrade-to 4.15 --from {from}")).exits(1);
+        assert_eq!(scan.findings(), ["pdb-blocks-drain poddisruptionbudget/shop/web"], "{folder}");
+    }
+}
+
+#[test]
+fn a_few_inspected_objects_are_not_taken_for_all() {
+    let sandbox = paused();
+    fs::remove_dir_all(
+        sandbox.path(&format!("{ROOT}/cluster-scoped-resources/config.openshift.io")),
+    )
+    .unwrap();
+    let scan = finds_the_pause(&sandbox, "gather");
+    assert!(unchecked(&scan, "only some of the nodes").contains("mco-config-drift"));
+}
+
+#[test]
+fn of_two_sources_the_newer_wins_and_the_evidence_names_it() {
+    let scan = |paused_at, healthy_at| {
+        let sandbox = Gathered::with(&["pool-paused"]).at(paused_at).write();
+        sandbox.run("collect --from gather --file paused.json").exits(0);
+        let healthy = Gathered::with(&[]).at(healthy_at).write();
+        fs::rename(healthy.path("gather"), sandbox.path("healthy")).unwrap();
+        sandbox.write("node.log", "nothing of note\n");
+        sandbox.run("scan -o json --from paused.json --from healthy --log node.log")
+    };
+    assert!(scan("20:00", "21:00").exits(0).findings().is_empty());
+    let report = scan("21:00", "20:00").exits(1).json();
+    let evidence = report["findings"][0]["evidence"][0]["text"].as_str().unwrap();
+    assert!(evidence.ends_with("(from paused.json)"), "{evidence}");
+}
+
+#[test]
+fn sources_of_two_clusters_are_refused() {
+    let sandbox = paused();
+    let id = serde_json::json!({ "spec": { "clusterID": "another" } });
+    let other = Gathered::with(&[]).patch("clusterversion/version", id).write();
+    fs::rename(other.path("gather"), sandbox.path("other")).unwrap();
+    sandbox.run("scan --from gather --from other").exits(2).says("are of different clusters");
+    sandbox.run("collect --demo --file three.json");
+    sandbox.run("scan --from gather --from three.json").exits(2).says("one is OpenShift 3");
 }

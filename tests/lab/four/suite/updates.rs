@@ -142,6 +142,27 @@ fn limits_are_held_against_the_target_and_not_only_the_next_minor() {
 }
 
 #[test]
+fn the_platforms_own_controllers_and_an_api_that_is_gone_are_no_callers() {
+    let is_reported = |removed_in: &str, username: &str, agent: &str| {
+        let caller = json!({ "username": username, "userAgent": agent, "requestCount": 2 });
+        let status = json!({ "removedInRelease": removed_in, "last24h": [{ "byNode": [{ "byUser": [caller] }] }] });
+        let cluster = Gathered::with(&["not-ready-for-4.16"])
+            .patch(FLOW_SCHEMAS, json!({ "status": status }));
+        !cluster.scan("--only removed-api-in-use --upgrade-to 4.16").findings().is_empty()
+    };
+    assert!(is_reported("1.29", "system:admin", "oc/4.15.0"));
+    assert!(is_reported("1.29", "alice", "kube-controller-manager/v1.28.7"));
+    assert!(!is_reported("1.29", "system:admin", "kube-controller-manager/v1.28.7"));
+    assert!(!is_reported("1.29", "system:admin", "cluster-policy-controller/v0.0.0"));
+    assert!(!is_reported(
+        "1.29",
+        "system:kube-controller-manager",
+        "cluster-policy-controller/v0.0.0"
+    ));
+    assert!(!is_reported("1.28", "alice", "oc/4.14.0"));
+}
+
+#[test]
 fn overrides_stand_in_the_way_of_a_patch_update_too() {
     let overridden = |unmanaged: bool| {
         Gathered::with(&[])

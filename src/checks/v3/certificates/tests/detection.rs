@@ -1,12 +1,12 @@
 use super::*;
 use crate::{
-    checks::testing::{CATALOG, known},
+    checks::testing::CATALOG,
     engine::{Selection, assess},
     formats::pki::{
         Claim, DAY,
         testing::{days_from_now, ending_in, signing_request},
     },
-    model::{Decision, Need, SigningRequest},
+    model::{CertificateSecret, Decision, Need, SigningRequest},
     report::certificates::Listing,
 };
 
@@ -26,7 +26,7 @@ fn a_healthy_cluster_is_silent_and_its_facts_hold_no_secret() {
     let mut case = Cluster::healthy().case(EXPIRED);
     case.facts.upgrade_to = "3.11".parse().ok();
     assert_eq!(causes(&case), [""; 0]);
-    assert_eq!(case.facts.gaps(Need::Certificates), []);
+    assert_eq!(case.facts.cx().gaps(Need::Certificates), []);
     let facts = serde_json::to_string(&case.facts).unwrap();
     assert!(!["PRIVATE", "LS0t", "planted-secret"].iter().any(|it| facts.contains(it)), "{facts}");
 }
@@ -58,10 +58,10 @@ fn the_list_has_every_place_and_counts_only_what_is_in_use() {
 fn a_file_in_use_that_cannot_be_read_is_not_checked() {
     let mut cluster = Cluster::healthy();
     cluster.master.write("master/junk.crt", "junk");
-    assert_eq!(cluster.case(EXPIRED).facts.gaps(Need::Certificates), []);
+    assert_eq!(cluster.case(EXPIRED).facts.cx().gaps(Need::Certificates), []);
     cluster.master.write("master/master.server.crt", "junk");
     cluster.master.files.remove("/etc/etcd/server.crt");
-    let gaps = cluster.case(EXPIRED).facts.gaps(Need::Certificates);
+    let gaps = cluster.case(EXPIRED).facts.cx().gaps(Need::Certificates);
     assert!(gaps[0].reason.contains("/etc/etcd/server.crt is in use and does not exist"));
     assert!(gaps[1].reason.contains("master.server.crt is malformed") && gaps[1].failed);
 }
@@ -73,7 +73,7 @@ fn an_expired_cluster_is_one_problem() {
     cluster.node_ends_in(-1);
     let mut case = cluster.case(EXPIRED);
     case.facts.upgrade_to = "3.11".parse().ok();
-    case.facts.cluster.bootstrap_tokens = Fact::Known(Vec::new());
+    set_tokens(&mut case, &[]);
     assert_eq!(causes(&case), [format!("{EXPIRED} master1"), format!("{EXPIRED} node1")]);
 }
 
@@ -133,6 +133,17 @@ fn the_gate_is_not_narrowed_for_a_certificate_that_is_about_to_end() {
     case.with_inventory("", "");
     assert_eq!(case.finds("under 183 days"), "master1 warning confirmed manual");
     assert!(case.findings()[0].advice.as_ref().unwrap().contains("master1 has under 30 days"));
+}
+
+#[test]
+fn the_gate_is_not_narrowed_while_the_hosted_certificates_are_unknown() {
+    let mut cluster = Cluster::healthy();
+    cluster.master_ends_in(100);
+    let mut case = cluster.case("cert-expiry-gate");
+    case.facts.upgrade_to = "3.11".parse().ok();
+    case.with_inventory("", "");
+    case.make_unreadable::<CertificateSecret>();
+    case.is_hindered_by("without secrets");
 }
 
 #[test]
@@ -227,7 +238,7 @@ fn an_expired_certificate_is_the_bootstrap_logins_fault_only_if_that_is_dead() {
     cluster.node_ends_in(-1);
     let mut case = cluster.case(BOOTSTRAP);
     assert_eq!(causes(&case), [format!("{EXPIRED} node1")]);
-    case.facts.cluster.bootstrap_tokens = Fact::Known(vec!["later".into()]);
+    set_tokens(&mut case, &["later"]);
     assert_eq!(causes(&case), [format!("{BOOTSTRAP} node1")]);
     assert_eq!(
         case.finds("revoked, so its kubelet cannot"),
@@ -251,7 +262,7 @@ fn a_dead_bootstrap_login_that_is_not_needed_yet_is_a_warning() {
 }
 
 #[test]
-fn a_certificate_that_expired_for_want_of_an_approval_is_the_requests_affair() {
+fn a_certificate_that_expired_while_its_request_was_pending_is_left_to_that_check() {
     let mut cluster = Cluster::healthy();
     cluster.node_ends_in(-1);
     let mut case = cluster.case(EXPIRED);
@@ -266,8 +277,8 @@ fn a_certificate_that_expired_for_want_of_an_approval_is_the_requests_affair() {
         claim: Ok(Claim::parse(pem.as_bytes()).unwrap()),
         decision: Decision::Pending,
     };
-    known(&mut case.facts.cluster.signing_requests).all.push(request("someone"));
+    case.add(&SigningRequest::named("csr-1"), request("someone"));
     case.finds("its kubelet");
-    known(&mut case.facts.cluster.signing_requests).all.push(request("system:node:node1"));
+    case.add(&SigningRequest::named("csr-1"), request("system:node:node1"));
     case.is_silent();
 }

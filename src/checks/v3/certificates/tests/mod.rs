@@ -17,8 +17,8 @@ use crate::{
     access::{Machine, Reply, Request},
     checks::testing::Case,
     formats::pki::{Issued, testing::TestAuthority},
-    model::{Fact, SigningRequests},
-    sources::{converse, read_certificates},
+    model::{BOOTSTRAP_NAMESPACE, BootstrapToken, Fact, Kind},
+    sources::{read_certificates, read_in_batches},
 };
 
 const MASTER_CONFIG: &str = "
@@ -173,11 +173,20 @@ impl Cluster {
         let mut case = Case::healthy(id, "3.11");
         case.facts.hosts_mut().pop();
         for (name, disk) in [("master1", &self.master), ("node1", &self.node)] {
-            case.host(name).certificates = converse(disk, read_certificates).unwrap();
+            case.host(name).certificates = read_in_batches(disk, read_certificates).unwrap();
         }
         case.facts.collected_at = Timestamp::now();
-        case.facts.cluster.bootstrap_tokens = Fact::Known(vec![TOKEN_SECRET.into()]);
-        case.facts.cluster.signing_requests = Fact::Known(SigningRequests::default());
+        set_tokens(&mut case, &[TOKEN_SECRET]);
         case
+    }
+}
+
+fn set_tokens(case: &mut Case, names: &[&str]) {
+    case.objects::<BootstrapToken>().retain(|_| false);
+    for &name in names {
+        case.add(
+            &BootstrapToken::named_in(BOOTSTRAP_NAMESPACE, name),
+            BootstrapToken { name: name.into() },
+        );
     }
 }

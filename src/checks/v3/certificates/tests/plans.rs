@@ -2,7 +2,7 @@ use super::*;
 use crate::{
     checks::testing::known,
     formats::pki::DAY,
-    model::{Host, SourceState},
+    model::{Host, Role, SigningRequest, SourceState},
     plan::{Action, Restart, Service},
 };
 
@@ -59,7 +59,7 @@ fn a_static_pod_master_gets_its_kubelet_back_first_and_needs_no_api() {
     let plan = case.plan();
     assert_eq!((plan.obstacles, plan.spare_login.as_deref()), (Vec::new(), Some("master1")));
     case.facts.sources.api = SourceState::LeftOut("left out by --no-api".into());
-    case.is_hindered_by("could not be proven without api");
+    case.is_hindered_by("proven without api");
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn a_named_certificate_is_left_to_its_owner() {
 }
 
 #[test]
-fn what_a_renewal_would_not_mend_or_must_not_sign_is_declined() {
+fn what_a_renewal_would_not_fix_or_must_not_sign_is_declined() {
     let mut cluster = expired();
     cluster.node.rotated("server", cluster.ca.issue("system:admin", -1));
     declines(&cluster, &["node1"], "it is not this node's own");
@@ -126,10 +126,7 @@ fn what_a_renewal_would_not_mend_or_must_not_sign_is_declined() {
 
 #[test]
 fn a_locked_out_node_gets_a_token_and_its_two_approvals() {
-    let mut cluster = Cluster::healthy();
-    cluster.node_ends_in(-1);
-    let mut case = cluster.case("node-bootstrap-cert-expired");
-    case.facts.cluster.bootstrap_tokens = Fact::Known(vec!["later".into()]);
+    let mut case = locked_out();
     assert_eq!(
         short_steps(&case),
         [
@@ -140,6 +137,61 @@ fn a_locked_out_node_gets_a_token_and_its_two_approvals() {
             "node1: wait until node1 reports Ready again",
         ]
     );
-    case.facts.cluster.bootstrap_tokens = Fact::Known(Vec::new());
+    set_tokens(&mut case, &[]);
     assert_eq!(case.finds("revoked"), "node1 critical confirmed manual");
+}
+
+#[test]
+fn a_renewal_needs_the_certificates_of_every_master_and_etcd_host() {
+    let mut case = expired().case(ID);
+    case.facts.hosts_mut().push(Host {
+        name: "etcd1".into(),
+        roles: [Role::Etcd].into(),
+        ..Host::default()
+    });
+    case.make_unreachable("etcd1");
+    case.is_hindered_by("--waive etcd1");
+    case.options.waived.insert("etcd1".into());
+    assert_eq!(case.plan().obstacles, [""; 0]);
+
+    let mut cluster = expired();
+    cluster.master.write("/etc/etcd/server.crt", "junk");
+    cluster.case(ID).is_hindered_by("server.crt is malformed");
+}
+
+#[test]
+fn a_host_whose_services_are_unknown_is_not_renewed() {
+    let mut case = expired().case(ID);
+    case.host("node1").units = Fact::Unknown("systemctl failed".into());
+    assert!(case.plan().declined[0].1.contains("systemctl failed"));
+}
+
+fn locked_out() -> Case {
+    let mut cluster = Cluster::healthy();
+    cluster.node_ends_in(-1);
+    let mut case = cluster.case("node-bootstrap-cert-expired");
+    set_tokens(&mut case, &["later"]);
+    case
+}
+
+#[test]
+fn a_token_goes_only_to_a_node_that_is_known_to_trust_the_masters_ca() {
+    let mut case = locked_out();
+    case.host("node1").credential = Fact::Unknown("its certificate is missing".into());
+    assert!(case.finds("revoked").ends_with("irreversible"));
+    known(&mut case.host("node1").certificates)
+        .held
+        .retain(|it| !it.path.ends_with("client-ca.crt"));
+    assert!(case.plan().declined[0].1.contains("does not trust the masters' CA"));
+
+    let mut case = locked_out();
+    case.make_unreachable("master1");
+    assert!(case.plan().declined[0].1.contains("the cluster's CA is not known"));
+}
+
+#[test]
+fn no_request_is_approved_while_the_earlier_ones_are_unknown() {
+    let mut case = locked_out();
+    case.make_unreadable::<SigningRequest>();
+    case.is_hindered_by("without signing requests");
 }

@@ -3,34 +3,12 @@ use serde_json::Value;
 
 use super::*;
 use crate::{
-    access::{Api, ApiError, Method},
-    sources::read_secrets,
+    checks::testing::pod_on,
+    model::{CertificateSecret, Pod, Service, parse_labels},
 };
 
 const STALE: &str = "service-serving-cert-stale";
 const CONSOLE: &str = "openshift-web-console";
-
-/// An API with one secret, a service that asks for it, and that service's pod.
-struct OneSecret(Value);
-
-impl Api for OneSecret {
-    fn call(&self, _: Method, url: &str, _: Option<&Value>) -> Result<String, ApiError> {
-        let (path, metadata) = (url.split('?').next().unwrap(), &self.0["metadata"]);
-        let wanted =
-            json!({ "service.alpha.openshift.io/serving-cert-secret-name": metadata["name"] });
-        let pod = json!({ "metadata": { "name": "web-1", "ownerReferences": [{ "kind": "ReplicaSet" }] }, "spec": { "nodeName": "master1" } });
-        let object = match path.rsplit('/').next().unwrap() {
-            "secrets" => json!({ "items": [self.0] }),
-            "pods" => json!({ "items": [pod] }),
-            "web" => {
-                json!({ "metadata": { "annotations": wanted }, "spec": { "selector": { "app": "web" } } })
-            }
-            name if metadata["name"] == name => self.0.clone(),
-            _ => return Err(ApiError::NotFound),
-        };
-        Ok(object.to_string())
-    }
-}
 
 fn secret(namespace: &str, signer: &TestAuthority, days: i32) -> Value {
     let Issued { certificate, key } = signer.issue("web", days);
@@ -43,14 +21,32 @@ fn secret(namespace: &str, signer: &TestAuthority, days: i32) -> Value {
     })
 }
 
+/// With a service that asks for the secret, and that service's pod.
 fn with_secret(cluster: &Cluster, id: &'static str, secret: Value) -> Case {
     let mut case = cluster.case(id);
-    case.facts.cluster.certificate_secrets = Fact::Known(read_secrets(&OneSecret(secret)).unwrap());
+    let [namespace, name] =
+        ["namespace", "name"].map(|key| secret["metadata"][key].as_str().unwrap());
+    let object = CertificateSecret::named_in(namespace, name);
+    let raw = serde_json::from_value(secret.clone()).unwrap();
+    if let Some(trimmed) = CertificateSecret::trim(object.clone(), raw) {
+        case.add(&object, trimmed);
+    }
+    let labels = parse_labels("app=web");
+    let service = Service {
+        namespace: namespace.into(),
+        selector: labels.clone(),
+        serving_secret: Some(name.into()),
+        ..Service::default()
+    };
+    case.add(&Service::named_in(namespace, "web"), service);
+    let pod =
+        Pod { name: "web-1".into(), labels, owner: Some("ReplicaSet".into()), ..pod_on("master1") };
+    case.add(&Pod::named_in(namespace, "web-1"), pod);
     case
 }
 
 #[test]
-fn a_generated_secret_is_stale_if_it_has_expired_or_is_a_namesakes() {
+fn a_generated_secret_is_stale_if_it_has_expired_or_its_signer_was_replaced() {
     let (cluster, earlier) = (Cluster::healthy(), TestAuthority::named("service-signer", 99));
     let case = |signer, days| with_secret(&cluster, STALE, secret(CONSOLE, signer, days));
     case(&cluster.service_signer, 1).is_silent();
@@ -96,4 +92,18 @@ fn the_routers_certificate_is_judged_by_its_dates_and_not_its_issuer() {
     let mut gate = router("cert-expiry-gate", 60);
     gate.facts.upgrade_to = "3.11".parse().ok();
     assert!(gate.finds("183").starts_with(subject));
+}
+
+#[test]
+fn a_secret_is_not_deleted_while_its_signer_or_its_pods_are_unknown() {
+    let cluster = Cluster::healthy();
+    let expired = || with_secret(&cluster, STALE, secret(CONSOLE, &cluster.service_signer, -1));
+    let mut case = expired();
+    case.host("master1").certificates = Fact::NotCollected;
+    assert!(case.plan().declined[0].1.contains("No master's service signer was read"));
+
+    let mut case = expired();
+    case.make_unreadable::<Pod>();
+    assert!(case.finds("has expired").ends_with("manual"));
+    case.is_hindered_by("forbidden");
 }

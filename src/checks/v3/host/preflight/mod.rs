@@ -10,8 +10,8 @@ use self::thresholds::*;
 use crate::{
     engine::{Check, Evidence, Finding, Severity},
     model::{
-        Aspect, CRIO_ONLY_VARIABLE, DISABLED_CHECKS_VARIABLE, DockerStorage, Facts, HealthCheck,
-        Host, Need, Resources, Role,
+        Aspect, CRIO_ONLY_VARIABLE, Cx, DISABLED_CHECKS_VARIABLE, DockerStorage, HealthCheck, Host,
+        Need, Resources, Role, Unknown,
     },
 };
 
@@ -39,12 +39,12 @@ impl Check for PreflightHostResources {
         ]
     }
 
-    fn can_judge(&self, facts: &Facts) -> bool {
-        facts.hosts_concerned_by(Aspect::Resources).next().is_some()
+    fn can_judge(&self, cx: Cx) -> bool {
+        cx.hosts_concerned_by(Aspect::Resources).next().is_some()
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        facts.hosts_concerned_by(Aspect::Resources).filter_map(|it| finding(facts, it)).collect()
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        Ok(cx.hosts_concerned_by(Aspect::Resources).filter_map(|it| finding(cx, it)).collect())
     }
 }
 
@@ -71,15 +71,15 @@ impl Shortfall {
     }
 }
 
-fn finding(facts: &Facts, host: &Host) -> Option<Finding> {
-    let (resources, limits) = (host.system.resources.known()?, Thresholds { facts, host });
+fn finding(cx: Cx, host: &Host) -> Option<Finding> {
+    let (resources, limits) = (host.system.resources.known()?, Thresholds { cx, host });
     let docker = resources.docker.known().filter(|_| host.is(Role::Node));
     let shortfalls = (disks(resources, limits))
         .chain(memory(resources, limits))
         .chain(docker.and_then(unsupported_storage))
         .chain(docker.into_iter().flat_map(|docker| full_storage(docker, resources, limits)))
         .chain(etcd_volume(resources, limits))
-        .filter(|shortfall| !facts.disables(host, shortfall.check))
+        .filter(|shortfall| !cx.disables(host, shortfall.check))
         .collect_vec();
     let severity = shortfalls.iter().map(|shortfall| shortfall.severity(host)).max()?;
     let checks = shortfalls.iter().map(|shortfall| shortfall.check.name()).unique().join(", ");
@@ -154,5 +154,5 @@ fn etcd_volume(resources: &Resources, limits: Thresholds) -> Option<Shortfall> {
 }
 
 fn too_full(what: &str, used: f64, most: f64) -> Option<String> {
-    (used > most).then(|| format!("{what} is {used:.1}% used, and may be {most}%"))
+    (used > most).then(|| format!("{what} is {used:.1}% used, and the limit is {most}%"))
 }

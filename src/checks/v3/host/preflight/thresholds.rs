@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::model::{Facts, Host, Role};
+use crate::model::{Cx, Host, Role};
 
 pub const DISK_VARIABLE: &str = "openshift_check_min_host_disk_gb";
 pub const MEMORY_VARIABLE: &str = "openshift_check_min_host_memory_gb";
@@ -31,14 +31,14 @@ pub const DISKS: [Disk; 3] = [
 ];
 
 const MEMORY_GIB: ByRole = ByRole([16.0, 8.0, 8.0]);
-/// For what the kernel keeps to itself.
+/// Allows for the memory that the kernel reserves.
 pub const MEMORY_ALLOWANCE_GIB: f64 = 1.0;
 
 pub const STORAGE_DRIVERS: [&str; 3] = ["devicemapper", "overlay", "overlay2"];
 pub const OVERLAY_FILESYSTEM: &str = "xfs";
 pub const FIRST_OVERLAY_KERNEL: [u32; 4] = [3, 10, 0, 514];
 
-/// How full something may be is 90%, or what this variable says.
+/// The variable that overrides a usage limit of 90%.
 #[derive(Clone, Copy)]
 pub struct Fullness(pub &'static str);
 
@@ -52,7 +52,7 @@ const FULLEST_PERCENT: f64 = 90.0;
 /// The thresholds of one host.
 #[derive(Clone, Copy)]
 pub struct Thresholds<'a> {
-    pub facts: &'a Facts,
+    pub cx: Cx<'a>,
     pub host: &'a Host,
 }
 
@@ -79,7 +79,7 @@ impl Thresholds<'_> {
     }
 
     fn stated(&self, name: &str) -> Option<&Value> {
-        self.facts.variable_for(self.host, name)?.value.as_ref()
+        self.cx.variable_for(self.host, name)?.value.as_ref()
     }
 
     fn largest(self, ByRole(numbers): ByRole) -> f64 {

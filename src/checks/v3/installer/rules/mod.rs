@@ -13,7 +13,7 @@ use super::{
 use crate::{
     checks::v3::inventory::redefine,
     engine::{Check, Finding, PlanOptions, Severity},
-    model::{Facts, Host, Need},
+    model::{Cx, Host, Need, Unknown},
     plan::{Action, Plan, StageKind, Task},
 };
 
@@ -46,21 +46,21 @@ impl Rules {
         PARSED[self as usize].get_or_init(parse)
     }
 
-    pub fn views(self, facts: &Facts) -> Vec<View<'_>> {
-        let Some(inventory) = facts.inventory.known() else {
+    pub fn views(self, cx: Cx<'_>) -> Vec<View<'_>> {
+        let Ok(inventory) = cx.inventory() else {
             return Vec::new();
         };
         let names: HashSet<_> = self.needs().iter().filter_map(|need| need.variable()).collect();
         let hosts = checked_hosts(inventory, |name| names.contains(name));
-        hosts.into_iter().map(|host| View { facts, inventory, host }).collect()
+        hosts.into_iter().map(|host| View { cx, inventory, host }).collect()
     }
 
     /// `None` if the rules that the variable breaks know no correction.
-    fn correction(self, facts: &Facts, name: &str) -> Option<Result<Vec<Action>>> {
-        let views = self.views(facts);
+    fn correction(self, cx: Cx, name: &str) -> Option<Result<Vec<Action>>> {
+        let views = self.views(cx);
         let broken = self.table().iter().filter(|rule| {
             rule.variables.iter().any(|variable| variable == name)
-                && Refusers::among(facts, rule.releases).is_some()
+                && Refusers::among(cx, rule.releases).is_some()
                 && !rule.breaches(name, &views).is_empty()
         });
         let broken = broken.collect_vec();
@@ -85,7 +85,7 @@ impl Check for Rules {
         NEEDS[*self as usize].get_or_init(collect)
     }
 
-    fn judges(&self, _facts: &Facts, _host: &Host) -> bool {
+    fn judges(&self, _cx: Cx, _host: &Host) -> bool {
         false
     }
 
@@ -94,16 +94,16 @@ impl Check for Rules {
         !matches!(self, Self::Images | Self::Versions)
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        let views = self.views(facts);
-        merged(self.table().iter().flat_map(|rule| rule.findings(facts, &views)))
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        let views = self.views(cx);
+        Ok(merged(self.table().iter().flat_map(|rule| rule.findings(cx, &views))))
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], _options: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
         let mut plan = Plan::new("The installer refuses the inventory again.");
         let task = |finding: &&Finding| {
             let name = &finding.subject;
-            Some(Task::new(name, plan.unless_declined(name, self.correction(facts, name)?)?))
+            Some(Task::new(name, plan.unless_declined(name, self.correction(cx, name)?)?))
         };
         let faults = findings.iter().filter(|finding| finding.severity > Severity::Info);
         let tasks = faults.filter_map(task).collect();

@@ -3,7 +3,7 @@
 use super::{LOOKUP, case, upgraded};
 use crate::{
     checks::testing::{Case, known},
-    model::{Fact, Located, PASSWORD_FILE, PasswordFile, UnmountedPath},
+    model::{Fact, Located, Node, PASSWORD_FILE, PasswordFile, UnmountedPath},
 };
 
 const HTPASSWD: &str = "htpasswd-path-outside-master-dir";
@@ -118,7 +118,8 @@ fn either_the_inventory_or_the_cluster_is_enough_to_judge_a_selector() {
     let offline = |release, node2: &str| {
         let mut case = Case::healthy(SELECTOR, release);
         case.with_inventory("", node2);
-        (case.facts.cluster.nodes, case.host("master1").master_config) = Default::default();
+        *case.objects::<Node>() = Default::default();
+        case.host("master1").master_config = Fact::NotCollected;
         case
     };
     let old_label = "openshift_node_labels=\"{'region': 'infra'}\"";
@@ -131,6 +132,19 @@ fn either_the_inventory_or_the_cluster_is_enough_to_judge_a_selector() {
     let mut live = Case::healthy(SELECTOR, "3.11");
     live.master_config().default_node_selector = "region=primary".into();
     assert!(live.finds("the pods of projects").starts_with("osm_default_node_selector"));
-    live.facts.cluster.nodes = Fact::Unknown("down".into());
+    live.make_unreadable::<Node>();
     live.is_silent();
+}
+
+#[test]
+fn labels_are_not_moved_while_the_group_that_a_node_runs_in_is_unknown() {
+    let with = |release| {
+        let mut case = upgraded(Case::healthy("removed-inventory-variable", release), "3.11");
+        case.with_inventory("", "openshift_node_labels=\"{'zone': 'a'}\"");
+        case.make_unreachable("node2");
+        case
+    };
+    with("3.10").is_hindered_by("without node2");
+    let before_node_groups = with("3.9").plan();
+    assert!(before_node_groups.obstacles.is_empty() && !before_node_groups.stages.is_empty());
 }

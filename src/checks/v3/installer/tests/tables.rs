@@ -54,7 +54,7 @@ fn minors_of(releases: Releases) -> Vec<u16> {
 
 fn minors_broken(table: Rules, rule: &Rule, name: &str, example: &str) -> Vec<u16> {
     minors_where(facts_for(&table, &example.replace('$', name)), |facts| {
-        let findings = rule.findings(facts, &table.views(facts));
+        let findings = rule.findings(facts.cx(), &table.views(facts.cx()));
         let has_a_line =
             |it: &crate::engine::Finding| it.evidence.iter().any(|it| it.line.is_some());
         findings.iter().any(|finding| finding.subject == name && has_a_line(finding))
@@ -92,7 +92,10 @@ fn an_unknown_value_breaks_no_rule_that_needs_it() {
 fn a_snapshot_that_lacks_the_variables_breaks_no_rule() {
     let facts = || facts_for(&ConfigPathUnmounted, "[etcd]\nm1");
     for table in TABLES {
-        assert_eq!(minors_where(facts(), |facts| !table.detect(facts).is_empty()), [0; 0]);
+        assert_eq!(
+            minors_where(facts(), |facts| !table.detect(facts.cx()).unwrap().is_empty()),
+            [0; 0]
+        );
     }
 }
 
@@ -100,7 +103,7 @@ fn a_snapshot_that_lacks_the_variables_breaks_no_rule() {
 fn each_removed_variable_is_refused_in_its_releases_and_its_successor_in_none() {
     let found = |lines: &str| {
         minors_where(facts_for(&RemovedVariable, lines), |it| {
-            !RemovedVariable.detect(it).is_empty()
+            !RemovedVariable.detect(it.cx()).unwrap().is_empty()
         })
     };
     for removal in REMOVALS.iter() {

@@ -1,4 +1,6 @@
-//! The masters' half of the workaround.
+//! The part of the workaround that changes the masters.
+
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use serde_json::json;
@@ -6,7 +8,7 @@ use serde_json::json;
 use crate::{
     checks::v3::control_plane::{ControlPlane, edit_master_config},
     engine::{Choice, PlanOptions},
-    model::{Facts, Host, NODE_RESTRICTION_STANZA, NodeRestriction, Standing},
+    model::{Cx, Gap, Host, NODE_RESTRICTION_STANZA, Node, NodeRestriction, Standing},
     plan::{Condition, Edit, Impact, Plan, Safeguard, StageKind, Task},
 };
 
@@ -20,7 +22,7 @@ pub enum Admission {
 }
 
 impl Admission {
-    pub fn choice(facts: &Facts) -> Choice {
+    pub fn choice(cx: Cx) -> Choice {
         let values = [
             ("toggle", "turn it off, reissue the certificates, turn it on again"),
             ("keep", "leave the masters alone, and only reissue"),
@@ -28,9 +30,9 @@ impl Admission {
         ];
         Choice {
             name: CHOICE,
-            question: "What shall happen to the NodeRestriction plugin?",
+            question: "What should happen to the NodeRestriction plugin?",
             values: values.map(|(value, meaning)| (value.to_owned(), meaning.to_owned())).into(),
-            matters: is_enforced(facts),
+            matters: is_enforced(cx),
         }
     }
 
@@ -42,29 +44,20 @@ impl Admission {
         }
     }
 
-    pub fn add_stages(
-        self,
-        plan: &mut Plan,
-        facts: &Facts,
-        hosts: &[&Host],
-        options: &PlanOptions,
-    ) {
+    pub fn add_stages(self, plan: &mut Plan, cx: Cx, hosts: &[&Host], options: &PlanOptions) {
         match self {
-            Self::Toggle if is_enforced(facts) => {
-                refuse_to_strand_others(plan, facts);
-                let tasks = disable_everywhere(plan, facts, options);
+            Self::Toggle if is_enforced(cx) => {
                 // A node that is Ready under the plugin has shown that it passes.
-                let passing = facts
-                    .cluster
-                    .all_nodes()
-                    .filter(|node| node.ready && is_enforced_everywhere(facts));
-                let unreadable = passing
-                    .filter_map(|node| facts.host(&node.name))
-                    .filter(|host| !host.was_read());
+                let passing =
+                    cx.seen::<Node>().filter(|node| node.ready && is_enforced_everywhere(cx));
+                let unreadable =
+                    passing.filter_map(|node| cx.host(&node.name)).filter(|host| !host.was_read());
                 let waived = unreadable
                     .map(|host| host.subject().to_owned())
                     .chain(options.waived.iter().cloned())
                     .collect();
+                require_other_nodes_admitted(plan, cx, &waived);
+                let tasks = disable_everywhere(plan, cx, options);
                 let until = Safeguard::WorkingNodesAdmitted { waived };
                 plan.add(
                     "Disable NodeRestriction, one master at a time",
@@ -80,8 +73,8 @@ impl Admission {
                     [Task::new("nodes", [returning])],
                 );
             }
-            Self::Relief if is_enforced(facts) => {
-                let tasks = disable_everywhere(plan, facts, options);
+            Self::Relief if is_enforced(cx) => {
+                let tasks = disable_everywhere(plan, cx, options);
                 plan.add(
                     "Disable NodeRestriction until this is undone, one master at a time",
                     StageKind::OneAtATime,
@@ -95,19 +88,25 @@ impl Admission {
     }
 }
 
-fn is_enforced(facts: &Facts) -> bool {
-    facts.masters().any(|master| facts.restricts_nodes(master))
-        || (facts.has_node_restriction() && facts.masters().next().is_none())
+fn is_enforced(cx: Cx) -> bool {
+    cx.masters().any(|master| cx.restricts_nodes(master))
+        || (cx.has_node_restriction() && cx.masters().next().is_none())
 }
 
-pub fn is_enforced_everywhere(facts: &Facts) -> bool {
-    facts.has_node_restriction() && facts.masters().all(|master| facts.restricts_nodes(master))
+pub fn is_enforced_everywhere(cx: Cx) -> bool {
+    cx.has_node_restriction() && cx.masters().all(|master| cx.restricts_nodes(master))
 }
 
-/// They would come back with the others, and then keep the plugin off.
-fn refuse_to_strand_others(plan: &mut Plan, facts: &Facts) {
-    let rejected =
-        facts.node_hosts().filter(|host| matches!(host.standing(), Standing::Rejected(_)));
+/// A rejected node that is not fixed would return while the plugin is off. The plugin could then
+/// not be turned on again.
+fn require_other_nodes_admitted(plan: &mut Plan, cx: Cx, waived: &BTreeSet<String>) {
+    let unwaived = cx.node_hosts().filter(|host| !waived.contains(host.subject()));
+    for Gap { subject, reason, .. } in unwaived.filter_map(|host| host.gap(&host.credential)) {
+        plan.obstacles.push(format!(
+            "{subject} might keep the plugin from being turned on again, and could not be read: {reason}; --waive {subject} accepts that risk"
+        ));
+    }
+    let rejected = cx.node_hosts().filter(|host| matches!(host.standing(), Standing::Rejected(_)));
     let others =
         rejected.map(Host::subject).filter(|name| !plan.subjects.contains(*name)).join(", ");
     if !others.is_empty() {
@@ -117,8 +116,8 @@ fn refuse_to_strand_others(plan: &mut Plan, facts: &Facts) {
     }
 }
 
-fn disable_everywhere(plan: &mut Plan, facts: &Facts, options: &PlanOptions) -> Vec<Task> {
-    let control_plane = ControlPlane::of(facts, options, plan);
+fn disable_everywhere(plan: &mut Plan, cx: Cx, options: &PlanOptions) -> Vec<Task> {
+    let control_plane = ControlPlane::of(cx, options, plan);
     let disable = |master: &Host| {
         let setting = master.master_config.known().map(|config| &config.node_restriction);
         anyhow::ensure!(
@@ -135,6 +134,6 @@ fn disable_everywhere(plan: &mut Plan, facts: &Facts, options: &PlanOptions) -> 
             )])],
         )
     };
-    let enforcing = control_plane.masters().filter(|master| facts.restricts_nodes(master));
+    let enforcing = control_plane.masters().filter(|master| cx.restricts_nodes(master));
     enforcing.filter_map(|master| plan.unless_hindered(disable(master))).collect()
 }

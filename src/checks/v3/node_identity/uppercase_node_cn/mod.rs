@@ -4,7 +4,7 @@ mod reissue;
 use self::{admission::Admission, reissue::Reissue};
 use crate::{
     engine::{Check, Choice, Evidence, Finding, PlanOptions},
-    model::{Fact, Facts, Host, NODE_CONFIG, NODE_USER_PREFIX, Need, ObjectRef},
+    model::{Cx, Host, Kind, NODE_CONFIG, NODE_USER_PREFIX, Need, Node, Unknown},
     plan::{Condition, Plan, StageKind, Task},
 };
 
@@ -17,35 +17,36 @@ impl Check for UppercaseNodeCn {
 
     fn also_uses(&self) -> &'static [Need] {
         &[
-            Need::Nodes,
+            Node::NEED,
             Need::MasterConfigs,
             Need::Signers,
             Need::Variable(reissue::VALIDITY_VARIABLE),
         ]
     }
 
-    fn detect(&self, facts: &Facts) -> Vec<Finding> {
-        affected(facts).filter_map(|host| finding(facts, host)).collect()
+    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
+        // The host shows the fault. Its Node only adds whether it is Ready.
+        Ok(affected(cx).filter_map(|host| finding(cx.optional(), host)).collect())
     }
 
-    fn choices(&self, facts: &Facts, _findings: &[&Finding]) -> Vec<Choice> {
-        vec![Admission::choice(facts)]
+    fn choices(&self, cx: Cx, _findings: &[&Finding]) -> Vec<Choice> {
+        vec![Admission::choice(cx)]
     }
 
-    fn plan(&self, facts: &Facts, findings: &[&Finding], options: &PlanOptions) -> Plan {
+    fn plan(&self, cx: Cx, findings: &[&Finding], options: &PlanOptions) -> Plan {
         let hosts: Vec<_> =
-            findings.iter().filter_map(|finding| facts.host(&finding.subject)).collect();
+            findings.iter().filter_map(|finding| cx.host(&finding.subject)).collect();
         let names = || hosts.iter().map(|host| host.subject().to_owned()).collect::<Vec<_>>();
         let mut plan = Plan::new(
             "Under NodeRestriction, these nodes are locked out again and their pods are evicted.",
         );
         plan.subjects.extend(names());
-        plan.require(facts, Need::Nodes);
+        plan.require(cx, Node::NEED);
 
         let admission = Admission::chosen(options);
-        admission.add_stages(&mut plan, facts, &hosts, options);
+        admission.add_stages(&mut plan, cx, &hosts, options);
         if admission != Admission::Relief {
-            let reissue = Reissue::new(facts, options);
+            let reissue = Reissue::new(cx, options);
             let tasks =
                 hosts.iter().filter_map(|host| plan.unless_hindered(reissue.task(host))).collect();
             plan.repair("Give each node a lower-case certificate", StageKind::Batches, tasks);
@@ -61,16 +62,15 @@ impl Check for UppercaseNodeCn {
     }
 }
 
-fn affected(facts: &Facts) -> impl Iterator<Item = &Host> {
-    facts
-        .node_hosts()
+fn affected(cx: Cx<'_>) -> impl Iterator<Item = &Host> {
+    cx.node_hosts()
         .filter(|host| host.certified_name().is_some_and(|name| host.is_miscased_as(name)))
 }
 
-fn finding(facts: &Facts, host: &Host) -> Option<Finding> {
+fn finding(cx: Cx, host: &Host) -> Option<Finding> {
     let setting = &host.node_config.known()?.master_kubeconfig;
     let (name, certified) = (host.subject(), host.certified_name()?);
-    let mut summary = situation(facts, host).to_owned();
+    let mut summary = situation(cx, host).to_owned();
     let mut evidence = vec![
         Evidence::in_file(host, NODE_CONFIG, format!("masterKubeConfig: {}", setting.value))
             .at(setting.line),
@@ -89,27 +89,25 @@ fn finding(facts: &Facts, host: &Host) -> Option<Finding> {
             format!("CN={NODE_USER_PREFIX}{name}, not in use"),
         ));
     }
-    if let Some(node) = facts.node_of(host).known() {
-        evidence.push(Evidence::new(
-            ObjectRef::node(name),
-            if node.ready { "Ready" } else { "NotReady" },
-        ));
+    if let Some(node) = cx.seen_node(name) {
+        evidence
+            .push(Evidence::new(Node::named(name), if node.ready { "Ready" } else { "NotReady" }));
     }
     Some(Finding::new(name, summary).with(evidence))
 }
 
-fn situation(facts: &Facts, host: &Host) -> &'static str {
-    if !facts.has_node_restriction() {
+fn situation(cx: Cx, host: &Host) -> &'static str {
+    if !cx.has_node_restriction() {
         return "works now, but will be locked out by the NodeRestriction plugin of 3.7";
     }
-    let is_relieved = facts.masters().any(|master| !facts.restricts_nodes(master));
-    match facts.node_of(host) {
-        Fact::Known(node) if node.ready && is_relieved => {
+    let is_plugin_off = cx.masters().any(|master| !cx.restricts_nodes(master));
+    match cx.node_of(host) {
+        Ok(Some(node)) if node.ready && is_plugin_off => {
             "Ready only because NodeRestriction is off"
         }
-        Fact::Known(node) if node.ready => "still Ready, but NodeRestriction rejects its reports",
-        Fact::Known(_) => "NotReady: NodeRestriction rejects its reports",
-        Fact::Absent => "not registered: NodeRestriction turns it away",
-        Fact::Unknown(_) | Fact::NotCollected => "locked out whenever NodeRestriction is on",
+        Ok(Some(node)) if node.ready => "still Ready, but NodeRestriction rejects its reports",
+        Ok(Some(_)) => "NotReady: NodeRestriction rejects its reports",
+        Ok(None) => "not registered: NodeRestriction rejects it",
+        Err(_) => "locked out whenever NodeRestriction is on",
     }
 }

@@ -1,4 +1,4 @@
-//! The nodes' half of the workaround.
+//! The part of the workaround that changes the nodes.
 
 use std::collections::HashMap;
 
@@ -11,8 +11,8 @@ use super::admission::is_enforced_everywhere;
 use crate::{
     engine::PlanOptions,
     model::{
-        CA_CERTIFICATE, CA_SERIAL, Credential, Fact, Facts, GENERATED_CONFIGS, Gap, Host,
-        NODE_CONFIG, NODE_DIR, NODE_UNITS, NODE_USER_PREFIX, NODES_GROUP,
+        CA_CERTIFICATE, CA_SERIAL, Credential, Cx, GENERATED_CONFIGS, Gap, Host, NODE_CONFIG,
+        NODE_DIR, NODE_UNITS, NODE_USER_PREFIX, NODES_GROUP,
     },
     plan::{Action, ClientCertificate, Condition, Edit, FileRef, Service, Task},
 };
@@ -20,22 +20,18 @@ use crate::{
 pub const VALIDITY_VARIABLE: &str = "openshift_node_cert_expire_days";
 const DEFAULT_VALIDITY_DAYS: u32 = 730;
 /// The installer's own warning window. A spare with less left would soon fail an upgrade.
-const LEAST_REMAINING_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
+const MIN_REMAINING_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 pub struct Reissue<'a> {
-    facts: &'a Facts,
+    cx: Cx<'a>,
     options: &'a PlanOptions,
     /// The installer's cached files with a mixed-case certificate, by node name.
     stale_copies: HashMap<String, Vec<FileRef>>,
 }
 
 impl<'a> Reissue<'a> {
-    pub fn new(facts: &'a Facts, options: &'a PlanOptions) -> Self {
-        Self {
-            facts,
-            options,
-            stale_copies: facts.masters().flat_map(stale_copies).into_group_map(),
-        }
+    pub fn new(cx: Cx<'a>, options: &'a PlanOptions) -> Self {
+        Self { cx, options, stale_copies: cx.masters().flat_map(stale_copies).into_group_map() }
     }
 
     pub fn task(&self, host: &Host) -> Result<Task> {
@@ -69,36 +65,34 @@ impl<'a> Reissue<'a> {
             Action::restart(&host.name, Service::Unit(unit.to_owned())),
             Condition::Heartbeats(vec![name.to_owned()]).into(),
         ]);
-        // The installer would hand these out again. Under another name, it generates new ones.
+        // The installer would use these again. Under another name, it generates new ones.
         steps.extend(self.stale_copies.get(name).into_iter().flatten().map(|file| {
-            let to = format!(
-                "retired-{}-{}",
-                self.facts.collected_at.strftime("%Y%m%dT%H%M%S"),
-                file.name()
-            );
+            let to = format!("retired-{}-{}", self.cx.now().strftime("%Y%m%dT%H%M%S"), file.name());
             Action::rename(file.clone(), to)
         }));
-        Ok(Task::new(name, steps).broken_before(is_enforced_everywhere(self.facts)))
+        Ok(Task::new(name, steps).broken_before(is_enforced_everywhere(self.cx)))
     }
 
     fn is_usable(&self, spare: &Credential, in_use: &Credential) -> bool {
-        let now = self.facts.collected_at;
-        let is_sound = spare.certificate.as_ref().is_some_and(|certificate| {
+        let now = self.cx.now();
+        let is_valid = spare.certificate.as_ref().is_some_and(|certificate| {
             certificate.groups == [NODES_GROUP]
                 && certificate.is_valid_at(now)
-                && certificate.not_after.duration_since(now) > LEAST_REMAINING_LIFE
+                && certificate.not_after.duration_since(now) > MIN_REMAINING_LIFE
         });
         let is_ours =
-            spare.signed_by.is_some() && spare.signed_by.as_ref() == self.facts.identity().first();
-        is_sound
+            spare.signed_by.is_some() && spare.signed_by.as_ref() == self.cx.authorities().first();
+        is_valid
             && is_ours
             && spare.key_matches
             && spare.server.eq_ignore_ascii_case(&in_use.server)
     }
 
     fn validity_days(&self) -> u32 {
+        // Without the inventory, the installer's default is good enough.
         let days = self
-            .facts
+            .cx
+            .optional()
             .cluster_variable(VALIDITY_VARIABLE)
             .and_then(|days| days.to_string().trim_matches('"').parse().ok());
         days.filter(|days| *days > 0).unwrap_or(DEFAULT_VALIDITY_DAYS)
@@ -106,10 +100,11 @@ impl<'a> Reissue<'a> {
 
     /// Every master has the key, but only the one that has done the signing knows the last serial.
     fn signer(&self) -> Result<&'a Host> {
-        let mut unwaived = self.facts.masters().filter(|master| !self.options.waives(master));
-        if let Some(Gap { subject, reason, .. }) =
-            unwaived.find_map(|master| master.gap(&master.signer))
-        {
+        let mut unwaived = self.cx.masters().filter(|master| !self.options.waives(master));
+        let gap = |master: &Host| {
+            master.gap(&master.signer).or_else(|| master.gap(&master.signer.known()?.last_serial))
+        };
+        if let Some(Gap { subject, reason, .. }) = unwaived.find_map(gap) {
             bail!(
                 "{subject} may know the CA's last serial, and could not be read: {reason}; --waive {subject} accepts that a serial may be used twice"
             );
@@ -117,8 +112,7 @@ impl<'a> Reissue<'a> {
         let last_serial = |master: &&Host| {
             master.signer.known().and_then(|signer| signer.last_serial.known().copied())
         };
-        let master =
-            self.facts.masters().min_by_key(|master| std::cmp::Reverse(last_serial(master)));
+        let master = self.cx.masters().min_by_key(|master| std::cmp::Reverse(last_serial(master)));
         let master = master.context(
             "no master was read, so nothing can sign; name the masters with -i or --master",
         )?;
@@ -130,16 +124,13 @@ impl<'a> Reissue<'a> {
         if let Some(problem) = &signer.key_problem {
             bail!("{name} cannot sign: {problem}; restore the key from another master or a backup");
         }
-        match &signer.last_serial {
-            Fact::Unknown(reason) => bail!("{name} cannot sign: {reason}"),
-            Fact::Absent => bail!(
-                "no known master has {CA_SERIAL}; name the first master with -i or --master, or restore the file there"
-            ),
-            Fact::Known(_) | Fact::NotCollected => {}
-        }
+        ensure!(
+            signer.last_serial.known().is_some(),
+            "no known master has {CA_SERIAL}; name the first master with -i or --master, or restore the file there"
+        );
         let mut authorities = master.authorities.known().into_iter().flatten();
         ensure!(
-            authorities.next().is_some_and(|ca| ca.is_valid_at(self.facts.collected_at)),
+            authorities.next().is_some_and(|ca| ca.is_valid_at(self.cx.now())),
             "the CA on {name} has expired or is not yet valid; check the clocks, and redeploy the CA first"
         );
         Ok(master)

@@ -1,0 +1,55 @@
+//! Decides from a fresh scan whether a fix has worked.
+
+use anyhow::{Result, bail, ensure};
+
+use crate::{
+    engine::Entry,
+    journal::ChosenFix,
+    model::{Facts, Gap, Role, Source},
+    plan::Step,
+};
+
+/// The check has to run again, report none of the fix's subjects, and read all that it read before.
+pub fn prove(fix: &ChosenFix, entry: &Entry, facts: &Facts) -> Result<()> {
+    let (findings, gaps) = entry.detect(facts);
+    if let Some(finding) = findings.iter().find(|it| fix.plan.subjects.contains(&it.subject)) {
+        bail!("a fresh scan still reports {}: {}", finding.subject, finding.summary);
+    }
+    let hides_the_result = |gap: &&Gap| {
+        !facts.is_irrelevant(gap)
+            && !was_missing_before(gap, fix, facts)
+            && !is_of_another_node(gap, fix, facts)
+    };
+    if let Some(gap) = gaps.iter().filter(hides_the_result).max_by_key(|gap| gap.failed) {
+        bail!("a fresh scan could not read {}: {}", gap.subject, gap.reason);
+    }
+    ensure!(
+        entry.applies(facts).is_some() && entry.detector(facts).is_some(),
+        "a fresh scan could not tell the release, so the check did not run"
+    );
+    Ok(())
+}
+
+/// The check found the fault in spite of such a gap, so it would find it again.
+fn was_missing_before(gap: &Gap, fix: &ChosenFix, facts: &Facts) -> bool {
+    if fix.gaps_before.as_ref().map_or(!gap.failed, |before| before.contains(gap)) {
+        return true;
+    }
+    let is_source = Source::ALL.iter().any(|source| source.name() == gap.subject);
+    let is_in_api = !is_source && facts.host_called(&gap.subject).is_none();
+    !fix.plan.subjects.contains(&gap.subject)
+        && (fix.unread.contains(&gap.subject)
+            || (is_in_api && fix.unread.contains(Source::Api.name())))
+}
+
+/// A finding for one host does not depend on the facts of another node. It may on a master's.
+fn is_of_another_node(gap: &Gap, fix: &ChosenFix, facts: &Facts) -> bool {
+    let (plan, Some(host)) = (&fix.plan, facts.host_called(&gap.subject)) else {
+        return false;
+    };
+    let is_touched = plan.subjects.contains(&gap.subject)
+        || plan.steps().flat_map(Step::hosts).any(|name| facts.is_name_of(name, &gap.subject));
+    let could_matter =
+        host.is(Role::Master) || plan.subjects.iter().any(|it| facts.host_called(it).is_none());
+    !(is_touched || gap.failed && could_matter)
+}

@@ -1,0 +1,83 @@
+use std::{collections::BTreeSet, sync::Mutex};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::{
+    access::Method,
+    model::{Budget, KINDS},
+};
+
+/// A server that answers by the URL. `None` is a 404.
+struct Server<F>(F);
+
+impl<F: Fn(&str) -> Option<Value> + Send + Sync> Api for Server<F> {
+    fn call(&self, _: Method, url: &str, _: Option<&Value>) -> Result<String, ApiError> {
+        let version = (url == "/version").then(|| json!({ "gitVersion": "v1.11.0" }));
+        version.or_else(|| self.0(url)).map(|it| it.to_string()).ok_or(ApiError::NotFound)
+    }
+}
+
+fn read(need: Need, answer: impl Fn(&str) -> Option<Value> + Send + Sync) -> Facts {
+    let mut facts = Facts::default();
+    facts.sources.api = SourceState::Read(String::new());
+    facts.cluster = read_cluster(&Server(answer), &[need].into()).unwrap();
+    facts
+}
+
+fn page(name: &str, next: &str) -> Value {
+    json!({ "metadata": { "continue": next }, "items": [{ "metadata": { "name": name } }] })
+}
+
+#[test]
+fn a_list_is_whole_only_with_its_last_page() {
+    let nodes = |second: Option<Value>| {
+        let facts = read(Node::NEED, |url| match url.strip_prefix("/api/v1/nodes?")? {
+            query if query.contains("continue=more") => second.clone(),
+            _ => Some(page("a", "more")),
+        });
+        (facts.cx().seen::<Node>().count(), facts.cx().all::<Node>().is_ok())
+    };
+    assert_eq!(nodes(Some(page("b", ""))), (2, true));
+    assert_eq!(nodes(Some(json!({ "items": null }))), (1, true));
+    assert_eq!(nodes(None), (1, false));
+    assert_eq!(nodes(Some(json!({ "kind": "Status" }))), (1, false));
+}
+
+#[test]
+fn an_old_server_is_asked_in_its_own_version_and_pods_by_the_whole_selector() {
+    let urls = Mutex::new(Vec::new());
+    let selector =
+        json!({ "matchExpressions": [{ "key": "tier", "operator": "In", "values": ["a"] }] });
+    let budget = json!({
+        "metadata": { "namespace": "shop", "name": "web" },
+        "spec": { "selector": selector },
+        "status": { "expectedPods": 1 },
+    });
+    let facts = read(Budget::NEED, |url| {
+        urls.lock().unwrap().push(url.to_owned());
+        url.starts_with("/apis/policy/v1beta1/").then(|| json!({ "items": [budget] }))
+    });
+    let path = facts.cx().all::<Budget>().unwrap().next().unwrap().object.path();
+    assert_eq!(path, "/apis/policy/v1beta1/namespaces/shop/poddisruptionbudgets/web");
+    let last = urls.lock().unwrap().pop().unwrap();
+    assert_eq!(last, "/api/v1/namespaces/shop/pods?labelSelector=tier+in+%28a%29&limit=500");
+}
+
+/// The lab scans with this role, which shows that the verbs are enough.
+#[test]
+fn the_documented_role_has_exactly_the_resources_of_the_declared_kinds() {
+    let docs = include_str!("../../../docs/openshift4.md");
+    let yaml = docs.split("```").find(|block| block.contains("kind: ClusterRole")).unwrap();
+    let mut documented = BTreeSet::new();
+    for document in serde_yaml::Deserializer::from_str(yaml.strip_prefix("yaml").unwrap()) {
+        for rule in Value::deserialize(document).unwrap()["rules"].as_array().into_iter().flatten()
+        {
+            let resources = rule["resources"].as_array().unwrap().iter();
+            documented.extend(resources.map(|it| json!([rule["apiGroups"][0], it]).to_string()));
+        }
+    }
+    let resources = KINDS.iter().filter(|kind| kind.is_read_on(4)).map(|kind| kind.id.resource);
+    assert_eq!(documented, resources.map(|it| json!([it.group, it.plural]).to_string()).collect());
+}

@@ -1,0 +1,63 @@
+//! Facts in a file: indented JSON that a customer can read before mailing it.
+
+mod format_1;
+
+use std::{
+    io::{self, Write},
+    path::Path,
+};
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
+
+use crate::{formats::program::Program, model::Facts};
+
+const FORMAT: u32 = 2;
+const DEMO: &str = include_str!("../../../demo/snapshot.json");
+
+#[derive(Serialize, Deserialize)]
+struct Snapshot<F> {
+    ocp_fix_snapshot: u32,
+    facts: F,
+}
+
+pub fn save(facts: &Facts, mut file: impl Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut file, &Snapshot { ocp_fix_snapshot: FORMAT, facts })?;
+    writeln!(file)
+}
+
+pub fn load(text: &str, path: &Path) -> Result<Facts> {
+    parse(text, path.display().to_string())
+}
+
+pub fn demo() -> Result<Facts> {
+    parse(DEMO, "the demo, captured from the test lab".to_owned())
+}
+
+fn parse(text: &str, name: String) -> Result<Facts> {
+    let damaged = |error: serde_json::Error| {
+        anyhow::anyhow!(
+            "{name} is not a snapshot, or is damaged at line {}; make one with `{Program} collect --file FILE`, or pass a must-gather as a folder or a .tar.gz",
+            error.line()
+        )
+    };
+    // A newer format may not parse as facts, and it still has to be refused by its number.
+    let parsed = serde_json::from_str::<Snapshot<Facts>>(text);
+    let format = match &parsed {
+        Ok(snapshot) => snapshot.ocp_fix_snapshot,
+        Err(_) => {
+            serde_json::from_str::<Snapshot<IgnoredAny>>(text).map_err(damaged)?.ocp_fix_snapshot
+        }
+    };
+    ensure!(
+        format <= FORMAT,
+        "{name} is a snapshot of format {format}, and this ocp-fix reads up to {FORMAT}; use a newer ocp-fix"
+    );
+    let mut facts = parsed.map_err(damaged)?.facts;
+    if format <= 1 {
+        let old = serde_json::from_str::<Snapshot<format_1::Facts>>(text).map_err(damaged)?;
+        old.facts.migrate_into(&mut facts.cluster);
+    }
+    facts.sources.snapshot = Some(name);
+    Ok(facts)
+}
