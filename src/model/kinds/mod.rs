@@ -12,6 +12,7 @@ mod cluster_version;
 mod daemon_set;
 mod endpoints;
 mod installed_operator;
+mod machine;
 mod machine_config;
 mod namespace;
 mod node;
@@ -51,6 +52,7 @@ kinds! {
     daemon_set: DaemonSet;
     endpoints: Endpoints;
     installed_operator: InstalledOperator;
+    machine: Machine;
     machine_config: MachineConfig;
     namespace: Namespace;
     pod: Pod;
