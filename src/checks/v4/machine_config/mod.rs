@@ -1,6 +1,7 @@
-//! OpenShift 4's machine config operator: its pools, and the daemon on each node.
+//! OpenShift 4's machines, their config pools, and the machine config daemon on each node.
 
 mod daemon_failure;
+mod machine_failed;
 mod paused;
 mod rendered_missing;
 
@@ -13,6 +14,7 @@ use crate::{
 
 pub const CHECKS: Registry = &[
     (CONFIG_DRIFT, &daemon_failure::ConfigDrift),
+    ("machine-failed", &machine_failed::MachineFailed),
     (MCP_PAUSED, &paused::PoolPaused),
     (OS_UPDATE_FAILS, &daemon_failure::OsUpdateFails),
     (RENDERED_CONFIG_MISSING, &rendered_missing::RenderedConfigMissing),
