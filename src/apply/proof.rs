@@ -24,8 +24,8 @@ pub fn prove(fix: &ChosenFix, entry: &Entry, facts: &Facts) -> Result<()> {
         bail!("a fresh scan could not read {}: {}", gap.subject, gap.reason);
     }
     ensure!(
-        entry.applies(facts).is_some() && entry.detector(facts).is_some(),
-        "a fresh scan could not tell the release, so the check did not run"
+        entry.applies(facts) == Some(true) && entry.detector(facts).is_some(),
+        "a fresh scan found another release or none, so the check did not run"
     );
     Ok(())
 }
@@ -37,8 +37,10 @@ fn was_missing_before(gap: &Gap, fix: &ChosenFix, facts: &Facts) -> bool {
     }
     let is_source = Source::ALL.iter().any(|source| source.name() == gap.subject);
     let is_in_api = !is_source && facts.host_called(&gap.subject).is_none();
+    // Several API objects can share a subject, so there only the very same gap counts.
+    let may_compare_subjects = !is_in_api || fix.gaps_before.is_none();
     !fix.plan.subjects.contains(&gap.subject)
-        && (fix.unread.contains(&gap.subject)
+        && ((may_compare_subjects && fix.unread.contains(&gap.subject))
             || (is_in_api && fix.unread.contains(Source::Api.name())))
 }
 

@@ -107,6 +107,11 @@ impl<'a> Run<'a> {
         let facts = self.context.site.survey(&self.needs)?;
         if !fix.plan.only_relieves {
             prove(fix, self.context.catalog.get(&fix.id)?, &facts)?;
+            let cluster = self.journal.with(|history| history.header.cluster.clone());
+            ensure!(
+                !facts.is_another_cluster_than(&cluster),
+                "a fresh scan reached another cluster; check the kubeconfig and the load balancer"
+            );
         }
         Ok(facts)
     }

@@ -1,10 +1,14 @@
 //! The answer to `--upgrade-to`.
 
 use itertools::Itertools;
+use jiff::SignedDuration;
 use serde::Serialize;
 
 use super::{Assessment, Catalog, Selection};
 use crate::model::{Facts, Release};
+
+/// An older source fills the gaps of a newer one, and may show as healthy what has failed since.
+const MOST_TIME_APART: SignedDuration = SignedDuration::from_hours(24);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -88,6 +92,13 @@ fn doubts(
     let unread =
         gaps.filter(|gap| gap.failed || gap.ids.iter().any(|id| may_block.contains(&id.as_str())));
     let mut doubts = unread.map(|gap| format!("{}: {}", gap.subject, gap.reason)).collect_vec();
+    let oldest = facts.cluster.oldest_source_at;
+    if let Some(oldest) = oldest.filter(|oldest| facts.cx().age_of(*oldest) > MOST_TIME_APART) {
+        doubts.push(format!(
+            "one --from path is from {}, more than a day before the newest; leave it out",
+            oldest.strftime("%F")
+        ));
+    }
     if may_block.iter().any(|id| selection.narrows(id)) {
         doubts.push("--only, --skip or --limit leaves out checks that could block".to_owned());
     }

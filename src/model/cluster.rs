@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Fact, Release, Store};
@@ -19,6 +20,12 @@ pub struct Cluster {
     /// By object, the path that it was read from. Empty unless several paths were added up.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub origins: BTreeMap<String, String>,
+    /// When the oldest of several paths was collected. Some objects may be that old.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub oldest_source_at: Option<Timestamp>,
+    /// Its selectors and labels are made up, so they fit no object of another source.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_from_format_1: bool,
 }
 
 impl Cluster {

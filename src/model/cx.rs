@@ -219,10 +219,16 @@ impl<'a> Cx<'a> {
 /// The question that was asked, and the time.
 impl<'a> Cx<'a> {
     pub fn release(self) -> Option<Release> {
-        self.facts.release()
+        let release = self.facts.release();
+        if release.is_none() {
+            self.record(self.facts.source_gap(Source::Api).filter(|gap| gap.failed));
+        }
+        release
     }
 
     pub fn releases_at_stake(self) -> Option<Releases> {
+        // Without the running release, the range lacks its start. This records why.
+        self.release();
         self.facts.releases_at_stake()
     }
 

@@ -1,9 +1,9 @@
 //! Adds up two readings of one cluster. What was read wins over what was not, and then the newer.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use indexmap::IndexMap;
 
-use super::{Cluster, Fact, Facts, Host, Node, SourceState};
+use super::{Cluster, Fact, Facts, Host, Node, Source, SourceState};
 
 impl Facts {
     /// Remembers where each object is from, so that evidence can still say it after a merge.
@@ -21,6 +21,20 @@ impl Facts {
             bail!(
                 "{older_name} and {newer_name} are of different clusters: {difference}; scan each by itself"
             );
+        }
+        if [&self, &newer].iter().all(|it| it.source_gap(Source::Api).is_none()) {
+            ensure!(
+                !(self.cluster.is_from_format_1 || newer.cluster.is_from_format_1),
+                "{older_name} and {newer_name} cannot be added up, because one is a snapshot of format 1; scan each by itself"
+            );
+            let times = [
+                Some(self.collected_at),
+                self.cluster.oldest_source_at,
+                newer.cluster.oldest_source_at,
+            ];
+            self.cluster.oldest_source_at = times.into_iter().flatten().min();
+        } else if self.source_gap(Source::Api).is_some() {
+            self.cluster.is_from_format_1 = newer.cluster.is_from_format_1;
         }
         let hosts =
             merge_hosts(std::mem::take(self.hosts_mut()), std::mem::take(newer.hosts_mut()));

@@ -42,7 +42,7 @@ impl<'a> Cx<'a> {
         Ok(Some(Workload {
             set,
             namespace_selector: namespace.and_then(|it| it.node_selector.as_deref()),
-            pods: Pod::by_node(self.all_selected(&set.pod_scope())?),
+            pods: Pod::by_node(self.selected(&set.pod_scope())?),
         }))
     }
 

@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 use serde::{Deserialize, Serialize};
 
+use super::api::ServedKinds;
 use crate::{
     access::{Api, ApiLogin, ConnectOptions, Connector, KubeconfigFiles, Machine},
     formats::inventory::Connection,
@@ -44,6 +45,7 @@ pub struct NoLogin;
 
 pub struct Site {
     pub(super) sources: Sources,
+    pub(super) served: ServedKinds,
     connector: Arc<dyn Connector>,
     machines: Mutex<BTreeMap<String, Arc<dyn Machine>>>,
     discovered: Mutex<BTreeSet<String>>,
@@ -58,7 +60,14 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Site {
     pub fn new(sources: Sources, connector: Arc<dyn Connector>) -> Self {
         let discovered = Mutex::new(sources.discovered.clone());
-        Self { sources, connector, machines: Mutex::default(), discovered, api: Mutex::default() }
+        Self {
+            sources,
+            served: ServedKinds::default(),
+            connector,
+            machines: Mutex::default(),
+            discovered,
+            api: Mutex::default(),
+        }
     }
 
     /// The sources, with what a later run needs to find the same hosts.

@@ -162,7 +162,10 @@ impl Site {
             self.open_api(|| self.renewed_login(&failure, facts).map(Some).ok_or(failure))
         });
         let read = api.and_then(|api| {
-            api.map(|(api, description)| Ok((read_cluster(&*api, needs)?, description))).transpose()
+            api.map(|(api, description)| {
+                Ok((read_cluster(&*api, &self.served, needs)?, description))
+            })
+            .transpose()
         });
         facts.sources.api = match read {
             Ok(Some((cluster, description))) => {

@@ -20,6 +20,8 @@ pub enum Failure {
     Forbidden,
     Unavailable,
     Timeout,
+    /// A list that the server had before answers 404.
+    NoLongerServed,
     /// Each object has fields of the wrong type.
     Malformed,
     /// The list is right, and has one more object, which is malformed.
@@ -44,12 +46,17 @@ pub struct FailingRead {
 
 impl Read {
     pub fn failures(&self, onset: Onset) -> impl Iterator<Item = FailingRead> {
-        let failures: &[_] = match self {
-            Self::Api(_) => {
-                &[Failure::Forbidden, Failure::Unavailable, Failure::Timeout, Failure::Malformed]
+        use Failure::{Forbidden, Malformed, NoLongerServed, Timeout, Unavailable};
+        let failures: &[_] = match (self, onset) {
+            (Self::Api(_), Onset::Start) => &[Forbidden, Unavailable, Timeout, Malformed],
+            (Self::Api(_), Onset::FirstChange) => &[Unavailable, Malformed],
+            (Self::Api(_), Onset::Proof) => {
+                &[Forbidden, Unavailable, Timeout, Malformed, NoLongerServed]
             }
-            Self::Host(_) => &[Failure::Timeout],
-            Self::OnHosts(_) => &[Failure::Forbidden],
+            (Self::Host(_), _) => &[Timeout],
+            // Between the first change and the proof, a failed request only fails its step.
+            (Self::OnHosts(_), Onset::FirstChange) => &[],
+            (Self::OnHosts(_), _) => &[Forbidden],
         };
         failures.iter().map(move |&failure| FailingRead { read: self.clone(), failure, onset })
     }
@@ -62,9 +69,10 @@ impl Failure {
             Self::Forbidden => return Err(ApiError::Forbidden("403".into())),
             Self::Unavailable => return Err(ApiError::Other("503".into())),
             Self::Timeout => return Err(ApiError::Unreachable("no answer in time".into())),
-            Self::Malformed | Self::OddNeighbour => answer?,
+            Self::Malformed | Self::OddNeighbour | Self::NoLongerServed => answer?,
         };
         match (self, answer.get_mut("items").and_then(Value::as_array_mut)) {
+            (Self::NoLongerServed, Some(_)) => return Err(ApiError::NotFound),
             (Self::Malformed, Some(items)) => items.iter_mut().for_each(malform),
             (Self::Malformed, None) => malform(&mut answer),
             (_, Some(items)) => {

@@ -18,6 +18,9 @@ use crate::{
     sources::snapshot,
 };
 
+/// The release that wrote format 1 did not have these.
+const LATER_CHECKS: &[&str] = &["machine-failed"];
+
 fn format_1() -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "tests/stored/format-1"].iter().collect()
 }
@@ -38,7 +41,8 @@ fn saved_and_loaded(facts: &Facts) -> Facts {
 
 /// The findings, the subjects that were not checked, and the steps of the plans, a line for each.
 fn summary(facts: &Facts) -> [(&'static str, Vec<String>); 3] {
-    let assessment = assess(&CATALOG, facts, &Selection::default());
+    let skip = LATER_CHECKS.iter().map(|id| id.parse().unwrap()).collect();
+    let assessment = assess(&CATALOG, facts, &Selection { skip, ..Selection::default() });
     let findings = assessment
         .findings
         .iter()

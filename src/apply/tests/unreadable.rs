@@ -1,7 +1,7 @@
 //! Makes each read fail in turn. No run may then write past a guard, say "fixed" without proof, or
 //! say "go" without a fact that could block.
 
-use std::collections::BTreeSet;
+use std::{cell::LazyCell, collections::BTreeSet};
 
 use itertools::Itertools;
 
@@ -59,8 +59,9 @@ pub fn is_fixed_only_with_proof(bench: &Bench, id: &str, options: &PlanOptions, 
 
         bench.go_to(&end, Fault::None);
         let fixes = summary.fixes.iter().filter(|fix| fix.outcome == Outcome::Fixed);
+        let findings = LazyCell::new(|| bench.findings(id));
         for subject in fixes.flat_map(|fix| &fix.subjects) {
-            let remains = bench.findings(id).iter().any(|it| it.subject == *subject);
+            let remains = findings.iter().any(|it| it.subject == *subject);
             assert!(!remains, "{failing:?}: {subject} is not fixed: {summary:#?}");
         }
     }

@@ -100,6 +100,10 @@ impl KindId {
     pub fn declaration(self) -> Option<&'static Declaration> {
         KINDS.iter().find(|declared| declared.id == self)
     }
+
+    pub(super) fn is_read_by_reference(self) -> bool {
+        self.declaration().is_some_and(|it| (it.scopes)().is_empty())
+    }
 }
 
 impl Ord for KindId {

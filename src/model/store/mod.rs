@@ -82,12 +82,17 @@ impl Store {
         if coverage.is_some_and(|it| it.has_read(scope)) {
             return None;
         }
-        let declared = kind.declaration().and_then(|it| it.subject).map(str::to_owned);
-        let subject = declared.unwrap_or_else(|| describe(kind.resource, scope));
-        Some(match coverage.and_then(|it| it.reason_for(scope)) {
-            Some(unread) => unread.gap(subject),
-            None => Gap::not_collected(subject),
-        })
+        let declared = kind.declaration().and_then(|it| it.subject);
+        let subject = declared.map_or_else(|| describe(kind.resource, scope), str::to_owned);
+        let Some(unread) = coverage.and_then(|it| it.reason_for(scope)) else {
+            return Some(Gap::not_collected(subject));
+        };
+        let mut gap = unread.gap(subject);
+        // A declared subject stands for all objects of the kind, so the reason has to tell them apart.
+        if declared.is_some() && unread.scope.name.is_some() && kind.is_read_by_reference() {
+            gap.reason = format!("{}: {}", describe(kind.resource, &unread.scope), gap.reason);
+        }
+        Some(gap)
     }
 
     /// A gap for each object in the query's scope that could not be parsed.

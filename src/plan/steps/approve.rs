@@ -86,7 +86,7 @@ impl StepKind for Approval {
 
     fn reverse(&self) -> Reverse {
         Reverse::Impossible(
-            "An approval cannot be taken back, and OpenShift cannot revoke a certificate.",
+            "An approval cannot be undone, and OpenShift cannot revoke a certificate.",
         )
     }
 

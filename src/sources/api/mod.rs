@@ -3,7 +3,10 @@
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
+use std::{
+    collections::BTreeSet,
+    sync::{Mutex, PoisonError},
+};
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
@@ -13,8 +16,8 @@ use super::{Site, objects};
 use crate::{
     access::{Api, ApiError},
     model::{
-        ClientCa, Cluster, ClusterVersion, Fact, Facts, Intake, Kind, Need, Node, NodeGroup, Query,
-        Release, Resource, Scope, SourceState, Unread,
+        ClientCa, Cluster, ClusterOperator, ClusterVersion, Fact, Facts, Intake, Kind, KindId,
+        Need, Node, NodeGroup, Query, Release, Scope, SourceState, Unread,
     },
 };
 
@@ -24,8 +27,35 @@ struct Version {
     git_version: String,
 }
 
+/// The kinds that this cluster is known to serve. A 404 for a list of one of them is a failed read,
+/// and not an empty list: a proxy or an API server that is starting answers that way.
+pub struct ServedKinds(Mutex<BTreeSet<KindId>>);
+
+impl Default for ServedKinds {
+    fn default() -> Self {
+        Self(Mutex::new([Node::ID, ClusterOperator::ID].into()))
+    }
+}
+
+impl ServedKinds {
+    fn note_list(&self, kind: KindId, is_served: bool) -> Result<(), ApiError> {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if is_served {
+            known.insert(kind);
+        } else if known.contains(&kind) {
+            let plural = kind.resource.plural;
+            return Err(ApiError::Other(format!("404 for {plural}, which this cluster has")));
+        }
+        Ok(())
+    }
+}
+
 /// An error means that the API cannot be used at all. Any other failure is a gap in the store.
-pub fn read_cluster(api: &dyn Api, needs: &BTreeSet<Need>) -> Result<Cluster, ApiError> {
+pub fn read_cluster(
+    api: &dyn Api,
+    served: &ServedKinds,
+    needs: &BTreeSet<Need>,
+) -> Result<Cluster, ApiError> {
     let no_version = || ApiError::Other("it has no /version; check the server's URL".to_owned());
     let kubernetes = api.get::<Version>("/version")?.ok_or_else(no_version)?.git_version;
     let mut cluster = Cluster {
@@ -33,7 +63,7 @@ pub fn read_cluster(api: &dyn Api, needs: &BTreeSet<Need>) -> Result<Cluster, Ap
         kubernetes_version: Fact::Known(kubernetes),
         ..Cluster::default()
     };
-    fill(api, &mut cluster, ClusterVersion::NEED.queries())?;
+    fill(api, served, &mut cluster, ClusterVersion::NEED.queries())?;
     // A ClusterVersion that cannot be read counts too: OpenShift 3 never has so new a Kubernetes.
     cluster.is_openshift_4 &=
         !cluster.objects.is_known_absent::<ClusterVersion>(&ClusterVersion::object());
@@ -41,14 +71,20 @@ pub fn read_cluster(api: &dyn Api, needs: &BTreeSet<Need>) -> Result<Cluster, Ap
         let version = Fact::from(api.get::<Version>("/version/openshift"));
         cluster.openshift_release = version.try_map(|version| version.git_version.parse());
     }
-    fill(api, &mut cluster, [objects::queries_for(needs), ClientCa::NEED.queries()].concat())?;
+    let queries = [objects::queries_for(needs), ClientCa::NEED.queries()].concat();
+    fill(api, served, &mut cluster, queries)?;
     Ok(cluster)
 }
 
-fn fill(api: &dyn Api, cluster: &mut Cluster, queries: Vec<Query>) -> Result<(), ApiError> {
+fn fill(
+    api: &dyn Api,
+    served: &ServedKinds,
+    cluster: &mut Cluster,
+    queries: Vec<Query>,
+) -> Result<(), ApiError> {
     objects::fill(cluster, queries, |kind, scopes, intake| {
         for scope in scopes {
-            match read_scope(api, kind.id.resource, scope, intake) {
+            match read_scope(api, served, kind.id, scope, intake) {
                 Ok(()) => {}
                 // `/version` may be open to anyone, so bad credentials show only here.
                 Err(error @ ApiError::Unauthorized) => return Err(error),
@@ -66,10 +102,12 @@ fn fill(api: &dyn Api, cluster: &mut Cluster, queries: Vec<Query>) -> Result<(),
 /// Uses the newest version that the server has. If it has none, there are no such objects.
 fn read_scope(
     api: &dyn Api,
-    resource: &Resource,
+    served: &ServedKinds,
+    kind: KindId,
     scope: &Scope,
     intake: &mut Intake,
 ) -> Result<(), ApiError> {
+    let resource = kind.resource;
     let invalid = || ApiError::Other("an object with an invalid label selector".to_owned());
     let labels = scope.selector().ok_or_else(invalid)?.to_string();
     let filters = [
@@ -77,19 +115,22 @@ fn read_scope(
         ("fieldSelector", scope.fields.as_deref().unwrap_or_default()),
     ];
     let filters = filters.into_iter().filter(|(_, value)| !value.is_empty()).collect_vec();
+    let (name, mut is_served) = (scope.name.as_deref(), false);
     for version in resource.api_versions() {
-        let name = scope.name.as_deref();
         let object = resource
             .object(scope.namespace.as_deref(), name.unwrap_or_default())
             .in_version(&version);
         let add = |json: &str| intake.add(scope, &version, json, &"the API");
-        let is_served = match name {
+        is_served = match name {
             Some(_) => api.get_text(&object.path())?.as_deref().map(add).is_some(),
             None => api.list(&object.collection_path(), &filters, add)?,
         };
         if is_served {
             break;
         }
+    }
+    if name.is_none() {
+        served.note_list(kind, is_served)?;
     }
     intake.mark_read(scope.clone());
     Ok(())
@@ -119,7 +160,8 @@ impl Site {
         for Query { kind, scope } in queries {
             let declared = kind.declaration().with_context(|| format!("{kind} is not declared"))?;
             facts.cluster.is_openshift_4 |= !declared.is_read_on(3);
-            read_scope(&*api, kind.resource, &scope, &mut facts.cluster.objects.intake(declared))?;
+            let mut intake = facts.cluster.objects.intake(declared);
+            read_scope(&*api, &self.served, kind, &scope, &mut intake)?;
         }
         Ok(facts)
     }

@@ -22,7 +22,7 @@ impl<F: Fn(&str) -> Option<Value> + Send + Sync> Api for Server<F> {
 fn read(need: Need, answer: impl Fn(&str) -> Option<Value> + Send + Sync) -> Facts {
     let mut facts = Facts::default();
     facts.sources.api = SourceState::Read(String::new());
-    facts.cluster = read_cluster(&Server(answer), &[need].into()).unwrap();
+    facts.cluster = read_cluster(&Server(answer), &ServedKinds::default(), &[need].into()).unwrap();
     facts
 }
 
@@ -42,6 +42,7 @@ fn a_list_is_whole_only_with_its_last_page() {
     assert_eq!(nodes(Some(page("b", ""))), (2, true));
     assert_eq!(nodes(Some(json!({ "items": null }))), (1, true));
     assert_eq!(nodes(None), (1, false));
+    assert!(read(Node::NEED, |_| None).cx().all::<Node>().is_err());
     assert_eq!(nodes(Some(json!({ "kind": "Status" }))), (1, false));
 }
 

@@ -23,7 +23,8 @@ use super::{
     objects::{fill, queries_for},
 };
 use crate::model::{
-    Cluster, ClusterOperator, ClusterVersion, Cx, Facts, Kind, Need, Node, Query, SourceState,
+    Cluster, ClusterOperator, ClusterVersion, Cx, Facts, Kind, Need, Node, Query, Resource,
+    SourceState,
 };
 
 type Files = Vec<(Slot, Content)>;
@@ -32,7 +33,7 @@ pub struct MustGather {
     /// The folder that holds `cluster-scoped-resources`.
     root: PathBuf,
     files: Files,
-    /// It has a ClusterVersion. `oc adm inspect` of a few objects has none.
+    /// See [`is_whole`].
     is_whole: bool,
     began_at: Option<Timestamp>,
 }
@@ -81,13 +82,19 @@ impl MustGather {
         if let Some((one, other)) = whole.unique_by(|root| root.parent()).next_tuple() {
             bail!("it holds more than one; pass {} or {}", one.display(), other.display());
         }
-        let fullest = roots.iter().max_by_key(|(_, files)| (has_version(files), files.len()));
+        let ids = roots.iter().filter_map(|(root, files)| Some((root, cluster_id(files)?)));
+        if let Some(((one, _), (other, _))) = ids.unique_by(|(_, id)| id.clone()).next_tuple() {
+            bail!("it holds two clusters; pass {} or {}", one.display(), other.display());
+        }
+        let fullest = roots
+            .iter()
+            .max_by_key(|(_, files)| (is_whole(files), has_version(files), files.len()));
         let root = fullest
             .context("it has no objects under cluster-scoped-resources/ or namespaces/")?
             .0
             .clone();
         let mut files = roots.remove(&root).unwrap_or_default();
-        let is_whole = has_version(&files);
+        let is_whole = is_whole(&files);
         add_other_namespaces(&mut files, roots.into_values().flatten());
         files.sort_by(|a, b| a.1.path.cmp(&b.1.path));
         let began_at = root.ancestors().find_map(|folder| began_at(timestamps.get(folder)?));
@@ -97,6 +104,27 @@ impl MustGather {
 
 fn has_version(files: &Files) -> bool {
     files.iter().any(|(slot, _)| slot.is_of(&ClusterVersion::RESOURCE))
+}
+
+/// Whether `oc adm must-gather` wrote this, and not `oc adm inspect` of a few objects.
+///
+/// Inspecting one operator also writes the lists of ClusterVersions and ClusterOperators, beside the
+/// operator's own file. A must-gather has a file for the ClusterVersion or, in older releases, no
+/// list of operators.
+fn is_whole(files: &Files) -> bool {
+    let has = |resource: &Resource, is_single: bool| {
+        files.iter().any(|(slot, _)| slot.is_of(resource) && slot.scope.name.is_some() == is_single)
+    };
+    let (version, operator) = (&ClusterVersion::RESOURCE, &ClusterOperator::RESOURCE);
+    has(version, true) || (has(version, false) && !(has(operator, false) && has(operator, true)))
+}
+
+fn cluster_id(files: &Files) -> Option<String> {
+    let mut versions = files.iter().filter(|(slot, _)| slot.is_of(&ClusterVersion::RESOURCE));
+    versions.find_map(|(slot, file)| {
+        let version = objects::objects_in(slot, file).ok()?.pop()?;
+        Some(version["spec"]["clusterID"].as_str()?.to_owned())
+    })
 }
 
 /// Other images, and `oc adm inspect`, gather namespaces that the default image does not.

@@ -94,7 +94,7 @@ fn read_file(slot: &Slot, file: &Content, scopes: &[&Scope], intake: &mut Intake
     Ok(())
 }
 
-fn objects_in(slot: &Slot, file: &Content) -> Result<Vec<Value>> {
+pub(super) fn objects_in(slot: &Slot, file: &Content) -> Result<Vec<Value>> {
     let text = file.text()?;
     if slot.has_nothing_in(&text) {
         return Ok(Vec::new());

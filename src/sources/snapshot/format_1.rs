@@ -170,6 +170,7 @@ impl Facts {
     pub fn migrate_into(self, cluster: &mut model::Cluster) {
         let old = self.cluster;
         cluster.is_openshift_4 = old.platform.is_some();
+        cluster.is_from_format_1 = true;
         let mut new = Migration { store: &mut cluster.objects, caveats: old.caveats };
         new.add_nodes(old.nodes, old.node_groups);
         for (daemon, set) in old.daemons {

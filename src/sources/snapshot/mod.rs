@@ -37,7 +37,7 @@ pub fn demo() -> Result<Facts> {
 fn parse(text: &str, name: String) -> Result<Facts> {
     let damaged = |error: serde_json::Error| {
         anyhow::anyhow!(
-            "{name} is not a snapshot, or is damaged at line {}; make one with `{Program} collect --file FILE`, or pass a must-gather as a folder or a .tar.gz",
+            "{name} is not a snapshot, or is damaged at line {}; make one with `{Program} collect --file FILE`, or pass a must-gather as a folder or an archive",
             error.line()
         )
     };

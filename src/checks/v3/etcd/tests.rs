@@ -1,6 +1,6 @@
 use crate::{
     checks::testing::{Case, known},
-    model::{EtcdMember, Located, Node, Reach},
+    model::{EtcdMember, Located, Node, Reach, SourceState},
 };
 
 fn members(case: &mut Case) -> &mut Vec<EtcdMember> {
@@ -51,9 +51,11 @@ fn without_the_api_an_etcd_host_leaves_nodes_only_if_it_runs_no_kubelet() {
     let mut case = Case::healthy("etcd-host-in-nodes", "3.11");
     case.with_inventory("[etcd]\nnode2", "openshift_node_group_name=''");
     case.make_unreadable::<Node>();
+    case.facts.sources.api = SourceState::LeftOut("--no-api".into());
     assert!(case.finds("no node group").ends_with("manual"));
     known(&mut case.host("node2").units).clear();
-    assert!(case.finds("no node group").ends_with("safe") && case.plan().obstacles.is_empty());
-    case.make_unreachable("node2");
-    case.is_hindered_by("without nodes");
+    assert_eq!(case.finds("no node group"), "node2 critical confirmed safe");
+    assert_eq!(case.plan().obstacles, [""; 0]);
+    case.facts.sources.api = SourceState::Failed("down".into());
+    case.is_hindered_by("without api");
 }

@@ -81,8 +81,8 @@ fn manage_interface(host: &Host) -> Result<Task> {
     let dns = host.system.dns.known().context("its DNS settings were not read")?;
     ensure!(
         host.has_active(&[NETWORK_MANAGER_UNIT]),
-        "Starting NetworkManager takes over every interface that it may manage, so do it with a \
-        console at hand: systemctl enable NetworkManager; systemctl start NetworkManager"
+        "Starting NetworkManager takes over every interface that it may manage, so have access to \
+        the console first: systemctl enable NetworkManager; systemctl start NetworkManager"
     );
     if let Some(upstream) = &dns.unusable_upstream {
         ensure!(

@@ -129,9 +129,12 @@ fn takes_builds(config: &MasterConfig, node: &Node) -> bool {
 /// From the Node and the host if they were read, or else from the inventory. `None` if unknown.
 fn has_docker(cx: Cx, name: &str) -> Option<bool> {
     let (host, running) = (cx.host(name), cx.seen_node(name).and_then(|node| node.runtime));
-    match (running, host.filter(|host| host.units.known().is_some())) {
-        (Some(Runtime::Docker), _) => Some(true),
-        (Some(Runtime::Crio), Some(host)) => Some(host.runs(DOCKER_UNIT)),
+    let has_units = |host: &&Host| matches!(cx.fact(host, &host.units), Ok(Some(_)));
+    match running {
+        Some(Runtime::Docker) => Some(true),
+        Some(Runtime::Crio) if let Some(host) = host.filter(has_units) => {
+            Some(host.runs(DOCKER_UNIT))
+        }
         _ => {
             let (listed, inventory) = (cx.listing_of(host?)?, cx.inventory().ok()?);
             Some(!(flag(inventory, listed, USE_CRIO)? && flag(inventory, listed, CRIO_ONLY)?))

@@ -74,7 +74,7 @@ fn finding(cx: Cx, pool: &Pool) -> Option<Finding> {
     } else if cx.age_of(behind_since) < BRIEF_PAUSE {
         finding("is paused, and has only just been given a new config").at_most(Severity::Info)
     } else {
-        finding("is paused, and holds a new config back from its nodes")
+        finding("is paused, so its nodes do not get a new config")
     })
 }
 

@@ -38,8 +38,7 @@ impl Check for RenderedConfigMissing {
     /// The daemon acts on the annotations at once, whatever `maxUnavailable` says. So a run takes
     /// one node of a pool, and the next run waits until that node is done.
     fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
-        let mut plan =
-            Plan::new("The node's daemon is degraded again. A reboot is not taken back.");
+        let mut plan = Plan::new("The node's daemon is degraded again. A reboot cannot be undone.");
         let pools: Vec<_> = cx.pools().map(|pool| (pool, pool.members(cx))).collect();
         let mut taken: HashMap<&str, &str> = HashMap::new();
         let mut task_for = |node: &'_ str| {

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
     common::{Ran, Sandbox},
@@ -48,7 +48,7 @@ fn a_list_does_for_single_objects_and_both_together_count_once() {
     let pool = |name| sandbox.read(&format!("{ROOT}/{POOLS}/{name}.yaml"));
     let items =
         ["master", "worker"].map(|name| serde_yaml::from_str::<Value>(&pool(name)).unwrap());
-    let list = serde_yaml::to_string(&serde_json::json!({ "items": items })).unwrap();
+    let list = serde_yaml::to_string(&json!({ "items": items })).unwrap();
     sandbox.write(
         &format!("{ROOT}/{POOLS}.yaml"),
         format!("\u{feff}---\n{list}").replace('\n', "\r\n"),
@@ -188,10 +188,45 @@ fn of_two_sources_the_newer_wins_and_the_evidence_names_it() {
 #[test]
 fn sources_of_two_clusters_are_refused() {
     let sandbox = paused();
-    let id = serde_json::json!({ "spec": { "clusterID": "another" } });
+    let id = json!({ "spec": { "clusterID": "another" } });
     let other = Gathered::with(&[]).patch("clusterversion/version", id).write();
     fs::rename(other.path("gather"), sandbox.path("other")).unwrap();
     sandbox.run("scan --from gather --from other").exits(2).says("are of different clusters");
+    fs::rename(
+        sandbox.path("other/quay-io-okd-content-sha256-0123"),
+        sandbox.path("gather/second"),
+    )
+    .unwrap();
+    sandbox.run("scan --from gather").exits(2).says("it holds two clusters");
+    fs::remove_dir_all(sandbox.path("gather/second")).unwrap();
     sandbox.run("collect --demo --file three.json");
     sandbox.run("scan --from gather --from three.json").exits(2).says("one is OpenShift 3");
+}
+
+#[test]
+fn one_inspected_operator_is_not_taken_for_a_must_gather() {
+    let sandbox = Gathered::with(&[]).write();
+    let config = format!("{ROOT}/cluster-scoped-resources/config.openshift.io");
+    for (plural, name) in [("clusterversions", "version"), ("clusteroperators", "etcd")] {
+        let object: Value =
+            serde_yaml::from_str(&sandbox.read(&format!("{config}/{plural}/{name}.yaml"))).unwrap();
+        sandbox.write(&format!("{config}/{plural}.yaml"), json!({ "items": [object] }).to_string());
+    }
+    fs::remove_dir_all(sandbox.path(&format!("{config}/clusterversions"))).unwrap();
+    let scan = sandbox.run("scan -o json --from gather").exits(3);
+    assert!(unchecked(&scan, "only some of the nodes").contains("mco-config-drift"));
+}
+
+#[test]
+fn a_much_older_source_is_a_doubt() {
+    let doubts = |time: &str| {
+        let sandbox = Gathered::with(&[]).write();
+        let old = Gathered::with(&[]).write();
+        old.write("gather/timestamp", format!("{time} +0000 UTC"));
+        fs::rename(old.path("gather"), sandbox.path("old")).unwrap();
+        let scan = sandbox.run("scan -o json --upgrade-to 4.15 --from gather --from old");
+        scan.json()["upgrade"]["doubts"].to_string()
+    };
+    assert!(doubts("2024-04-01 12:00:00").contains("one --from path is from 2024-04-01"));
+    assert!(!doubts("2024-05-01 12:00:00").contains("one --from path"));
 }
