@@ -4,7 +4,10 @@ use std::{
     fs,
     panic::{self, AssertUnwindSafe},
     path::PathBuf,
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
     thread,
     time::Duration,
 };
@@ -102,6 +105,8 @@ pub struct KubeClient {
     server: String,
     origin: String,
     first_answer_timeout: Duration,
+    /// The server has returned an object since its last timeout, so its etcd works.
+    has_read_object: AtomicBool,
     runtime: Arc<Runtime>,
 }
 
@@ -150,6 +155,7 @@ impl KubeClient {
             server,
             origin,
             first_answer_timeout: options.connect_timeout(),
+            has_read_object: AtomicBool::new(false),
             runtime,
         })
     }
@@ -174,13 +180,24 @@ impl KubeClient {
         if let Some(token) = &self.token {
             request.headers_mut().insert(http::header::AUTHORIZATION, token.header());
         }
-        // /version is the first request and is cheap, so a short timeout finds a hung API early.
-        let limit = if path == "/version" { self.first_answer_timeout } else { REQUEST_TIMEOUT };
+        // A server without etcd still answers /version, and lets every other request hang. A scan
+        // begins with single objects, so that a short timeout finds such a server early.
+        let is_version = path.starts_with("/version");
+        let is_cheap = method == Method::GET && !path.contains('?');
+        let is_in_doubt = is_version || !self.has_read_object.load(Ordering::Relaxed);
+        let limit =
+            if is_cheap && is_in_doubt { self.first_answer_timeout } else { REQUEST_TIMEOUT };
         match self.runtime.block_on(async {
             tokio::time::timeout(limit, self.client.request_text(request)).await
         }) {
-            Ok(result) => result.map_err(|error| Failure::Client(error.into())),
-            Err(_) => Err(Failure::TimedOut(limit)),
+            Ok(result) => {
+                self.has_read_object.fetch_or(result.is_ok() && !is_version, Ordering::Relaxed);
+                result.map_err(|error| Failure::Client(error.into()))
+            }
+            Err(_) => {
+                self.has_read_object.store(false, Ordering::Relaxed);
+                Err(Failure::TimedOut(limit))
+            }
         }
     }
 
@@ -195,7 +212,7 @@ impl KubeClient {
         let advice = if cause.contains("certificate") {
             "check that the kubeconfig is this cluster's, and the clocks"
         } else {
-            "check the API service on the masters and the load balancer"
+            "check the API service and etcd on the masters, and the load balancer"
         };
         ApiError::Unreachable(format!("cannot reach {}: {cause}; {advice}", self.server))
     }

@@ -76,7 +76,18 @@ sign() (
 
 # The caller judges by the response: s_client's status differs between OpenSSL versions.
 https_get() {
-  printf 'GET %s HTTP/1.0\r\n\r\n' "$2" | timeout 5 openssl s_client -quiet -connect "$1" 2>/dev/null | tr -d '\0'
+  type -P openssl >/dev/null || fail "openssl is not installed" || return
+  printf 'GET %s HTTP/1.0\r\n\r\n' "$2" | timeout 5 openssl s_client -quiet -connect "$1" "${@:3}" 2>/dev/null | tr -d '\0'
+}
+
+# shellcheck disable=SC2016 # The inner shell expands them.
+http_get() {
+  timeout 5 bash -c 'exec 3<>"/dev/tcp/$1/$2" && printf "GET %s HTTP/1.0\r\n\r\n" "$3" >&3 && cat <&3' \
+    http_get "${1%:*}" "${1##*:}" "$2" 2>/dev/null | tr -d '\0'
+}
+
+served_certificate() {
+  timeout 5 openssl s_client -connect "$1" 2>/dev/null | sed -n '/-BEGIN CERTIFICATE-/,/-END CERTIFICATE-/p'
 }
 
 resolve() { timeout 10 getent ahosts -- "$1" || true; }
@@ -131,6 +142,36 @@ size() {
   stat -L -c %s -- "$1"
 }
 
+change_times() {
+  local path files=() links=()
+  for path; do
+    [[ -e $path ]] && files+=("$path")
+    [[ -L $path ]] && links+=("$path")
+  done
+  ((${#files[@]} == 0)) || stat -L -c '%Y %n' -- "${files[@]}" || return
+  ((${#links[@]} == 0)) || stat -c '%Y link:%n' -- "${links[@]}"
+}
+
+# A user's pod may run the same programs, but not in the host's network. Flags may hold secrets.
+control_plane_processes() {
+  local pids pid stat fields words
+  pids=$(pgrep -x 'openshift|hyperkube|etcd|kube-.*') || (($? == 1)) || return
+  printf '%s %s\n' "$(date +%s.%N)" "$(</proc/uptime)"
+  for pid in $pids; do
+    [[ /proc/$pid/ns/net -ef /proc/1/ns/net ]] || continue
+    { read -r stat <"/proc/$pid/stat" && words=$(tr '\0\n' '  ' <"/proc/$pid/cmdline"); } 2>/dev/null || continue
+    read -ra fields <<<"${stat##*) }"
+    printf '%s %s %s %s\n' "$pid" "${fields[0]}" "${fields[19]}" "${words%% -*}"
+  done
+}
+
+last_lines() { tail -n 40 | cut -c 1-2000 | tr -d '\0'; }
+
+# With -u, systemd's own lines about each restart would crowd out the unit's.
+unit_log() { timeout 5 journalctl --quiet --no-pager -o cat -n 40 "_SYSTEMD_UNIT=$1.service" 2>/dev/null | last_lines; }
+
+static_pod_log() { timeout 5 /usr/local/bin/master-logs "$1" "$1" --tail=40 2>&1 | last_lines; }
+
 volume_groups() { with_timeout 20 vgs --readonly --noheadings --nosuffix --units b -o vg_name,vg_free; }
 
 # Changes hold this lock, so one that outlives its connection cannot race the next.
@@ -153,7 +194,7 @@ expect_digest() {
 
 replace_file() (
   set -e -o pipefail
-  local state=$1 path=$2 before=$3 after=$4 backup=$5 mode=$6 content=$7
+  local state=$1 path=$2 before=$3 after=$4 backup=$5 mode=$6 content=$7 time_of=$8
   take_lock "$state"
   path=$(readlink -f -- "$path") || fail "its folder does not exist"
   expect_digest "$path" "$before" "it was changed by someone else"
@@ -166,12 +207,14 @@ replace_file() (
     if [[ -n $backup ]]; then
       mkdir -p -- "${backup%/*}"
       dd if="$path" of="$backup" conv=fsync status=none
+      touch -r "$path" -- "$backup"
     fi
     cp -a -- "$path" "$temporary"
     [[ $(stat -c %u:%g:%a -- "$temporary") == "$(stat -c %u:%g:%a -- "$path")" ]] ||
       fail "its owner and mode could not be kept; run ocp-fix as its owner"
   fi
   printf '%s' "$content" | base64 -d | dd of="$temporary" conv=fsync status=none
+  [[ -z $time_of ]] || touch -r "$time_of" -- "$temporary"
   expect_digest "$temporary" "$after" "the new content did not arrive whole"
   expect_digest "$path" "$before" "it was changed by someone else"
   mv -f -- "$temporary" "$path"

@@ -65,6 +65,7 @@ mod tests {
             path: path(name),
             before: before.map(|text| Digest::of(text.as_bytes())),
             backup: Some(path("state/backup")),
+            time_of: None,
             mode: 0o644,
             content: content.into(),
         })

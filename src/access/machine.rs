@@ -58,11 +58,13 @@ pub enum Request {
         state: String,
     },
     /// Atomic, and only if the file still has the digest `before`. `mode` is for a new file.
+    /// A backup keeps the file's time. With `time_of`, the new file gets the time of that one.
     Replace {
         state: String,
         path: String,
         before: Option<Digest>,
         backup: Option<String>,
+        time_of: Option<String>,
         mode: u32,
         content: Vec<u8>,
     },

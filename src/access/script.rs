@@ -50,7 +50,7 @@ fn words(request: &Request) -> Vec<String> {
         Request::Resolve(name) => call(&["resolve", name]),
         Request::Connect { address, port } => call(&["connect", address, &port.to_string()]),
         Request::WaitForLock { state } => call(&["wait_for_lock", state]),
-        Request::Replace { state, path, before, backup, mode, content } => call(&[
+        Request::Replace { state, path, before, backup, time_of, mode, content } => call(&[
             "replace_file",
             state,
             path,
@@ -59,6 +59,7 @@ fn words(request: &Request) -> Vec<String> {
             backup.as_deref().unwrap_or_default(),
             &format!("{mode:o}"),
             &BASE64_STANDARD.encode(content),
+            time_of.as_deref().unwrap_or_default(),
         ]),
         Request::Remove { state, path, before } => call(&["remove_file", state, path, &before.0]),
         Request::Rename { state, from, to } => call(&["rename_path", state, from, to]),

@@ -4,6 +4,7 @@
 use std::{fmt, path::Path};
 
 use anyhow::{Context, Result, bail};
+use itertools::Itertools;
 use jiff::Timestamp;
 use k8s_openapi::{
     Resource as _,
@@ -20,7 +21,7 @@ use crate::{
     access::Digest,
     journal::Owner,
     model::{Facts, ObjectRef, Resource, Source},
-    plan::{FileRef, Plan, Step},
+    plan::{EditFile, FileRef, Plan, Step},
 };
 
 const MASTER_LOCK: &str = "/var/lib/ocp-fix/lock";
@@ -31,9 +32,19 @@ struct Holder {
     run: String,
     owner: Owner,
     since: Timestamp,
+    /// Whoever breaks the lock may not have the run's journal.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    loosens: Vec<Loosening>,
 }
 
-#[derive(PartialEq)]
+/// An edit of a `Loosen` stage.
+#[derive(Clone, Serialize, Deserialize)]
+struct Loosening {
+    subject: String,
+    edit: EditFile,
+}
+
+#[derive(Clone, PartialEq)]
 enum Lock {
     File(FileRef),
     Object(ObjectRef),
@@ -44,11 +55,20 @@ pub struct Locks<'a> {
     run: String,
     /// Each with the text that says who holds it.
     held: Vec<(Lock, String)>,
+    loosens: Vec<Loosening>,
+    /// The holders of the locks that this run has broken.
+    broken: Vec<Holder>,
 }
 
 impl<'a> Locks<'a> {
     pub fn new(places: Places<'a>, run: &str) -> Self {
-        Self { places, run: run.to_owned(), held: Vec::new() }
+        Self {
+            places,
+            run: run.to_owned(),
+            held: Vec::new(),
+            loosens: Vec::new(),
+            broken: Vec::new(),
+        }
     }
 
     /// The caller holds the run's journal, so a lock of this run from this machine has no living process.
@@ -59,6 +79,12 @@ impl<'a> Locks<'a> {
         break_lock: bool,
         prompter: &dyn Prompter,
     ) -> Result<()> {
+        let tasks =
+            plan.stages.iter().filter(|stage| stage.loosens()).flat_map(|stage| &stage.tasks);
+        self.loosens.extend(tasks.flat_map(|task| {
+            let edits = task.steps.iter().filter_map(Step::file_edit);
+            edits.map(|edit| Loosening { subject: task.subject.clone(), edit: edit.clone() })
+        }));
         let mut locks = Vec::new();
         if plan.steps().any(Step::is_local) {
             locks.extend(
@@ -92,11 +118,28 @@ impl<'a> Locks<'a> {
             locks.extend(masters);
         }
         for lock in locks {
-            if !self.held.iter().any(|(held, _)| *held == lock) {
+            if plan.loosens() || !self.held.iter().any(|(held, _)| *held == lock) {
                 self.acquire(lock, break_lock, prompter)?;
             }
         }
         Ok(())
+    }
+
+    /// The run whose lock was broken, and the subjects on which its temporary edits are in effect now.
+    /// A file that cannot be read counts.
+    pub fn left_loosened(&self) -> (Option<String>, Vec<String>) {
+        let is_in_effect = |Loosening { edit: EditFile { file, edit }, .. }: &Loosening| {
+            let text = self.places.existing_text(file);
+            text.map_or(true, |text| edit.apply(&file.path, Some(&text)).is_ok_and(|it| it == text))
+        };
+        let all = self
+            .broken
+            .iter()
+            .flat_map(|holder| holder.loosens.iter().map(move |it| (&holder.run, it)));
+        let left =
+            all.unique_by(|(_, it)| &it.subject).filter(|(_, it)| is_in_effect(it)).collect_vec();
+        let subjects = left.iter().map(|(_, it)| it.subject.clone());
+        (left.first().map(|(run, _)| run.to_string()), subjects.collect())
     }
 
     pub fn release(&mut self, prompter: &dyn Prompter) {
@@ -110,30 +153,37 @@ impl<'a> Locks<'a> {
     }
 
     fn acquire(&mut self, lock: Lock, break_lock: bool, prompter: &dyn Prompter) -> Result<()> {
+        let mut own = None;
         match self.holder_of(&lock)? {
-            Some(holder) if self.is_own(&holder) => {
-                self.held.push((lock, holder));
-                return Ok(());
-            }
+            Some(holder) if self.is_own(&holder) => own = Some(holder),
             Some(holder) => self.clear_or_refuse(&lock, &holder, break_lock, prompter)?,
             None => {}
+        }
+        if let Some(holder) = &own {
+            self.held.push((lock.clone(), holder.clone()));
+            let known = serde_json::from_str::<Holder>(holder)?.loosens.len();
+            if known >= self.loosens.len() || matches!(lock, Lock::Object(_)) {
+                return Ok(());
+            }
         }
         let holder = serde_json::to_string(&Holder {
             run: self.run.clone(),
             owner: Owner::of_this_process(),
             since: Timestamp::now(),
+            loosens: self.loosens.clone(),
         })?;
-        let created =
-            self.create(&lock, &holder).with_context(|| format!("cannot take the lock {lock}"));
+        let created = self
+            .write(&lock, own.as_deref(), &holder)
+            .with_context(|| format!("cannot take the lock {lock}"));
         // It may be ours even after an error, if only the reply was lost.
         self.held.push((lock, holder));
         created
     }
 
-    fn create(&self, lock: &Lock, holder: &str) -> Result<()> {
+    fn write(&self, lock: &Lock, old: Option<&str>, holder: &str) -> Result<()> {
         match lock {
             Lock::File(file) => {
-                self.places.replace(file, &state_of(None), holder.into(), 0o644, None)
+                self.places.replace(file, &state_of(old.map(str::as_bytes)), holder.into(), 0o644)
             }
             Lock::Object(object) => {
                 let kind = if object.kind == "lease" { "Lease" } else { "ConfigMap" };
@@ -151,17 +201,18 @@ impl<'a> Locks<'a> {
     }
 
     fn clear_or_refuse(
-        &self,
+        &mut self,
         lock: &Lock,
         holder: &str,
         break_lock: bool,
         prompter: &dyn Prompter,
     ) -> Result<()> {
-        let held = match serde_json::from_str(holder) {
-            Ok(Holder { run, owner, since }) => {
+        let parsed = serde_json::from_str(holder).ok();
+        let held = match &parsed {
+            Some(Holder { run, owner, since, .. }) => {
                 format!("{lock} is held by run {run} of {owner}, since {since:.0}")
             }
-            Err(_) => format!("{lock} is held, and does not say by whom"),
+            None => format!("{lock} is held, and does not say by whom"),
         };
         if !break_lock && !self.is_own(holder) {
             bail!(
@@ -169,6 +220,9 @@ impl<'a> Locks<'a> {
             );
         }
         prompter.on_event(RunEvent::Warning(&format!("Breaking the lock: {held}.")));
+        if !self.is_own(holder) {
+            self.broken.extend(parsed);
+        }
         self.clear(lock, holder)
     }
 

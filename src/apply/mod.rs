@@ -4,9 +4,11 @@ mod bind;
 mod deletion;
 mod firewall;
 mod lock;
+mod lost_records;
 mod objects;
 mod places;
 mod proof;
+mod reversal;
 mod rollback;
 mod run;
 mod runner;
@@ -17,16 +19,19 @@ mod steps;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod undo;
 
 use std::{path::PathBuf, time::Duration};
 
 pub use self::{
-    run::{Context, resume, undo},
+    run::{Context, note_restored, resume, undo},
     session::{Consent, Session},
     signals::StopRequest,
+    undo::UndoOptions,
 };
 use crate::{
     engine::{Choice, Finding, Remediation},
+    journal::FixReport,
     plan::{Preview, Step},
 };
 
@@ -69,7 +74,17 @@ pub trait Prompter: Sync {
 }
 
 pub enum RunEvent<'a> {
+    /// What an interactive run is about to offer, and what it is not.
+    Overview(&'a [FixReport]),
+    /// The next fix that it offers.
+    Offer {
+        number: usize,
+        total: usize,
+    },
     Stage(&'a str),
-    Step { subject: &'a str, description: &'a str },
+    Step {
+        subject: &'a str,
+        description: &'a str,
+    },
     Warning(&'a str),
 }

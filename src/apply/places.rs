@@ -4,7 +4,7 @@ use std::{path::Path, sync::Arc};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::objects::state_of_data;
+use super::{objects::state_of_data, reversal::Reversal};
 use crate::{
     access::{Digest, Machine, Request},
     journal::{Change, Place, State},
@@ -39,6 +39,20 @@ impl From<Change> for Staged {
 
 pub fn state_of(content: Option<&[u8]>) -> State {
     content.map(|content| Digest::of(content).0)
+}
+
+/// The time that a restored file gets. A scan compares it with the start of the file's service.
+#[derive(Clone, Copy, PartialEq)]
+pub enum FileTime {
+    Now,
+    /// For an edit that the service has never loaded.
+    Original,
+}
+
+#[derive(Default)]
+struct Extra {
+    backup: Option<FileRef>,
+    time_of: Option<FileRef>,
 }
 
 /// Reads and changes places.
@@ -104,10 +118,7 @@ impl Places<'_> {
         match self.observe(&change.place)? {
             state if state == change.after => Ok(true),
             state if state == change.before => Ok(false),
-            _ => bail!(
-                "{} was changed by someone else since, and ocp-fix will not overwrite that; revert that edit, or finish by hand",
-                change.place
-            ),
+            _ => bail!(Reversal::Conflict.describe(&change.place)),
         }
     }
 
@@ -119,7 +130,13 @@ impl Places<'_> {
                     .as_ref()
                     .map(|digest| self.backup_of(run, file, digest))
                     .transpose()?;
-                self.replace(file, &change.before, content, mode, backup)
+                self.replace_with(
+                    file,
+                    &change.before,
+                    content,
+                    mode,
+                    Extra { backup, time_of: None },
+                )
             }
             Place::Name { file, to } => self.rename(file, &file.sibling(to)),
             Place::Metadata(entry) => self.set_metadata(entry, &change.before, &change.after),
@@ -130,16 +147,15 @@ impl Places<'_> {
         }
     }
 
-    pub fn revert(&self, run: &str, change: &Change) -> Result<()> {
+    /// Takes a place from the state after the change to the one before it.
+    pub fn revert(&self, run: &str, change: &Change, time: FileTime) -> Result<()> {
         match (&change.place, &change.before) {
             (Place::File(file), Some(digest)) => {
+                let content = self.backup(run, file, digest)?;
                 let backup = self.backup_of(run, file, digest)?;
-                let content =
-                    self.read(&backup)?.filter(|content| Digest::of(content).0 == *digest);
-                let content = content.with_context(|| {
-                    format!("the backup {backup} is missing or damaged; restore {file} by hand")
-                })?;
-                self.replace(file, &change.after, content, PRIVATE_MODE, None)?;
+                let extra =
+                    Extra { time_of: (time == FileTime::Original).then_some(backup), backup: None };
+                self.replace_with(file, &change.after, content, PRIVATE_MODE, extra)?;
             }
             (Place::File(file), None) => {
                 self.remove(file, Digest(change.after.clone().unwrap_or_default()))?
@@ -166,19 +182,38 @@ impl Places<'_> {
         before: &State,
         content: Vec<u8>,
         mode: u32,
-        backup: Option<FileRef>,
     ) -> Result<()> {
-        let (path, before, backup) =
-            (file.path.clone(), before.clone().map(Digest), backup.map(|backup| backup.path));
-        self.perform(file.host.as_deref(), |state| Request::Replace {
-            state,
-            path,
-            before,
-            backup,
-            mode,
-            content,
+        self.replace_with(file, before, content, mode, Extra::default())
+    }
+
+    fn replace_with(
+        &self,
+        file: &FileRef,
+        before: &State,
+        content: Vec<u8>,
+        mode: u32,
+        extra: Extra,
+    ) -> Result<()> {
+        let [backup, time_of] = [extra.backup, extra.time_of].map(|file| Some(file?.path));
+        let (path, before) = (file.path.clone(), before.clone().map(Digest));
+        let request =
+            |state| Request::Replace { state, path, before, backup, time_of, mode, content };
+        self.perform(file.host.as_deref(), request).with_context(|| format!("cannot write {file}"))
+    }
+
+    /// The content that the file had when its digest was this one.
+    pub fn backup(&self, run: &str, file: &FileRef, digest: &str) -> Result<Vec<u8>> {
+        let backup = self.backup_of(run, file, digest)?;
+        let content = self.read(&backup)?.filter(|content| Digest::of(content).0 == digest);
+        content.with_context(|| {
+            format!("the backup {backup} is missing or damaged; restore {file} by hand")
         })
-        .with_context(|| format!("cannot write {file}"))
+    }
+
+    /// The folder of a run's backups on a host, or on this machine.
+    pub fn backups(&self, run: &str, host: Option<&str>) -> Result<FileRef> {
+        let (_, state) = self.machine(host)?;
+        Ok(FileRef { host: host.map(str::to_owned), path: format!("{state}/backups/{run}") })
     }
 
     pub fn remove(&self, file: &FileRef, before: Digest) -> Result<()> {
@@ -208,9 +243,9 @@ impl Places<'_> {
         machine.ask_one(request(state))?.output().map(drop)
     }
 
-    fn backup_of(&self, run: &str, file: &FileRef, digest: &str) -> Result<FileRef> {
-        let (_, state) = self.machine(file.host.as_deref())?;
-        Ok(file.sibling(&format!("{state}/backups/{run}/{}.{digest:.12}", file.name())))
+    pub fn backup_of(&self, run: &str, file: &FileRef, digest: &str) -> Result<FileRef> {
+        let folder = self.backups(run, file.host.as_deref())?.path;
+        Ok(file.sibling(&format!("{folder}/{}.{digest:.12}", file.name())))
     }
 }
 

@@ -1,116 +1,141 @@
 //! Rolls a task back: after a failure, at the end of a `Loosen` stage, or for `undo`.
 
-use std::collections::HashSet;
-
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{
     RunEvent, StopRequest,
+    places::{FileTime, PRIVATE_MODE},
+    reversal::{Forecast, Reversal},
     runner::Runner,
     steps::{Execution, Peers},
     trace::traced,
 };
 use crate::{
-    journal::{Change, Event, Place, TaskId},
+    journal::{Change, Event, Place, Progress, TaskId},
     plan::{Step, Task},
 };
 
 impl Runner<'_> {
-    /// Reverts the changes in reverse, then repeats the restarts that had loaded them.
+    /// Reverts the changes in reverse, then repeats the restarts that had loaded them. It does all of
+    /// that or, if a change cannot be reverted, nothing.
     pub fn roll_back(&self, at: TaskId, task: &Task) -> Result<()> {
-        // The next step counts too: if it is a restart, someone else may have done it since.
-        let steps_due = self.journal.with(|history| history.progress(at).steps_done) + 1;
-        self.revert_task(at, task, task.steps.iter().take(steps_due).any(Step::loads_changes))
+        self.roll_back_whole(at, task, self.progress(at).may_be_loaded(task))
     }
 
-    /// Rolls back a task that stopped before its first restart, so the files match the running service.
+    /// For a task that stopped before its first restart, so that the files match the running service.
     pub(super) fn roll_back_unloaded_changes(&self, at: TaskId, task: &Task) -> Result<()> {
-        let steps_begun = self.journal.with(|history| history.progress(at).steps_begun);
-        match task.steps.iter().position(Step::loads_changes) {
-            Some(first) if first >= steps_begun => self.revert_task(at, task, false),
-            _ => Ok(()),
-        }
+        self.roll_back_whole(at, task, false)
     }
 
-    fn revert_task(&self, at: TaskId, task: &Task, may_be_loaded: bool) -> Result<()> {
-        let progress = self.journal.with(|history| history.progress(at));
+    pub(super) fn progress(&self, at: TaskId) -> Progress {
+        self.journal.with(|history| history.progress(at))
+    }
+
+    fn roll_back_whole(&self, at: TaskId, task: &Task, may_be_loaded: bool) -> Result<()> {
+        let progress = self.progress(at);
         if !progress.needs_rollback() {
             return Ok(());
         }
-        self.refuse_later_edits(progress.changes.iter().rev().map(|(_, change)| change))?;
-
-        let needs_restart = progress.has_changed_something && may_be_loaded;
-        let repeated =
-            task.steps.iter().filter(|step| needs_restart && step.is_repeated_in_rollback());
-        // Check the guards first. If a restart were refused later, the files would not match the service.
-        repeated.clone().try_for_each(|step| Execution::of(step).guard(self.places, Peers::Any))?;
-
-        self.journal.note(Event::RollbackBegun { at });
-        for changes in progress.changes.chunk_by(|(one, _), (other, _)| one == other).rev() {
-            let step = task.steps.get(changes[0].0).context("the journal names an unknown step")?;
-            traced("rollback", &task.subject, step, || {
-                changes.iter().rev().try_for_each(|(_, change)| {
-                    let description = &format!("restore {}", change.place);
-                    self.prompter.on_event(RunEvent::Step { subject: &task.subject, description });
-                    self.revert(at, change)
-                })
-            })?;
+        let mut forecast = self.forecast();
+        for (step, change) in progress.changes.iter().rev() {
+            let reversal = forecast.reversal(change, step_of(task, *step)?)?;
+            ensure!(!matches!(reversal, Reversal::Conflict), reversal.describe(&change.place));
         }
-        for step in repeated {
-            self.prompter.on_event(RunEvent::Step {
-                subject: &task.subject,
-                description: &step.to_string(),
-            });
-            match traced("rollback", &task.subject, step, || self.repeat(step)) {
-                Err(error) if task.was_broken => self
-                    .prompter
-                    .on_event(RunEvent::Warning(&format!("As before the fix, {error:#}"))),
-                result => result?,
-            }
+        let needs_restart = progress.has_changed_something && may_be_loaded;
+        self.begin_rollback(at, task, needs_restart)?;
+        for position in (0..progress.changes.len()).rev() {
+            let reversal = self.revert(at, task, position, needs_restart)?;
+            let place = &progress.changes[position].1.place;
+            ensure!(!matches!(reversal, Reversal::Conflict), reversal.describe(place));
+        }
+        if needs_restart {
+            self.repeat_restarts(task)?;
         }
         self.journal.note(Event::RollbackDone { at });
         Ok(())
     }
 
-    /// Fails if someone else has changed a place since the run's newest change to it.
-    pub fn refuse_later_edits<'c>(
+    pub(super) fn forecast(&self) -> Forecast<'_> {
+        Forecast::new(self.places, self.journal.run())
+    }
+
+    /// The guards come first. If a restart were refused later, the files would not match the service.
+    pub(super) fn begin_rollback(
         &self,
-        newest_first: impl Iterator<Item = &'c Change>,
+        at: TaskId,
+        task: &Task,
+        needs_restart: bool,
     ) -> Result<()> {
-        let mut seen = HashSet::new();
-        let mut newest: Vec<&Change> =
-            newest_first.filter(|change| seen.insert(&change.place)).collect();
-        // A file that was renamed afterwards can be read only after the rename is reverted.
-        let renamed: Vec<_> = seen
-            .into_iter()
-            .filter_map(
-                |place| {
-                    if let Place::Name { file, .. } = place { Some(file) } else { None }
-                },
-            )
-            .collect();
-        newest.retain(|change| !matches!(&change.place, Place::File(file) if renamed.iter().any(|old| file.is_within(old))));
-        self.places
-            .site
-            .in_parallel(newest, |change| self.places.has_happened(change).map(drop))
-            .into_iter()
-            .collect()
+        let mut repeated =
+            task.steps.iter().filter(|it| needs_restart && it.is_repeated_in_rollback());
+        repeated.try_for_each(|step| Execution::of(step).guard(self.places, Peers::Any))?;
+        self.journal.note(Event::RollbackBegun { at });
+        Ok(())
+    }
+
+    /// Reverts the change at this position among the task's, unless it is in conflict.
+    pub(super) fn revert(
+        &self,
+        at: TaskId,
+        task: &Task,
+        position: usize,
+        needs_restart: bool,
+    ) -> Result<Reversal> {
+        let changes = self.progress(at).changes;
+        let (step, change) = &changes[position];
+        let step = step_of(task, *step)?;
+        let is_unloaded = !needs_restart && task.steps.iter().any(Step::loads_changes);
+        let time = if is_unloaded { FileTime::Original } else { FileTime::Now };
+        let reversal = traced("rollback", &task.subject, step, || {
+            let reversal = self.forecast().reversal(change, step)?;
+            let description = &reversal.describe(&change.place);
+            self.prompter.on_event(RunEvent::Step { subject: &task.subject, description });
+            self.carry_out(&reversal, change, time).map(|()| reversal)
+        })?;
+        match reversal {
+            Reversal::Conflict => {}
+            _ if position + 1 == changes.len() => self.journal.note(Event::ChangeReverted { at }),
+            _ => self.journal.note(Event::EarlierChangeReverted { at, position }),
+        }
+        Ok(reversal)
+    }
+
+    fn carry_out(&self, reversal: &Reversal, change: &Change, time: FileTime) -> Result<()> {
+        match (reversal, &change.place) {
+            (Reversal::Restore, _) => {
+                self.mark_changed();
+                self.places.revert(self.journal.run(), change, time)
+            }
+            (Reversal::Rewrite { from, text }, Place::File(file)) => {
+                self.mark_changed();
+                self.places.replace(file, from, text.clone().into(), PRIVATE_MODE)
+            }
+            (Reversal::Rewrite { .. }, place) => bail!("{place} is not a file"),
+            (Reversal::Back | Reversal::Gone(_) | Reversal::Conflict, _) => Ok(()),
+        }
     }
 
     /// A request to stop does not interrupt this.
-    fn repeat(&self, step: &Step) -> Result<()> {
-        match Execution::of(step) {
-            Execution::Direct(direct) => direct.run(self, &StopRequest::default()),
-            Execution::Change(_) => bail!("a rollback cannot repeat this step: {step}"),
+    pub(super) fn repeat_restarts(&self, task: &Task) -> Result<()> {
+        for step in task.steps.iter().filter(|step| step.is_repeated_in_rollback()) {
+            let (subject, description) = (&task.subject, &step.to_string());
+            self.prompter.on_event(RunEvent::Step { subject, description });
+            let repeat = || match Execution::of(step) {
+                Execution::Direct(direct) => direct.run(self, &StopRequest::default()),
+                Execution::Change(_) => bail!("a rollback cannot repeat this step: {step}"),
+            };
+            match traced("rollback", subject, step, repeat) {
+                Err(error) if task.was_broken => {
+                    self.prompter
+                        .on_event(RunEvent::Warning(&format!("As before the fix, {error:#}")));
+                }
+                result => result?,
+            }
         }
-    }
-
-    pub(super) fn revert(&self, at: TaskId, change: &Change) -> Result<()> {
-        if self.places.has_happened(change)? {
-            self.mark_changed();
-            self.places.revert(self.journal.run(), change)?;
-        }
-        self.journal.note(Event::ChangeReverted { at });
         Ok(())
     }
+}
+
+pub fn step_of(task: &Task, index: usize) -> Result<&Step> {
+    task.steps.get(index).context("the journal names an unknown step")
 }

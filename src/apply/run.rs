@@ -12,14 +12,24 @@ use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
 use super::{
-    Prompter, RunEvent, Settings, lock::Locks, places::Places, proof::prove, runner::Runner,
+    Prompter, RunEvent, Settings,
+    lock::Locks,
+    places::Places,
+    proof::prove,
+    reversal::Reversal,
+    rollback::step_of,
+    runner::{Runner, tasks_of},
     signals::Stopped,
+    undo::UndoOptions,
 };
 use crate::{
     engine::{Catalog, Selection},
     formats::program::Program,
-    journal::{ChosenFix, Event, FixReport, Journal, Outcome, Owner, RunStatus, Summary},
-    model::{Facts, Need, Source},
+    journal::{
+        Change, ChosenFix, Event, FixHistory, FixReport, Journal, Outcome, Owner, RunStatus,
+        Summary,
+    },
+    model::{Component, Facts, Need, Source},
     plan::{Plan, Step},
     sources::Site,
 };
@@ -42,8 +52,8 @@ impl<'a> Context<'a> {
 }
 
 pub struct Run<'a> {
-    context: Context<'a>,
-    journal: Journal,
+    pub(super) context: Context<'a>,
+    pub(super) journal: Journal,
     locks: Locks<'a>,
     needs: BTreeSet<Need>,
     changed: AtomicBool,
@@ -85,8 +95,12 @@ impl<'a> Run<'a> {
 
     /// Runs a fix and proves it. Also returns the facts of the proof, if the proof passed.
     pub fn finish(&self, fix: usize, step_by_step: bool) -> (FixReport, Option<Facts>) {
+        self.finish_with(&self.runner(step_by_step), fix)
+    }
+
+    fn finish_with(&self, runner: &Runner, fix: usize) -> (FixReport, Option<Facts>) {
         let chosen = self.journal.with(|history| history.fixes[fix].chosen.clone());
-        let mut errors = self.runner(step_by_step).run_plan(fix, &chosen.plan);
+        let mut errors = runner.run_plan(fix, &chosen.plan);
         let facts = errors
             .is_empty()
             .then(|| self.detect_again(&chosen).map_err(|error| errors.push(error)).ok())
@@ -117,6 +131,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn close(mut self, summary: &mut Summary) {
+        (summary.loosened_by, summary.loosened) = self.locks.left_loosened();
         self.locks.release(self.context.prompter);
         if self
             .journal
@@ -124,8 +139,10 @@ impl<'a> Run<'a> {
         {
             return self.journal.discard();
         }
+        let is_undone =
+            |fix: &FixHistory| matches!(fix.outcome, Some(Outcome::Undone | Outcome::Refused));
         let status = self.journal.with(|history| match history.status {
-            RunStatus::PartlyUndone if history.tasks_in_effect().is_empty() => RunStatus::Undone,
+            RunStatus::PartlyUndone if history.fixes.iter().all(is_undone) => RunStatus::Undone,
             RunStatus::Unfinished if history.unfinished_fix().is_none() => RunStatus::Done,
             unchanged => unchanged,
         });
@@ -135,10 +152,13 @@ impl<'a> Run<'a> {
         }
         summary.run = Some(self.journal.run().to_owned());
         summary.changed = self.changed.load(Ordering::Relaxed);
-        summary.loosened = self.journal.with(|history| history.loosened());
+        self.journal.with(|history| {
+            summary.can_be_undone = !history.tasks_in_effect().is_empty();
+            summary.loosened.extend(history.loosened());
+        });
     }
 
-    fn runner(&self, step_by_step: bool) -> Runner<'_> {
+    pub(super) fn runner(&self, step_by_step: bool) -> Runner<'_> {
         let Context { settings, prompter, .. } = self.context;
         let (journal, needs, changed) = (&self.journal, &self.needs, &self.changed);
         Runner {
@@ -150,6 +170,7 @@ impl<'a> Run<'a> {
             step_by_step,
             changed,
             serial_lock: Mutex::default(),
+            repaired: BTreeSet::new(),
         }
     }
 
@@ -157,8 +178,8 @@ impl<'a> Run<'a> {
         self.locks.take(plan, facts, self.context.settings.break_lock, self.context.prompter)
     }
 
-    /// Makes sure that the journal's sources still lead to its cluster, and locks it.
-    fn reopen(&mut self) -> Result<()> {
+    /// Makes sure that the journal's sources still lead to its cluster.
+    pub(super) fn reopen(&mut self, with_lock: bool) -> Result<Facts> {
         let facts = self.context.site.survey(&self.needs)?;
         let (cluster, plans) = self.journal.with(|history| {
             (history.header.cluster.clone(), history.plans().cloned().collect_vec())
@@ -175,7 +196,8 @@ impl<'a> Run<'a> {
                 || facts.identity().is_ok_and(|it| !it.is_empty()),
             "neither a master nor the API can be read, so this may be another cluster; `{Program} scan` says why"
         );
-        plans.iter().try_for_each(|plan| self.lock(plan, &facts))
+        plans.iter().filter(|_| with_lock).try_for_each(|plan| self.lock(plan, &facts))?;
+        Ok(facts)
     }
 
     fn resume(&mut self) -> Result<Vec<FixReport>> {
@@ -191,7 +213,8 @@ impl<'a> Run<'a> {
             "run {run} is partly undone; `{Program} undo {run}` finishes that"
         );
         // Even a finished run may have a lock left to release.
-        self.reopen()?;
+        let facts = self.reopen(true)?;
+        self.runner(false).refuse_lost_plan(&facts)?;
         let Some(fix) = unfinished else {
             return Ok(Vec::new());
         };
@@ -201,68 +224,56 @@ impl<'a> Run<'a> {
             "the run was not resumed"
         );
         self.journal.record(Event::Resumed { owner: Owner::of_this_process() })?;
-        Ok(vec![self.finish(fix, false).0])
+        let runner =
+            Runner { repaired: self.repaired_by_others(fix, &facts)?, ..self.runner(false) };
+        Ok(vec![self.finish_with(&runner, fix).0])
     }
 
-    fn undo(&mut self) -> Result<Vec<FixReport>> {
-        self.reopen()?;
-        if self.journal.with(|history| history.status == RunStatus::Undone) {
-            return Ok(Vec::new());
-        }
+    /// The subjects that the fix has not begun to repair, and that its check no longer reports.
+    fn repaired_by_others(&self, fix: usize, facts: &Facts) -> Result<BTreeSet<String>> {
+        let mut chosen = self.journal.with(|history| history.fixes[fix].chosen.clone());
+        let entry = self.context.catalog.get(&chosen.id)?;
+        let stages = chosen.plan.stages.iter().enumerate().filter(|(_, stage)| !stage.loosens());
+        let tasks = stages.flat_map(|(index, stage)| tasks_of(fix, index, stage));
+        let has_begun = |at| self.journal.with(|history| history.progress(at).steps_begun > 0);
+        let begun = tasks.filter(|(at, _)| has_begun(*at)).map(|(_, task)| task.subject.clone());
+        let reported = entry.detect(facts).0.into_iter().map(|finding| finding.subject);
+        let open: BTreeSet<_> = begun.chain(reported).collect();
+        chosen.plan.subjects.retain(|subject| !open.contains(subject));
+        Ok(if prove(&chosen, entry, facts).is_ok() {
+            chosen.plan.subjects
+        } else {
+            BTreeSet::new()
+        })
+    }
+
+    /// Records each temporary change that someone else has restored, in its file and in the service.
+    fn note_restored(&mut self) -> Result<()> {
+        self.needs = [Need::MasterConfigs, Need::Services].into();
+        let facts = self.reopen(false)?;
+        let tasks = self
+            .journal
+            .with(|it| it.loosened_tasks().map(|(at, task)| (at, task.clone())).collect_vec());
         let runner = self.runner(false);
-        let (tasks, fixes) = self.journal.with(|history| {
-            let tasks = history
-                .tasks_in_effect()
-                .into_iter()
-                .filter_map(|at| Some((at, history.task(at)?.clone(), history.progress(at))));
-            (tasks.collect_vec(), history.fixes.iter().map(|fix| fix.chosen.clone()).collect_vec())
-        });
-        runner.refuse_later_edits(tasks.iter().flat_map(|(_, _, progress)| {
-            progress.changes.iter().rev().map(|(_, change)| change)
-        }))?;
-        let touched = tasks.iter().map(|(at, ..)| &fixes[at.fix]).unique_by(|fix| &fix.id);
-        let breaks = touched.map(|fix| {
-            format!(
-                "{} comes back on {}. {}",
-                fix.id,
-                fix.plan.subjects.iter().join(", "),
-                fix.plan.undo_breaks
-            )
-        });
-        let lasting_effects = |fix| self.journal.with(|history| history.lasting_effects(fix));
-        let lasting = (0..fixes.len()).flat_map(lasting_effects).unique();
-        let question = format!("Undo run {}?", self.journal.run());
-        ensure!(
-            self.context.prompter.confirm(&breaks.chain(lasting).collect_vec(), &question),
-            "the run was not undone"
-        );
-
-        self.journal.record(Event::UndoBegun { owner: Owner::of_this_process() })?;
-        let mut reports = Vec::new();
-        for (index, fix) in fixes.iter().enumerate().rev() {
-            self.context.prompter.on_event(RunEvent::Stage(&format!("Undo {}", fix.id)));
-            let undone =
-                tasks.iter().filter(|(at, ..)| at.fix == index).try_for_each(|(at, task, _)| {
-                    self.context.settings.stop.check()?;
-                    runner.roll_back(*at, task)
-                });
-            let Err(error) = undone else {
-                self.journal.note(Event::FixEnded {
-                    fix: index,
-                    outcome: Outcome::Undone,
-                    message: String::new(),
-                });
-                reports.push(report(fix, Outcome::Undone).because(lasting_effects(index)));
-                continue;
+        for (at, task) in tasks {
+            let is_back = |(step, change): &(usize, Change)| {
+                let reversal =
+                    step_of(&task, *step).and_then(|it| runner.forecast().reversal(change, it));
+                matches!(reversal, Ok(Reversal::Back))
             };
-            let outcome = if error.is::<Stopped>() { Outcome::Unfinished } else { Outcome::Failed };
-            reports.push(report(fix, outcome).because([format!("{error:#}")]));
-            break;
+            let services = facts.host(&task.subject).and_then(|host| host.services.known());
+            if runner.progress(at).changes.iter().all(is_back)
+                && services.is_some_and(|all| {
+                    !all.iter().any(|it| it.component == Component::Api && it.is_outdated())
+                })
+            {
+                self.journal.record(Event::FoundRestored { at })?;
+            }
         }
-        Ok(reports)
+        Ok(())
     }
 
-    fn conclude(mut self, command: fn(&mut Self) -> Result<Vec<FixReport>>) -> Summary {
+    fn conclude(mut self, command: impl FnOnce(&mut Self) -> Result<Vec<FixReport>>) -> Summary {
         let mut summary = Summary::default();
         match command(&mut self) {
             Ok(fixes) => summary.fixes = fixes,
@@ -277,8 +288,16 @@ pub fn resume(context: Context, journal: Journal) -> Summary {
     Run::new(context, journal).conclude(Run::resume)
 }
 
-pub fn undo(context: Context, journal: Journal) -> Summary {
-    Run::new(context, journal).conclude(Run::undo)
+pub fn undo(context: Context, journal: Journal, options: &UndoOptions) -> Summary {
+    if options.is_dry_run {
+        journal.keep_in_memory();
+    }
+    Run::new(context, journal).conclude(|run| run.undo(options))
+}
+
+/// Reads the cluster, so that the journal no longer calls loosened what is not. It changes nothing there.
+pub fn note_restored(context: Context, journal: Journal) -> Result<()> {
+    Run::new(context, journal).note_restored()
 }
 
 pub fn refuse_foreign_api(facts: &Facts) -> Result<()> {
@@ -288,7 +307,7 @@ pub fn refuse_foreign_api(facts: &Facts) -> Result<()> {
     }
 }
 
-fn report(fix: &ChosenFix, outcome: Outcome) -> FixReport {
+pub(super) fn report(fix: &ChosenFix, outcome: Outcome) -> FixReport {
     FixReport {
         subjects: fix.plan.subjects.iter().cloned().collect(),
         risk: fix.plan.risk(),

@@ -13,12 +13,14 @@ use anyhow::{Context, Error, Result, ensure};
 use super::{
     Prompter, RunEvent, Settings,
     places::{Places, Staged},
+    reversal::Reversal,
+    rollback::step_of,
     signals::Stopped,
-    steps::{Execution, Peers},
+    steps::{Execution, NotRestarted, Peers},
     trace::traced,
 };
 use crate::{
-    journal::{Event, Journal, TaskId},
+    journal::{Event, Journal, Progress, TaskId},
     model::Need,
     plan::{Action, Plan, Require, Safeguard, Stage, StageKind, Step, Task, Wait},
 };
@@ -33,9 +35,11 @@ pub struct Runner<'a> {
     pub step_by_step: bool,
     pub changed: &'a AtomicBool,
     pub serial_lock: Mutex<()>,
+    /// The subjects that someone else has repaired before this run came to them.
+    pub repaired: BTreeSet<String>,
 }
 
-fn tasks_of(fix: usize, index: usize, stage: &Stage) -> Vec<(TaskId, &Task)> {
+pub fn tasks_of(fix: usize, index: usize, stage: &Stage) -> Vec<(TaskId, &Task)> {
     stage
         .tasks
         .iter()
@@ -54,9 +58,8 @@ impl Runner<'_> {
 
         // If the repairs are done, a resumed run must not loosen anything again.
         let mut repairs = stages(|kind| matches!(kind, StageKind::OneAtATime | StageKind::Batches));
-        let is_repaired = repairs.all(|(index, stage)| {
-            tasks_of(fix, index, stage).iter().all(|(at, task)| self.is_done(*at, task))
-        });
+        let is_repaired = (!self.repaired.is_empty() && self.repaired == plan.subjects)
+            || repairs.all(|(index, stage)| self.tasks_left(fix, index, stage).is_empty());
         let worked = if is_repaired {
             Ok(())
         } else {
@@ -122,6 +125,18 @@ impl Runner<'_> {
         progress.steps_done == task.steps.len() && !progress.is_rolling_back
     }
 
+    fn tasks_left<'s>(
+        &self,
+        fix: usize,
+        index: usize,
+        stage: &'s Stage,
+    ) -> Vec<(TaskId, &'s Task)> {
+        let mut tasks = tasks_of(fix, index, stage);
+        let is_repaired = |task: &Task| !stage.loosens() && self.repaired.contains(&task.subject);
+        tasks.retain(|(at, task)| !self.is_done(*at, task) && !is_repaired(task));
+        tasks
+    }
+
     fn run_stage(
         &self,
         fix: usize,
@@ -129,14 +144,13 @@ impl Runner<'_> {
         stage: &Stage,
         plan: &Plan,
     ) -> Result<(), Vec<Error>> {
-        let mut tasks = tasks_of(fix, index, stage);
-        if matches!(stage.kind, StageKind::Loosen { .. }) {
-            tasks
+        if stage.loosens() {
+            tasks_of(fix, index, stage)
                 .iter()
-                .try_for_each(|(at, _)| self.record_missed_rollback(*at))
+                .try_for_each(|(at, task)| self.record_missed_rollback(*at, task))
                 .map_err(|error| vec![error])?;
         }
-        tasks.retain(|(at, task)| !self.is_done(*at, task));
+        let tasks = self.tasks_left(fix, index, stage);
         let Some((first, rest)) = tasks.split_first() else {
             return Ok(());
         };
@@ -162,11 +176,11 @@ impl Runner<'_> {
     }
 
     /// A `Loosen` task is rolled back even if the journal is not writable. This records it later.
-    fn record_missed_rollback(&self, at: TaskId) -> Result<()> {
+    fn record_missed_rollback(&self, at: TaskId, task: &Task) -> Result<()> {
         let progress = self.journal.with(|history| history.progress(at));
-        if let Some((_, first)) =
+        if let Some((step, first)) =
             progress.changes.first().filter(|_| progress.has_changed_something)
-            && !self.places.has_happened(first)?
+            && let Reversal::Back = self.forecast().reversal(first, step_of(task, *step)?)?
         {
             self.journal.record(Event::RollbackBegun { at })?;
         }
@@ -177,12 +191,19 @@ impl Runner<'_> {
         let Err(error) = self.run_task(at, task) else {
             return Vec::new();
         };
+        let first_restart = task.steps.iter().position(Step::loads_changes);
+        let Progress { steps_begun, steps_done, .. } = self.progress(at);
         let rollback = if error.is::<Stopped>() {
-            self.roll_back_unloaded_changes(at, task)
+            match first_restart.filter(|first| *first >= steps_begun) {
+                Some(_) => self.roll_back_unloaded_changes(at, task),
+                None => Ok(()),
+            }
         } else if task.was_broken && !plan.loosens() {
             // The old state was broken too, so a rollback does not help. A plan that loosens a
             // policy is the exception: the old state works while the policy is loosened.
             Ok(())
+        } else if error.is::<NotRestarted>() && first_restart == Some(steps_done) {
+            self.roll_back_unloaded_changes(at, task)
         } else {
             self.roll_back(at, task)
         };
@@ -197,7 +218,7 @@ impl Runner<'_> {
         if self.journal.with(|history| history.progress(at).is_rolling_back) {
             self.roll_back(at, task)?;
         }
-        self.recover_interrupted_step(at)?;
+        self.recover_interrupted_step(at, task)?;
         let steps_done = self.journal.with(|history| history.progress(at).steps_done);
         // An edit is not made if the restart after it would be refused.
         task.steps_to_guard_now(steps_done)
@@ -217,23 +238,19 @@ impl Runner<'_> {
     }
 
     /// After a crash: a step whose changes all happened is done, and any other starts again.
-    fn recover_interrupted_step(&self, at: TaskId) -> Result<()> {
-        let progress = self.journal.with(|history| history.progress(at));
-        let step = progress.steps_done;
-        let (in_flight, earlier): (Vec<_>, Vec<_>) =
-            progress.changes.iter().partition(|(of, _)| *of == step);
-        let happened = in_flight
-            .iter()
-            .map(|(_, change)| self.places.has_happened(change))
-            .collect::<Result<Vec<_>>>()?;
-        if !happened.is_empty() && !happened.contains(&false) {
-            return self.journal.record(Event::StepDone { at, step });
+    fn recover_interrupted_step(&self, at: TaskId, task: &Task) -> Result<()> {
+        if self.finish_interrupted_step(at)? {
+            return Ok(());
         }
-        for (_, change) in in_flight.iter().rev() {
-            self.revert(at, change)?;
+        let Progress { steps_done, changes, .. } = self.progress(at);
+        let earlier = changes.iter().take_while(|(of, _)| *of < steps_done).count();
+        for position in (earlier..changes.len()).rev() {
+            self.revert(at, task, position, false)?;
         }
         // A pending restart must not load someone else's edit.
-        if let Some((_, last)) = earlier.last() {
+        if let Some((_, last)) = changes[..earlier].last()
+            && task.steps[steps_done..].iter().any(Step::loads_changes)
+        {
             ensure!(
                 self.places.has_happened(last)?,
                 "{} was changed back by someone else since",
@@ -241,6 +258,19 @@ impl Runner<'_> {
             );
         }
         Ok(())
+    }
+
+    /// Records the step that was running as done, if all of its changes have happened.
+    pub(super) fn finish_interrupted_step(&self, at: TaskId) -> Result<bool> {
+        let Progress { steps_done: step, changes, .. } = self.progress(at);
+        let in_flight = changes.iter().filter(|(of, _)| *of == step);
+        let happened = in_flight.map(|(_, change)| self.places.has_happened(change));
+        let happened = happened.collect::<Result<Vec<_>>>()?;
+        let is_done = !happened.is_empty() && !happened.contains(&false);
+        if is_done {
+            self.journal.record(Event::StepDone { at, step })?;
+        }
+        Ok(is_done)
     }
 
     fn run_step(&self, at: TaskId, index: usize, step: &Step) -> Result<()> {

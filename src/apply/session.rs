@@ -57,8 +57,11 @@ impl<'a> Session<'a> {
         }
         let mut progress = Progress { run: None, reports: Vec::new(), fresh_facts: None };
         let mut latest: Option<(Facts, Assessment)> = None;
-        let mut is_over = false;
-        for entry in self.catalog.entries() {
+        let (mut is_over, mut offered) = (false, 0);
+        if self.consent == Consent::Ask {
+            self.prompter.on_event(RunEvent::Overview(&self.overview(&summary.assessment, facts)));
+        }
+        for (position, entry) in self.catalog.entries().iter().enumerate() {
             let (facts, assessment) = latest
                 .as_ref()
                 .map_or((facts, &summary.assessment), |(facts, assessment)| (facts, assessment));
@@ -69,6 +72,19 @@ impl<'a> Session<'a> {
                         .because(["the run ended before it".to_owned()]),
                 );
                 continue;
+            }
+            // A fix may clear later findings, so the total is counted again each time.
+            let is_offered = |entry: &&Entry| {
+                assessment
+                    .findings_of(entry.id())
+                    .iter()
+                    .any(|it| self.outlook(it, facts) == Outcome::Shown)
+            };
+            if self.consent == Consent::Ask && is_offered(&entry) {
+                let total =
+                    offered + self.catalog.entries()[position..].iter().filter(is_offered).count();
+                offered += 1;
+                self.prompter.on_event(RunEvent::Offer { number: offered, total });
             }
             progress.report(self.unreadable_subjects(entry, assessment));
             is_over = self.handle_check(entry, assessment, facts, &mut progress).is_break();
@@ -83,6 +99,33 @@ impl<'a> Session<'a> {
             run.close(&mut summary);
         }
         summary
+    }
+
+    /// `Shown` for a finding whose fix is to be offered.
+    fn outlook(&self, finding: &Finding, facts: &Facts) -> Outcome {
+        if finding.fix == Risk::Manual {
+            Outcome::Manual
+        } else if finding.is_for_later_hop(facts) && !self.selection.names(&finding.id) {
+            Outcome::Deferred
+        } else {
+            Outcome::Shown
+        }
+    }
+
+    fn overview(&self, assessment: &Assessment, facts: &Facts) -> Vec<FixReport> {
+        let of_check = |entry: &Entry| {
+            [Outcome::Shown, Outcome::Deferred, Outcome::Manual].map(|outlook| {
+                let mut findings = assessment.findings_of(entry.id());
+                findings.retain(|finding| self.outlook(finding, facts) == outlook);
+                FixReport::new(entry.id(), outlook, &findings)
+            })
+        };
+        self.catalog
+            .entries()
+            .iter()
+            .flat_map(of_check)
+            .filter(|it| !it.subjects.is_empty())
+            .collect()
     }
 
     /// A fix named with `--only` is refused for each subject that its check could not read.
@@ -106,7 +149,13 @@ impl<'a> Session<'a> {
         progress: &mut Progress<'a>,
     ) -> ControlFlow<()> {
         let id = entry.id();
-        let findings = &assessment.findings_of(id);
+        let (later, findings): (Vec<_>, Vec<_>) = (assessment.findings_of(id).into_iter())
+            .partition(|finding| self.outlook(finding, facts) == Outcome::Deferred);
+        let reasons = later.iter().filter_map(|finding| finding.hop).unique().map(|hop| {
+            format!("it belongs to the later upgrade to {hop}; to make it now, add --only {id}")
+        });
+        progress.report(FixReport::new(id, Outcome::Deferred, &later).because(reasons));
+        let findings = &findings;
         if entry.check.is_none() || findings.is_empty() {
             progress.report(manual(id, findings));
             return ControlFlow::Continue(());

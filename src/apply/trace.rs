@@ -11,16 +11,16 @@ use crate::plan::Step;
 ///
 /// The error is not logged, because it may quote a host's output. The step's description is the one
 /// in the preview, which holds no secret.
-pub fn traced(
+pub fn traced<T>(
     phase: &str,
     subject: &str,
     step: &Step,
-    work: impl FnOnce() -> Result<()>,
-) -> Result<()> {
+    work: impl FnOnce() -> Result<T>,
+) -> Result<T> {
     let started = Instant::now();
     let ended = work();
     let result = match &ended {
-        Ok(()) => "ok",
+        Ok(_) => "ok",
         Err(error) if error.is::<Stopped>() => "stopped",
         Err(_) => "failed",
     };
@@ -45,8 +45,8 @@ mod tests {
         let step = Action::edit_file(FileRef::own("/etc/a"), edit).into();
         tracing::subscriber::with_default(subscriber, || {
             traced("run", "m1", &step, || Ok(())).unwrap();
-            traced("run", "m1", &step, || Err(Stopped.into())).unwrap_err();
-            traced("run", "m1", &step, || Err(anyhow!("hunter2"))).unwrap_err();
+            traced::<()>("run", "m1", &step, || Err(Stopped.into())).unwrap_err();
+            traced::<()>("run", "m1", &step, || Err(anyhow!("hunter2"))).unwrap_err();
         });
 
         let log = fs::read_to_string(log.path()).unwrap();

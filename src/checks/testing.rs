@@ -213,6 +213,11 @@ pub fn running() -> Unit {
     Unit { running: true, active: true, started_at: Some(minutes_ago(60)) }
 }
 
+pub fn service(component: Component, unit: &str) -> HostService {
+    let (unit, started_at) = (Some(unit.to_owned()), Some(minutes_ago(60)));
+    HostService { component, unit, started_at, ..HostService::default() }
+}
+
 fn certificate(common_name: String) -> Certificate {
     Certificate {
         common_name,
@@ -258,6 +263,7 @@ pub fn host(name: &str) -> Host {
         state: SourceState::Read(name.into()),
         release: Fact::Absent,
         units: Fact::Known(units.map(|unit| (unit.to_owned(), running())).into()),
+        services: Fact::Known(vec![service(Component::Kubelet, "origin-node")]),
         node_config: Fact::Known(NodeConfig {
             node_name: Some(name.into()),
             modified_at: Some(minutes_ago(90)),
@@ -285,6 +291,7 @@ pub fn host(name: &str) -> Host {
         line: 1,
         addresses: vec![[192, 0, 2, 31].into()],
         reach: Reach::Open,
+        health: Some(MemberHealth::Healthy),
         loopback_entries: Vec::new(),
     };
     Host {
@@ -294,6 +301,11 @@ pub fn host(name: &str) -> Host {
             has_build_defaults: true,
             ..MasterConfig::default()
         }),
+        services: Fact::Known(vec![
+            service(Component::Kubelet, "origin-node"),
+            service(Component::Api, "origin-master-api"),
+            service(Component::Controllers, "origin-master-controllers"),
+        ]),
         config_paths: Fact::Known(ConfigPaths::default()),
         authorities: Fact::Known(vec![certificate("signer".into())]),
         signer: Fact::Known(Signer {

@@ -68,7 +68,7 @@ enum Command {
     /// Finish a run that failed or was stopped
     Resume(reopen::Args),
     /// Take a run back
-    Undo(reopen::Args),
+    Undo(reopen::UndoArgs),
     /// Wait while the cluster makes progress, and fail early when it cannot
     Wait(wait::Args),
     /// Write a snapshot, free of secrets, for `scan --from`

@@ -1,6 +1,6 @@
 //! `resume` and `undo`, which both take up a run from its journal.
 
-use std::process::ExitCode;
+use std::{path::Path, process::ExitCode};
 
 use anyhow::{Result, ensure};
 
@@ -10,7 +10,7 @@ use super::{
     terminal::{self, Terminal},
 };
 use crate::{
-    apply::{self, Context},
+    apply::{self, Context, Settings, UndoOptions},
     checks,
     journal::{Journal, StillRunning, Summary},
     report::{Commands, RunReport},
@@ -18,7 +18,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// [default: the latest run that is not undone]
+    /// [default: the latest run that is not undone; resume prefers an unfinished one]
     #[arg(value_name = "RUN")]
     id: Option<String>,
     /// Do not ask
@@ -30,49 +30,81 @@ pub struct Args {
     output: OutputArgs,
 }
 
+#[derive(clap::Args)]
+pub struct UndoArgs {
+    #[command(flatten)]
+    common: Args,
+    /// Only this fix of the run
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Show what would be restored, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
 pub fn resume(args: &Args) -> Result<ExitCode> {
-    take_up(args, "resume", apply::resume)
+    let summary = args.take_up(false, Journal::to_resume, apply::resume)?;
+    Ok(args.conclude(&summary, "resume", false))
 }
 
-pub fn undo(args: &Args) -> Result<ExitCode> {
-    take_up(args, "undo", apply::undo)
+pub fn undo(UndoArgs { common: args, only, dry_run }: &UndoArgs) -> Result<ExitCode> {
+    let options = UndoOptions { only: only.clone(), is_dry_run: *dry_run };
+    let summary =
+        args.take_up(*dry_run, Journal::latest, |it, journal| apply::undo(it, journal, &options))?;
+    Ok(args.conclude(&summary, "undo", *dry_run))
 }
 
-fn take_up(
-    args: &Args,
-    name: &'static str,
-    command: fn(Context, Journal) -> Summary,
-) -> Result<ExitCode> {
-    ensure!(args.yes || terminal::is_attended(), "there is no terminal to ask on; pass --yes");
-    let summary = match Journal::open(&args.run.state.dir()?, args.id.as_deref()) {
-        Err(error) if error.is::<StillRunning>() => {
-            Summary { refusal: Some(error.to_string()), ..Summary::default() }
+/// Calls `command` with the cluster that the journal names.
+pub fn with_cluster<T>(
+    journal: Journal,
+    settings: &Settings,
+    asks: bool,
+    command: impl FnOnce(Context, Journal) -> T,
+) -> Result<T> {
+    let (sources, batch) = journal.with(|it| (it.header.sources.clone(), it.header.batch));
+    let (site, catalog) = (&connect(sources)?, &checks::catalog(&[])?);
+    let settings = &Settings { batch: batch.max(1), ..settings.clone() };
+    Ok(command(
+        Context { site, catalog, settings, prompter: &Terminal::new(catalog, asks) },
+        journal,
+    ))
+}
+
+impl Args {
+    fn take_up(
+        &self,
+        is_dry_run: bool,
+        default_run: fn(&Path) -> Result<String>,
+        command: impl FnOnce(Context, Journal) -> Summary,
+    ) -> Result<Summary> {
+        ensure!(
+            self.yes || is_dry_run || terminal::is_attended(),
+            "there is no terminal to ask on; pass --yes"
+        );
+        let settings = self.run.settings(1)?;
+        let run = self.id.clone().map_or_else(|| default_run(&settings.state_dir), Ok)?;
+        match Journal::open(&settings.state_dir, &run) {
+            Err(error) if error.is::<StillRunning>() => {
+                Ok(Summary { refusal: Some(error.to_string()), ..Summary::default() })
+            }
+            journal => {
+                let journal = journal?;
+                if !is_dry_run {
+                    settings.stop.catch_signals()?;
+                }
+                with_cluster(journal, &settings, !self.yes, command)
+            }
         }
-        journal => {
-            let journal = journal?;
-            let (sources, batch) =
-                journal.with(|history| (history.header.sources.clone(), history.header.batch));
-            let (site, catalog, settings) =
-                (connect(sources)?, checks::catalog(&[])?, args.run.settings(batch.max(1))?);
-            settings.stop.catch_signals()?;
-            let prompter = Terminal::new(&catalog, !args.yes);
-            command(
-                Context {
-                    site: &site,
-                    catalog: &catalog,
-                    settings: &settings,
-                    prompter: &prompter,
-                },
-                journal,
-            )
-        }
-    };
-    let commands = Commands { state_dir: args.run.state.as_typed(), ..Commands::default() };
-    Ok(args.output.conclude(&RunReport {
-        summary: &summary,
-        scan: None,
-        commands: &commands,
-        continues_with: name,
-        is_dry_run: false,
-    }))
+    }
+
+    fn conclude(&self, summary: &Summary, command: &'static str, is_dry_run: bool) -> ExitCode {
+        let commands = &Commands { state_dir: self.run.state.as_typed(), ..Commands::default() };
+        self.output.conclude(&RunReport {
+            summary,
+            scan: None,
+            commands,
+            continues_with: command,
+            is_dry_run,
+        })
+    }
 }

@@ -1,4 +1,4 @@
-use std::process::ExitCode;
+use std::{path::Path, process::ExitCode, time::Duration};
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -8,9 +8,11 @@ use super::{
     EXIT_INCOMPLETE,
     options::{OutputArgs, StateArgs, TicketFormat},
     print,
+    reopen::with_cluster,
 };
 use crate::{
-    journal::{History, Journal},
+    apply::{Settings, StopRequest, note_restored},
+    journal::{History, Journal, StillRunning},
     report::{
         json, markdown,
         page::{Page, Tone},
@@ -24,6 +26,9 @@ pub struct Args {
     /// Show what this run did, when and by whom
     #[arg(value_name = "RUN")]
     id: Option<String>,
+    /// Do not ask the cluster whether a loosened policy has been restored since
+    #[arg(long)]
+    offline: bool,
     #[command(flatten)]
     output: OutputArgs<TicketFormat>,
     #[command(flatten)]
@@ -32,14 +37,19 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let dir = args.state.dir()?;
+    let read = |run: &str| {
+        let history = Journal::read(&dir, run)?;
+        let is_current =
+            args.offline || history.loosened().is_empty() || !look_at_cluster(&dir, run);
+        if is_current { Ok(history) } else { Journal::read(&dir, run) }
+    };
     if let Some(run) = &args.id {
-        print(&record(&Journal::read(&dir, run)?, args.output.output)?)?;
+        print(&record(&read(run)?, args.output.output)?)?;
         return Ok(ExitCode::SUCCESS);
     }
-    let read = Journal::list(&dir)?
-        .into_iter()
-        .map(|run| Journal::read(&dir, &run).map_err(|error| format!("{error:#}")));
-    let (runs, unreadable): (Vec<_>, Vec<_>) = read.partition_result();
+    let all =
+        Journal::list(&dir)?.into_iter().map(|run| read(&run).map_err(|it| format!("{it:#}")));
+    let (runs, unreadable): (Vec<_>, Vec<_>) = all.partition_result();
     print(&match args.output.output {
         TicketFormat::Text => table(&runs, &unreadable).for_stdout(),
         TicketFormat::Json => json::render(
@@ -50,6 +60,32 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         }
     })?;
     Ok(if unreadable.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(EXIT_INCOMPLETE) })
+}
+
+/// Another run, or a person, may have restored what this run left loosened. False if the cluster
+/// was not asked.
+fn look_at_cluster(dir: &Path, run: &str) -> bool {
+    let settings = Settings {
+        state_dir: dir.to_owned(),
+        batch: 1,
+        timeout: Duration::ZERO,
+        break_lock: false,
+        stop: StopRequest::default(),
+    };
+    let looked =
+        Journal::open(dir, run).and_then(|it| with_cluster(it, &settings, false, note_restored)?);
+    if let Err(error) = &looked
+        && !error.is::<StillRunning>()
+    {
+        let mut page = Page::default();
+        page.prose(
+            0,
+            Tone::Caution,
+            &format!("Run {run} is shown as its journal has it: {error:#}"),
+        );
+        page.tell();
+    }
+    looked.is_ok()
 }
 
 fn record(history: &History, format: TicketFormat) -> Result<String> {

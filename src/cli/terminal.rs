@@ -107,9 +107,14 @@ impl Prompter for Terminal<'_> {
         !self.asks || confirm(question)
     }
 
-    fn on_event(&self, news: RunEvent) {
+    fn on_event(&self, event: RunEvent) {
         let mut page = Page::default();
-        match news {
+        match event {
+            RunEvent::Overview(fixes) => text::write_overview(&mut page, fixes),
+            RunEvent::Offer { number, total } => {
+                page = spaced();
+                page.line(0, Tone::Strong, &format!("Fix {number} of {total}"));
+            }
             RunEvent::Stage(title) => page.line(0, Tone::Strong, title),
             RunEvent::Step { subject, description } => {
                 page.spans(2, &[(Tone::Faint, &format!("{subject}: ")), (Tone::Plain, description)])
@@ -126,9 +131,10 @@ fn spaced() -> Page {
     page
 }
 
+/// With no default, a bare Enter is no answer, and the question stays.
 fn confirm(question: &str) -> bool {
-    answer(Confirm::new().with_prompt(printable(question)).wait_for_newline(true).interact_opt())
-        == Some(true)
+    let prompt = Confirm::new().with_prompt(printable(question)).wait_for_newline(true);
+    answer(prompt.interact().map(Some)) == Some(true)
 }
 
 /// Ctrl-C or a lost terminal is an answer too: no.

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{
     Accepted, Catalog, Entry, Finding, PlanOptions, Remediation, Selection, Severity, acceptance,
-    logged::Sightings,
+    hops, last_lines::Diagnoser, logged::Sightings,
 };
 use crate::model::{Facts, Gap, Source, SourceState};
 
@@ -52,6 +52,7 @@ pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assess
     let limit = selection.limit(facts);
     let is_in_limit = |subject: &str| limit.as_ref().is_none_or(|limit| limit.contains(subject));
     let sightings = Sightings::new(catalog, facts);
+    let diagnoser = Diagnoser::new(catalog, facts);
     let mut assessment = Assessment::default();
     let mut gaps: BTreeMap<Gap, BTreeSet<&str>> =
         unread_sources(facts).map(|gap| (gap, BTreeSet::new())).collect();
@@ -77,6 +78,8 @@ pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assess
         findings.retain(|finding| {
             is_in_limit(&finding.subject) && !selection.skips(facts, id, &finding.subject)
         });
+        findings.iter_mut().for_each(|finding| diagnoser.add_to(finding));
+        hops::assign(entry, facts, &mut findings);
         rate_fixes(entry, facts, &mut findings);
         link_causes(&entry.remediation, &assessment.findings, &mut findings);
         let accepted = acceptance::take_accepted(&mut findings, &selection.accepted, facts);

@@ -9,7 +9,7 @@ use super::{Check, Choice, Finding, PlanOptions, Remediation, Selection, team};
 use crate::{
     diagnose::Signature,
     formats::program::Program,
-    model::{Facts, Gap, Host, Need},
+    model::{Facts, Gap, Host, Need, Releases},
     plan::Plan,
 };
 
@@ -29,14 +29,18 @@ impl Entry {
 
     /// `None` if that depends on the release, and the release is not known.
     pub fn applies(&self, facts: &Facts) -> Option<bool> {
-        let Some(releases) = self.remediation.releases else {
+        if self.remediation.releases.is_none() {
             // OpenShift 4 is installed without an inventory.
             let is_of_inventory =
                 |need: &Need| matches!(need, Need::InventoryText | Need::Variable(_));
             let has_none = facts.cluster.is_openshift_4 && facts.sources.inventory.is_left_out();
             return Some(!(has_none && self.needs(facts).iter().any(is_of_inventory)));
-        };
-        Some(releases.overlaps(facts.releases_at_stake()?))
+        }
+        self.applies_to(facts.releases_at_stake())
+    }
+
+    pub(super) fn applies_to(&self, at_stake: Option<Releases>) -> Option<bool> {
+        self.remediation.releases.map_or(Some(true), |own| Some(own.overlaps(at_stake?)))
     }
 
     pub fn choices(&self, facts: &Facts, findings: &[&Finding]) -> Vec<Choice> {

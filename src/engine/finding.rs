@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Confidence, Terms};
 use crate::{
     formats::inventory::{InventoryHost, Location, Variable},
-    model::Host,
+    model::{Host, Release},
     plan::Risk,
 };
 
@@ -108,6 +108,15 @@ pub struct Finding {
     #[serde(skip)]
     pub may_follow: Vec<FindingRef>,
     pub evidence: Vec<Evidence>,
+    /// The last lines of what fails. The engine diagnoses them, and puts some into `evidence`.
+    #[serde(skip)]
+    pub log: Option<(String, Vec<String>)>,
+    /// With `--upgrade-to`, the first release whose upgrade it concerns. `None` if it is a fault now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hop: Option<Release>,
+    /// It says only that the target is more than one upgrade away.
+    #[serde(skip)]
+    pub is_about_the_path: bool,
     pub fix: Risk,
     /// Only a log shows it, so there is no state to plan a fix from.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -131,6 +140,9 @@ impl Finding {
             caused_by: Vec::new(),
             may_follow: Vec::new(),
             evidence: Vec::new(),
+            log: None,
+            hop: None,
+            is_about_the_path: false,
             fix: Risk::Manual,
             log_only: false,
             advice: None,
@@ -149,6 +161,10 @@ impl Finding {
             }
         }
         self
+    }
+
+    pub fn with_log(self, source: impl Display, lines: &[String]) -> Self {
+        Self { log: (!lines.is_empty()).then(|| (source.to_string(), lines.to_vec())), ..self }
     }
 
     /// Names possible causes by id and subject, the likeliest first. One counts only if it is

@@ -6,6 +6,8 @@ mod catalog;
 mod check;
 mod coverage;
 mod finding;
+mod hops;
+mod last_lines;
 mod logged;
 mod options;
 mod remediation;
@@ -19,10 +21,10 @@ pub use self::{
     catalog::{Catalog, Entry, Registry},
     check::{Check, subjects},
     coverage::{Verdict, verdicts},
-    finding::{Evidence, Finding, Severity},
+    finding::{Evidence, Finding, FindingRef, Severity},
     options::{Choice, PlanOptions},
     remediation::Remediation,
     selection::{Selection, Skip},
-    verdict::{Answer, UpgradeVerdict},
+    verdict::{Answer, Blocker, UpgradeVerdict},
 };
 pub use crate::diagnose::Confidence;

@@ -83,6 +83,14 @@ impl Remediation {
         Ok(remediation)
     }
 
+    /// The Markdown under a heading of the runbook, such as `Cause`.
+    pub fn section(&self, heading: &str) -> Option<&str> {
+        let sections = self.runbook.split("\n## ").map(|it| it.trim_start_matches("## "));
+        let mut texts =
+            sections.filter_map(|it| it.split_once('\n').filter(|(own, _)| own.trim() == heading));
+        texts.next().map(|(_, text)| text.trim_matches('\n'))
+    }
+
     /// What to name in an error: the file, where there is one to correct.
     pub fn origin(&self) -> String {
         let file = self.file.as_ref();

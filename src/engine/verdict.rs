@@ -4,7 +4,7 @@ use itertools::Itertools;
 use jiff::SignedDuration;
 use serde::Serialize;
 
-use super::{Assessment, Catalog, Selection};
+use super::{Assessment, Catalog, Finding, Selection};
 use crate::model::{Facts, Release};
 
 /// An older source fills the gaps of a newer one, and may show as healthy what has failed since.
@@ -27,13 +27,18 @@ pub struct UpgradeVerdict {
     pub path: Option<Vec<Release>>,
     /// In the order in which to fix them.
     pub blockers: Vec<Blocker>,
+    /// The same, each split by the upgrade that it blocks, and without the one that the hops solve.
+    #[serde(skip)]
+    pub by_hop: Vec<Blocker>,
     /// What could hide a blocker.
     pub doubts: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Blocker {
     pub id: String,
+    /// The first release whose upgrade it blocks. `None` if it is a fault now.
+    pub hop: Option<Release>,
     pub subjects: Vec<String>,
     /// The checks that explain all of it, so that it should clear with them.
     pub follows_from: Vec<String>,
@@ -48,32 +53,39 @@ impl UpgradeVerdict {
         assessment: &Assessment,
     ) -> Option<Self> {
         let (from, to) = (facts.release(), facts.upgrade_to?);
-        let (blockers, doubts) =
-            (blockers(assessment), doubts(catalog, facts, selection, assessment));
+        let blocking = assessment.findings.iter().filter(|finding| finding.blocks_upgrade);
+        let to_fix = blocking.clone().filter(|finding| !finding.is_about_the_path);
+        let by_hop = blockers(to_fix.sorted_by_key(|finding| finding.hop), |it| it.hop);
+        let blockers = blockers(blocking, |_| None);
+        let doubts = doubts(catalog, facts, selection, assessment);
         let verdict = match (&blockers[..], &doubts[..]) {
             ([], []) => Answer::Go,
             ([], _) => Answer::Unknown,
             _ => Answer::NoGo,
         };
-        Some(Self { verdict, from, to, path: from.and_then(|it| it.path_to(to)), blockers, doubts })
+        Some(Self { verdict, from, to, path: facts.upgrade_path(), blockers, by_hop, doubts })
     }
 }
 
-/// Findings come with causes first.
-fn blockers(assessment: &Assessment) -> Vec<Blocker> {
-    let by_check = assessment.findings.chunk_by(|a, b| a.id == b.id);
-    let blockers = by_check.filter_map(|findings| {
-        let blocking = findings.iter().filter(|finding| finding.blocks_upgrade).collect_vec();
-        let is_explained = blocking.iter().all(|finding| !finding.caused_by.is_empty());
+/// One for each run of findings with the same check and `part`. Earlier hops come first, and within
+/// a hop the causes.
+fn blockers<'a>(
+    findings: impl Iterator<Item = &'a Finding>,
+    part: impl Fn(&Finding) -> Option<Release>,
+) -> Vec<Blocker> {
+    let findings = findings.collect_vec();
+    let blockers = findings.chunk_by(|a, b| a.id == b.id && part(a) == part(b)).map(|findings| {
+        let is_explained = findings.iter().all(|finding| !finding.caused_by.is_empty());
         let causes =
-            blocking.iter().flat_map(|finding| &finding.caused_by).filter(|_| is_explained);
-        Some(Blocker {
-            id: blocking.first()?.id.clone(),
-            subjects: blocking.iter().map(|finding| finding.subject.clone()).collect(),
+            findings.iter().flat_map(|finding| &finding.caused_by).filter(|_| is_explained);
+        Blocker {
+            id: findings[0].id.clone(),
+            hop: findings.iter().map(|finding| finding.hop).min().flatten(),
+            subjects: findings.iter().map(|finding| finding.subject.clone()).collect(),
             follows_from: causes.map(|cause| cause.id.clone()).unique().collect(),
-        })
+        }
     });
-    blockers.collect()
+    blockers.sorted_by_key(|blocker| blocker.hop).collect()
 }
 
 fn doubts(
@@ -83,15 +95,20 @@ fn doubts(
     assessment: &Assessment,
 ) -> Vec<String> {
     let may_block = catalog.entries().iter().filter(|entry| {
-        entry.remediation.blocks_upgrade
-            && entry.check.is_some()
-            && entry.applies(facts) != Some(false)
+        // A built-in class that only a log shows is a failure of the upgrade itself, not one before it.
+        let is_gate = entry.check.is_some() || entry.remediation.file.is_some();
+        entry.remediation.blocks_upgrade && is_gate && entry.applies(facts) != Some(false)
     });
+    let never_ran =
+        may_block.clone().filter(|entry| entry.check.is_none() && facts.logs.is_empty());
     let may_block = may_block.map(|entry| entry.id()).collect_vec();
     let gaps = assessment.not_checked.iter();
     let unread =
         gaps.filter(|gap| gap.failed || gap.ids.iter().any(|id| may_block.contains(&id.as_str())));
     let mut doubts = unread.map(|gap| format!("{}: {}", gap.subject, gap.reason)).collect_vec();
+    doubts.extend(never_ran.map(|entry| {
+        format!("{}: your own check reads only logs, so it did not run; pass --log", entry.id())
+    }));
     let oldest = facts.cluster.oldest_source_at;
     if let Some(oldest) = oldest.filter(|oldest| facts.cx().age_of(*oldest) > MOST_TIME_APART) {
         doubts.push(format!(

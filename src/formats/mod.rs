@@ -7,6 +7,7 @@ pub mod inventory;
 pub mod mask;
 pub mod pki;
 pub mod program;
+pub mod revert;
 pub mod shell;
 pub mod trace;
 pub mod yaml;

@@ -33,6 +33,7 @@ struct Inner {
     length: u64,
     /// Records that could not be written. They are written before the next record.
     unwritten: Vec<u8>,
+    is_in_memory: bool,
     history: History,
 }
 
@@ -71,12 +72,7 @@ impl Journal {
             DirBuilder::new().recursive(true).mode(0o700).create(folder(state_dir))?;
             let file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(&path)?;
             file.lock()?;
-            let mut inner = Inner {
-                file,
-                length: 0,
-                unwritten: Vec::new(),
-                history: History::new(header.clone()),
-            };
+            let mut inner = Inner::new(file, 0, History::new(header.clone()));
             inner.append(&line(&header)?).inspect_err(|_| drop(fs::remove_file(&path)))?;
             File::open(folder(state_dir))?.sync_all()?;
             Ok(inner)
@@ -85,12 +81,8 @@ impl Journal {
         Ok(Self { path, run, inner: Mutex::new(inner) })
     }
 
-    /// The named run, or else the latest that is not undone.
-    pub fn open(state_dir: &Path, run: Option<&str>) -> Result<Self> {
-        let run = match run {
-            Some(run) => Self::read(state_dir, run)?.header.run,
-            None => Self::latest(state_dir)?,
-        };
+    pub fn open(state_dir: &Path, run: &str) -> Result<Self> {
+        let run = Self::read(state_dir, run)?.header.run;
         let path = path_of(state_dir, &run);
         let mut file = OpenOptions::new()
             .read(true)
@@ -104,11 +96,7 @@ impl Journal {
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes)?;
         let (history, length) = parse(&bytes).with_context(|| unreadable(&path))?;
-        Ok(Self {
-            path,
-            run,
-            inner: Mutex::new(Inner { file, length, unwritten: Vec::new(), history }),
-        })
+        Ok(Self { path, run, inner: Mutex::new(Inner::new(file, length, history)) })
     }
 
     /// The ids of all runs, oldest first.
@@ -146,7 +134,8 @@ impl Journal {
         Ok(history)
     }
 
-    fn latest(state_dir: &Path) -> Result<String> {
+    /// The latest run that is not undone.
+    pub fn latest(state_dir: &Path) -> Result<String> {
         for run in Self::list(state_dir)?.into_iter().rev() {
             if Self::read(state_dir, &run)?.status != RunStatus::Undone {
                 return Ok(run);
@@ -156,6 +145,20 @@ impl Journal {
             "there is no run in {} that is not undone; was it made with another --state-dir?",
             state_dir.display()
         )
+    }
+
+    /// The latest run that is unfinished, or else the latest that is not undone.
+    pub fn to_resume(state_dir: &Path) -> Result<String> {
+        let latest = Self::latest(state_dir)?;
+        let runs = Self::list(state_dir)?.into_iter().rev();
+        let mut runs = runs.filter_map(|run| Self::read(state_dir, &run).ok());
+        let unfinished = runs.find(|history| history.status == RunStatus::Unfinished);
+        Ok(unfinished.map_or(latest, |history| history.header.run))
+    }
+
+    /// For a dry run: from now on, records are not written to the file.
+    pub fn keep_in_memory(&self) {
+        self.lock().is_in_memory = true;
     }
 
     pub fn run(&self) -> &str {
@@ -189,7 +192,9 @@ impl Journal {
     }
 
     pub fn discard(self) {
-        let _ = fs::remove_file(self.path);
+        if !self.lock().is_in_memory {
+            let _ = fs::remove_file(self.path);
+        }
     }
 
     fn lock(&self) -> MutexGuard<'_, Inner> {
@@ -202,7 +207,15 @@ impl Journal {
 pub struct StillRunning(String);
 
 impl Inner {
+    fn new(file: File, length: u64, history: History) -> Self {
+        Self { file, length, unwritten: Vec::new(), is_in_memory: false, history }
+    }
+
     fn append(&mut self, line: &[u8]) -> std::io::Result<()> {
+        if self.is_in_memory {
+            self.unwritten.clear();
+            return Ok(());
+        }
         let bytes = [&self.unwritten, line].concat();
         self.file.set_len(self.length)?;
         self.file.write_all_at(&bytes, self.length)?;

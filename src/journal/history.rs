@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,7 @@ use super::{
 use crate::{
     formats::pki::Fingerprint,
     model::Gap,
-    plan::{Plan, StageKind, Step, Task},
+    plan::{Plan, Step, Task},
     sources::Sources,
 };
 
@@ -93,8 +93,21 @@ pub enum Event {
     ChangeReverted {
         at: TaskId,
     },
+    /// The same for an earlier one, while a later one stays. `position` counts those in effect.
+    EarlierChangeReverted {
+        at: TaskId,
+        position: usize,
+    },
     #[serde(rename = "put_back_done")]
     RollbackDone {
+        at: TaskId,
+    },
+    /// `undo` has reverted and loaded what it could. The other changes stay.
+    RollbackPartlyDone {
+        at: TaskId,
+    },
+    /// Someone else has rolled this `Loosen` task back.
+    FoundRestored {
         at: TaskId,
     },
     FixEnded {
@@ -120,7 +133,10 @@ impl Event {
             | Self::StepDone { at, .. }
             | Self::RollbackBegun { at }
             | Self::ChangeReverted { at }
-            | Self::RollbackDone { at } => Some(*at),
+            | Self::EarlierChangeReverted { at, .. }
+            | Self::RollbackDone { at }
+            | Self::RollbackPartlyDone { at }
+            | Self::FoundRestored { at } => Some(*at),
             _ => None,
         }
     }
@@ -183,6 +199,11 @@ pub struct Progress {
 impl Progress {
     pub fn needs_rollback(&self) -> bool {
         self.has_changed_something || !self.changes.is_empty()
+    }
+
+    /// The next step counts too: if it is a restart, someone else may have done it since.
+    pub fn may_be_loaded(&self, task: &Task) -> bool {
+        task.steps.iter().take(self.steps_done + 1).any(Step::loads_changes)
     }
 }
 
@@ -264,22 +285,39 @@ impl History {
         tasks
     }
 
-    /// The permanent effects of every step of the fix that was started.
-    pub fn lasting_effects(&self, fix: usize) -> Vec<String> {
-        let begun = self.records.iter().filter_map(|record| match record.event {
-            Event::StepBegun { at, step, .. } if at.fix == fix => self.task(at)?.steps.get(step),
+    /// Each step of the fix that was started, with the changes that it set out to make.
+    fn steps_begun(&self, fix: usize) -> impl Iterator<Item = (&Step, &[Change])> + Clone {
+        self.records.iter().filter_map(move |record| match &record.event {
+            Event::StepBegun { at, step, changes } if at.fix == fix => {
+                Some((self.task(*at)?.steps.get(*step)?, changes.as_slice()))
+            }
             _ => None,
-        });
-        begun.filter_map(Step::lasting_effect).unique().map(str::to_owned).collect()
+        })
     }
 
-    /// The subjects on which a `Loosen` stage is still in effect.
-    pub fn loosened(&self) -> Vec<String> {
-        let loosens = |at: &TaskId| {
-            matches!(self.fixes[at.fix].chosen.plan.stages[at.stage].kind, StageKind::Loosen { .. })
-        };
+    /// The permanent effects of every step of the fix that was started.
+    pub fn lasting_effects(&self, fix: usize) -> Vec<String> {
+        let effects = self.steps_begun(fix).filter_map(|(step, _)| step.lasting_effect());
+        effects.unique().map(str::to_owned).collect()
+    }
+
+    /// Whether the fix has done something, and none of it can be restored, as with a renewal or a restart.
+    pub fn is_irreversible(&self, fix: usize) -> bool {
+        let mut begun = self.steps_begun(fix);
+        begun.clone().all(|(_, changes)| changes.is_empty())
+            && begun.any(|(step, _)| !step.only_reads() && step.reverse().is_none())
+    }
+
+    /// The `Loosen` tasks that are still in effect, oldest first.
+    pub fn loosened_tasks(&self) -> impl Iterator<Item = (TaskId, &Task)> {
+        let loosens = |at: &TaskId| self.fixes[at.fix].chosen.plan.stages[at.stage].loosens();
         let tasks = self.tasks_in_effect().into_iter().rev().filter(loosens);
-        tasks.filter_map(|at| Some(self.task(at)?.subject.clone())).collect()
+        tasks.filter_map(|at| Some((at, self.task(at)?)))
+    }
+
+    /// Their subjects.
+    pub fn loosened(&self) -> Vec<String> {
+        self.loosened_tasks().map(|(_, task)| task.subject.clone()).collect()
     }
 
     pub fn add(&mut self, record: Record) -> Result<()> {
@@ -310,7 +348,15 @@ impl History {
                     progress.changes.pop().map(|(_, change)| (change.place, change.before)),
                 );
             }
-            Event::RollbackDone { at } => *self.parts(*at)?.0 = Progress::default(),
+            Event::EarlierChangeReverted { at, position } => {
+                let changes = &mut self.parts(*at)?.0.changes;
+                ensure!(*position < changes.len(), "it names a change that was not made");
+                changes.remove(*position);
+            }
+            Event::RollbackPartlyDone { at } => self.parts(*at)?.0.is_rolling_back = false,
+            Event::RollbackDone { at } | Event::FoundRestored { at } => {
+                *self.parts(*at)?.0 = Progress::default();
+            }
             Event::FixEnded { fix, outcome, .. } => {
                 self.fixes.get_mut(*fix).context("it names a fix that was not chosen")?.outcome =
                     Some(*outcome)

@@ -10,6 +10,6 @@ mod outcome;
 pub use self::{
     change::{Change, Place, State},
     file::{Journal, StillRunning},
-    history::{ChosenFix, Event, History, Owner, RunStatus, TaskId},
+    history::{ChosenFix, Event, FixHistory, History, Owner, Progress, RunStatus, TaskId},
     outcome::{FixReport, Outcome, Summary},
 };

@@ -14,11 +14,13 @@ pub enum Outcome {
     /// The user chose to ease only the symptom, so the finding stays.
     Relieved,
     Undone,
+    /// `undo` can restore nothing of it.
+    Irreversible,
     /// By `--dry-run`.
     Shown,
     /// The user did not choose it.
     Skipped,
-    /// It cannot run until its cause is fixed.
+    /// It waits until its cause is fixed, or until a later upgrade is next.
     Deferred,
     Manual,
     /// Nothing was changed.
@@ -38,6 +40,7 @@ impl Outcome {
             Self::Fixed => "fixed",
             Self::Relieved => "relieved",
             Self::Undone => "undone",
+            Self::Irreversible => "irreversible",
             Self::Shown => "shown",
             Self::Skipped => "skipped",
             Self::Deferred => "deferred",
@@ -85,11 +88,15 @@ pub struct Summary {
     pub run: Option<String>,
     /// Whether this command changed or restarted anything.
     pub changed: bool,
+    /// Whether `undo` would restore anything.
+    pub can_be_undone: bool,
     pub fixes: Vec<FixReport>,
     /// Why the command as a whole did not go ahead.
     pub refusal: Option<String>,
     /// The hosts on which a temporary loosening is still in effect.
     pub loosened: Vec<String>,
+    /// The run that loosened them, if it is another one, whose lock this one has broken.
+    pub loosened_by: Option<String>,
     /// What the scan at the start found.
     pub assessment: Assessment,
 }

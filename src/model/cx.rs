@@ -18,18 +18,19 @@ use crate::formats::inventory::{InventoryFacts, InventoryHost, SyntaxError, Vari
 pub struct Cx<'a> {
     pub(super) facts: &'a Facts,
     gaps: Option<&'a RefCell<BTreeSet<Gap>>>,
+    upgrade_to: Option<Release>,
 }
 
 impl Facts {
     /// What `read` returns, and every gap that it met.
     pub fn recording<T>(&self, read: impl FnOnce(Cx) -> T) -> (T, BTreeSet<Gap>) {
         let gaps = RefCell::default();
-        (read(Cx { facts: self, gaps: Some(&gaps) }), gaps.into_inner())
+        (read(Cx { gaps: Some(&gaps), ..self.cx() }), gaps.into_inner())
     }
 
     /// For code that judges nothing, such as a report, or that handles each [`Unknown`] itself.
     pub fn cx(&self) -> Cx<'_> {
-        Cx { facts: self, gaps: None }
+        Cx { facts: self, gaps: None, upgrade_to: self.upgrade_to }
     }
 }
 
@@ -114,7 +115,7 @@ impl<'a> Cx<'a> {
     /// A view that records no gap. Use it only where the answer adds detail, or where a fix is
     /// meant to work without it, and say why.
     pub fn optional(self) -> Self {
-        self.facts.cx()
+        Self { gaps: None, ..self }
     }
 
     pub(super) fn check(self, gaps: impl IntoIterator<Item = Gap>) -> Result<(), Unknown> {
@@ -138,6 +139,11 @@ impl<'a> Cx<'a> {
         let gap = host.gap(fact).filter(|_| fact.known().is_none());
         self.check(gap.map(|own| self.facts.source_gap(Source::Hosts).unwrap_or(own)))?;
         Ok(fact.known())
+    }
+
+    /// Why the API was not read, if it was not.
+    pub fn api_gap(self) -> Option<Gap> {
+        self.facts.source_gap(Source::Api)
     }
 
     /// Those that could not be read are among them.
@@ -229,12 +235,22 @@ impl<'a> Cx<'a> {
     pub fn releases_at_stake(self) -> Option<Releases> {
         // Without the running release, the range lacks its start. This records why.
         self.release();
-        self.facts.releases_at_stake()
+        self.facts.releases_up_to(self.upgrade_to)
+    }
+
+    /// 3 unless the API is known to be that of OpenShift 4.
+    pub fn major(self) -> u16 {
+        self.facts.cluster.major()
+    }
+
+    /// The same facts, as if `--upgrade-to` had this value.
+    pub fn with_target(self, upgrade_to: Option<Release>) -> Self {
+        Self { upgrade_to, ..self }
     }
 
     /// From `--upgrade-to`.
     pub fn upgrade_to(self) -> Option<Release> {
-        self.facts.upgrade_to
+        self.upgrade_to
     }
 
     /// The release that `/version/openshift` gave.

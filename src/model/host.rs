@@ -9,8 +9,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Certificates, ConfigPaths, EtcdMember, Excerpt, Fact, MasterConfig, Release, Signer,
-    SourceState, System,
+    Certificates, ConfigPaths, EtcdMember, Excerpt, Fact, HostService, MasterConfig, Release,
+    Runtime, Signer, SourceState, System,
 };
 use crate::formats::pki::{Certificate, Fingerprint};
 
@@ -22,6 +22,10 @@ pub const CALICO_NETWORK_MANAGER_FILE: &str = "/etc/NetworkManager/conf.d/calico
 pub const NETWORK_MANAGER_UNIT: &str = "NetworkManager";
 pub const DNSMASQ_UNIT: &str = "dnsmasq";
 pub const DOCKER_UNIT: &str = "docker";
+/// The second is the system container.
+pub const DOCKER_UNITS: [&str; 2] = [DOCKER_UNIT, "container-engine"];
+pub const CRIO_UNITS: [&str; 2] = ["crio", "cri-o"];
+pub const ETCD_UNITS: [&str; 2] = ["etcd", "etcd_container"];
 pub const LEGACY_CALICO_UNIT: &str = "calico";
 pub const CONTROLLER_UNITS: [&str; 2] =
     ["atomic-openshift-master-controllers", "origin-master-controllers"];
@@ -69,6 +73,8 @@ pub struct Host {
     /// The units of interest that are installed.
     #[serde(skip_serializing_if = "Fact::is_not_collected")]
     pub units: Fact<BTreeMap<String, Unit>>,
+    #[serde(skip_serializing_if = "Fact::is_not_collected")]
+    pub services: Fact<Vec<HostService>>,
     pub system: System,
     #[serde(skip_serializing_if = "Fact::is_not_collected")]
     pub node_config: Fact<NodeConfig>,
@@ -130,6 +136,15 @@ impl Host {
             .filter(|name| !name.is_empty())
     }
 
+    /// The unit that runs a part of the control plane. `None` if a static pod does, or nothing.
+    pub fn control_plane_unit(
+        &self,
+        names: &[&'static str],
+        has_static_pod: bool,
+    ) -> Option<(&'static str, &Unit)> {
+        self.unit_among(names).filter(|(_, unit)| unit.running || !has_static_pod)
+    }
+
     /// Of units that do the same job, the one that runs, or else the first that is installed.
     pub fn unit_among(&self, names: &[&'static str]) -> Option<(&'static str, &Unit)> {
         let units = self.units.known()?;
@@ -161,6 +176,7 @@ pub struct NodeConfig {
     pub master_kubeconfig: Located<String>,
     /// Whether the kubelet asks the API for its certificates, as from 3.10.
     pub bootstraps: bool,
+    pub runtime: Runtime,
     pub modified_at: Option<Timestamp>,
 }
 

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{Fact, Labels, Located};
 
 pub const MASTER_CONFIG: &str = "/etc/origin/master/master-config.yaml";
+pub const MASTER_ENVIRONMENT: &str = "/etc/origin/master/master.env";
+pub const API_STATIC_POD: &str = "/etc/origin/node/pods/apiserver.yaml";
 pub const ADMIN_KUBECONFIG: &str = "/etc/origin/master/admin.kubeconfig";
 pub const CA_CERTIFICATE: &str = "/etc/origin/master/ca.crt";
 pub const CA_KEY: &str = "/etc/origin/master/ca.key";
@@ -68,7 +70,19 @@ pub struct EtcdMember {
     pub line: usize,
     pub addresses: Vec<IpAddr>,
     pub reach: Reach,
+    /// `None` if the member was not reached.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub health: Option<MemberHealth>,
     pub loopback_entries: Vec<Located<String>>,
+}
+
+/// A member's answer to `GET /health`. It is healthy only as a part of a quorum. The worst comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MemberHealth {
+    Silent,
+    Unhealthy,
+    Healthy,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

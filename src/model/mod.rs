@@ -18,7 +18,9 @@ mod merge;
 mod metadata;
 mod names;
 mod need;
+mod platform;
 mod release;
+mod service;
 mod signing;
 mod source;
 mod store;
@@ -38,8 +40,8 @@ pub use self::{
 };
 pub use self::{
     certificates::*, cluster::*, cx::Cx, excerpt::Excerpt, fact::Fact, gap::*, host::*, kinds::*,
-    lockout::*, log::*, master::*, metadata::*, names::*, need::*, signing::*, source::*, store::*,
-    system::*, workload::*,
+    lockout::*, log::*, master::*, metadata::*, names::*, need::*, platform::*, service::*,
+    signing::*, source::*, store::*, system::*, workload::*,
 };
 use crate::formats::inventory::{InventoryFacts, SyntaxError};
 
@@ -142,14 +144,24 @@ impl Facts {
 
     /// The running release and those that the intended upgrade passes through.
     pub fn releases_at_stake(&self) -> Option<Releases> {
-        let Some(first) = self.release().or(self.upgrade_to) else {
+        self.releases_up_to(self.upgrade_to)
+    }
+
+    fn releases_up_to(&self, target: Option<Release>) -> Option<Releases> {
+        let Some(first) = self.release().or(target) else {
             if self.cluster.is_openshift_4 {
                 return Some(Releases::FOUR);
             }
             return self.uses_node_groups().then_some(RELEASES_WITH_NODE_GROUPS);
         };
-        let target = self.upgrade_to.filter(|target| target.major() == first.major());
+        let target = target.filter(|target| target.major() == first.major());
         Some(Releases { first, last: target.unwrap_or(first).max(first) })
+    }
+
+    /// The releases that the intended upgrade stops at. `None` if there is no way, or no known start.
+    pub fn upgrade_path(&self) -> Option<Vec<Release>> {
+        let target = self.upgrade_to?;
+        self.release()?.path_to(target)
     }
 
     fn uses_node_groups(&self) -> bool {

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::{
-    Aspect, BootstrapToken, Cx, Daemon, DaemonSet, Fact, Gap, Host, Kind, KindId, Node, Query,
-    Role, Scope, SigningRequest, Source,
+    Aspect, BootstrapToken, Cx, Daemon, DaemonSet, Fact, Gap, Host, Kind, KindId, Node, Pod, Query,
+    Role, Scope, SigningRequest, Source, platform_scopes,
 };
 use crate::formats::inventory::InventoryFacts;
 
@@ -14,6 +14,10 @@ pub enum Need {
     Objects(KindId),
     /// A DaemonSet with its pods and namespace.
     Daemon(Daemon),
+    /// The pods of OpenShift itself, with the last log lines of those that crash.
+    PlatformPods,
+    /// What runs on each host. With `Certificates`, also whether it has loaded those.
+    Services,
     /// Each node's config and the client certificate that it names.
     NodeCredentials,
     MasterConfigs,
@@ -55,6 +59,14 @@ impl Need {
             _ => Vec::new(),
         }
     }
+
+    /// The same, with what depends on the major release of OpenShift.
+    pub fn queries_on(self, major: u16) -> Vec<Query> {
+        match self {
+            Self::PlatformPods => platform_scopes(major).into_iter().map(Pod::query).collect(),
+            _ => self.queries(),
+        }
+    }
 }
 
 impl Cx<'_> {
@@ -71,6 +83,11 @@ impl Cx<'_> {
             Need::Daemon(daemon) => {
                 self.facts.recording(|cx| cx.daemon(daemon).is_ok()).1.into_iter().collect()
             }
+            Need::PlatformPods => {
+                let queries = need.queries_on(self.major());
+                queries.iter().flat_map(|query| self.query_gaps(query)).unique().collect()
+            }
+            Need::Services => self.service_gaps(),
             Need::NodeCredentials => self.host_gaps(Role::Node, |host| &host.credential),
             Need::MasterConfigs => self.host_gaps(Role::Master, |host| &host.master_config),
             Need::Signers => self.host_gaps(Role::Master, |host| &host.signer),
@@ -111,7 +128,7 @@ impl Cx<'_> {
             Need::CalicoSetup => (Role::Node, host.calico.status()),
             Need::MasterConfigs => (Role::Master, host.master_config.status()),
             Need::Signers => (Role::Master, host.signer.status()),
-            Need::Certificates => return true,
+            Need::Certificates | Need::Services => return true,
             Need::EtcdReach => (Role::Master, host.etcd_members.status()),
             Need::System(aspect) => {
                 return aspect.concerns(cx, host) && !aspect.status(&host.system).is_absent();
@@ -119,7 +136,7 @@ impl Cx<'_> {
             Need::ConfigPaths => (Role::Master, host.config_paths.status()),
             Need::Outline(_) | Need::AnsibleVersion => return false,
             Need::Variable(_) => return host.is(Role::Node) && self.may_list(host),
-            Need::Objects(_) | Need::InventoryText => return false,
+            Need::Objects(_) | Need::PlatformPods | Need::InventoryText => return false,
         };
         host.is(role) && !status.is_absent()
     }

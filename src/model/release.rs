@@ -12,7 +12,7 @@ const FIRST_KNOWN: Release = Release::new(3, 6);
 const PASSED_THROUGH: Release = Release::new(3, 8);
 const LAST_OF_3: Release = Release::new(3, 11);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Release {
     major: u16,

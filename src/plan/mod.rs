@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     diff::Diff,
-    edit::{Edit, FileRef},
+    edit::{Edit, FileRef, Setting},
     field::{ObjectField, Segment},
     preview::Preview,
     safeguard::Safeguard,
@@ -44,6 +44,15 @@ impl Risk {
             Self::Disruptive => "disruptive",
             Self::Irreversible => "irreversible",
             Self::Manual => "manual",
+        }
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Safe => "Nothing restarts, and no policy is weakened.",
+            Self::Disruptive => "Something restarts, is deleted, or is weakened.",
+            Self::Irreversible => "Some of the changes cannot be undone.",
+            Self::Manual => "ocp-fix does not make this change.",
         }
     }
 }
@@ -99,6 +108,10 @@ pub enum Pass<'a> {
 }
 
 impl Stage {
+    pub fn loosens(&self) -> bool {
+        matches!(self.kind, StageKind::Loosen { .. })
+    }
+
     pub fn rollback_title(&self) -> String {
         match &self.kind {
             StageKind::Loosen { until } => format!("Restore the original settings, once {until}"),
@@ -136,8 +149,7 @@ impl Task {
         self.steps.iter().skip(first).take_while_inclusive(|step| !step.starts_kubelet())
     }
 
-    /// False between a renewal and its restarts: a scan would see valid files while the services
-    /// still use the expired certificate.
+    /// False between a renewal and its restarts, since the services still use the expired certificate.
     pub fn may_stop_before(&self, step: usize) -> bool {
         let (done, due) = self.steps.split_at(step);
         !done.iter().any(|step| matches!(step.action, Action::Renew(_)))
@@ -192,10 +204,9 @@ impl Plan {
     /// The stages in running order: the work, the rollback of each `Loosen` stage, and the proof.
     pub fn passes(&self) -> impl Iterator<Item = Pass<'_>> {
         let is_proof = |stage: &&Stage| matches!(stage.kind, StageKind::Prove);
-        let loosens = |stage: &&Stage| matches!(stage.kind, StageKind::Loosen { .. });
         let stages = || self.stages.iter();
         (stages().filter(move |stage| !is_proof(stage)).map(Pass::Do))
-            .chain(stages().rev().filter(loosens).map(Pass::RollBack))
+            .chain(stages().rev().filter(|stage| stage.loosens()).map(Pass::RollBack))
             .chain(stages().filter(is_proof).map(Pass::Do))
     }
 
@@ -208,7 +219,7 @@ impl Plan {
     }
 
     pub fn loosens(&self) -> bool {
-        self.stages.iter().any(|stage| matches!(stage.kind, StageKind::Loosen { .. }))
+        self.stages.iter().any(Stage::loosens)
     }
 
     pub fn risk(&self) -> Risk {

@@ -95,6 +95,10 @@ impl Step {
         self.targets().contains(&Target::Api)
     }
 
+    pub fn only_reads(&self) -> bool {
+        self.targets().is_empty()
+    }
+
     fn targets(&self) -> Vec<Target<'_>> {
         self.action.kind().targets()
     }

@@ -4,9 +4,12 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{ScanReport, count, upgrade::Wording};
+use super::{
+    ScanReport, count,
+    guide::{Guide, Proposal},
+};
 use crate::{
-    engine::{Assessment, Confidence, Evidence, Finding, Remediation, Severity},
+    engine::{Assessment, Confidence, Entry, Evidence, Finding, Remediation, Severity},
     model::{Facts, Source, SourceState},
     plan::Risk,
 };
@@ -103,10 +106,12 @@ fn notes(findings: &[&Finding]) -> String {
     let risks = findings.iter().map(|finding| finding.fix).sorted().dedup();
     let notes = [
         (!causes.is_empty()).then(|| format!("Follows from {causes}.")),
-        findings
-            .iter()
-            .any(|finding| finding.blocks_upgrade)
-            .then(|| "Blocks an upgrade.".to_owned()),
+        findings.iter().filter(|it| it.blocks_upgrade).map(|it| it.hop).min().map(
+            |hop| match hop {
+                Some(hop) => format!("Blocks the upgrade to {hop}."),
+                None => "Blocks an upgrade.".to_owned(),
+            },
+        ),
         Some(format!("Fix: {}.", risks.map(Risk::name).join(" or "))),
     ];
     notes.into_iter().flatten().join(" ")
@@ -186,18 +191,28 @@ pub fn verdict(assessment: &Assessment) -> String {
 impl ScanReport<'_> {
     /// Causes first.
     pub fn sections(&self) -> Vec<Section<'_>> {
-        let sections = self.catalog.entries().iter().filter_map(|entry| {
-            let findings = self.assessment.findings_of(entry.id());
-            (!findings.is_empty()).then(|| Section::new(&entry.remediation, &findings))
-        });
-        sections.collect()
+        self.with_findings().map(|(entry, all)| Section::new(&entry.remediation, &all)).collect()
+    }
+
+    /// By the id of each check that has findings.
+    pub fn proposals(&self) -> IndexMap<&str, Proposal> {
+        self.with_findings()
+            .map(|(entry, all)| (entry.id(), Proposal::new(entry, self.facts, &all)))
+            .collect()
+    }
+
+    fn with_findings(&self) -> impl Iterator<Item = (&Entry, Vec<&Finding>)> {
+        let all =
+            self.catalog.entries().iter().map(|it| (it, self.assessment.findings_of(it.id())));
+        all.filter(|(_, findings)| !findings.is_empty())
     }
 
     pub fn next_command(&self) -> Option<String> {
         let (findings, commands) = (&self.assessment.findings, self.commands);
         let is_snapshot = self.facts.sources.snapshot.is_some();
-        match findings.first() {
-            Some(first) if findings.iter().all(|it| it.fix == Risk::Manual) => {
+        let is_left = |it: &Finding| it.fix == Risk::Manual || it.is_for_later_hop(self.facts);
+        match findings.iter().min_by_key(|it| it.is_for_later_hop(self.facts)) {
+            Some(first) if findings.iter().all(is_left) => {
                 Some(self.catalog.get(&first.id).ok()?.remediation.explain_command())
             }
             Some(_) if is_snapshot => Some(commands.on_sources("apply --dry-run")),
@@ -212,12 +227,14 @@ impl ScanReport<'_> {
 
     /// The values that the Markdown and HTML templates share.
     pub fn digest(&self) -> serde_json::Value {
+        let guides = self.with_findings().map(|(entry, all)| (entry.id(), Guide::new(entry, &all)));
         serde_json::json!({
             "verdict": verdict(self.assessment),
-            "upgrade": self.upgrade().map(Wording::from),
+            "upgrade": self.upgrade_plan(),
             "collected_at": self.facts.collected_at.strftime("%F %R UTC").to_string(),
             "sources": sources(self.facts),
             "sections": self.sections(),
+            "guides": guides.collect::<IndexMap<_, _>>(),
             "accepted": accepted(self.assessment),
             "gaps": gaps(self.assessment),
             "next": self.next_command(),

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use itertools::Itertools;
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use serde::Serialize;
 use serde_json::json;
 
 use super::{ScanReport, digest::grouped, template};
 use crate::{
-    engine::{Entry, PlanOptions, Verdict},
+    engine::{Entry, Verdict},
     model::Host,
-    plan::Preview,
 };
 
 /// More hosts than this with the same results share a row.
@@ -65,14 +65,12 @@ pub fn scan(report: &ScanReport) -> Result<String> {
         .iter()
         .filter(|check| hosts.iter().any(|host| check.verdicts.contains_key(host)))
         .collect_vec();
-    let plans: BTreeMap<_, _> =
-        entries.iter().map(|entry| (entry.id(), plan(report, entry))).collect();
 
     let mut content = report.digest();
     content["rows"] = json!(rows(&hosts, &columns));
     content["columns"] = json!(columns);
     content["checks"] = json!(checks);
-    content["plans"] = json!(plans);
+    content["proposals"] = json!(report.proposals());
     content["complete"] = json!(report.assessment.is_complete());
     template::render("scan.html", content)
 }
@@ -108,12 +106,15 @@ fn rows<'a>(hosts: &[&'a str], columns: &[&Column]) -> Vec<Row<'a>> {
     rows
 }
 
-/// With the default choices, and on excerpts: a scan does not bind plans to the live files.
-fn plan(report: &ScanReport, entry: &Entry) -> serde_json::Value {
-    let findings = report.assessment.findings_of(entry.id());
-    let plan = entry.plan(report.facts, &findings, &PlanOptions::default());
-    json!({
-        "preview": Preview::from_excerpts(&plan, report.facts),
-        "obstacles": plan.obstacles,
-    })
+/// A runbook's Markdown. Links and images lose their targets, since the page needs no network.
+pub(super) fn from_markdown(text: &str) -> String {
+    let events = Parser::new(text).filter_map(|event| match event {
+        Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
+        Event::Start(Tag::Link { .. } | Tag::Image { .. })
+        | Event::End(TagEnd::Link | TagEnd::Image) => None,
+        other => Some(other),
+    });
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events);
+    html
 }

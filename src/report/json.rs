@@ -15,6 +15,10 @@ pub fn render(mut document: Value) -> String {
 }
 
 pub fn scan(report @ &ScanReport { facts, assessment, .. }: &ScanReport) -> Value {
+    let mut upgrade = json!(report.upgrade());
+    if let Some(plan) = report.upgrade_plan() {
+        upgrade["plan"] = json!(plan.stages);
+    }
     json!({
         "complete": assessment.is_complete(),
         "cluster": { "release": facts.release(), "upgrade_to": facts.upgrade_to, "ca": facts.authorities().first(), "id": facts.cluster_id() },
@@ -24,7 +28,7 @@ pub fn scan(report @ &ScanReport { facts, assessment, .. }: &ScanReport) -> Valu
         "findings": assessment.findings,
         "accepted": assessment.accepted,
         "not_checked": assessment.not_checked,
-        "upgrade": report.upgrade(),
+        "upgrade": upgrade,
     })
 }
 
@@ -37,6 +41,8 @@ pub fn run(report: &RunReport) -> Value {
     document["changed"] = json!(summary.changed);
     document["refusal"] = json!(summary.refusal);
     document["loosened"] = json!(summary.loosened);
+    document["loosened_by"] = json!(summary.loosened_by);
+    document["can_be_undone"] = json!(summary.can_be_undone);
     document["fixes"] = json!(summary.fixes);
     document
 }

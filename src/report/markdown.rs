@@ -9,7 +9,9 @@ use regex::{Captures, Regex};
 use super::{ScanReport, page::printable, record::Record, template};
 
 pub fn scan(report: &ScanReport) -> Result<String> {
-    template::render("scan.md", report.digest())
+    let mut content = report.digest();
+    content["proposals"] = serde_json::json!(report.proposals());
+    template::render("scan.md", content)
 }
 
 pub fn records(records: &[Record], unreadable: &[String]) -> Result<String> {

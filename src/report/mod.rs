@@ -2,6 +2,7 @@
 
 pub mod certificates;
 mod digest;
+mod guide;
 pub mod html;
 pub mod json;
 pub mod junit;
@@ -34,6 +35,10 @@ pub struct ScanReport<'a> {
 impl<'a> ScanReport<'a> {
     fn verdicts(&self, entry: &Entry) -> BTreeMap<&'a str, Verdict<'a>> {
         verdicts(entry, self.facts, self.selection, self.assessment)
+    }
+
+    fn upgrade_plan(&self) -> Option<upgrade::UpgradePlan> {
+        Some(upgrade::UpgradePlan::new(&self.upgrade()?, self.commands))
     }
 
     fn upgrade(&self) -> Option<UpgradeVerdict> {
@@ -79,6 +84,26 @@ impl Commands {
         format!("{Program} {command} {}", crate::formats::shell::join(&self.sources))
             .trim_end()
             .to_owned()
+    }
+
+    /// The inventories that were named, or a placeholder, as options of `ansible-playbook`.
+    fn inventories(&self) -> String {
+        let named = self.values_of(&["-i"]);
+        if named.is_empty() { "-i INVENTORY".to_owned() } else { named }
+    }
+
+    /// A scan of the live cluster, without what was said of its present release.
+    fn scan_after_upgrade(&self, major: u16) -> String {
+        let live =
+            ["-i", "--kubeconfig", "--context", "--master", "--ssh-user", "--ssh-key", "--config"];
+        let options = self.values_of(&live);
+        let options = if options.is_empty() && major == 3 { self.inventories() } else { options };
+        format!("{Program} scan {options}").trim_end().to_owned()
+    }
+
+    fn values_of(&self, options: &[&str]) -> String {
+        let pairs = self.sources.windows(2).filter(|pair| options.contains(&pair[0].as_str()));
+        crate::formats::shell::join(pairs.flatten())
     }
 
     /// Prints the commands that make this fix by hand.

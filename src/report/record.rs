@@ -87,7 +87,13 @@ fn describe<'a>(
             in_run(format!("verified {name}, and sent its approval"))
         }
         Event::RollbackBegun { at } => in_task(at, "putting back what the run changed".to_owned()),
-        Event::ChangeReverted { .. } | Event::CertificateRenewed(_) => None,
+        Event::ChangeReverted { .. }
+        | Event::EarlierChangeReverted { .. }
+        | Event::CertificateRenewed(_) => None,
+        Event::RollbackPartlyDone { at } => {
+            in_task(at, "partly put back; some changes stay".to_owned())
+        }
+        Event::FoundRestored { at } => in_task(at, "found put back by someone else".to_owned()),
         Event::RollbackDone { at } => in_task(at, "put back as it was".to_owned()),
         Event::FixEnded { fix, outcome, message } => {
             let id = &history.fixes.get(*fix)?.chosen.id;

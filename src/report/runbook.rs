@@ -4,7 +4,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::{RunReport, ScanReport, digest::Section, template};
+use super::{RunReport, ScanReport, digest::Section, guide::Guide, template};
 use crate::{
     journal::{FixReport, Outcome},
     plan::by_hand::RunbookWriter,
@@ -14,7 +14,12 @@ pub fn render(report: &RunReport) -> Result<String> {
     let summary = report.summary;
     let scan = report.scan.as_ref();
     let mut content = scan.map_or_else(|| json!({}), ScanReport::digest);
-    content["fixes"] = json!(scan.map(|scan| fixes(report, scan)));
+    content["fixes"] = json!(null);
+    if let Some(scan) = scan {
+        let mut writer = RunbookWriter::new(scan.facts);
+        content["fixes"] = json!(fixes(report, scan, &mut writer));
+        content["set_up"] = json!(writer.set_up());
+    }
     content["is_dry_run"] = json!(report.is_dry_run);
     content["is_snapshot"] = json!(scan.is_some_and(|it| it.facts.sources.snapshot.is_some()));
     content["refusal"] = json!(summary.refusal);
@@ -23,8 +28,7 @@ pub fn render(report: &RunReport) -> Result<String> {
     template::render("runbook.md", content)
 }
 
-fn fixes(report: &RunReport, scan: &ScanReport) -> Vec<Value> {
-    let mut author = RunbookWriter::new(scan.facts);
+fn fixes(report: &RunReport, scan: &ScanReport, writer: &mut RunbookWriter) -> Vec<Value> {
     let describe = |fix: &FixReport| {
         let mut findings = scan.assessment.findings_of(&fix.id);
         findings.retain(|finding| fix.subjects.contains(&finding.subject));
@@ -35,8 +39,10 @@ fn fixes(report: &RunReport, scan: &ScanReport) -> Vec<Value> {
         json!({
             "report": fix,
             "section": entry.map(|entry| Section::new(&entry.remediation, &findings)),
+            "guide": entry.map(|entry| Guide::new(entry, &findings)),
+            "risk_meaning": fix.risk.meaning(),
             "is_hindered": fix.outcome != Outcome::Shown,
-            "procedure": preview.map(|preview| author.write(preview)),
+            "procedure": preview.map(|preview| writer.write(preview)),
         })
     };
     report.summary.fixes.iter().map(describe).collect_vec()

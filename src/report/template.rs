@@ -7,7 +7,7 @@ use minijinja::{
 };
 use serde::Serialize;
 
-use super::{markdown, page::printable};
+use super::{html, markdown, page::printable};
 
 static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/report/templates");
 
@@ -36,6 +36,8 @@ fn environment(is_markdown: bool) -> Result<Environment<'static>, minijinja::Err
     environment.add_filter("fenced", |text: &str, language: &str| {
         Value::from_safe_string(markdown::fenced(text, language))
     });
+    environment
+        .add_filter("as_html", |text: &str| Value::from_safe_string(html::from_markdown(text)));
     environment.set_formatter(move |out, state, value| match value.as_str() {
         Some(text) if value.is_safe() => Ok(out.write_str(text)?),
         Some(text) if is_markdown => Ok(out.write_str(&markdown::prose(text))?),

@@ -1,54 +1,193 @@
-//! The upgrade verdict in words.
+//! The upgrade verdict in words, and the plan hop by hop.
 
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{count, text::name_list};
-use crate::engine::{Answer, UpgradeVerdict};
+use super::{Commands, count, text::name_list};
+use crate::{
+    engine::{Answer, Blocker, UpgradeVerdict},
+    model::Release,
+};
 
 /// The report's "Not checked" section has the full list.
 const MAX_DOUBTS: usize = 5;
+const UPGRADE_PLAYBOOKS: &str =
+    "/usr/share/ansible/openshift-ansible/playbooks/byo/openshift-cluster/upgrades";
 
 #[derive(Serialize)]
-pub struct Wording {
+pub struct UpgradePlan {
     pub answer: Answer,
     pub headline: String,
-    pub blockers: Vec<String>,
+    pub stages: Vec<Stage>,
     pub doubts_heading: &'static str,
     pub doubts: Vec<String>,
 }
 
-impl From<UpgradeVerdict> for Wording {
-    fn from(UpgradeVerdict { verdict, to, blockers, mut doubts, .. }: UpgradeVerdict) -> Self {
-        let causes = blockers.iter().filter(|blocker| blocker.follows_from.is_empty()).count();
-        let reason = match verdict {
-            Answer::Go => "GO. No check that ran stands in its way.".to_owned(),
-            Answer::Unknown => "UNKNOWN. No blocker was found in what could be read.".to_owned(),
-            Answer::NoGo => {
-                format!("NO-GO. Fix {} in this order:", count(causes.max(1), "problem"))
-            }
-        };
-        let blockers = blockers.iter().map(|blocker| {
-            let line = format!(
-                "{}: {}",
-                blocker.id,
-                name_list(blocker.subjects.iter().map(String::as_str))
-            );
-            match blocker.follows_from.iter().join(", ") {
-                causes if causes.is_empty() => line,
-                causes => format!("{line} (follows from {causes})"),
-            }
-        });
+#[derive(Serialize)]
+pub struct Stage {
+    pub kind: StageKind,
+    pub title: String,
+    /// The release that an upgrade leads to.
+    pub to: Option<Release>,
+    /// To fix before the stage's steps.
+    pub blockers: Vec<Problem>,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StageKind {
+    Repair,
+    Backup,
+    Upgrade,
+}
+
+#[derive(Serialize)]
+pub struct Problem {
+    /// It counts through all stages.
+    pub number: usize,
+    pub text: String,
+    #[serde(flatten)]
+    pub blocker: Blocker,
+}
+
+#[derive(Serialize)]
+pub struct Step {
+    pub text: String,
+    pub command: String,
+}
+
+fn step(text: impl Into<String>, command: impl Into<String>) -> Step {
+    Step { text: text.into(), command: command.into() }
+}
+
+impl UpgradePlan {
+    pub fn new(verdict: &UpgradeVerdict, commands: &Commands) -> Self {
+        let mut doubts = verdict.doubts.clone();
         if doubts.len() > MAX_DOUBTS {
             let rest = doubts.split_off(MAX_DOUBTS);
             doubts.push(format!("and {} more", rest.len()));
         }
         Self {
-            answer: verdict,
-            headline: format!("Upgrade to {to}: {reason}"),
-            blockers: blockers.collect(),
+            answer: verdict.verdict,
+            headline: format!("Upgrade to {}: {}", verdict.to, reason(verdict)),
+            stages: stages(verdict, commands),
             doubts_heading: "What was not read could hide a blocker:",
             doubts,
         }
     }
+}
+
+fn reason(verdict: &UpgradeVerdict) -> String {
+    let hops = match verdict.path.as_deref() {
+        Some(path @ [_, _, ..]) => {
+            format!(" It takes {} upgrades: {}.", path.len(), path.iter().join(", "))
+        }
+        _ => String::new(),
+    };
+    match (verdict.verdict, verdict.by_hop.len()) {
+        (Answer::Go, _) => "GO. No check that ran stands in its way.".to_owned(),
+        (Answer::Unknown, _) => "UNKNOWN. No blocker was found in what could be read.".to_owned(),
+        (Answer::NoGo, 0) => format!("NO-GO.{hops}"),
+        (Answer::NoGo, number) => {
+            format!("NO-GO.{hops} Fix {} in this order:", count(number, "problem"))
+        }
+    }
+}
+
+fn stages(verdict: &UpgradeVerdict, commands: &Commands) -> Vec<Stage> {
+    let problems = |hop: Option<Release>| {
+        let numbered = (1..).zip(&verdict.by_hop).filter(|(_, blocker)| blocker.hop == hop);
+        numbered
+            .map(|(number, it)| Problem { number, text: describe(it), blocker: it.clone() })
+            .collect_vec()
+    };
+    let stage = |kind, title: &str, blockers, steps| Stage {
+        kind,
+        title: title.to_owned(),
+        to: None,
+        blockers,
+        steps,
+    };
+    let mut stages = Vec::new();
+    if !problems(None).is_empty() {
+        stages.push(stage(StageKind::Repair, "Repair now", problems(None), Vec::new()));
+    }
+    let Some((running, path)) = verdict.from.zip(verdict.path.as_ref()) else { return stages };
+    // An update within one release has no stop on the way.
+    let stops = if path.is_empty() { vec![running] } else { path.clone() };
+    stages.push(stage(
+        StageKind::Backup,
+        "Back up, before each upgrade",
+        Vec::new(),
+        backup(running),
+    ));
+    for (position, (from, to)) in
+        [running].iter().chain(&stops).copied().tuple_windows().enumerate()
+    {
+        let title = if from == to {
+            format!("Update within {to}")
+        } else {
+            format!("Upgrade {from} to {to}")
+        };
+        let scan = commands.scan_after_upgrade(to.major());
+        let check = match stops.get(position + 1) {
+            Some(next) => {
+                step("Go on only when this says GO:", format!("{scan} --upgrade-to {next}"))
+            }
+            None => step("Check the result:", scan),
+        };
+        let steps = upgrade(to, commands).into_iter().chain([check]).collect();
+        stages.push(Stage {
+            to: Some(to),
+            ..stage(StageKind::Upgrade, &title, problems(Some(to)), steps)
+        });
+    }
+    stages
+}
+
+fn describe(blocker: &Blocker) -> String {
+    let line =
+        format!("{}: {}", blocker.id, name_list(blocker.subjects.iter().map(String::as_str)));
+    match blocker.follows_from.iter().join(", ") {
+        causes if causes.is_empty() => line,
+        causes => format!("{line} (follows from {causes})"),
+    }
+}
+
+fn backup(running: Release) -> Vec<Step> {
+    if running.major() > 3 {
+        let script = "/usr/local/bin/cluster-backup.sh /home/core/assets/backup";
+        return vec![step(
+            "Save etcd, and copy the files off the master:",
+            format!("oc debug node/MASTER -- chroot /host {script}"),
+        )];
+    }
+    vec![
+        step(
+            "On one etcd host, in a login shell:",
+            "etcdctl3 snapshot save /var/lib/etcd/before-upgrade.db",
+        ),
+        step(
+            "On each master and etcd host. Keep these files and a copy of the inventory off the cluster:",
+            "tar --ignore-failed-read -czf /root/before-upgrade.tgz /etc/origin /etc/etcd /etc/sysconfig",
+        ),
+    ]
+}
+
+fn upgrade(to: Release, commands: &Commands) -> Vec<Step> {
+    if to.major() > 3 {
+        return vec![
+            step(
+                "Choose the channel, and list the releases on offer:",
+                format!("oc adm upgrade channel stable-{to} && oc adm upgrade"),
+            ),
+            step("Start the update to one of them:", format!("oc adm upgrade --to={to}.Z")),
+        ];
+    }
+    let playbook = format!("{UPGRADE_PLAYBOOKS}/v3_{}/upgrade.yml", to.minor());
+    let text = format!(
+        "With openshift-ansible {to}, its repositories enabled, and {to} in the inventory's version variables:"
+    );
+    vec![step(text, format!("ansible-playbook {} {playbook}", commands.inventories()))]
 }

@@ -7,6 +7,7 @@ mod login;
 pub mod logs;
 mod must_gather;
 mod objects;
+mod progress;
 pub mod saved;
 mod site;
 pub mod snapshot;
@@ -15,6 +16,10 @@ mod survey;
 #[cfg(test)]
 pub use self::{hosts::certificates::read as read_certificates, survey::inventory_facts};
 pub use self::{
-    hosts::{read::read_units, reader::read_in_batches},
+    hosts::{
+        read::read_units,
+        reader::read_in_batches,
+        services::{Instance, http_status, read_instance},
+    },
     site::{Site, Sources},
 };

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use crate::model::{Cluster, Declaration, Intake, KINDS, Kind, Need, Node, Query, Scope};
 
 /// What the needs ask of the API. Every scan reads the nodes, because they name the hosts.
-pub fn queries_for(needs: &BTreeSet<Need>) -> Vec<Query> {
-    needs.iter().chain([&Node::NEED]).flat_map(|need| need.queries()).collect()
+pub fn queries_for(needs: &BTreeSet<Need>, major: u16) -> Vec<Query> {
+    needs.iter().chain([&Node::NEED]).flat_map(|need| need.queries_on(major)).collect()
 }
 
 /// Reads the queries, then what their objects refer to, until nothing is left to ask.

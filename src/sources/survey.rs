@@ -1,9 +1,12 @@
 //! One reading of all the live sources.
 
-use std::collections::BTreeSet;
+use std::{
+    collections::BTreeSet,
+    thread,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use itertools::Itertools;
 use jiff::Timestamp;
 
@@ -14,6 +17,7 @@ use super::{
         read::read_host,
         roster::{Listed, NAME_VARIABLES, list_nodes_without_reading, match_nodes, named_hosts},
     },
+    progress::Progress,
     read_in_batches,
     site::route_to,
 };
@@ -24,6 +28,10 @@ use crate::{
         Cluster, Fact, Facts, Host, NODE_GROUP_VARIABLE, Need, RELEASE_VARIABLES, Role, SourceState,
     },
 };
+
+/// How long a host is read again and again while one of its services is in the middle of a restart.
+const TIME_TO_SETTLE: Duration = Duration::from_secs(30);
+const SETTLING_PAUSE: Duration = Duration::from_secs(1);
 
 impl Site {
     /// Fails only on bad usage. A source that cannot be read is recorded as such in the facts.
@@ -112,26 +120,27 @@ impl Site {
             );
             return;
         }
-        let style = ProgressStyle::with_template("Reading hosts {bar:30} {pos}/{len}");
-        let progress = ProgressBar::new(hosts.len() as u64)
-            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-        // The lines of -v show the progress, and the bar would be drawn into them.
-        if tracing::enabled!(tracing::Level::INFO) {
-            progress.set_draw_target(ProgressDrawTarget::hidden());
-        }
-        facts.hosts_mut().extend(self.in_parallel(hosts, |listed| {
-            let host = self.read_one_host(listed, needs);
-            progress.inc(1);
-            host
+        facts.hosts_mut().extend(Progress::during(hosts.len(), |progress| {
+            self.in_parallel(hosts, |listed| {
+                progress.awaiting(&listed.host.name.clone(), || self.read_one_host(listed, needs))
+            })
         }));
-        progress.finish_and_clear();
     }
 
     fn read_one_host(&self, Listed { mut host, route }: Listed, needs: &BTreeSet<Need>) -> Host {
         let route = self.with_defaults(route);
         host.login = login_command(&route);
         let machine = self.open(&host.name, &route);
-        let host = match read_in_batches(&*machine, |reader| read_host(&host, needs, reader)) {
+        let started = Instant::now();
+        let read = loop {
+            match read_in_batches(&*machine, |reader| read_host(&host, needs, reader)) {
+                Ok(host) if host.is_settling() && started.elapsed() < TIME_TO_SETTLE => {
+                    thread::sleep(SETTLING_PAUSE);
+                }
+                read => break read,
+            }
+        };
+        let host = match read {
             Ok(host) => Host { state: SourceState::Read(route.address), ..host },
             Err(error) => Host { state: SourceState::Failed(format!("{error:#}")), ..host },
         };
@@ -175,6 +184,7 @@ impl Site {
                 match facts.api_disagreement() {
                     None => {
                         match_node_groups(facts);
+                        self.read_pod_logs(facts);
                         SourceState::Read(description)
                     }
                     Some(difference) => {

@@ -85,7 +85,6 @@ fn take_serial(runner: &Runner, host: &str) -> Result<u64> {
         &state_of(Some(&content)),
         serial::format(serial).into_bytes(),
         PUBLIC_MODE,
-        None,
     )?;
     Ok(serial)
 }

@@ -20,6 +20,7 @@ mod wait;
 
 use anyhow::Result;
 
+pub use self::restart::NotRestarted;
 use super::{
     StopRequest,
     places::{Places, Staged},

@@ -7,9 +7,9 @@ use super::{DirectStep, Peers};
 use crate::{
     access::Request,
     apply::{StopRequest, places::Places, runner::Runner},
-    model::NODE_UNITS,
+    model::{CONTROLLER_UNITS, Component, Fact, NODE_UNITS, RunState},
     plan::{Endpoint, Restart, Service},
-    sources::{read_in_batches, read_units},
+    sources::{Instance, http_status, read_in_batches, read_instance, read_units},
 };
 
 impl DirectStep for Restart {
@@ -18,12 +18,76 @@ impl DirectStep for Restart {
     }
 
     fn run(&self, runner: &Runner, _: &StopRequest) -> Result<()> {
+        let Self { host, service } = self;
+        let Some((component, unit)) = needs_proof(service) else {
+            runner.mark_changed();
+            return runner.places.restart(host, service);
+        };
+        let look = || runner.places.instance(host, component, unit);
+        let old = look()?.pid;
         runner.mark_changed();
-        runner.places.restart(&self.host, &self.service)
+        runner.places.restart(host, service)?;
+
+        // A signal must not leave the restart unproven.
+        let never = &StopRequest::default();
+        let goal = format!("{service} has a new process");
+        if let Some(pid) = old {
+            let mut has_stayed = false;
+            let ended = runner.poll(&goal, runner.timeout_for(true), never, || {
+                let now = look();
+                has_stayed = now.as_ref().is_ok_and(|it| it.pid == old);
+                ensure!(!has_stayed, "the old one still runs");
+                now
+            });
+            ensure!(
+                !has_stayed,
+                NotRestarted { host: host.clone(), service: service.to_string(), pid }
+            );
+            ended?;
+        }
+        runner.poll(&goal, runner.timeout_for(false), never, || {
+            let new = look()?;
+            ensure!(new.state == RunState::Running, "it is not running; see its log on {host}");
+            ensure!(!new.may_yet_crash, "it has only just started");
+            Ok(())
+        })
+    }
+}
+
+/// `master-restart` exits 0 if it finds no pod, as when it was installed for another runtime.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "`master-restart` did not restart {service} on {host}: process {pid} still runs. Check that the script is the one for this master's container runtime"
+)]
+pub struct NotRestarted {
+    host: String,
+    service: String,
+    pid: u32,
+}
+
+/// The component and its unit, where the command's success does not show that a new process runs.
+/// An API server's or a kubelet's unit tells systemd when it has started.
+fn needs_proof(service: &Service) -> Option<(Component, Option<&str>)> {
+    match service {
+        Service::StaticPod(name) => Some((Component::of_static_pod(name)?, None)),
+        Service::Unit(unit) if CONTROLLER_UNITS.contains(&unit.as_str()) => {
+            Some((Component::Controllers, Some(unit)))
+        }
+        Service::Api { runs_as, .. } => needs_proof(runs_as),
+        Service::Unit(_) | Service::Bootstrapping(_) | Service::Pod(_) => None,
     }
 }
 
 impl Places<'_> {
+    fn instance(&self, host: &str, component: Component, unit: Option<&str>) -> Result<Instance> {
+        let read = |reader: &_| read_instance(reader, component, unit);
+        match read_in_batches(&*self.site.machine(host)?, read)? {
+            Fact::Known(instance) => Ok(instance),
+            Fact::Unknown(reason) => bail!("the processes of {host} could not be read: {reason}"),
+            Fact::Absent | Fact::NotCollected => bail!("{host} did not list its processes"),
+        }
+    }
+
     fn guard_restart(&self, host: &str, service: &Service, needed: Peers) -> Result<()> {
         match service {
             // These have no precondition: systemd or the pod's controller starts them again.
@@ -37,6 +101,10 @@ impl Places<'_> {
                     kubelet_runs,
                     "the node service on {host} is not running, so a stopped {component} pod would stay down; start it first"
                 );
+                // Without this list, the restart could not be proven.
+                if let Some((component, unit)) = needs_proof(service) {
+                    self.instance(host, component, unit)?;
+                }
             }
             Service::Api { runs_as, own, peers } => {
                 self.guard_restart(host, runs_as, needed)?;
@@ -93,10 +161,7 @@ impl Places<'_> {
         };
         let [health, readiness] =
             self.site.machine(&endpoint.host)?.ask([get("/healthz"), get("/healthz/ready")])?;
-        let status = |response: String| {
-            response.split_whitespace().nth(1).and_then(|code| code.parse::<u16>().ok())
-        };
-        match (status(health.text()?), status(readiness.text()?)) {
+        match (http_status(&health.text()?), http_status(&readiness.text()?)) {
             (Some(200), Some(200..500)) => Ok(()),
             (Some(200), _) => bail!("its API is not ready yet"),
             (Some(code), _) => bail!("its /healthz answers {code}"),

@@ -45,6 +45,9 @@ impl World {
             {
                 Ok(json!({ "items": self.pods(path) }))
             }
+            ("GET", _) if path.contains("/v1beta1/") && !path.contains("/extensions/") => {
+                Err(ApiError::NotFound)
+            }
             ("GET", _) if url.contains('?') => {
                 let items = self
                     .objects
@@ -153,8 +156,10 @@ impl World {
             .into_iter()
             .find(|daemon| path.contains(daemon.namespace()));
         let Some(daemon) = daemon else { return Vec::new() };
-        let status =
-            json!({ "containerStatuses": [{ "ready": true, "state": { "running": {} } }] });
+        let status = json!({
+            "conditions": [{ "type": "Ready", "status": "True" }],
+            "containerStatuses": [{ "ready": true, "state": { "running": {} } }],
+        });
         let pod = |node| json!({ "metadata": { "name": format!("on-{node}") }, "spec": { "nodeName": node }, "status": status });
         NODES.into_iter().filter(|node| self.runs(daemon, node)).map(pod).collect()
     }

@@ -32,7 +32,7 @@ use crate::{
         assess,
     },
     formats::inventory::Connection,
-    journal::{Journal, Summary},
+    journal::{History, Journal, Summary},
     plan::{Preview, Step},
     sources::{Site, Sources},
 };
@@ -58,9 +58,10 @@ pub enum Fault {
 
 #[derive(Default)]
 pub struct State {
-    world: World,
+    pub world: World,
     fault: Fault,
     stop: StopRequest,
+    pub breaks_locks: bool,
     pub changes: usize,
     pub steps: usize,
     pub moments: Vec<Moment>,
@@ -174,7 +175,7 @@ impl Bench {
             state_dir: self.folder.path().join("state"),
             batch: 2,
             timeout: Duration::from_millis(if is_hopeless { 30 } else { 10_000 }),
-            break_lock: false,
+            break_lock: state.breaks_locks,
             stop: state.stop.clone(),
         }
     }
@@ -215,14 +216,20 @@ impl Bench {
     }
 
     /// `None` if there is no journal.
-    pub fn take_up(&self, command: fn(Context, Journal) -> Summary) -> Option<Summary> {
+    pub fn take_up<T>(&self, command: impl FnOnce(Context, Journal) -> T) -> Option<T> {
         let (site, settings) = (self.site(), self.settings());
         let run = Journal::list(&settings.state_dir).unwrap().pop()?;
-        let journal = Journal::open(&settings.state_dir, Some(&run)).unwrap();
+        let journal = Journal::open(&settings.state_dir, &run).unwrap();
         Some(command(
             Context { site: &site, catalog: &self.catalog, settings: &settings, prompter: self },
             journal,
         ))
+    }
+
+    /// What `runs` shows of the latest run.
+    pub fn record(&self) -> Option<History> {
+        let state_dir = self.settings().state_dir;
+        Some(Journal::read(&state_dir, &Journal::list(&state_dir).unwrap().pop()?).unwrap())
     }
 
     fn mark_boundary(&self) {
@@ -246,8 +253,9 @@ impl Bench {
     }
 }
 
-fn only(id: &str) -> Selection {
-    Selection { only: vec![id.to_owned()], ..Selection::default() }
+/// Several ids are separated by commas, as in `--only`.
+fn only(ids: &str) -> Selection {
+    Selection { only: ids.split(',').map(str::to_owned).collect(), ..Selection::default() }
 }
 
 impl Connector for Bench {

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::model::{
     BOOTSTRAP_ACCOUNT, BOOTSTRAP_NAMESPACE, BootstrapToken, CertificateSecret, Kind, MASTER_CONFIG,
-    NODE_CONFIG, Release, Service, beside,
+    NODE_CONFIG, Namespace, Release, Service, beside,
 };
 
 #[test]
@@ -25,6 +25,7 @@ fn cluster_certs_expired() {
         master.start("origin-master-controllers");
         let login = CA.kubeconfig(&CA.issue("system:node:n2", -1));
         world.host("n2").write(&beside(NODE_CONFIG, "system:node:n2.kubeconfig"), &login);
+        world.host("n2").start("origin-node");
     });
     survives_everything("cluster-certs-expired", None, &moment);
 }
@@ -35,6 +36,7 @@ fn cert_expiry_gate() {
         world.next_release = Some(Release::new(3, 11));
         let login = CA.kubeconfig(&CA.issue("system:node:n2", 100));
         world.host("n2").write(&beside(NODE_CONFIG, "system:node:n2.kubeconfig"), &login);
+        world.host("n2").start("origin-node");
     });
     survives_everything("cert-expiry-gate", None, &moment);
 }
@@ -68,6 +70,7 @@ fn service_serving_cert_stale() {
                 "data": { "tls.crt": BASE64_STANDARD.encode(CA.issue("web", days).certificate) },
             })
         };
+        world.add(&Namespace::named(namespace), json!({}));
         world.add(&object, secret(-1));
         world.regenerated.insert(object.path(), secret(99));
         let annotations = json!({ format!("{prefix}/serving-cert-secret-name"): "tls" });

@@ -11,7 +11,7 @@ use super::{
     world::{API_UNIT, CA, World},
 };
 use crate::{
-    access::{Digest, Reply, Request},
+    access::{Digest, Probe, Reply, Request},
     formats::pki::Bundle,
     model::HOSTS_FILE,
 };
@@ -41,8 +41,20 @@ impl World {
         match request {
             Request::File(path) => return host.files.get(path).map_or(Reply::Absent, output),
             Request::Exists(path) if host.files.keys().any(|file| is_at_or_below(file, path)) => {}
-            Request::Exists(_) | Request::Modified(_) | Request::OpenshiftVersion => {
-                return Reply::Absent;
+            Request::Exists(_) | Request::OpenshiftVersion => return Reply::Absent,
+            Request::Modified(path) => return output(host.time_of(path).as_second().to_string()),
+            Request::Probe(Probe::ChangeTimes(paths)) => {
+                let existing = paths.iter().filter(|path| host.files.contains_key(*path));
+                let line = |path: &String| format!("{} {path}\n", host.time_of(path).as_second());
+                return output(existing.map(line).join(""));
+            }
+            Request::Probe(Probe::EtcdHealth { .. }) => return output(r#"{"health": "true"}"#),
+            Request::Probe(Probe::ServedCertificate(_)) => {
+                return output(host.logins.get(API_UNIT).cloned().unwrap_or_default());
+            }
+            // This is a scan's. Only a guard or a wait finds a starting API down.
+            Request::HttpsGet { path, .. } if path.contains('?') => {
+                return output("HTTP/1.0 200 OK");
             }
             Request::List(pattern) => {
                 let pattern = glob(pattern, "");
@@ -76,7 +88,12 @@ impl World {
                 let show = |unit: &String| {
                     let has_failed = host.has_failed(unit.trim_end_matches(".service"));
                     let activity = if has_failed { "failed" } else { "active" };
-                    format!("LoadState={}\nActiveState={activity}", state(unit))
+                    let start =
+                        host.time_of(unit.trim_end_matches(".service")).strftime("%a %F %T UTC");
+                    format!(
+                        "LoadState={}\nActiveState={activity}\nExecMainStartTimestamp={start}",
+                        state(unit)
+                    )
                 };
                 return output(units.iter().map(show).join("\n\n"));
             }
@@ -98,12 +115,21 @@ impl World {
                 return output(if is_misdirected { "Connection refused" } else { "open" });
             }
             Request::WaitForLock { .. } => {}
-            Request::Replace { path, before, backup, content, .. } if digest(path) == *before => {
+            Request::Replace { path, before, backup, time_of, content, .. }
+                if digest(path) == *before =>
+            {
                 let has_expired = |it: Bundle| it.first().not_after < jiff::Timestamp::now();
                 assert!(!Bundle::parse(content).is_ok_and(has_expired), "{path} was rolled back");
                 let old =
                     host.files.insert(path.clone(), String::from_utf8(content.clone()).unwrap());
                 host.files.extend(backup.clone().zip(old));
+                let time = |path: &String| host.times.get(path).copied().unwrap_or_default();
+                let kept = [
+                    backup.clone().map(|it| (it, time(path))),
+                    time_of.as_ref().map(|it| (path.clone(), time(it))),
+                ];
+                host.touch(path);
+                host.times.extend(kept.into_iter().flatten());
             }
             Request::Remove { path, before, .. } if digest(path).as_ref() == Some(before) => {
                 drop(host.files.remove(path))

@@ -3,13 +3,13 @@ use std::collections::BTreeMap;
 use super::{
     bench::{Bench, Fault, Moment},
     unreadable::{is_fixed_only_with_proof, is_never_hidden},
-    world::{API_UNIT, MASTERS, World},
+    world::{API_UNIT, Host, MASTERS, World},
 };
 use crate::{
-    apply::{self},
+    apply::{self, UndoOptions},
     engine::PlanOptions,
     formats::pki::serial,
-    journal::{Journal, Summary},
+    journal::{Journal, RunStatus, Summary},
     model::{CA_SERIAL, MASTER_CONFIG},
 };
 
@@ -60,6 +60,19 @@ struct Matrix {
     bench: Bench,
     original: Description,
     fixed: Description,
+    /// Knows only the check for services on old files. `None` if the fix restarts nothing.
+    scanner: Option<Bench>,
+}
+
+pub const FILES_NOT_LOADED: &str = "service-files-not-loaded";
+
+pub fn undo(context: apply::Context, journal: Journal) -> Summary {
+    apply::undo(context, journal, &UndoOptions::default())
+}
+
+/// A renewal, an approval or a restart alone leaves nothing that `undo` could restore.
+fn has_nothing_to_undo(summary: &Summary) -> bool {
+    summary.refusal.as_ref().is_some_and(|it| it.contains("nothing that can be undone"))
 }
 
 /// Kills, cuts and signals the fix at every boundary. From each, `resume` must reach the state of an
@@ -83,7 +96,11 @@ pub fn survives_everything(id: &str, choice: Option<(&str, &str)>, broken: &Mome
         (state.changes, state.steps)
     };
     let bench = bench.knowing_only(id);
-    let matrix = Matrix { bench, original: broken.description(), fixed: done.description() };
+    let restarts =
+        summary.fixes.iter().filter_map(|fix| fix.plan.as_ref()).any(|it| !it.restarts.is_empty());
+    let scanner = restarts.then(|| bench.clone().knowing_only(FILES_NOT_LOADED));
+    let matrix =
+        Matrix { bench, original: broken.description(), fixed: done.description(), scanner };
     let bench = &matrix.bench;
     is_never_hidden(bench, broken);
     is_fixed_only_with_proof(bench, id, &options(), broken);
@@ -102,12 +119,13 @@ pub fn survives_everything(id: &str, choice: Option<(&str, &str)>, broken: &Mome
     }
 
     bench.go_to(&done, Fault::KeepMoments);
-    assert!(bench.take_up(apply::undo).unwrap().is_success());
+    let undone = bench.take_up(undo).unwrap();
+    assert_eq!(undone.is_success(), summary.can_be_undone, "{undone:#?}");
     let kills = std::mem::take(&mut bench.state().moments);
     for (number, moment) in kills.iter().enumerate() {
         matrix.reaches(
             &matrix.original,
-            apply::undo,
+            undo,
             moment,
             &format!("undo, killed at boundary {number}"),
         );
@@ -125,8 +143,10 @@ impl Matrix {
                 "{journal}"
             );
         }
+        self.bench.go_to(moment, Fault::None);
+        self.scan_and_record_agree_with(moment, cause);
         self.reaches(&self.fixed, apply::resume, moment, &format!("resume after {cause}"));
-        self.reaches(&self.original, apply::undo, moment, &format!("undo after {cause}"));
+        self.reaches(&self.original, undo, moment, &format!("undo after {cause}"));
     }
 
     fn reaches(
@@ -138,39 +158,80 @@ impl Matrix {
     ) {
         self.bench.go_to(moment, Fault::None);
         let summary = self.bench.take_up(command);
+        let end = self.bench.now();
+        self.scan_and_record_agree_with(&end, case);
+        if summary.as_ref().is_some_and(has_nothing_to_undo) {
+            return assert_eq!(end.settings(), moment.settings(), "{case}");
+        }
         assert!(summary.as_ref().is_none_or(Summary::is_success), "{case}: {summary:#?}");
         // A run that leaves no journal must have left nothing else.
         let wanted = if summary.is_some() { wanted } else { &self.original };
-        let end = self.bench.now();
         let actual = end.description();
         let keys =
             actual.keys().chain(wanted.keys()).filter(|key| actual.get(*key) != wanted.get(*key));
-        // No undo takes an approval back.
-        let is_final = |key: &&String| wanted == &self.original && key.contains("signingrequests/");
-        let keys = keys.filter(|key| !is_final(key));
         let differences: Vec<_> = keys.map(|key| (key, actual.get(key), wanted.get(key))).collect();
         assert!(differences.is_empty(), "{case}: {differences:#?}");
         assert!(end.last_serial() >= moment.last_serial(), "{case}: the serial went back");
     }
 
-    fn has_told_the_truth(&self, summary: &Summary, moment: &Moment, fault: Fault) {
+    /// The masters on which NodeRestriction is off, although it is on before the fix and after it.
+    fn left_open(&self, moment: &Moment) -> Vec<&'static str> {
         let is_temporary = |master: &&str| {
-            [&self.original, &self.fixed]
-                .iter()
-                .all(|state| !state[&format!("{master}:{MASTER_CONFIG}")].contains("disable: true"))
+            let states = [&self.original, &self.fixed].into_iter();
+            let mut settings = states.flat_map(|state| {
+                [MASTER_CONFIG, API_UNIT].map(|it| &state[&format!("{master}:{it}")])
+            });
+            settings.all(|setting| !setting.contains("disable: true"))
         };
-        for master in MASTERS
-            .into_iter()
-            .filter(is_temporary)
-            .filter(|master| moment.has_admission_off(master))
-        {
+        MASTERS.into_iter().filter(is_temporary).filter(|it| moment.has_admission_off(it)).collect()
+    }
+
+    /// The bench must be at `moment`. The scan reads no journal.
+    fn scan_and_record_agree_with(&self, moment: &Moment, case: &str) {
+        if let Some(scanner) = &self.scanner {
+            let findings = scanner.findings(FILES_NOT_LOADED);
+            for (name, _) in moment.world.hosts.iter().filter(|(_, it)| it.runs_on_old_files()) {
+                assert!(
+                    findings.iter().any(|it| it.subject == *name),
+                    "{case}: the scan misses {name}"
+                );
+            }
+            let is_at_rest = [&self.original, &self.fixed].contains(&&moment.description());
+            let is_loaded = !moment.world.hosts.values().any(Host::runs_on_old_files);
+            assert!(!(is_at_rest && is_loaded) || findings.is_empty(), "{case}: {findings:#?}");
+        }
+        let Some(record) = self.bench.record() else { return };
+        let loosened = record.loosened();
+        for master in self.left_open(moment) {
+            assert!(
+                loosened.iter().any(|it| it == master),
+                "{case}: `runs` hides that {master} is open"
+            );
+        }
+        match record.status {
+            RunStatus::Done => assert_eq!(moment.settings(), self.fixed, "{case}: listed as done"),
+            RunStatus::Undone => {
+                assert_eq!(moment.settings(), self.original, "{case}: listed as undone")
+            }
+            RunStatus::Unfinished | RunStatus::PartlyUndone => return,
+        }
+        assert_eq!(loosened, [""; 0], "{case}");
+    }
+
+    fn has_told_the_truth(&self, summary: &Summary, moment: &Moment, fault: Fault) {
+        for master in self.left_open(moment) {
             assert!(
                 summary.loosened.iter().any(|name| name == master) && !summary.is_success(),
                 "{fault:?} left {master} open in silence: {summary:#?}"
             );
         }
         if let Fault::Signal(_) = fault {
-            for host in MASTERS.map(|master| &moment.world.hosts[master]) {
+            let was_loaded = |master: &&str| {
+                let [loaded, file] =
+                    [API_UNIT, MASTER_CONFIG].map(|it| &self.original[&format!("{master}:{it}")]);
+                loaded == file
+            };
+            for host in MASTERS.into_iter().filter(was_loaded).map(|it| &moment.world.hosts[it]) {
                 assert_eq!(
                     host.units[API_UNIT], host.files[MASTER_CONFIG],
                     "{fault:?} left a config that is not the one in effect"

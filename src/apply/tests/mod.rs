@@ -13,6 +13,7 @@ mod platform_scenarios;
 mod scenarios;
 mod stored;
 mod system;
+mod undo;
 mod unreadable;
 mod verdict_scenarios;
 mod world;

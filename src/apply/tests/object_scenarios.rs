@@ -12,7 +12,9 @@ use super::{
 };
 use crate::{
     formats::pki::testing::signing_request,
-    model::{Budget, Kind, Node, Pod, SigningRequest, UnavailableApi, ValidatingWebhooks},
+    model::{
+        Budget, Kind, Namespace, Node, Pod, SigningRequest, UnavailableApi, ValidatingWebhooks,
+    },
 };
 
 #[test]
@@ -34,7 +36,8 @@ fn node_csr_pending() {
     survives_everything("node-csr-pending", None, &moment);
 }
 
-fn add_a_strict_budget(world: &mut World) {
+pub fn add_a_strict_budget(world: &mut World) {
+    world.add(&Namespace::named(APPLICATION), json!({}));
     let spec = json!({ "minAvailable": 2, "selector": {} });
     world.add(&Budget::named_in(APPLICATION, "web"), json!({ "spec": spec }));
     world.add(&Pod::named_in(APPLICATION, "web-1"), json!({ "spec": { "nodeName": "n1" } }));

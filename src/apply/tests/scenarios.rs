@@ -9,7 +9,7 @@ use super::{
 };
 use crate::model::{
     CALICO_NETWORK_MANAGER_FILE, Daemon, GENERATED_CONFIGS, HOSTS_FILE, Kind, MASTER_CONFIG,
-    NAMESPACE_SELECTOR, Node,
+    NAMESPACE_SELECTOR, NODE_CONFIG, Node,
 };
 
 pub fn broken(damage: impl FnOnce(&mut Moment)) -> Moment {
@@ -154,4 +154,25 @@ fn uppercase_hostname() {
             .insert("host_vars/N3/names.yml".into(), "openshift_public_hostname: Web\n".into());
     });
     survives_everything("uppercase-hostname", None, &moment);
+}
+
+#[test]
+fn service_files_not_loaded() {
+    let moment = broken(|Moment { world, .. }| {
+        let master = world.host("m2");
+        master.write(MASTER_CONFIG, &format!("{}# later\n", master.files[MASTER_CONFIG]));
+        master.touch(MASTER_CONFIG);
+        world.host("n1").touch(NODE_CONFIG);
+    });
+    survives_everything("service-files-not-loaded", None, &moment);
+}
+
+#[test]
+fn leftover_node_kubeconfig() {
+    let moment = broken(|Moment { world, .. }| {
+        world.objects.insert("/version".into(), json!({ "gitVersion": "v1.9.1" }));
+        world.next_release = "3.10".parse().ok();
+        world.host("n2").add_kubeconfig("N2");
+    });
+    survives_everything("leftover-node-kubeconfig", None, &moment);
 }

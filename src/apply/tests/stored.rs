@@ -19,7 +19,17 @@ use crate::{
 };
 
 /// The release that wrote format 1 did not have these.
-const LATER_CHECKS: &[&str] = &["machine-failed"];
+const LATER_CHECKS: &[&str] = &[
+    "container-runtime-down",
+    "control-plane-down",
+    "etcd-unhealthy",
+    "kubelet-down",
+    "leftover-node-kubeconfig",
+    "machine-failed",
+    "node-not-ready",
+    "platform-pod-failing",
+    "service-files-not-loaded",
+];
 
 fn format_1() -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "tests/stored/format-1"].iter().collect()
@@ -233,7 +243,7 @@ fn a_journal_of_a_newer_format_is_refused_by_name() {
     let state = tempfile::tempdir().unwrap();
     fs::create_dir(state.path().join("runs")).unwrap();
     fs::write(state.path().join("runs/a.jsonl"), "{\"ocp_fix_journal\": 99}\n").unwrap();
-    let error = Journal::open(state.path(), None).err().unwrap();
+    let error = Journal::open(state.path(), "a").err().unwrap();
     assert!(
         format!("{error:#}")
             .ends_with("it has format 99, and this ocp-fix reads up to 1; use a newer ocp-fix"),

@@ -115,6 +115,7 @@ pub fn raises_doubt_and_no_alarm(bench: &Bench, healthy: &Moment, harmless: &[&s
     let ((whole, verdict), reads) = undisturbed(bench, healthy, || bench.scan());
     assert_eq!(verdict.unwrap().verdict, Answer::Go, "{whole:#?}");
 
+    let mut wrong_goes = Vec::new();
     for failing in failures(&reads, Onset::Start) {
         bench.go_to_with(healthy, &failing);
         let (part, verdict) = bench.scan();
@@ -127,9 +128,9 @@ pub fn raises_doubt_and_no_alarm(bench: &Bench, healthy: &Moment, harmless: &[&s
             Read::Host(_) => true,
             Read::OnHosts(_) => false,
         };
-        assert!(
-            !must_matter || verdict.unwrap().verdict == Answer::Unknown,
-            "{failing:?} gives go"
-        );
+        if must_matter && verdict.unwrap().verdict != Answer::Unknown {
+            wrong_goes.push(failing.read);
+        }
     }
+    assert_eq!(wrong_goes, []);
 }

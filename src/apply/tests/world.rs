@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::system::DANGLING_LINK;
@@ -65,13 +66,18 @@ projectConfig:
 servingInfo:
   bindAddress: 0.0.0.0:8443
 ";
-const GROUP_CONFIG: &str = "kind: NodeConfig\nkubeletArguments:\n  node-labels: [role=app]\nproxyArguments: {cluster-cidr: [10.128.0.0/14]}\n";
+pub const GROUP_CONFIG: &str = "kind: NodeConfig\nkubeletArguments:\n  node-labels: [role=app]\nproxyArguments: {cluster-cidr: [10.128.0.0/14]}\n";
 
 #[derive(Clone, Default)]
 pub struct Host {
     pub files: BTreeMap<String, String>,
     /// Each unit, with what it read when it last started.
     pub units: BTreeMap<String, String>,
+    /// When a run last wrote each file, and when each unit last started, in ticks of the host's clock.
+    pub times: BTreeMap<String, i64>,
+    pub ticks: i64,
+    /// By unit, the certificate or kubeconfig that it read when it last started.
+    pub logins: BTreeMap<String, String>,
     /// Its API was restarted, and is down until a probe has found it so.
     pub is_starting: bool,
     pub sync_pod_is_stuck: bool,
@@ -123,17 +129,42 @@ impl Host {
         self.start("origin-node");
     }
 
-    pub fn start(&mut self, unit: &str) {
-        let loaded = match unit {
+    pub fn touch(&mut self, path_or_unit: &str) {
+        self.ticks += 2;
+        self.times.insert(path_or_unit.to_owned(), self.ticks);
+    }
+
+    /// Long before the real time, so that nothing is still settling.
+    pub fn time_of(&self, path_or_unit: &str) -> Timestamp {
+        let ticks = self.times.get(path_or_unit).copied().unwrap_or_default();
+        Timestamp::from_second(1_600_000_000 + ticks).unwrap()
+    }
+
+    fn login_of(&self, unit: &str) -> Option<String> {
+        let name = match unit {
             "origin-node" => {
                 let config = yaml::parse(&self.files[NODE_CONFIG]).unwrap();
-                certified_name(
-                    &self.files[&beside(
-                        NODE_CONFIG,
-                        config.at(&["masterKubeConfig"]).unwrap().as_str().unwrap(),
-                    )],
-                )
+                beside(NODE_CONFIG, config.at(&["masterKubeConfig"])?.as_str()?)
             }
+            API_UNIT => beside(MASTER_CONFIG, "api.crt"),
+            _ => return None,
+        };
+        self.files.get(&name).cloned()
+    }
+
+    /// Whether a restart of the API, the kubelet or Docker would change what it runs on.
+    pub fn runs_on_old_files(&self) -> bool {
+        let mut restarted = self.clone();
+        let units = [API_UNIT, "origin-node", "docker"].into_iter();
+        units.filter(|unit| self.units.contains_key(*unit)).for_each(|unit| restarted.start(unit));
+        (&restarted.units, &restarted.logins) != (&self.units, &self.logins)
+    }
+
+    pub fn start(&mut self, unit: &str) {
+        self.touch(unit);
+        self.logins.extend(self.login_of(unit).map(|login| (unit.to_owned(), login)));
+        let loaded = match unit {
+            "origin-node" => certified_name(&self.logins[unit]),
             "NetworkManager" => {
                 self.files.get(CALICO_NETWORK_MANAGER_FILE).cloned().unwrap_or_default()
                     + &self.start_system_service(unit)

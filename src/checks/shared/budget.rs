@@ -131,8 +131,16 @@ fn relax(budget: &Budget, pods: &[&Pod], cx: Cx) -> Result<Vec<Step>> {
         "Until `undo`, a drain may evict one pod of {object} at a time."
     ));
     let field = |path: [&str; 2]| ObjectField::new(object.clone(), path);
+    // A mark of an earlier run has the value that the owner set.
+    let old = budget.limit.as_ref().map(|old| format!(" from {}", json!(old))).unwrap_or_default();
+    let mark = budget
+        .reminder
+        .iter()
+        .cloned()
+        .chain([format!("{key} is relaxed{old} to {value}")])
+        .join("; ");
     Ok(vec![
-        Action::annotate(object.clone(), REMINDER, &format!("{key} is relaxed to {value}")).into(),
+        Action::annotate(object.clone(), REMINDER, &mark).into(),
         Action::set(field(["spec", key]), json!(value)).with([impact]),
         Condition::Reported(field(["status", "disruptionsAllowed"])).into(),
     ])

@@ -4,6 +4,8 @@ mod aggregated_api;
 mod budget;
 mod csr_pending;
 mod disk_pressure;
+mod node_not_ready;
+mod platform_pod;
 mod policy_relaxed;
 #[cfg(test)]
 mod tests;
@@ -19,7 +21,9 @@ pub const CHECKS: Registry = &[
     ("dead-admission-webhook", &webhook::DeadAdmissionWebhook),
     ("node-csr-pending", &csr_pending::NodeCsrPending),
     ("node-disk-pressure", &disk_pressure::NodeDiskPressure),
+    ("node-not-ready", &node_not_ready::NodeNotReady),
     ("pdb-blocks-drain", &budget::PdbBlocksDrain),
+    ("platform-pod-failing", &platform_pod::PlatformPodFailing),
     ("policy-set-aside", &policy_relaxed::PolicyRelaxed),
     ("upgrade-path-unsupported", &upgrade_path::UpgradePathUnsupported),
 ];

@@ -19,7 +19,8 @@ impl Check for PolicyRelaxed {
             Finding::new(subject, "a fix has relaxed it, and has not been undone")
                 .with([Evidence::new(marked, format!("{REMINDER}: {reminder}"))])
                 .advising(format!(
-                    "Once the work is over, find the run with `{Program} runs` and undo it."
+                    "Once the work is over, find the run with `{Program} runs` and undo it. Without its \
+                     journal, restore the old value that the mark or the copy holds, and remove that."
                 ))
         };
         let budgets = cx.seen::<Budget>().map(|it| (&it.object, &it.reminder));

@@ -16,7 +16,8 @@ impl Check for UpgradePathUnsupported {
         let Some((running, target)) = cx.release().zip(cx.upgrade_to()) else {
             return Ok(Vec::new());
         };
-        let (summary, advice) = match running.path_to(target).as_deref() {
+        let path = running.path_to(target);
+        let (summary, advice) = match path.as_deref() {
             Some([] | [_]) => return Ok(Vec::new()),
             Some(stops @ [next, ..]) => (
                 format!("{running} cannot go straight to {target}"),
@@ -35,6 +36,7 @@ impl Check for UpgradePathUnsupported {
             ),
         };
         let evidence = Evidence::new("--upgrade-to", format!("{target}, with {running} running"));
-        Ok(vec![Finding::new("cluster", summary).with([evidence]).advising(advice)])
+        let finding = Finding::new("cluster", summary).with([evidence]).advising(advice);
+        Ok(vec![Finding { is_about_the_path: path.is_some(), ..finding }])
     }
 }

@@ -122,10 +122,7 @@ pub fn restart_controllers(master: &Host) -> Option<Action> {
 
 fn service(master: &Host, units: &[&'static str], component: &str) -> Option<Service> {
     let is_static_pod = master.master_config.known()?.runs_as_static_pod;
-    match master.unit_among(units) {
-        Some((name, unit)) if unit.running || !is_static_pod => {
-            Some(Service::Unit(name.to_owned()))
-        }
-        _ => is_static_pod.then(|| Service::StaticPod(component.to_owned())),
-    }
+    let unit = master.control_plane_unit(units, is_static_pod);
+    let unit = unit.map(|(name, _)| Service::Unit(name.to_owned()));
+    unit.or_else(|| is_static_pod.then(|| Service::StaticPod(component.to_owned())))
 }

@@ -10,6 +10,7 @@ mod inventory;
 mod network;
 mod node_identity;
 mod on_hosts;
+mod running;
 mod runtime;
 mod sync;
 mod upgrade_unfinished;
@@ -26,6 +27,7 @@ pub const AREAS: &[Registry] = &[
     inventory::CHECKS,
     network::CHECKS,
     node_identity::CHECKS,
+    running::CHECKS,
     runtime::CHECKS,
     sync::CHECKS,
     &[("upgrade-unfinished", &upgrade_unfinished::UpgradeUnfinished)],

@@ -2,7 +2,7 @@
 
 use k8s_openapi::{
     api::policy::v1::{PodDisruptionBudget, PodDisruptionBudgetSpec, PodDisruptionBudgetStatus},
-    apimachinery::pkg::apis::meta::v1::LabelSelector,
+    apimachinery::pkg::{apis::meta::v1::LabelSelector, util::intstr::IntOrString},
 };
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +19,9 @@ pub struct Budget {
     pub selector: Option<LabelSelector>,
     /// Whether it is written with `maxUnavailable` instead of `minAvailable`.
     pub limits_unavailable: bool,
+    /// The value of that field.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<IntOrString>,
     pub expected: i32,
     pub healthy: i32,
     pub allowed: i32,
@@ -61,6 +64,7 @@ impl Kind for Budget {
             object,
             selector: spec.selector,
             limits_unavailable: spec.max_unavailable.is_some(),
+            limit: spec.max_unavailable.or(spec.min_available),
             expected: status.expected_pods,
             healthy: status.current_healthy,
             allowed: status.disruptions_allowed,

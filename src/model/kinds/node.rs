@@ -38,6 +38,9 @@ pub struct Node {
     pub heartbeat: Option<Timestamp>,
     /// When it last turned Ready or NotReady.
     pub changed_at: Option<Timestamp>,
+    /// What its `Ready` condition says, if it is not Ready.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub not_ready_message: Option<String>,
     /// Known if its kubelet is one of OpenShift 3's own builds.
     pub running_release: Option<Release>,
     pub runtime: Option<Runtime>,
@@ -176,6 +179,9 @@ impl Kind for Node {
             silent: ready.is_none_or(|it| it.status == "Unknown"),
             heartbeat: ready.and_then(|it| timestamp(&it.last_heartbeat_time)),
             changed_at: ready.and_then(changed_at),
+            not_ready_message: (ready.filter(|it| it.status != "True"))
+                .and_then(|it| it.message.as_deref())
+                .map(quotable),
             running_release: Release::of_build(&info.kubelet_version),
             runtime: match info.container_runtime_version.split_once("://") {
                 Some(("docker", _)) => Some(Runtime::Docker),

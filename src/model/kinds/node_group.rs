@@ -44,6 +44,16 @@ impl NodeGroup {
             .iter()
             .any(|it| hex::encode(hash.clone().chain_update(it).finalize()) == *annotation)
     }
+
+    /// Whether this is the `node-config.yaml` that a sync pod writes from the group.
+    pub fn is_written_as(&self, text: &str) -> bool {
+        let without_name = text.rfind("nodeName: ").map(|end| &text[..end]);
+        let mut texts = without_name.into_iter().chain([text]);
+        self.hash
+            .clone()
+            .map(Md5::finalize)
+            .is_some_and(|own| texts.any(|it| Md5::digest(it) == own))
+    }
 }
 
 impl<'a> Cx<'a> {

@@ -1,4 +1,4 @@
-//! The pods that another object selects. Of their `spec`, which holds environments, only the node
+//! The platform's pods, and those that another object selects. Of their `spec`, which holds environments, only the node
 //! is parsed.
 
 use std::{collections::BTreeMap, fmt};
@@ -7,7 +7,10 @@ use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{self as core, ContainerStatus, PodStatus};
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Kind, Labels, ObjectRef, RawObject, Resource, Scope, created_at, timestamp};
+use crate::model::{
+    Gathered, Kind, Labels, ObjectRef, RawObject, Resource, Scope, created_at, log_tail,
+    platform::is_of_platform, quotable, timestamp,
+};
 
 /// A pod that has not ended.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -26,6 +29,39 @@ pub struct Pod {
     /// By its `Ready` condition. A pod that is being deleted counts as not ready.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unready_since: Option<Timestamp>,
+    /// Why it is not ready. Only for a pod of the platform.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trouble: Option<Box<PodTrouble>>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PodTrouble {
+    /// The first that is not ready. `None` for a pod that has none yet.
+    pub container: Option<String>,
+    /// What the kubelet or the scheduler says.
+    pub message: Option<String>,
+    /// The container's last lines.
+    pub log: Vec<String>,
+}
+
+impl PodTrouble {
+    fn of(status: &PodStatus) -> Self {
+        let containers = status.init_container_statuses.iter().chain(&status.container_statuses);
+        let Some(container) = containers.flatten().find(|container| !container.ready) else {
+            let mut failed = status.conditions.iter().flatten().filter(|it| it.status == "False");
+            let message = failed.find_map(|it| it.message.as_deref()).map(quotable);
+            return Self { message, ..Self::default() };
+        };
+        let mut states = container.state.iter().chain(&container.last_state);
+        let waiting = container.state.as_ref().and_then(|state| state.waiting.as_ref());
+        let ending = states.find_map(|state| state.terminated.as_ref());
+        Self {
+            container: Some(container.name.clone()),
+            message: waiting.and_then(|it| it.message.as_deref()).map(quotable),
+            log: ending.and_then(|it| it.message.as_deref()).map(log_tail).unwrap_or_default(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -103,6 +139,7 @@ pub struct Placement {
 
 impl Kind for Pod {
     const RESOURCE: Resource = Resource::built_in::<core::Pod>();
+    const GATHERED: Gathered = Gathered::IfAny;
 
     type Raw = RawObject<Placement, PodStatus>;
 
@@ -118,6 +155,9 @@ impl Kind for Pod {
             Some(ready) if ready.status == "True" => deleted_at,
             ready => ready.and_then(|it| timestamp(&it.last_transition_time)).or(Some(created_at)),
         };
+        let is_platform =
+            is_of_platform(object.namespace.as_deref().unwrap_or_default(), &object.name);
+        let trouble = unready_since.filter(|_| is_platform).map(|_| PodTrouble::of(&status).into());
         let owners = metadata.owner_references.into_iter().flatten();
         Some(Self {
             name: object.name,
@@ -128,6 +168,7 @@ impl Kind for Pod {
             is_being_deleted: deleted_at.is_some(),
             state: PodState::of(&status.container_statuses.unwrap_or_default(), created_at),
             unready_since,
+            trouble,
         })
     }
 

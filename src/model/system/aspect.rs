@@ -1,7 +1,7 @@
 //! Which host is asked what. Collecting and the list of what was not checked both follow this.
 
 use super::{CONTAINERIZED_VARIABLE, HealthCheck, System};
-use crate::model::{Cx, DOCKER_UNIT, Daemon, Fact, Gap, Host, NODE_UNITS, Role, Source};
+use crate::model::{Component, Cx, DOCKER_UNIT, Daemon, Fact, Gap, Host, NODE_UNITS, Role, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Aspect {
@@ -24,6 +24,7 @@ pub enum Aspect {
     Joining,
     CniFiles,
     EtcdLookups,
+    ApiUrl,
 }
 
 impl Aspect {
@@ -59,10 +60,15 @@ impl Aspect {
                 let works = host.has_active(&NODE_UNITS)
                     && !is_unregistered
                     && node.is_none_or(|node| node.ready);
-                is_node && !works && (host.has_active(&[DOCKER_UNIT]) || !host.was_read())
+                is_node
+                    && !works
+                    && (host.has_active(&[DOCKER_UNIT]) || host.units.known().is_none())
             }
             Self::Joining => is_node && is_unregistered && !host.system.is_new,
             Self::CniFiles => node.is_some_and(|node| node.without_cni_since.is_some()),
+            Self::ApiUrl => {
+                cx.api_gap().is_some() && host.service(Component::Api).is_some_and(|it| it.works())
+            }
             Self::EtcdLookups => {
                 let catalog = || cx.daemon(Daemon::ServiceCatalog).ok().flatten();
                 is_master && catalog().is_some_and(|it| !it.pods.values().any(|pod| pod.is_ready()))
@@ -89,6 +95,7 @@ impl Aspect {
             Self::Joining => system.joining.status(),
             Self::CniFiles => system.cni_files.status(),
             Self::EtcdLookups => system.etcd_lookups.status(),
+            Self::ApiUrl => system.api_url.status(),
         }
     }
 }

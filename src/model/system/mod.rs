@@ -53,6 +53,18 @@ pub struct System {
     pub cni_files: Fact<Vec<String>>,
     #[serde(skip_serializing_if = "Fact::is_not_collected")]
     pub etcd_lookups: Fact<Vec<Lookup>>,
+    #[serde(skip_serializing_if = "Fact::is_not_collected")]
+    pub api_url: Fact<ApiUrl>,
+}
+
+/// The address at which nodes call the API, as a master sees it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ApiUrl {
+    pub name: String,
+    pub port: u16,
+    pub line: usize,
+    pub answers: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

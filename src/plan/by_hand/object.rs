@@ -7,8 +7,6 @@ use crate::{
     plan::{ObjectField, Segment, steps::MetadataKind},
 };
 
-pub const CURRENT: &str = r#"current=$(oc get "${object[@]}" -o "go-template=$template")"#;
-
 /// Uses the form `kind/name`, so that `oc` never reads a name as an option.
 pub fn arguments(object: &ObjectRef) -> Vec<String> {
     let namespace = object.namespace.iter().map(|it| format!("--namespace={it}"));

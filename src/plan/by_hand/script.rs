@@ -1,44 +1,132 @@
-//! Shell text. Data enters only through quoted assignments and words, each on one line.
+//! The shell script of a runbook. Data enters only as quoted arguments of its functions.
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 
 use crate::{formats::shell, model::Facts};
 
 const BASH: &str = "bash -euo pipefail";
 const SUDO_UNLESS_ROOT: &str = "$([ $EUID = 0 ] || echo sudo -n)";
-const STOP: &str = r#"stop() { echo "STOP: $*" >&2; exit 1; }"#;
 
-/// Where a script runs.
-pub enum Shell {
-    Bastion,
-    /// The command prefix that runs `bash` as root on a host.
-    Host(String),
+/// One or more shell functions. The last is the one that a step calls.
+///
+/// They may call `stop WHY`, and keep files at `$backup`, a path that is the step's own. They have no
+/// here-document, because bash 4.2 prints those wrongly when it sends a function to a host.
+pub struct Function {
+    pub text: &'static str,
+    pub uses: &'static [&'static Function],
 }
 
-impl Shell {
-    pub fn as_root_on(name: &str, facts: &Facts) -> Self {
-        let host = facts.host(name);
-        if host.is_some_and(|host| host.was_read() && host.login.is_empty()) {
-            return Self::Host(SUDO_UNLESS_ROOT.to_owned());
-        }
-        let login = host.and_then(|host| plain_login(&host.login));
-        let login = login.unwrap_or_else(|| ["ssh", "--", name].map(str::to_owned).into());
-        let user = login.iter().skip_while(|word| *word != "-l").nth(1);
-        let sudo = match user.map(String::as_str) {
-            Some("root") => String::new(),
-            Some(_) => " sudo -n".to_owned(),
-            None => format!(" '{SUDO_UNLESS_ROOT}'"),
-        };
-        Self::Host(shell::join(&login) + &sudo)
+impl Function {
+    pub const fn new(text: &'static str) -> Self {
+        Self { text, uses: &[] }
     }
 
-    /// The command that reads a script from its standard input.
-    pub fn command(&self) -> String {
-        match self {
-            Self::Bastion => BASH.to_owned(),
-            Self::Host(prefix) => format!("{prefix} {BASH}"),
-        }
+    pub const fn using(self, uses: &'static [&'static Self]) -> Self {
+        Self { uses, ..self }
     }
+
+    fn name(&self) -> &'static str {
+        let mut names = self.text.lines().filter_map(|line| Some(line.split_once("() {")?.0));
+        names.next_back().unwrap_or_default()
+    }
+}
+
+/// `step` skips what is done, so a block can be pasted again after a failure. `back` reverses a step
+/// only if it was done. `again` repeats the restart N only if the change K before it was done.
+const FRAME: &str = r#"
+stop() { echo "STOP: $*" >&2; exit 1; }
+run() { number=$1; echo "Step $1: ${*:2:3}"; (backup=$state/$1; "${@:2}") </dev/null; }
+step() {
+  (($1 == 0)) || [[ -e $state/0.done ]] || stop "the set-up has not passed"
+  [[ -e $state/$1.done ]] || { run "$@"; touch "$state/$1.done"; }
+}
+again() { [[ ! -e $state/$2.done || -e $state/$1.undone ]] || { run "$1" "${@:3}"; touch "$state/$1.undone"; }; }
+back() { again "$1" "$@"; }
+forget() { for n in $(seq "$1" "$2"); do rm -f "$state/$n".{done,undone}; done; }
+"#;
+
+// The arguments travel on standard input, so that no process list shows them.
+const ON: &str = r#"
+on() { { declare -f; echo "backup=/var/lib/ocp-fix/by-hand/$id/$number; $(printf '%q ' "${@:2}") </dev/null"; } | shell_on "$1"; }
+"#;
+
+const MAIN: &str = r#"
+state=${XDG_STATE_HOME:-$HOME/.local/state}/ocp-fix/by-hand/$id number=0
+(umask 077 && mkdir -p "$state")
+trap '(($? == 0)) || echo "STOP: step $number has failed" >&2' EXIT
+eval "$(cat)"
+"#;
+
+/// The functions and the logins that the steps so far need.
+#[derive(Default)]
+pub struct Script {
+    functions: IndexMap<&'static str, &'static str>,
+    /// By host, the command that starts a root shell there.
+    shells: IndexMap<String, String>,
+}
+
+impl Script {
+    /// The words that call the function.
+    pub fn call(&mut self, function: &Function, arguments: &[&str]) -> String {
+        self.define(function);
+        shell::join([function.name()].iter().chain(arguments))
+    }
+
+    fn define(&mut self, function: &Function) {
+        function.uses.iter().for_each(|used| self.define(used));
+        self.functions.insert(function.name(), function.text.trim_matches('\n'));
+    }
+
+    pub fn add_host(&mut self, name: &str, facts: &Facts) {
+        self.shells.entry(name.to_owned()).or_insert_with(|| root_shell_on(name, facts));
+    }
+
+    pub fn hosts(&self) -> impl Iterator<Item = &str> {
+        self.shells.keys().map(String::as_str)
+    }
+
+    pub fn uses_oc(&self) -> bool {
+        self.functions.values().any(|text| text.contains("oc get") || text.contains("oc delete"))
+    }
+
+    /// It runs the steps that it reads from standard input.
+    pub fn text(&self, id: &str) -> String {
+        let shells = self
+            .shells
+            .iter()
+            .map(|(host, shell)| format!("  {}) {shell} ;;\n", shell::quote(host)));
+        let on = format!(
+            "{}\nshell_on() {{ case $1 in\n{}esac; }}",
+            ON.trim(),
+            shells.collect::<String>()
+        );
+        let start = [&format!("set -euo pipefail; id={id}"), FRAME.trim()];
+        let on = (!self.shells.is_empty()).then_some(on.as_str());
+        start
+            .into_iter()
+            .chain(on)
+            .chain(self.functions.values().copied())
+            .chain([MAIN.trim()])
+            .join("\n")
+    }
+}
+
+/// The command that reads a script from its standard input, and runs it as root on the host.
+pub fn root_shell_on(name: &str, facts: &Facts) -> String {
+    let host = facts.host(name);
+    if host.is_some_and(|host| host.was_read() && host.login.is_empty()) {
+        return format!("{SUDO_UNLESS_ROOT} {BASH}");
+    }
+    let login = host.and_then(|host| plain_login(&host.login));
+    let login = login.unwrap_or_else(|| ["ssh", "--", name].map(str::to_owned).into());
+    let user = login.iter().skip_while(|word| *word != "-l").nth(1);
+    let sudo = match user.map(String::as_str) {
+        Some("root") => String::new(),
+        Some(_) => " sudo -n".to_owned(),
+        None => format!(" '{SUDO_UNLESS_ROOT}'"),
+    };
+    format!("{}{sudo} {BASH}", shell::join(&login))
 }
 
 /// A snapshot is not trusted, so a login is used only if it has the form that ocp-fix writes.
@@ -52,51 +140,4 @@ fn plain_login(login: &str) -> Option<Vec<String>> {
     };
     let is_plain = |option: &[&str]| matches!(option, ["-l" | "-p" | "-i", _]);
     options.chunks(2).all(is_plain).then_some(words)
-}
-
-#[derive(Clone)]
-pub struct Script(String);
-
-impl Script {
-    pub fn new() -> Self {
-        Self(String::new())
-    }
-
-    pub fn set(self, name: &str, value: &str) -> Self {
-        self.then(&format!("{name}={}", shell::quote(value)))
-    }
-
-    pub fn set_list(self, name: &str, values: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        self.then(&format!("{name}=({})", shell::join(values)))
-    }
-
-    /// `code` is ours, never a cluster's. It may call `stop "why"`.
-    pub fn then(mut self, code: &str) -> Self {
-        self.0.extend([code.trim_matches('\n'), "\n"]);
-        self
-    }
-
-    /// One command to paste. A failure ends the script, and leaves the person's shell alone.
-    pub fn on(&self, shell: &Shell) -> String {
-        self.fed_to(&shell.command(), "EOF")
-    }
-
-    /// As a part of a script on the bastion.
-    pub fn nested_in(&self, command: &str) -> String {
-        self.fed_to(command, "HOST")
-    }
-
-    /// The same, for a line that has its `<<'HOST'` in the middle.
-    pub fn after_line(&self, line: &str) -> String {
-        format!("{line}\n{}HOST\n", self.body())
-    }
-
-    fn fed_to(&self, command: &str, delimiter: &str) -> String {
-        format!("{command} <<'{delimiter}'\n{}{delimiter}\n", self.body())
-    }
-
-    fn body(&self) -> String {
-        let stop = if self.0.contains("stop \"") { &format!("{STOP}\n") } else { "" };
-        format!("{stop}{}", self.0)
-    }
 }

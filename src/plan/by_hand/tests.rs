@@ -36,19 +36,28 @@ impl Bench {
     }
 
     /// One fix for each text that the file is to have.
-    fn commands<const N: usize>(&self, texts: [&str; N]) -> [Commands; N] {
+    fn runbook<const N: usize>(&self, texts: [&str; N]) -> Runbook<'_, N> {
+        self.runbook_of(
+            texts.map(|text| {
+                Action::edit_file(self.file.clone(), Edit::Write { text: text.into() })
+            }),
+        )
+    }
+
+    /// One fix for each action. Its set-up has been pasted.
+    fn runbook_of<const N: usize>(&self, actions: [Action; N]) -> Runbook<'_, N> {
         let facts = Facts::default();
         let mut writer = RunbookWriter::new(&facts);
-        texts.map(|text| {
-            let (file, edit) = (self.file.clone(), Edit::Write { text: text.into() });
+        let fixes = actions.map(|action| {
             let mut plan = Plan::default();
-            let task = Task::new("a", [Action::edit_file(file, edit)]);
-            plan.add("Edit", StageKind::OneAtATime, [task]);
+            plan.add("Edit", StageKind::OneAtATime, [Task::new("a", [action])]);
             let mut preview = Preview::of(&plan, |_| None);
-            let original = (self.file.clone(), self.text().map(Into::into));
-            preview.originals.files.extend([original]);
-            writer.write(&preview).stages.remove(0).steps.remove(0).commands
-        })
+            preview.originals.files.extend([(self.file.clone(), self.text().map(Into::into))]);
+            writer.write(&preview)
+        });
+        let set_up = writer.set_up();
+        self.paste(&set_up.commands).unwrap();
+        Runbook { bench: self, set_up, fixes }
     }
 
     /// The error is what the command complained of.
@@ -56,6 +65,7 @@ impl Bench {
         assert!(!command.contains(['\t', '\r']), "{command}");
         let output = Command::new("bash")
             .args(["-c", command])
+            .env("HOME", self.home.path())
             .env("XDG_STATE_HOME", self.home.path().join("state"))
             .output()
             .unwrap();
@@ -64,15 +74,39 @@ impl Bench {
         is_clean.then_some(()).ok_or(complaint)
     }
 
-    fn round_trip(&self, new: &str) -> Commands {
-        let old = self.text();
-        let [commands] = self.commands([new]);
-        self.paste(&commands.run).unwrap();
+    /// Returns all that the runbook shows.
+    fn round_trip(&self, new: &str) -> String {
+        let (old, runbook) = (self.text(), self.runbook([new]));
+        // The second paste of a block does nothing.
+        runbook.run(0).and(runbook.run(0)).unwrap();
         assert_eq!(self.text().as_deref(), Some(new));
-        self.paste(commands.check.as_ref().unwrap()).unwrap();
-        self.paste(commands.way_back.as_ref().unwrap()).unwrap();
+        runbook.take_back(0).and(runbook.take_back(0)).unwrap();
         assert_eq!(self.text(), old);
-        commands
+        runbook.shown()
+    }
+}
+
+struct Runbook<'a, const N: usize> {
+    bench: &'a Bench,
+    set_up: SetUp,
+    fixes: [Procedure; N],
+}
+
+impl<const N: usize> Runbook<'_, N> {
+    fn paste(&self, block: &str) -> Result<(), String> {
+        self.bench.paste(&format!("{} <<'EOF'\n{block}EOF", self.set_up.runner))
+    }
+
+    fn run(&self, fix: usize) -> Result<(), String> {
+        self.paste(&self.fixes[fix].stages[0].block)
+    }
+
+    fn take_back(&self, fix: usize) -> Result<(), String> {
+        self.paste(self.fixes[fix].way_back.as_ref().unwrap())
+    }
+
+    fn shown(&self) -> String {
+        serde_json::to_string(&self.fixes[..]).unwrap()
     }
 }
 
@@ -97,25 +131,26 @@ fn a_line_with_a_secret_is_changed_or_moved_without_printing_it() {
         "[a]\n[b]\n[c]\nH1 password=hunter2 x=1\n",
         AWKWARD,
     ] {
-        let shown = serde_json::to_string(&bench.round_trip(new)).unwrap();
+        let shown = bench.round_trip(new);
         assert!(!shown.contains("hunter2"), "{shown}");
     }
 
-    let [commands] = bench.commands(["[a]\nh1 password=hunter2 x=2\n[b]\n[c]\n"]);
-    assert!(!serde_json::to_string(&commands).unwrap().contains("hunter2"));
-    assert!(commands.note.unwrap().contains("with an editor"));
-    assert!(bench.paste(&commands.run).unwrap_err().contains("now edit"));
+    let (old, new) = (bench.text(), "[a]\nh1 password=hunter2 x=2\n[b]\n[c]\n");
+    let runbook = bench.runbook([new]);
+    assert!(!runbook.shown().contains("hunter2") && runbook.shown().contains("with an editor"));
+    assert!(runbook.run(0).unwrap_err().contains("now edit"));
+    fs::write(&bench.file.path, new).unwrap();
+    runbook.run(0).and(runbook.take_back(0)).unwrap();
+    assert_eq!(bench.text(), old);
 }
 
 #[test]
 fn a_later_fix_builds_on_an_earlier_one_and_refuses_anything_else() {
     let bench = Bench::new(Some("a\n"));
-    let [first, second] = bench.commands(["a\nb\n", "a\nb\nc\n"]);
-    assert!(bench.paste(&second.run).unwrap_err().contains("not as shown"));
-    bench.paste(&first.run).unwrap();
-    bench.paste(&second.run).unwrap();
-    let refusal = bench.paste(&first.way_back.unwrap()).unwrap_err();
-    assert!(refusal.contains("not as this step leaves it"));
+    let runbook = bench.runbook(["a\nb\n", "a\nb\nc\n"]);
+    assert!(runbook.run(1).unwrap_err().contains("not as shown"));
+    runbook.run(0).and(runbook.run(1)).unwrap();
+    assert!(runbook.take_back(0).unwrap_err().contains("has changed since this step"));
     assert_eq!(bench.text().unwrap(), "a\nb\nc\n");
 }
 
@@ -131,14 +166,14 @@ fn a_link_and_a_mode_are_kept_and_the_backup_is_private() {
     let mode =
         |path| fs::metadata(bench.home.path().join(path)).unwrap().permissions().mode() & 0o777;
     assert_eq!(mode("target"), 0o664);
-    assert_eq!(mode("state/ocp-fix/by-hand/19700101-000000"), 0o700);
+    assert_eq!(mode("state/ocp-fix/by-hand"), 0o700);
 }
 
 #[test]
 fn an_excerpt_allows_only_swapping_lines_that_are_not_masked() {
     let excerpt = Excerpt(vec![(2, "a: 1".into()), (9, "password: ********".into())]);
-    let (expected, _) = rewrite::of_excerpt(&excerpt, "a: 2\npassword: ********\n").unwrap();
-    assert_eq!(expected.0, [(2, "a: 1".into())]);
+    let pieces = rewrite::of_excerpt(&excerpt, "a: 2\npassword: ********\n").unwrap();
+    assert_eq!(pieces, ["1,1", "line:2:a: 1", "+a: 2", "3,$"]);
     for new in ["a: 1\nb: 2\npassword: ********\n", "a: 1\nb: 2\n"] {
         assert!(rewrite::of_excerpt(&excerpt, new).is_none(), "{new}");
     }
@@ -160,7 +195,7 @@ fn only_a_plain_login_is_repeated() {
             login: login.into(),
             ..Host::default()
         });
-        let found = Shell::as_root_on("name", &facts).command();
+        let found = script::root_shell_on("name", &facts);
         assert!(found.starts_with(command), "{found}");
     }
 }
@@ -169,16 +204,13 @@ fn only_a_plain_login_is_repeated() {
 fn a_copy_is_private_and_replaces_nothing() {
     let bench = Bench::new(Some("users"));
     let (from, to) = (bench.file.clone(), bench.file.sibling("copy"));
-    let facts = Facts::default();
-    let Commands { run, check, way_back, .. } =
-        Action::copy_file(from, to.clone()).kind().by_hand(&mut RunbookWriter::new(&facts));
-    let (check, way_back) = (check.unwrap(), way_back.unwrap());
-    bench.paste(&run).and(bench.paste(&check)).unwrap();
+    let runbook = bench.runbook_of([Action::copy_file(from, to.clone())]);
+    runbook.run(0).unwrap();
     assert_eq!(fs::metadata(&to.path).unwrap().permissions().mode() & 0o777, 0o600);
-    bench.paste(&way_back).unwrap();
-    assert!(bench.paste(&check).is_err());
+    runbook.take_back(0).unwrap();
+    assert!(!fs::exists(&to.path).unwrap());
 
     fs::write(&to.path, "others").unwrap();
-    assert!(bench.paste(&run).unwrap_err().contains("differs"));
+    assert!(runbook.run(0).unwrap_err().contains("differs"));
     assert_eq!(fs::read_to_string(&to.path).unwrap(), "others");
 }

@@ -10,7 +10,7 @@ use crate::{
     model::{Applicant, NODES_GROUP, Purpose, SigningRequest},
     plan::{
         Risk,
-        by_hand::{Commands, RunbookWriter, Script, Shell},
+        by_hand::{Commands, Function, RunbookWriter},
     },
 };
 
@@ -90,11 +90,11 @@ impl StepKind for Approval {
         )
     }
 
-    fn by_hand(&self, _: &mut RunbookWriter) -> Commands {
+    fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
         let Self { applicant, purpose, request } = self;
-        let script = match request {
-            Wanted::Named(name) => Script::new().set("name", name),
-            Wanted::Next { .. } => Script::new().then(ASK_WHICH),
+        let name = match request {
+            Wanted::Named(name) => name,
+            Wanted::Next { .. } => "",
         };
         let names = match purpose {
             Purpose::Client => "It has no DNS name or address.",
@@ -107,21 +107,23 @@ impl StepKind for Approval {
             purpose.usage(),
             applicant.user(),
         );
-        let run = script.then(SHOW_AND_APPROVE).on(&Shell::Bastion);
-        Commands { run, note: Some(note), ..Commands::default() }
+        Commands { note: Some(note), ..Commands::new(writer.call(None, &APPROVE, [name]), None) }
     }
 }
 
-const ASK_WHICH: &str = r#"
-oc get certificatesigningrequests
-read -rp 'The name of the new request, or nothing: ' name </dev/tty
-[[ $name ]] || exit 0
-"#;
-const SHOW_AND_APPROVE: &str = r#"
-oc get "certificatesigningrequest/$name" -o go-template='Requestor: {{.spec.username}}{{"\n"}}Usages: {{.spec.usages}}{{"\n"}}'
-oc get "certificatesigningrequest/$name" -o go-template='{{.spec.request}}' | base64 -d |
-  openssl req -noout -text | grep -E 'Subject:|DNS:|IP Address:'
-read -rp 'Approve it for good? [yes/no] ' answer </dev/tty
-[[ $answer == yes ]] || stop "it is not approved"
-oc adm certificate approve -- "$name"
-"#;
+/// `approve NAME`. With an empty name, it asks for one.
+const APPROVE: Function = Function::new(
+    r#"
+approve() {
+  name=$1
+  [[ $name ]] || { oc get certificatesigningrequests; read -rp 'The name of the new request, or nothing: ' name </dev/tty; }
+  [[ $name ]] || return 0
+  oc get "certificatesigningrequest/$name" -o go-template='Requestor: {{.spec.username}}{{"\n"}}Usages: {{.spec.usages}}{{"\n"}}'
+  oc get "certificatesigningrequest/$name" -o go-template='{{.spec.request}}' | base64 -d |
+    openssl req -noout -text | grep -E 'Subject:|DNS:|IP Address:'
+  read -rp 'Approve it for good? [yes/no] ' answer </dev/tty
+  [[ $answer == yes ]] || stop "it is not approved"
+  oc adm certificate approve -- "$name"
+}
+"#,
+);

@@ -13,7 +13,11 @@ use crate::{
     model::ObjectRef,
     plan::{
         Diff, Edit, Risk,
-        by_hand::{Commands, RunbookWriter, Shell, object::arguments, rewrite},
+        by_hand::{
+            Commands, Function, RunbookWriter,
+            object::arguments,
+            rewrite::{self, REWRITE},
+        },
     },
 };
 
@@ -60,51 +64,39 @@ impl StepKind for ConfigMapCopy {
     }
 
     fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
-        let old = writer.texts.config_maps.get(&self.from).map(ExposeSecret::expose_secret);
+        let Self { from, to, key, edits } = self;
+        let old = writer.texts.config_maps.get(from).map(ExposeSecret::expose_secret);
         let texts = old.and_then(|old| Some((old, self.edited(old).ok()?)));
-        let exact = texts.as_ref().and_then(|(old, new)| {
-            let (guard, printer) = (rewrite::expect_text(old), rewrite::of_whole(old, new)?);
-            Some(format!("{guard}\n{printer} >\"$work/new\"\nmv \"$work/new\" \"$file\""))
+        let pieces = texts.as_ref().and_then(|(old, new)| rewrite::of_whole(Some(old), new));
+        let diff = texts.map(|(old, new)| Diff::between(old, &new, |index| index + 1).to_string());
+        let note = pieces.is_none().then(|| {
+            format!("The ConfigMap's text is not available, so the command opens an editor. Make these changes: {}", json!(edits))
         });
-        let start = writer.with_backup(None).set_list("to", arguments(&self.to));
-        let run = (start.clone().set_list("from", arguments(&self.from)))
-            .set("namespace", self.to.namespace.as_deref().unwrap_or_default())
-            .set("name", &self.to.name)
-            .set("edited", &self.key)
-            .then(EXTRACT)
-            .then(exact.as_deref().unwrap_or(r#"${EDITOR:-vi} "$file" </dev/tty"#))
-            .then(CREATE);
-        let check = start.then(IS_AS_CREATED);
-        Commands {
-            diff: texts.map(|(old, new)| Diff::between(old, &new, |index| index + 1).to_string()),
-            note: exact.is_none().then(|| {
-                let edits = json!(self.edits);
-                format!("The ConfigMap's text is not available, so the command opens an editor. Make these changes: {edits}")
-            }),
-            run: run.on(&Shell::Bastion),
-            check: Some(check.on(&Shell::Bastion)),
-            way_back: Some(check.then(r#"oc delete "${to[@]}""#).on(&Shell::Bastion)),
-        }
+        let namespaces = [from, to].map(|it| it.namespace.clone().unwrap_or_default());
+        let names = [&namespaces[0], &from.name, &namespaces[1], &to.name, key];
+        let run = writer.call(None, &COPY, names.into_iter().chain(pieces.iter().flatten()));
+        Commands { diff, note, run, way_back: Some(writer.call(None, &REMOVE, arguments(to))) }
     }
 }
 
-const EXTRACT: &str = r#"
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-mkdir "$work/data"
-keys=$(oc get "${from[@]}" -o go-template='{{range $key, $_ := .data}}{{$key}} {{end}}')
-for key in $keys; do
-  oc get "${from[@]}" -o "go-template={{index .data \"$key\"}}" >"$work/data/$key"
-done
-file=$work/data/$edited
-"#;
-const CREATE: &str = r#"
-oc create configmap --from-file="$work/data" "--namespace=$namespace" -- "$name"
-umask 077
-mkdir -p "${backup%/*}"
-oc get "${to[@]}" -o go-template='{{.metadata.resourceVersion}}' >"$backup"
-"#;
-const IS_AS_CREATED: &str = r#"
-[[ $(oc get "${to[@]}" -o go-template='{{.metadata.resourceVersion}}') == "$(<"$backup")" ]] ||
-  stop "the ConfigMap is not as this step leaves it"
-"#;
+/// `copy_config_map NAMESPACE FROM NAMESPACE TO KEY [PIECE...]`. With no pieces, it opens an editor.
+const COPY: Function = Function::new(r#"
+copy_config_map() {
+  work=$(mktemp -d); trap 'rm -rf "$work"' EXIT; mkdir "$work/data"
+  keys=$(oc get "configmap/$2" "--namespace=$1" -o go-template='{{range $key, $_ := .data}}{{$key}} {{end}}')
+  for key in $keys; do oc get "configmap/$2" "--namespace=$1" -o "go-template={{index .data \"$key\"}}" >"$work/data/$key"; done
+  if (($# > 5)); then rewrite "$work/data/$5" "${@:6}" >"$work/new"; mv "$work/new" "$work/data/$5"; else ${EDITOR:-vi} "$work/data/$5" </dev/tty; fi
+  oc create configmap --from-file="$work/data" "--namespace=$3" -- "$4"
+  oc get "configmap/$4" "--namespace=$3" -o go-template='{{.metadata.resourceVersion}}' >"$backup"
+}
+"#).using(&[&REWRITE]);
+
+/// `remove_config_map OBJECT...`
+const REMOVE: Function = Function::new(
+    r#"
+remove_config_map() {
+  [[ $(oc get "$@" -o go-template='{{.metadata.resourceVersion}}') == "$(<"$backup")" ]] || stop "the ConfigMap has changed since this step"
+  oc delete "$@"
+}
+"#,
+);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Reverse, StepKind, Target};
 use crate::plan::{
     Action, FileRef, Risk,
-    by_hand::{Commands, RunbookWriter, Script},
+    by_hand::{Commands, Function, RunbookWriter},
 };
 
 /// Only root can read the copy. It never replaces another file.
@@ -43,30 +43,28 @@ impl StepKind for CopyFile {
     }
 
     fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
-        let Self { from, to } = self;
-        let host = to.host.as_deref();
-        let start = writer.with_backup(host).set("from", &from.path).set("to", &to.path);
-        let shell = writer.shell(host);
-        let then = |parts: &[&str]| parts.iter().copied().fold(start.clone(), Script::then);
-        Commands {
-            run: then(&[r#"[[ -f $from ]] || stop "$from does not exist""#, COPY, IS_A_COPY])
-                .on(&shell),
-            check: Some(then(&[IS_A_COPY]).on(&shell)),
-            way_back: Some(then(&[IS_A_COPY, REMOVE]).on(&shell)),
-            ..Commands::default()
-        }
+        let (host, paths) = (self.to.host.as_deref(), [&self.from.path, &self.to.path]);
+        Commands::new(writer.call(host, &COPY, paths), Some(writer.call(host, &REMOVE, paths)))
     }
 }
 
-const COPY: &str = r#"
-umask 077
-mkdir -p "${backup%/*}"
-if [[ ! -e $to ]]; then
-  touch "$backup.created"
-  cat "$from" >"$to"
-fi
-"#;
-const IS_A_COPY: &str = r#"
-[[ $(sha256sum <"$from") == "$(sha256sum <"$to")" ]] || stop "$to differs from $from"
-"#;
-const REMOVE: &str = r#"[[ ! -e $backup.created ]] || rm -- "$to" "$backup.created""#;
+/// `is_a_copy FROM TO`
+const IS_A_COPY: Function = Function::new(
+    r#"is_a_copy() { [[ $(sha256sum <"$1") == "$(sha256sum <"$2")" ]] || stop "$2 differs from $1"; }"#,
+);
+
+/// `copy_file FROM TO`
+const COPY: Function = Function::new(
+    r#"
+copy_file() {
+  [[ -f $1 ]] || stop "$1 does not exist"
+  umask 077; mkdir -p "${backup%/*}"
+  [[ -e $2 ]] || { touch "$backup.created"; cat "$1" >"$2"; }
+  is_a_copy "$@"
+}
+"#,
+)
+.using(&[&IS_A_COPY]);
+
+/// `remove_copy FROM TO`
+const REMOVE: Function = Function::new(r#"remove_copy() { is_a_copy "$@"; [[ ! -e $backup.created ]] || rm -- "$2" "$backup.created"; }"#).using(&[&IS_A_COPY]);

@@ -10,8 +10,8 @@ use crate::{
     plan::{
         FileRef, Risk,
         by_hand::{
-            Commands, RunbookWriter, Script, Shell,
-            credentials::{INSTALL, OPEN_DRAFT, captured},
+            Commands, Function, RunbookWriter,
+            common::{DRAFT, RESTORE},
         },
     },
 };
@@ -55,39 +55,33 @@ impl StepKind for KubeconfigCopy {
 
     fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
         let Self { from, to, token } = self;
-        let host = writer.shell(to.host.as_deref());
-        let (source, print) = match token {
-            None => {
-                (from.host.as_deref(), Script::new().set("from", &from.path).then(r#"cat "$from""#))
+        let source = match token {
+            None => writer.call(from.host.as_deref(), &PRINT, [&from.path]),
+            Some(AccountToken { account, secret }) => {
+                let master = writer.facts.masters().next().map(|master| master.name.as_str());
+                let namespace = secret.namespace.as_deref().unwrap_or_default();
+                writer.call(master, &OF_ACCOUNT, [ADMIN_KUBECONFIG, namespace, account])
             }
-            Some(token) => (
-                writer.facts.masters().next().map(|master| master.name.as_str()),
-                (Script::new().set("admin", ADMIN_KUBECONFIG).set("account", &token.account))
-                    .set("namespace", token.secret.namespace.as_deref().unwrap_or_default())
-                    .then(ACCOUNT_KUBECONFIG),
-            ),
         };
-        // The login travels on standard input, so that no process list shows it.
-        let replace = |source| {
-            writer
-                .with_file(to)
-                .then(OPEN_DRAFT)
-                .then(&format!(r#"{source} >"$draft""#))
-                .then(INSTALL)
-        };
-        let with_login =
-            format!(r#"{{ echo "login=$login"; cat; }} <<'HOST' | {}"#, host.command());
-        let run = Script::new()
-            .then(&captured("login", &print, &writer.shell(source).command()))
-            .then(&replace(r#"base64 -d <<<"$login""#).after_line(&with_login));
-        Commands {
-            run: run.on(&Shell::Bastion),
-            way_back: Some(replace(r#"cat "$backup""#).on(&host)),
-            ..Commands::default()
-        }
+        let host = writer.host(to.host.as_deref().unwrap_or_default());
+        let run = format!("{} {source}", writer.call(None, &WRITE, [host, &to.path]));
+        Commands::new(run, Some(writer.call(Some(host), &RESTORE, [&to.path])))
     }
 }
 
-const ACCOUNT_KUBECONFIG: &str = r#"
-PATH=$PATH:/usr/local/bin KUBECONFIG=$admin oc serviceaccounts create-kubeconfig "--namespace=$namespace" -- "$account"
-"#;
+/// `print_file FILE`
+const PRINT: Function = Function::new(r#"print_file() { cat -- "$1"; }"#);
+
+/// `kubeconfig_of ADMIN_KUBECONFIG NAMESPACE ACCOUNT`
+const OF_ACCOUNT: Function = Function::new(
+    r#"kubeconfig_of() { PATH=$PATH:/usr/local/bin KUBECONFIG=$1 oc serviceaccounts create-kubeconfig "--namespace=$2" -- "$3"; }"#,
+);
+
+/// `write_output HOST FILE COMMAND...`
+const WRITE: Function = Function::new(
+    r#"
+write_file() { open_draft "$1"; base64 -d <<<"$2" >"$draft"; install_draft; }
+write_output() { content=$("${@:3}" | base64 -w 0); on "$1" write_file "$2" "$content"; }
+"#,
+)
+.using(&[&DRAFT]);

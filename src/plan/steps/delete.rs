@@ -12,7 +12,7 @@ use crate::{
     },
     plan::{
         Risk,
-        by_hand::{Commands, RunbookWriter, Script, Shell, object::arguments},
+        by_hand::{Commands, Function, RunbookWriter, object::arguments},
     },
 };
 
@@ -68,49 +68,46 @@ impl StepKind for Deletion {
         Reverse::Restore(format!("restore {} from its copy", self.object))
     }
 
-    fn by_hand(&self, _: &mut RunbookWriter) -> Commands {
+    fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
         let Self { object, copy, comes_back, reminder } = self;
-        let (kind, decode): (&[_], &[_]) = match self.is_secret() {
-            true => (&["secret", "generic"], &["base64", "-d"]),
-            false => (&["configmap"], &["cat"]),
-        };
-        let annotations = std::iter::once(format!("{ORIGINAL_ANNOTATION}={object}"))
-            .chain(reminder.iter().map(|reminder| format!("{REMINDER}={reminder}")));
-        let with_object = Script::new().set_list("object", arguments(object));
-        let with_copy =
-            |script: Script| script.set_list("copy", arguments(copy)).set("key", COPY_KEY);
-        let mut run = (with_copy(with_object.clone()).set_list("kind", kind))
-            .set("namespace", copy.namespace.as_deref().unwrap_or_default())
-            .set("name", &copy.name)
-            .set_list("annotations", annotations)
-            .then(COPY);
-        if reminder.is_some() {
-            run = run.then(&format!(r#"oc label "${{copy[@]}}" {REMINDER}=true"#));
-        }
-        let way_back = (with_copy(Script::new()).set_list("decode", decode))
-            .set("verb", if *comes_back { "replace" } else { "create" })
-            .then(RESTORE);
-        Commands {
-            run: run.then(r#"oc delete "${object[@]}""#).on(&Shell::Bastion),
-            check: (!comes_back).then(|| with_object.then(IS_DELETED).on(&Shell::Bastion)),
-            way_back: Some(way_back.on(&Shell::Bastion)),
-            ..Commands::default()
-        }
+        let (kind, namespace) = (copy.kind.as_str(), copy.namespace.as_deref().unwrap_or_default());
+        let of_copy = [kind, namespace, &copy.name, COPY_KEY].map(str::to_owned);
+        let reminder =
+            reminder.as_ref().map(|text| format!("{REMINDER}={text}")).unwrap_or_default();
+        let marks = [format!("{ORIGINAL_ANNOTATION}={object}"), reminder];
+        let verb = if *comes_back { "replace" } else { "create" };
+        let run = writer.call(None, &DELETE, [&of_copy[..], &marks, &arguments(object)].concat());
+        Commands::new(
+            run,
+            Some(writer.call(None, &RESTORE, [&of_copy[..], &[verb.to_owned()]].concat())),
+        )
     }
 }
 
-// The server refuses to create an object that has a version. `oc` refuses a budget with a status.
-const COPY: &str = r#"
-manifest=$(oc get "${object[@]}" -o yaml |
-  sed -e '/^metadata:/,/^[^ ]/{/^  \(resourceVersion\|uid\): /d}' -e '/^status:/,$d')
-printf '%s\n' "$manifest" | oc create "${kind[@]}" "--from-file=$key=/dev/stdin" "--namespace=$namespace" -- "$name"
-oc annotate "${copy[@]}" -- "${annotations[@]}"
-"#;
-const IS_DELETED: &str = r#"
-[[ $(oc get "${object[@]}" --ignore-not-found -o name) == '' ]] || stop "the object is still there"
-"#;
-const RESTORE: &str = r#"
-manifest=$(oc get "${copy[@]}" -o "go-template={{index .data \"$key\"}}" | "${decode[@]}")
-printf '%s\n' "$manifest" | oc "$verb" -f -
-oc delete "${copy[@]}"
-"#;
+/// `delete_with_copy secret|configmap NAMESPACE NAME KEY ORIGIN REMINDER OBJECT...`
+///
+/// The server refuses to create an object that has a version. `oc` refuses a budget with a status.
+const DELETE: Function = Function::new(
+    r#"
+delete_with_copy() {
+  local kind=("$1") copy=("$1/$3" "--namespace=$2"); [[ $1 != secret ]] || kind+=(generic)
+  manifest=$(oc get "${@:7}" -o yaml | sed -e '/^metadata:/,/^[^ ]/{/^  \(resourceVersion\|uid\): /d}' -e '/^status:/,$d')
+  printf '%s\n' "$manifest" | oc create "${kind[@]}" "--from-file=$4=/dev/stdin" "--namespace=$2" -- "$3"
+  oc annotate "${copy[@]}" -- "$5" ${6:+"$6"}
+  [[ ! $6 ]] || oc label "${copy[@]}" "${6%%=*}=true"
+  oc delete "${@:7}"
+}
+"#,
+);
+
+/// `restore_from_copy secret|configmap NAMESPACE NAME KEY create|replace`
+const RESTORE: Function = Function::new(
+    r#"
+restore_from_copy() {
+  manifest=$(oc get "$1/$3" "--namespace=$2" -o "go-template={{index .data \"$4\"}}")
+  [[ $1 != secret ]] || manifest=$(base64 -d <<<"$manifest")
+  printf '%s\n' "$manifest" | oc "$5" -f -
+  oc delete "$1/$3" "--namespace=$2"
+}
+"#,
+);

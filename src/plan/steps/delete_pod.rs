@@ -9,7 +9,7 @@ use crate::{
     model::ObjectRef,
     plan::{
         Risk,
-        by_hand::{Commands, RunbookWriter, Script, Shell, object::arguments},
+        by_hand::{Commands, RunbookWriter, common::DELETE_POD, object::arguments},
     },
 };
 
@@ -40,16 +40,9 @@ impl StepKind for DeletePod {
         Reverse::RunAgain
     }
 
-    fn by_hand(&self, _: &mut RunbookWriter) -> Commands {
-        let script = Script::new().set_list("pod", arguments(&self.pod)).then(DELETE);
-        Commands {
-            run: script.on(&Shell::Bastion),
-            note: Some(NOTE.to_owned()),
-            ..Commands::default()
-        }
+    fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
+        let note = "Its controller replaces the pod under another name. On the way back, delete that pod instead.";
+        let run = writer.call(None, &DELETE_POD, arguments(&self.pod));
+        Commands { note: Some(note.to_owned()), ..Commands::new(run, None) }
     }
 }
-
-const DELETE: &str = r#"oc delete "${pod[@]}" --ignore-not-found"#;
-const NOTE: &str =
-    "Its controller replaces it under another name. On the way back, delete that pod instead.";

@@ -110,7 +110,7 @@ pub(super) trait StepKind: fmt::Display {
 
     fn reverse(&self) -> Reverse;
 
-    /// The commands with which a person does, checks and reverses the step without ocp-fix.
+    /// The commands with which a person does and reverses the step without ocp-fix.
     fn by_hand(&self, writer: &mut RunbookWriter) -> Commands;
 }
 

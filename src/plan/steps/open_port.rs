@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Reverse, StepKind, Target};
 use crate::plan::{
     Action, Risk,
-    by_hand::{Commands, RunbookWriter, Script},
+    by_hand::{Commands, Function, RunbookWriter},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -55,18 +55,20 @@ impl StepKind for OpenPort {
     }
 
     fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
-        let FirewallRule { host, port } = &self.rule;
-        let start = Script::new().set("port", &port.to_string()).then(RULE);
-        let command = |code| start.clone().then(code).on(&writer.shell(Some(host)));
-        Commands {
-            run: command(
-                r#"iptables -w -C "${rule[@]}" 2>/dev/null || iptables -w -I "${rule[@]}""#,
-            ),
-            check: Some(command(r#"iptables -w -C "${rule[@]}""#)),
-            way_back: Some(command(r#"iptables -w -D "${rule[@]}""#)),
-            ..Commands::default()
-        }
+        let (host, port) = (Some(self.rule.host.as_str()), self.rule.port.to_string());
+        Commands::new(
+            writer.call(host, &SET_RULE, ["-I", &port]),
+            Some(writer.call(host, &SET_RULE, ["-D", &port])),
+        )
     }
 }
 
-const RULE: &str = r#"rule=(INPUT -p udp --dport "$port" -m comment --comment ocp-fix -j ACCEPT)"#;
+/// `set_rule -I|-D PORT`
+const SET_RULE: Function = Function::new(
+    r#"
+set_rule() {
+  local rule=(INPUT -p udp --dport "$2" -m comment --comment ocp-fix -j ACCEPT)
+  if [[ $1 == -D ]] || ! iptables -w -C "${rule[@]}" 2>/dev/null; then iptables -w "$1" "${rule[@]}"; fi
+}
+"#,
+);

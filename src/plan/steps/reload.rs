@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Reverse, StepKind, Target};
 use crate::plan::{
     Action, Risk,
-    by_hand::{Commands, RunbookWriter, Script, health::IS_ACTIVE},
+    by_hand::{Commands, Function, RunbookWriter},
 };
 
 /// The unit reads its settings again, and keeps running.
@@ -43,13 +43,10 @@ impl StepKind for Reload {
     }
 
     fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
-        let Self { host, unit } = self;
-        let shell = writer.shell(Some(host));
-        let start = Script::new().set("unit", unit);
-        Commands {
-            run: start.clone().then(r#"systemctl reload -- "$unit""#).on(&shell),
-            check: Some(start.then(IS_ACTIVE).on(&shell)),
-            ..Commands::default()
-        }
+        Commands::new(writer.call(Some(&self.host), &RELOAD, [&self.unit]), None)
     }
 }
+
+/// `reload_unit UNIT`
+const RELOAD: Function =
+    Function::new(r#"reload_unit() { systemctl reload -- "$1"; systemctl is-active -- "$1"; }"#);

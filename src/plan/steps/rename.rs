@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Reverse, StepKind, Target};
 use crate::plan::{
     Action, FileRef, Risk,
-    by_hand::{Commands, RunbookWriter, Script},
+    by_hand::{Commands, Function, RunbookWriter},
 };
 
 /// `to` is a name in the same folder, so the rename is atomic.
@@ -44,20 +44,15 @@ impl StepKind for Rename {
 
     fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
         let Self { file, to } = self;
-        let shell = writer.shell(file.host.as_deref());
-        let (old, new) = (&file.path, &file.sibling(to).path);
-        let names = |from, to| Script::new().set("from", from).set("to", to);
-        let rename = r#"
-[[ ! -e $to && ! -L $to ]] || stop "$to exists already"
-mv -T -- "$from" "$to"
-"#;
-        let check =
-            r#"[[ (-e $to || -L $to) && ! -e $from ]] || stop "$from has not been renamed""#;
-        Commands {
-            run: names(old, new).then(rename).on(&shell),
-            check: Some(names(old, new).then(check).on(&shell)),
-            way_back: Some(names(new, old).then(rename).on(&shell)),
-            ..Commands::default()
-        }
+        let (host, old, new) = (file.host.as_deref(), &file.path, &file.sibling(to).path);
+        Commands::new(
+            writer.call(host, &RENAME, [old, new]),
+            Some(writer.call(host, &RENAME, [new, old])),
+        )
     }
 }
+
+/// `rename_path FROM TO`
+const RENAME: Function = Function::new(
+    r#"rename_path() { [[ ! -e $2 && ! -L $2 ]] || stop "$2 exists already"; mv -T -- "$1" "$2"; }"#,
+);

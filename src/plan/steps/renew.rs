@@ -11,10 +11,7 @@ use crate::{
     model::key_beside,
     plan::{
         FileRef, Risk,
-        by_hand::{
-            Commands, RunbookWriter, Script, Shell,
-            credentials::{INSTALL, OPEN_DRAFT, captured},
-        },
+        by_hand::{Commands, Function, RunbookWriter, common::DRAFT},
     },
 };
 
@@ -68,73 +65,64 @@ impl StepKind for Renewal {
 
     fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
         let Self { file, embedded, days, issuer, .. } = self;
-        let (host, master) =
-            (writer.shell(file.host.as_deref()), writer.shell(issuer.host.as_deref()));
-        let (read, write) =
-            if *embedded { (READ_KUBECONFIG, INTO_KUBECONFIG) } else { (READ_FILE, INTO_FILE) };
-        let read = Script::new().set("file", &file.path).then(read);
-        let sign = (Script::new().set("ca", &issuer.path))
-            .set("ca_key", &key_beside(&issuer.path))
-            .set("days", &days.to_string())
-            .then(SIGN);
-        let install = writer.with_file(file).then(OPEN_DRAFT).then(write).then(INSTALL);
-        let run = Script::new()
-            .then(&captured("old", &read.clone().then("certificate"), &host.command()))
-            .then(&captured("new", &sign, &format!(r#"{} -s "$old""#, master.command())))
-            .then(&install.nested_in(&format!(r#"{} -s "$new""#, host.command())));
+        let [host, master] =
+            [file, issuer].map(|it| writer.host(it.host.as_deref().unwrap_or_default()));
+        let kind = if *embedded { "kubeconfig" } else { "pem" };
+        let arguments = [
+            host,
+            kind,
+            &file.path,
+            master,
+            &issuer.path,
+            &key_beside(&issuer.path),
+            &days.to_string(),
+        ];
+        let note = "It needs OpenSSL 1.0.2 on the master, as in RHEL 7.4 and later.";
         Commands {
-            note: Some(
-                "It needs OpenSSL 1.0.2 on the master, as in RHEL 7.4 and later.".to_owned(),
-            ),
-            run: run.on(&Shell::Bastion),
-            check: Some(read.then(IS_VALID).on(&host)),
-            ..Commands::default()
+            note: Some(note.to_owned()),
+            ..Commands::new(writer.call(None, &RENEW, arguments), None)
         }
     }
 }
 
-const READ_FILE: &str = r#"
-certificate() { openssl x509 -in "$file"; }
-"#;
-
-const READ_KUBECONFIG: &str = r#"
-data=$(sed -n 's/^ *client-certificate-data: //p' "$file" | sort -u)
-[[ $data =~ ^[A-Za-z0-9+/=]+$ ]] || stop "$file does not embed just one client certificate"
-certificate() { base64 -d <<<"$data" | openssl x509; }
-"#;
-
-// A throwaway key carries the subject into a request, and -force_pubkey restores the real one.
-const SIGN: &str = r#"
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-base64 -d <<<"$1" >old.crt
-[[ $(openssl x509 -noout -issuer_hash -in old.crt) == "$(openssl x509 -noout -hash -in "$ca")" ]] ||
-  stop "$ca did not issue it"
+/// `renew HOST pem|kubeconfig FILE MASTER CA CA_KEY DAYS`
+///
+/// A throwaway key carries the subject into a request, and `-force_pubkey` restores the real one.
+const RENEW: Function = Function::new(r#"
+read_pem() { openssl x509 -in "$1"; }
+read_kubeconfig() {
+  data=$(sed -n 's/^ *client-certificate-data: //p' "$1" | sort -u)
+  [[ $data =~ ^[A-Za-z0-9+/=]+$ ]] || stop "$1 does not embed just one client certificate"
+  base64 -d <<<"$data" | openssl x509
+}
+write_pem() {
+  open_draft "$1"
+  awk -v new="$2" '/-BEGIN CERTIFICATE-/ && !seen++ { fflush(); system("echo " new " | base64 -d"); old = 1 }
+    !old; /-END CERTIFICATE-/ { old = 0 }' "$file" >"$draft"
+  install_draft
+}
+write_kubeconfig() { open_draft "$1"; sed "s|^\( *client-certificate-data: \).*|\1$2|" "$file" >"$draft"; install_draft; }
 extension() { openssl x509 -noout -text -in old.crt | sed -n "/X509v3 $1:/{n;s/^ *//p}"; }
-names=$(extension 'Subject Alternative Name' | sed -r 's/IP Address/IP/g; s/DNS:(, |$)//g; s/, $//')
-usages=$(extension 'Extended Key Usage')
-printf '%s\n' basicConstraints=critical,CA:FALSE keyUsage=critical,digitalSignature,keyEncipherment \
-  "${usages:+extendedKeyUsage=$usages}" "${names:+subjectAltName=$names}" >extensions
-ca_ends=$(date +%s -d "$(openssl x509 -noout -enddate -in "$ca" | cut -d = -f 2)")
-left=$(((ca_ends - $(date +%s)) / 86400))
-((left > 0)) || stop "$ca has expired, or does so today"
-openssl x509 -noout -pubkey -in old.crt >old.pub
-openssl genrsa -out throwaway.key 2048 2>/dev/null
-openssl x509 -in old.crt -signkey throwaway.key | openssl x509 -x509toreq -signkey throwaway.key |
-  openssl x509 -req -sha256 -days $((days < left ? days : left)) -set_serial "0x$(openssl rand -hex 16)" \
-    -force_pubkey old.pub -CA "$ca" -CAkey "$ca_key" -extfile extensions
-"#;
-
-const INTO_FILE: &str = r#"
-awk -v new="$1" '/-BEGIN CERTIFICATE-/ && !seen++ { fflush(); system("echo " new " | base64 -d"); old = 1 }
-  !old; /-END CERTIFICATE-/ { old = 0 }' "$file" >"$draft"
-"#;
-
-const INTO_KUBECONFIG: &str = r#"
-sed "s|^\( *client-certificate-data: \).*|\1$1|" "$file" >"$draft"
-"#;
-
-const IS_VALID: &str = r#"
-certificate | openssl x509 -noout -subject -issuer -enddate -checkend 0 || stop "it has still expired"
-"#;
+sign_again() {
+  work=$(mktemp -d); trap 'rm -rf "$work"' EXIT; cd "$work"
+  base64 -d <<<"$4" >old.crt
+  [[ $(openssl x509 -noout -issuer_hash -in old.crt) == "$(openssl x509 -noout -hash -in "$1")" ]] || stop "$1 did not issue it"
+  names=$(extension 'Subject Alternative Name' | sed -r 's/IP Address/IP/g; s/DNS:(, |$)//g; s/, $//')
+  usages=$(extension 'Extended Key Usage')
+  printf '%s\n' basicConstraints=critical,CA:FALSE keyUsage=critical,digitalSignature,keyEncipherment \
+    "${usages:+extendedKeyUsage=$usages}" "${names:+subjectAltName=$names}" >extensions
+  left=$((($(date +%s -d "$(openssl x509 -noout -enddate -in "$1" | cut -d = -f 2)") - $(date +%s)) / 86400))
+  ((left > 0)) || stop "$1 has expired, or does so today"
+  openssl x509 -noout -pubkey -in old.crt >old.pub
+  openssl genrsa -out throwaway.key 2048 2>/dev/null
+  openssl x509 -in old.crt -signkey throwaway.key | openssl x509 -x509toreq -signkey throwaway.key |
+    openssl x509 -req -sha256 -days $(($3 < left ? $3 : left)) -set_serial "0x$(openssl rand -hex 16)" \
+      -force_pubkey old.pub -CA "$1" -CAkey "$2" -extfile extensions
+}
+renew() {
+  old=$(on "$1" "read_$2" "$3" | base64 -w 0)
+  new=$(on "$4" sign_again "${@:5}" "$old" | base64 -w 0)
+  on "$1" "write_$2" "$3" "$new"
+  on "$1" "read_$2" "$3" | openssl x509 -noout -subject -enddate -checkend 0 || stop "$3 has still expired"
+}
+"#).using(&[&DRAFT]);

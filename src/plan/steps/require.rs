@@ -6,11 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Reverse, StepKind, Target};
 use crate::{
-    formats::shell::quote,
     model::NODE_CONFIG,
     plan::{
         Action, Risk, Safeguard,
-        by_hand::{Commands, RunbookWriter, Script, Shell},
+        by_hand::{Commands, Function, RunbookWriter},
     },
 };
 
@@ -46,37 +45,24 @@ impl StepKind for Require {
     }
 
     fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
-        let test = Script::new().set("config", NODE_CONFIG).then(IS_ADMITTED);
-        let mut script = Script::new()
-            .then(&format!("admitted() {{\n{}}}", test.nested_in(r#""$@""#)))
-            .then("doubtful=");
-        for host in self.safeguard.hosts_to_ask(writer.facts.cx()) {
-            let shell = writer.shell(Some(&host.name)).command();
-            let name = quote(&format!(" {}", host.subject()));
-            script = script.then(&format!("admitted {shell} || doubtful+={name}"));
-        }
-        let script =
-            script.then(r#"[[ ! $doubtful ]] || stop "these might be locked out:$doubtful""#);
-        Commands {
-            note: Some(
-                "This reads the nodes' files. A node service that was not restarted since they changed still uses the old ones."
-                    .to_owned(),
-            ),
-            run: script.on(&Shell::Bastion),
-            ..Commands::default()
-        }
+        let hosts = self.safeguard.hosts_to_ask(writer.facts.cx());
+        let hosts: Vec<_> = hosts.map(|host| writer.host(&host.name)).collect();
+        let note = "This reads the nodes' files. A node service that was not restarted since they changed still uses the old ones.";
+        let run = writer.call(None, &NONE_LOCKED_OUT, [NODE_CONFIG].into_iter().chain(hosts));
+        Commands { note: Some(note.to_owned()), ..Commands::new(run, None) }
     }
 }
 
-const IS_ADMITTED: &str = r#"
+/// `none_locked_out NODE_CONFIG HOST...`
+const NONE_LOCKED_OUT: Function = Function::new(
+    r#"
 setting() { sed -nr "s/^ *$1: *[\"']?([^\"' ]*).*/\1/p" "$2" | tr -d '\r'; }
-cd "${config%/*}"
-kubeconfig=$(setting masterKubeConfig "$config")
-name=$(setting nodeName "$config")
-data=$(setting client-certificate-data "$kubeconfig")
-[[ $data ]] || data=$(base64 <"$(setting client-certificate "$kubeconfig")")
-certified=$(base64 -d <<<"$data" | openssl x509 -noout -subject -nameopt multiline |
-  sed -n 's/^ *commonName *= system:node://p')
-[[ $certified == "${certified,,}" && $certified == "${name:-$certified}" ]] ||
-  stop "the certificate says system:node:$certified"
-"#;
+is_admitted() {
+  cd "${1%/*}"; kubeconfig=$(setting masterKubeConfig "$1"); name=$(setting nodeName "$1")
+  data=$(setting client-certificate-data "$kubeconfig"); [[ $data ]] || data=$(base64 <"$(setting client-certificate "$kubeconfig")")
+  certified=$(base64 -d <<<"$data" | openssl x509 -noout -subject -nameopt multiline | sed -n 's/^ *commonName *= system:node://p')
+  [[ $certified == "${certified,,}" && $certified == "${name:-$certified}" ]] || stop "the certificate says system:node:$certified"
+}
+none_locked_out() { for host in "${@:2}"; do on "$host" is_admitted "$1" || stop "$host might be locked out"; done; }
+"#,
+);

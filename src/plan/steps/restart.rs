@@ -10,8 +10,8 @@ use crate::{
     plan::{
         Action, Risk,
         by_hand::{
-            Commands, RunbookWriter, Script, Shell,
-            health::{IS_ACTIVE, api_probe},
+            Commands, Function, RunbookWriter,
+            common::{DELETE_POD, IS_HEALTHY, WAIT_FOR},
             object,
         },
     },
@@ -96,84 +96,71 @@ impl StepKind for Restart {
     }
 
     fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
-        let Self { host, service } = self;
-        let shell = writer.shell(Some(host));
-        let (script, check) = restart_scripts(service);
-        let commands = Commands {
-            run: script.on(&shell),
-            check: check.map(|check| check.on(&shell)),
-            ..Commands::default()
+        let restart = restart_command(writer, &self.host, &self.service);
+        let Service::Api { own, peers, .. } = &self.service else {
+            return Commands::new(restart, None);
         };
-        match service {
-Service::Pod(_) => Commands { run: script.on(&Shell::Bastion), note: Some(
-"Its controller replaces it under another name. On the way back, delete that pod instead.".to_owned()), ..commands },
-Service::Api { own, peers, .. } if !peers.is_empty() => {
-let guarded = |needed| {
-let guard = require_healthy_peers(writer, own, peers, needed);
-guard.then(&script.nested_in(&shell.command())).on(&Shell::Bastion)
-};
-// The fix needs every other master to be healthy. Its rollback needs only one.
-Commands { run: guarded(peers.len()), way_back: Some(guarded(1)), ..commands }
-}
-_ => commands,
-}
+        let mut guarded = |needed: usize| {
+            let endpoints = [own].into_iter().chain(peers);
+            let endpoints: Vec<_> =
+                endpoints.flat_map(|it| [writer.host(&it.host), &it.address]).collect();
+            let guard = writer.call(
+                None,
+                &IF_PEERS_ARE_HEALTHY,
+                [&*needed.to_string()].into_iter().chain(endpoints),
+            );
+            format!("{guard} -- {restart}")
+        };
+        match peers.len() {
+            0 => Commands::new(restart, None),
+            // The fix needs every other master to be healthy. Its rollback needs only one.
+            all => Commands::new(guarded(all), Some(guarded(1))),
+        }
     }
 }
 
-// Without `reset-failed`, a unit that has hit its start limit does not restart.
-const RESTART_UNIT: &str = r#"
-systemctl reset-failed -- "$unit" 2>/dev/null || true
-systemctl restart -- "$unit"
-"#;
-// With several units, is-active's status differs between releases of systemd.
-const RESTART_STATIC_POD: &str = r#"
-grep -qx active <<<"$(systemctl is-active "${kubelets[@]}" || true)" ||
-  stop "the node service is not running, so a stopped $component pod would stay down"
-/usr/local/bin/master-restart "$component" </dev/null
-"#;
-
-/// The restart, and its check if no later step is needed for that.
-fn restart_scripts(service: &Service) -> (Script, Option<Script>) {
+fn restart_command(writer: &mut RunbookWriter, host: &str, service: &Service) -> String {
     match service {
-        Service::Unit(unit) => {
-            let start = Script::new().set("unit", unit);
-            (start.clone().then(RESTART_UNIT), Some(start.then(IS_ACTIVE)))
-        }
+        Service::Unit(unit) => writer.call(Some(host), &RESTART_UNIT, [unit]),
         Service::Bootstrapping(unit) => {
-            let restart = RESTART_UNIT.replace("restart --", "restart --no-block --");
-            (Script::new().set("unit", unit).then(&restart), None)
+            writer.call(Some(host), &RESTART_UNIT, [unit, "--no-block"])
         }
-        Service::StaticPod(component) => {
-            let start = Script::new().set("component", component);
-            (start.set_list("kubelets", NODE_UNITS).then(RESTART_STATIC_POD), None)
-        }
-        Service::Pod(pod) => {
-            let start = Script::new().set_list("pod", object::arguments(pod));
-            (start.then(r#"oc delete "${pod[@]}" --ignore-not-found"#), None)
-        }
-        Service::Api { runs_as, .. } => restart_scripts(runs_as),
+        Service::StaticPod(name) => writer.call(
+            Some(host),
+            &RESTART_STATIC_POD,
+            [name.as_str()].into_iter().chain(NODE_UNITS),
+        ),
+        Service::Pod(pod) => writer.call(None, &DELETE_POD, object::arguments(pod)),
+        Service::Api { runs_as, .. } => restart_command(writer, host, runs_as),
     }
 }
 
-/// Stops unless `needed` peers are healthy. A master that is already down may always restart.
-fn require_healthy_peers(
-    writer: &RunbookWriter,
-    own: &Endpoint,
-    peers: &[Endpoint],
-    needed: usize,
-) -> Script {
-    let if_healthy = |endpoint: &Endpoint, condition: &str, consequence: &str| {
-        let shell = writer.shell(Some(&endpoint.host)).command();
-        let probe = api_probe(endpoint).then("is_healthy");
-        let test = probe.nested_in(&format!("if {condition}{shell}"));
-        format!("{test}then {consequence}; fi")
-    };
-    let counted = peers.iter().fold(Script::new().then("healthy=0"), |script, peer| {
-        script.then(&if_healthy(peer, "", "healthy=$((healthy + 1))"))
-    });
-    counted.then(&if_healthy(
-        own,
-        &format!("((healthy < {needed})) && "),
-        r#"stop "only $healthy of the other masters are healthy; repair them first""#,
-    ))
+/// `restart_unit UNIT [--no-block]`. Without `reset-failed`, a unit that has hit its start limit stays down.
+const RESTART_UNIT: Function = Function::new(
+    r#"restart_unit() { systemctl reset-failed -- "$1" 2>/dev/null || true; systemctl restart "${@:2}" -- "$1"; [[ ${2-} ]] || systemctl is-active -- "$1"; }"#,
+);
+
+/// `restart_static_pod COMPONENT KUBELET_UNIT...`
+///
+/// With several units, the status of `is-active` differs between releases of systemd.
+const RESTART_STATIC_POD: Function = Function::new(r#"
+process_of() { pgrep -n -f "^[^ ]*(openshift start master $1 |kube-${1%s}(server|-manager) )" || true; }
+is_replaced() { [[ $(process_of "$1") != "$2" && $(process_of "$1") ]]; }
+restart_static_pod() {
+  grep -qx active <<<"$(systemctl is-active "${@:2}" || true)" || stop "the node service is not running, so a stopped $1 pod would stay down"
+  old=$(process_of "$1"); /usr/local/bin/master-restart "$1"
+  wait_for "master-restart has given $1 no new process" is_replaced "$1" "$old"
 }
+"#).using(&[&WAIT_FOR]);
+
+/// `if_peers_are_healthy NEEDED HOST ADDRESS [PEER ADDRESS]... -- COMMAND...`
+///
+/// A master that is already down may always restart.
+const IF_PEERS_ARE_HEALTHY: Function = Function::new(r#"
+if_peers_are_healthy() {
+  local needed=$1 host=$2 address=$3 healthy=0; shift 3
+  while [[ $1 != -- ]]; do ! on "$1" is_healthy "$2" || healthy=$((healthy + 1)); shift 2; done
+  ((healthy >= needed)) || ! on "$host" is_healthy "$address" || stop "only $healthy of the other masters are healthy; repair them first"
+  "${@:2}"
+}
+"#).using(&[&IS_HEALTHY]);

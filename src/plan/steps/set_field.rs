@@ -11,8 +11,8 @@ use crate::{
     plan::{
         Action, ObjectField, Risk, Segment,
         by_hand::{
-            Commands, RunbookWriter, Script, Shell,
-            object::{CURRENT, arguments, field_template, walk},
+            Commands, Function, RunbookWriter,
+            object::{arguments, field_template, walk},
         },
     },
 };
@@ -55,58 +55,51 @@ impl StepKind for SetField {
 
     fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
         let Self { field, value } = self;
-        let start = (writer.with_backup(None).set_list("object", arguments(&field.object)))
-            .set("value", &value.to_string())
-            .set("template", &field_template(field))
-            .then(CURRENT);
-        let check = start.clone().then(IS_SET);
-        Commands {
-            run: with_write(start, field).then(SET).on(&Shell::Bastion),
-            check: Some(check.on(&Shell::Bastion)),
-            way_back: Some(with_write(check, field).then(RESET).on(&Shell::Bastion)),
-            ..Commands::default()
-        }
+        let writing = match split_at_item(&field.path) {
+            Some((list, name, rest)) => {
+                let position =
+                    walk(&field.path[..=list.len()], &(pointer(list) + "/{{$position}}"));
+                ["write_item".to_owned(), position, json!(name).to_string(), pointer(rest)]
+            }
+            None => {
+                let opening = keys(&field.path).map(|key| format!("{{{}: ", json!(key))).collect();
+                ["write_key".to_owned(), opening, "}".repeat(field.path.len()), String::new()]
+            }
+        };
+        let arguments =
+            [&[value.to_string(), field_template(field)], &writing[..], &arguments(&field.object)]
+                .concat();
+        Commands::new(
+            writer.call(None, &SET, &arguments),
+            Some(writer.call(None, &RESET, &arguments)),
+        )
     }
 }
 
-// A JSON patch addresses an item by its position, and tests that this is still the named one.
-const FIND_ITEM: &str = r#"pointer=$(oc get "${object[@]}" -o "go-template=$pointer_template")"#;
-const WRITE_ITEM: &str = r#"
-write() {
-  local change="{\"op\": \"add\", \"path\": \"$pointer$rest\", \"value\": $1}"
-  [[ $1 != null ]] || change="{\"op\": \"remove\", \"path\": \"$pointer$rest\"}"
-  oc patch "${object[@]}" --type=json -p "[{\"op\": \"test\", \"path\": \"$pointer/name\", \"value\": $item}, $change]"
+/// `write_key JSON OPENING CLOSING - OBJECT...` and `write_item JSON POSITION_TEMPLATE NAME REST OBJECT...`
+///
+/// A JSON patch addresses an item by its position, and tests that this is still the named one.
+const WRITE: Function = Function::new(
+    r#"
+write_key() { oc patch "${@:5}" --type=merge -p "$2$1$3"; }
+write_item() {
+  item=$(oc get "${@:5}" -o "go-template=$2"); change="{\"op\": \"add\", \"path\": \"$item$4\", \"value\": $1}"
+  [[ $1 != null ]] || change="{\"op\": \"remove\", \"path\": \"$item$4\"}"
+  oc patch "${@:5}" --type=json -p "[{\"op\": \"test\", \"path\": \"$item/name\", \"value\": $3}, $change]"
 }
-"#;
-const WRITE_KEY: &str =
-    r#"write() { oc patch "${object[@]}" --type=merge -p "$opening$1$closing"; }"#;
-const SET: &str = r#"
-[[ ! -e $backup ]] || stop "this step has been done already"
-umask 077
-mkdir -p "${backup%/*}"
-write "$value"
-printf %s "${current:-null}" >"$backup"
-"#;
-const IS_SET: &str =
-    r#"[[ ${current:-null} == "$value" ]] || stop "the field is not as this step leaves it""#;
-const RESET: &str = r#"
-write "$(<"$backup")"
-rm "$backup"
-"#;
+"#,
+);
 
-/// Defines `write JSON`.
-fn with_write(script: Script, field: &ObjectField) -> Script {
-    if let Some((list, name, rest)) = split_at_item(&field.path) {
-        let position = pointer(list) + "/{{$position}}";
-        return (script.set("item", &json!(name).to_string()))
-            .set("pointer_template", &walk(&field.path[..=list.len()], &position))
-            .set("rest", &pointer(rest))
-            .then(FIND_ITEM)
-            .then(WRITE_ITEM);
-    }
-    let opening: String = keys(&field.path).map(|key| format!("{{{}: ", json!(key))).collect();
-    script.set("opening", &opening).set("closing", &"}".repeat(field.path.len())).then(WRITE_KEY)
+/// `set_field JSON TEMPLATE WRITER WRITER_ARGUMENTS...`
+const SET: Function = Function::new(r#"set_field() { now=$(oc get "${@:7}" -o "go-template=$2"); printf %s "${now:-null}" >"$backup"; "$3" "$1" "${@:4}"; }"#).using(&[&WRITE]);
+
+/// With the same arguments.
+const RESET: Function = Function::new(r#"
+reset_field() {
+  now=$(oc get "${@:7}" -o "go-template=$2"); [[ ${now:-null} == "$1" ]] || stop "the field has changed since this step"
+  "$3" "$(<"$backup")" "${@:4}"
 }
+"#).using(&[&WRITE]);
 
 fn split_at_item(path: &[Segment]) -> Option<(&[Segment], &str, &[Segment])> {
     path.iter().enumerate().find_map(|(position, segment)| match segment {

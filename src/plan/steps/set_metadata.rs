@@ -10,8 +10,8 @@ use crate::{
     plan::{
         Action, ObjectField, Risk,
         by_hand::{
-            Commands, RunbookWriter, Shell,
-            object::{CURRENT, arguments, entry_template},
+            Commands, Function, RunbookWriter,
+            object::{arguments, entry_template},
         },
     },
 };
@@ -99,32 +99,27 @@ impl StepKind for SetMetadata {
             MetadataKind::Label => "label",
             MetadataKind::Annotation => "annotate",
         };
-        let start = (writer.with_backup(None).set_list("object", arguments(&entry.object)))
-            .set("key", &entry.key)
-            .set("value", value)
-            .set("template", &entry_template(entry.kind, &entry.key))
-            .then(CURRENT);
-        let check = start.clone().then(IS_SET);
-        Commands {
-            run: start.set("verb", verb).then(SET).on(&Shell::Bastion),
-            check: Some(check.on(&Shell::Bastion)),
-            way_back: Some(check.set("verb", verb).then(RESET).on(&Shell::Bastion)),
-            ..Commands::default()
-        }
+        let own =
+            [verb, &entry.key, value, &entry_template(entry.kind, &entry.key)].map(str::to_owned);
+        let arguments = [&own[..], &arguments(&entry.object)].concat();
+        Commands::new(
+            writer.call(None, &SET, &arguments),
+            Some(writer.call(None, &RESET, &arguments)),
+        )
     }
 }
 
-const SET: &str = r#"
-[[ ! -e $backup ]] || stop "this step has been done already"
-umask 077
-mkdir -p "${backup%/*}"
-oc "$verb" "${object[@]}" --overwrite -- "$key=$value"
-printf %s "$current" >"$backup"
-"#;
-const IS_SET: &str = r#"[[ $current == "=$value" ]] || stop "$key is not as this step leaves it""#;
-// `key-` removes an entry, and the backup holds `=value` if there was one.
-const RESET: &str = r#"
-before=$(<"$backup")
-oc "$verb" "${object[@]}" --overwrite -- "$key${before:--}"
-rm "$backup"
-"#;
+/// `set_entry label|annotate KEY VALUE TEMPLATE OBJECT...`
+const SET: Function = Function::new(
+    r#"set_entry() { oc get "${@:5}" -o "go-template=$4" >"$backup"; oc "$1" "${@:5}" --overwrite -- "$2=$3"; }"#,
+);
+
+/// With the same arguments. `key-` removes an entry, and the backup holds `=value` if there was one.
+const RESET: Function = Function::new(
+    r#"
+reset_entry() {
+  [[ $(oc get "${@:5}" -o "go-template=$4") == "=$3" ]] || stop "$2 has changed since this step"
+  before=$(<"$backup"); oc "$1" "${@:5}" --overwrite -- "$2${before:--}"
+}
+"#,
+);

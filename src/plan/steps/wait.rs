@@ -9,7 +9,11 @@ use crate::{
     model::{CONFIG_HASH_ANNOTATION, Daemon, Labels, NODE_GROUP_KEY, format_labels},
     plan::{
         Action, Endpoint, FileRef, ObjectField, Risk, Step,
-        by_hand::{Commands, RunbookWriter, Script, Shell, health::api_probe, object},
+        by_hand::{
+            Commands, Function, RunbookWriter,
+            common::{IS_HEALTHY, WAIT_FOR},
+            object,
+        },
         steps::MetadataKind,
     },
 };
@@ -126,155 +130,114 @@ impl StepKind for Wait {
     }
 
     fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
-        let nodes = |names| Script::new().set_list("nodes", names).then(READINESS);
-        let (host, script) = match &self.condition {
-            Condition::ApiHealthy(endpoint) => (
-                Some(&endpoint.host),
-                api_probe(endpoint)
-                    .then(&until("is_healthy", "the API is not healthy; see its journal")),
-            ),
-            Condition::Heartbeats(names) => (None, nodes(names).then(HEARTBEATS)),
-            Condition::ChanceToReturn(names) => (None, nodes(names).then(CHANCE_TO_RETURN)),
-            Condition::PodReady { namespace, labels, node } => (
+        let run = match &self.condition {
+            Condition::ApiHealthy(Endpoint { host, address }) => {
+                writer.call(Some(host), &API, [address])
+            }
+            Condition::Heartbeats(names) => writer.call(None, &HEARTBEATS, names),
+            Condition::ChanceToReturn(names) => writer.call(None, &CHANCE_TO_RETURN, names),
+            Condition::PodReady { namespace, labels, node } => {
+                writer.call(None, &PODS, [namespace, &format_labels(labels), "1", node])
+            }
+            Condition::PodsReplaced { namespace, labels, old } => writer.call(
                 None,
-                Script::new()
-                    .set("namespace", namespace)
-                    .set("labels", &format_labels(labels))
-                    .set("node", node)
-                    .then(IS_POD_READY)
-                    .then(&until("is_ready", "the pod on $node is not ready; see its events")),
-            ),
-            Condition::PodsReplaced { namespace, labels, old } => (
-                None,
-                Script::new()
-                    .set("namespace", namespace)
-                    .set("labels", &format_labels(labels))
-                    .set("wanted", &old.len().to_string())
-                    .then(ARE_REPLACED)
-                    .then(&until("are_replaced", "the new pods are not ready; see their events")),
+                &PODS,
+                [namespace, &format_labels(labels), &old.len().to_string(), ""],
             ),
             Condition::ConfigSynced { node, is_predictable, group, name_override } => {
-                let name_line = format!("nodeName: {}\n", name_override.as_ref().unwrap_or(node));
                 let template =
                     object::entry_template(MetadataKind::Annotation, CONFIG_HASH_ANNOTATION);
-                let start =
-                    Script::new().set("node", node).set("template", &template).then(ANNOTATION);
-                let script = if *is_predictable {
-                    is_synced(start.set("name_line", &name_line), group.as_deref())
-                } else {
-                    start.then("is_synced() { [[ $(annotation) ]]; }")
-                };
-                (
+                let (data, name) =
+                    (object::data_template(NODE_GROUP_KEY), name_override.as_ref().unwrap_or(node));
+                let prediction =
+                    [Daemon::Sync.namespace(), &data, name, group.as_deref().unwrap_or_default()];
+                let prediction = prediction.into_iter().filter(|_| *is_predictable);
+                writer.call(None, &SYNC, [node.as_str(), &template].into_iter().chain(prediction))
+            }
+            Condition::FileHas { file, text } => {
+                writer.call(file.host.as_deref(), &TEXT, [&file.path, text])
+            }
+            Condition::Reported(field) => {
+                let template = object::field_template(field);
+                writer.call(
                     None,
-                    script.then(&until(
-                        "is_synced",
-                        "$node is not synced; see the log of its sync pod",
-                    )),
+                    &FIELD,
+                    [template].into_iter().chain(object::arguments(&field.object)),
                 )
             }
-            Condition::FileHas { file, text } => (
-                file.host.as_ref(),
-                Script::new()
-                    .set("file", &file.path)
-                    .set("text", text)
-                    .then(&until(r#"grep -qsF -- "$text" "$file""#, "$file lacks $text")),
-            ),
-            Condition::Reported(field) => (
-                None,
-                Script::new()
-                    .set_list("object", object::arguments(&field.object))
-                    .set("template", &object::field_template(field))
-                    .then(IS_REPORTED)
-                    .then(&until("is_set", "it is not set; see the log of its controller")),
-            ),
-            Condition::Connects { host, address, port } => (
-                Some(host),
-                Script::new().set("target", &format!("/dev/tcp/{address}/{port}")).then(&until(
-                    r#"timeout 4 bash -c 'exec 3<>"$0"' "$target""#,
-                    "it cannot connect; check the name in DNS, and the firewall",
-                )),
-            ),
+            Condition::Connects { host, address, port } => {
+                writer.call(Some(host), &PORT, [address, &port.to_string()])
+            }
         };
-        let shell = host.map_or(Shell::Bastion, |host| writer.shell(Some(host)));
-        Commands { run: script.on(&shell), ..Commands::default() }
+        Commands::new(run, None)
     }
 }
 
-const READINESS: &str = r#"
-ready() { oc get "node/$node" -o "jsonpath={.status.conditions[?(@.type==\"Ready\")].$1}" 2>/dev/null; }
-"#;
+/// `wait_for_api ADDRESS`
+const API: Function = Function::new(
+    r#"wait_for_api() { wait_for "the API is not healthy; see its log" is_healthy "$1"; }"#,
+)
+.using(&[&WAIT_FOR, &IS_HEALTHY]);
 
-// Heartbeats are compared with each other, so clock skew does not matter.
-const HEARTBEATS: &str = r#"
-declare -A first
-for node in "${nodes[@]}"; do first[$node]=$(ready lastHeartbeatTime || true); done
-for node in "${nodes[@]}"; do
-  until [[ $(ready status) == True && $(ready lastHeartbeatTime) != "${first[$node]}" ]]; do
-    ((SECONDS < 300 + ${#nodes[@]} * 2)) || stop "$node does not report Ready; see its node service's journal"
-    sleep 1
-  done
-done
-"#;
+/// `ready NODE` prints the status of its `Ready` condition, and the time of its last heartbeat.
+const READY: Function = Function::new(
+    r#"ready() { oc get "node/$1" --ignore-not-found -o 'jsonpath={range .status.conditions[?(@.type=="Ready")]}{.status} {.lastHeartbeatTime}{end}'; }"#,
+);
 
-const CHANCE_TO_RETURN: &str = r#"
-for node in "${nodes[@]}"; do
-  until [[ $(ready status) == True ]] || ((SECONDS > 30)); do sleep 1; done
-done
-"#;
+/// `wait_for_nodes NODE...`. Heartbeats are compared with each other, so clock skew does not matter.
+const HEARTBEATS: Function = Function::new(r#"
+has_reported() { now=$(ready "$1") && [[ $now == True* && ${now#* } != "${2#* }" ]]; }
+wait_for_nodes() {
+  local -A first; for node; do first[$node]=$(ready "$node" || true); done
+  for node; do wait_for "$node does not report Ready; see its node service's journal" has_reported "$node" "${first[$node]}"; done
+}
+"#).using(&[&WAIT_FOR, &READY]);
 
-// A pod that is being deleted still says that it is ready.
-const IS_POD_READY: &str = r#"
-is_ready() {
-  oc get pods "--namespace=$namespace" "--selector=$labels" -o go-template='{{range .items}}
+/// `let_return NODE...`
+const CHANCE_TO_RETURN: Function = Function::new(r#"let_return() { SECONDS=0; for node; do until [[ $(ready "$node") == True* ]] || ((SECONDS > 30)); do sleep 2; done; done; }"#).using(&[&READY]);
+
+/// `wait_for_pods NAMESPACE LABELS COUNT NODE`, with an empty `NODE` for any.
+///
+/// A pod that is being deleted still says that it is ready.
+const PODS: Function = Function::new(r#"
+are_ready() {
+  local count; count=$(oc get pods "--namespace=$1" "--selector=$2" -o go-template='{{range .items}}
     {{- if and .spec.nodeName (not .metadata.deletionTimestamp)}}{{$pod := .}}{{range .status.conditions}}
-    {{- if eq .type "Ready"}}{{$pod.spec.nodeName}} {{.status}}{{"\n"}}{{end}}{{end}}{{end}}{{end}}' |
-    grep -xF -- "$node True"
+    {{- if eq .type "Ready"}} {{$pod.spec.nodeName}} {{.status}}{{"\n"}}{{end}}{{end}}{{end}}{{end}}' | grep -cF -- "${4:+ $4} True")
+  ((count >= $3))
 }
-"#;
+wait_for_pods() { wait_for "the pods of $1 are not ready; see their events" are_ready "$@"; }
+"#).using(&[&WAIT_FOR]);
 
-const ARE_REPLACED: &str = r#"
-are_replaced() {
-  ready=$(oc get pods "--namespace=$namespace" "--selector=$labels" -o go-template='{{range .items}}
-    {{- if not .metadata.deletionTimestamp}}{{range .status.conditions}}
-    {{- if eq .type "Ready"}}{{.status}}{{"\n"}}{{end}}{{end}}{{end}}{{end}}' | grep -cx True)
-  ((ready >= wanted))
-}
-"#;
-
-const ANNOTATION: &str = r#"annotation() { oc get "node/$node" -o "go-template=$template"; }"#;
-
-const ALL_GROUPS: &str = r#"
-read -ra groups <<<"$(oc get configmaps "--namespace=$namespace" -o 'jsonpath={.items[*].metadata.name}')"
-"#;
-
-// Where a host overrides its name, the sync pod appends that before it hashes.
-const IS_SYNCED: &str = r#"
-md5() { { oc get "configmap/$1" "--namespace=$namespace" -o "go-template=$data"; printf %s "$2"; } | md5sum; }
+/// `wait_for_sync NODE TEMPLATE [NAMESPACE DATA_TEMPLATE NAME GROUP]`, with an empty `GROUP` for any.
+///
+/// Where a host overrides its name, the sync pod appends that before it hashes.
+const SYNC: Function = Function::new(r#"
 is_synced() {
-  hash=$(annotation)
-  for group in "${groups[@]}"; do
-    [[ "=$(md5 "$group" '')" != "$hash  -" && "=$(md5 "$group" "$name_line")" != "$hash  -" ]] || return 0
+  hash=$(oc get "node/$1" -o "go-template=$2") && [[ $hash ]] || return; (($# > 2)) || return 0
+  for group in ${6:-$(oc get configmaps "--namespace=$3" -o 'jsonpath={.items[*].metadata.name}')}; do
+    for ending in '' "nodeName: $5"$'\n'; do
+      [[ "=$({ oc get "configmap/$group" "--namespace=$3" -o "go-template=$4"; printf %s "$ending"; } | md5sum)" != "$hash  -" ]] || return 0
+    done
   done
   return 1
 }
-"#;
+wait_for_sync() { wait_for "$1 is not synced; see the log of its sync pod" is_synced "$@"; }
+"#).using(&[&WAIT_FOR]);
 
-const IS_REPORTED: &str = r#"
-is_set() { oc get "${object[@]}" -o "go-template=$template" | grep -qvxE '0|false|""'; }
-"#;
+/// `wait_for_text FILE TEXT`
+const TEXT: Function =
+    Function::new(r#"wait_for_text() { wait_for "$1 lacks $2" grep -qsF -- "$2" "$1"; }"#)
+        .using(&[&WAIT_FOR]);
 
-/// With no `group`, the hash of any group is accepted.
-fn is_synced(script: Script, group: Option<&str>) -> Script {
-    let script = script
-        .set("namespace", Daemon::Sync.namespace())
-        .set("data", &object::data_template(NODE_GROUP_KEY));
-    let script = match group {
-        Some(group) => script.set_list("groups", [group]),
-        None => script.then(ALL_GROUPS),
-    };
-    script.then(IS_SYNCED)
-}
+/// `wait_for_field TEMPLATE OBJECT...`
+const FIELD: Function = Function::new(
+    r#"
+is_set() { oc get "${@:2}" -o "go-template=$1" | grep -qvxE '0|false|""'; }
+wait_for_field() { wait_for "the field is not set; see the log of its controller" is_set "$@"; }
+"#,
+)
+.using(&[&WAIT_FOR]);
 
-fn until(test: &str, message: &str) -> String {
-    format!("until {test}; do\n  ((SECONDS < 300)) || stop \"{message}\"\n  sleep 1\ndone")
-}
+/// `wait_for_port ADDRESS PORT`
+const PORT: Function = Function::new(r#"wait_for_port() { wait_for "it cannot connect; check the name in DNS, and the firewall" timeout 4 bash -c 'exec 3<>"$0"' "/dev/tcp/$1/$2"; }"#).using(&[&WAIT_FOR]);

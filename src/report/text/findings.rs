@@ -43,8 +43,9 @@ pub fn write_findings(
         page.prose(indent, Tone::Strong, &format!("{subjects}{suffix}"));
         page.prose(indent + 2, Tone::Plain, group.summary);
         let evidence = group.evidence.iter().take(MAX_WITH_EVIDENCE);
+        let mut previous = None;
         for evidence in evidence.copied().flatten().unique() {
-            write_evidence(page, indent + 2, evidence);
+            write_evidence(page, indent + 2, evidence, previous.replace(evidence.place()));
         }
         if group.subjects.len() > MAX_WITH_EVIDENCE {
             let rest = count(group.subjects.len() - MAX_WITH_EVIDENCE, "more subject");
@@ -57,8 +58,15 @@ pub fn write_findings(
     page.prose(indent, Tone::Faint, &format!("{notes} Runbook: {explain}"));
 }
 
-fn write_evidence(page: &mut Page, indent: usize, evidence: &Evidence) {
+fn write_evidence(
+    page: &mut Page,
+    indent: usize,
+    evidence: &Evidence,
+    previous_place: Option<String>,
+) {
     let number = evidence.line.map(|line| line.to_string()).unwrap_or_default();
-    page.line(indent, Tone::Faint, &format!("--> {}", evidence.place()));
+    if previous_place != Some(evidence.place()) {
+        page.line(indent, Tone::Faint, &format!("--> {}", evidence.place()));
+    }
     page.spans(indent, &[(Tone::Faint, &format!("{number:>3} | ")), (Tone::Plain, &evidence.text)]);
 }

@@ -12,7 +12,7 @@ pub use self::{
     findings::write_findings,
     plan::write_plan,
     record::record,
-    run::run,
+    run::{run, write_overview},
     scan::{scan, write_not_checked, write_sources},
 };
 

@@ -31,19 +31,42 @@ pub fn run(report: &RunReport) -> Page {
         None => {}
     }
     if !summary.loosened.is_empty() {
+        let who =
+            summary.loosened_by.as_ref().map(|run| format!("run {run}, whose lock was broken,"));
+        let (hosts, who) = (summary.loosened.join(", "), who.as_deref().unwrap_or("this run"));
         page.gap();
-        page.prose(
-            0,
-            Tone::Bad,
-            &format!(
-                "STILL LOOSENED: {}. What this run turned off there is still off.",
-                summary.loosened.join(", ")
-            ),
-        );
+        let text = format!("STILL LOOSENED: {hosts}. What {who} turned off there is still off.");
+        page.prose(0, Tone::Bad, &text);
     }
     page.gap();
     write_next(&mut page, report);
     page
+}
+
+/// The fixes that an interactive run will offer, and then the findings that it leaves.
+pub fn write_overview(page: &mut Page, fixes: &[FixReport]) {
+    let offered = fixes.iter().filter(|fix| fix.outcome == Outcome::Shown).count();
+    let groups = [
+        (Outcome::Shown, format!("Fixes to offer: {offered}. Nothing changes until you agree.")),
+        (Outcome::Deferred, "Left for a later upgrade:".to_owned()),
+        (Outcome::Manual, "To fix by hand:".to_owned()),
+    ];
+    for (outcome, title) in groups {
+        for (number, fix) in (1..).zip(fixes.iter().filter(|fix| fix.outcome == outcome)) {
+            if number == 1 {
+                page.spans(0, &[]);
+                page.line(0, Tone::Strong, &title);
+            }
+            let mark =
+                if outcome == Outcome::Shown { format!("{number}.") } else { "-".to_owned() };
+            let subjects = name_list(fix.subjects.iter().map(String::as_str));
+            page.prose(
+                2,
+                Tone::Plain,
+                &format!("{mark} {} ({}): {subjects}", fix.id, fix.risk.name()),
+            );
+        }
+    }
 }
 
 fn write_proposals(page: &mut Page, scan: &ScanReport, fixes: &[FixReport]) {
@@ -69,7 +92,7 @@ fn write_outcome(page: &mut Page, report: &RunReport, fix: &FixReport) {
     page.spans(
         0,
         &[
-            (tone, &format!("{:<11}", fix.outcome.name())),
+            (tone, &format!("{:<10} ", fix.outcome.name())),
             (Tone::Strong, &fix.id),
             (Tone::Plain, &format!(": {subjects}")),
         ],
@@ -87,11 +110,17 @@ fn write_next(page: &mut Page, report: &RunReport) {
     let mut suggest = |label: &str, command: String| {
         page.spans(0, &[(Tone::Strong, label), (Tone::Plain, &command)])
     };
-    if let Some(run) = &summary.run {
-        if has(&[Outcome::Failed, Outcome::Unfinished]) || !summary.loosened.is_empty() {
+    if let Some(run) = &summary.loosened_by {
+        suggest("To restore that, where that run was started: ", commands.on_run("resume", run));
+    }
+    if let (Some(run), true) = (&summary.run, report.is_dry_run) {
+        suggest("Nothing was changed. To undo: ", commands.on_run("undo", run));
+    } else if let Some(run) = &summary.run {
+        let has_loosened = !summary.loosened.is_empty() && summary.loosened_by.is_none();
+        if has(&[Outcome::Failed, Outcome::Unfinished]) || has_loosened {
             suggest("To go on: ", commands.on_run(report.continues_with, run));
         }
-        if summary.changed && report.continues_with != "undo" {
+        if summary.changed && summary.can_be_undone && report.continues_with != "undo" {
             suggest("To take it back: ", commands.on_run("undo", run));
         }
     } else if report.is_dry_run {

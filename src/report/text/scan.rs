@@ -7,7 +7,7 @@ use crate::{
     report::{
         ScanReport, digest,
         page::{Page, Tone},
-        upgrade::Wording,
+        upgrade::UpgradePlan,
     },
 };
 
@@ -21,8 +21,8 @@ pub fn scan(report: &ScanReport) -> Page {
     write_not_checked(&mut page, report.assessment);
     page.gap();
     page.line(0, Tone::Strong, &digest::verdict(report.assessment));
-    if let Some(verdict) = report.upgrade() {
-        write_upgrade(&mut page, &verdict.into());
+    if let Some(plan) = report.upgrade_plan() {
+        write_upgrade(&mut page, &plan);
     }
     if let Some(command) = report.next_command() {
         page.line(0, Tone::Plain, &format!("Next: {command}"));
@@ -30,20 +30,27 @@ pub fn scan(report: &ScanReport) -> Page {
     page
 }
 
-fn write_upgrade(page: &mut Page, wording: &Wording) {
-    let tone = match wording.answer {
+fn write_upgrade(page: &mut Page, plan: &UpgradePlan) {
+    let tone = match plan.answer {
         Answer::Go => Tone::Strong,
         Answer::NoGo => Tone::Bad,
         Answer::Unknown => Tone::Caution,
     };
-    page.line(0, tone, &wording.headline);
-    for (number, blocker) in (1..).zip(&wording.blockers) {
-        page.prose(2, Tone::Plain, &format!("{number}. {blocker}"));
+    page.line(0, tone, &plan.headline);
+    for stage in &plan.stages {
+        page.line(2, Tone::Strong, &stage.title);
+        for problem in &stage.blockers {
+            page.prose(4, Tone::Plain, &format!("{}. {}", problem.number, problem.text));
+        }
+        for step in &stage.steps {
+            page.prose(4, Tone::Faint, &step.text);
+            page.line(6, Tone::Plain, &step.command);
+        }
     }
-    if !wording.doubts.is_empty() {
-        page.line(0, Tone::Caution, wording.doubts_heading);
+    if !plan.doubts.is_empty() {
+        page.line(0, Tone::Caution, plan.doubts_heading);
     }
-    wording.doubts.iter().for_each(|doubt| page.prose(2, Tone::Plain, doubt));
+    plan.doubts.iter().for_each(|doubt| page.prose(2, Tone::Plain, doubt));
 }
 
 pub fn write_sources(page: &mut Page, facts: &Facts) {

@@ -1,5 +1,6 @@
 //! Fills the store from the API of a live cluster.
 
+mod pod_logs;
 #[cfg(test)]
 mod tests;
 
@@ -12,12 +13,12 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use serde::Deserialize;
 
-use super::{Site, objects};
+use super::{Site, objects, progress::Progress};
 use crate::{
     access::{Api, ApiError},
     model::{
         ClientCa, Cluster, ClusterOperator, ClusterVersion, Fact, Facts, Intake, Kind, KindId,
-        Need, Node, NodeGroup, Query, Release, Scope, SourceState, Unread,
+        Need, Node, NodeGroup, ObjectRef, Query, Release, Scope, SourceState, Unread,
     },
 };
 
@@ -56,47 +57,88 @@ pub fn read_cluster(
     served: &ServedKinds,
     needs: &BTreeSet<Need>,
 ) -> Result<Cluster, ApiError> {
-    let no_version = || ApiError::Other("it has no /version; check the server's URL".to_owned());
-    let kubernetes = api.get::<Version>("/version")?.ok_or_else(no_version)?.git_version;
-    let mut cluster = Cluster {
-        is_openshift_4: Release::under_kubernetes(&kubernetes).is_none(),
-        kubernetes_version: Fact::Known(kubernetes),
-        ..Cluster::default()
-    };
-    fill(api, served, &mut cluster, ClusterVersion::NEED.queries())?;
-    // A ClusterVersion that cannot be read counts too: OpenShift 3 never has so new a Kubernetes.
-    cluster.is_openshift_4 &=
-        !cluster.objects.is_known_absent::<ClusterVersion>(&ClusterVersion::object());
-    if !cluster.is_openshift_4 {
-        let version = Fact::from(api.get::<Version>("/version/openshift"));
-        cluster.openshift_release = version.try_map(|version| version.git_version.parse());
-    }
-    let queries = [objects::queries_for(needs), ClientCa::NEED.queries()].concat();
-    fill(api, served, &mut cluster, queries)?;
-    Ok(cluster)
+    Progress::during(0, |progress| Reading { api, served, progress, outage: None }.cluster(needs))
 }
 
-fn fill(
-    api: &dyn Api,
-    served: &ServedKinds,
-    cluster: &mut Cluster,
-    queries: Vec<Query>,
-) -> Result<(), ApiError> {
-    objects::fill(cluster, queries, |kind, scopes, intake| {
-        for scope in scopes {
-            match read_scope(api, served, kind.id, scope, intake) {
-                Ok(()) => {}
-                // `/version` may be open to anyone, so bad credentials show only here.
-                Err(error @ ApiError::Unauthorized) => return Err(error),
-                Err(error) => intake.mark_unread(Unread {
-                    scope: scope.clone(),
-                    reason: error.to_string(),
-                    failed: true,
-                }),
-            }
+struct Reading<'a> {
+    api: &'a dyn Api,
+    served: &'a ServedKinds,
+    progress: &'a Progress,
+    /// Why the API has stopped answering. Nothing more is asked then.
+    outage: Option<String>,
+}
+
+impl Reading<'_> {
+    fn cluster(mut self, needs: &BTreeSet<Need>) -> Result<Cluster, ApiError> {
+        let no_version =
+            || ApiError::Other("it has no /version; check the server's URL".to_owned());
+        let kubernetes = self.version("/version")?.ok_or_else(no_version)?.git_version;
+        let mut cluster = Cluster {
+            is_openshift_4: Release::under_kubernetes(&kubernetes).is_none(),
+            kubernetes_version: Fact::Known(kubernetes),
+            ..Cluster::default()
+        };
+        self.fill(&mut cluster, ClusterVersion::NEED.queries())?;
+        // A ClusterVersion that cannot be read counts too: OpenShift 3 never has so new a Kubernetes.
+        cluster.is_openshift_4 &=
+            !cluster.objects.is_known_absent::<ClusterVersion>(&ClusterVersion::object());
+        self.fill(&mut cluster, ClientCa::NEED.queries())?;
+        if let Some(reason) = self.outage {
+            return Err(ApiError::Unreachable(reason));
         }
-        Ok(())
-    })
+        if !cluster.is_openshift_4 {
+            let version = Fact::from(self.version("/version/openshift"));
+            cluster.openshift_release = version.try_map(|version| version.git_version.parse());
+        }
+        let queries = objects::queries_for(needs, cluster.major());
+        self.fill(&mut cluster, queries)?;
+        Ok(cluster)
+    }
+
+    fn version(&self, path: &str) -> Result<Option<Version>, ApiError> {
+        self.progress.awaiting("the API", || self.api.get(path))
+    }
+
+    fn fill(&mut self, cluster: &mut Cluster, queries: Vec<Query>) -> Result<(), ApiError> {
+        let witness =
+            if cluster.is_openshift_4 { ClusterVersion::object() } else { ClientCa::object() };
+        objects::fill(cluster, queries, |kind, scopes, intake| {
+            for scope in scopes {
+                let reason = match self.read(kind.id, scope, &witness, intake) {
+                    Ok(()) => continue,
+                    // `/version` may be open to anyone, so bad credentials show only here.
+                    Err(error @ ApiError::Unauthorized) => return Err(error),
+                    Err(error) => error.to_string(),
+                };
+                intake.mark_unread(Unread { scope: scope.clone(), reason, failed: true });
+            }
+            Ok(())
+        })
+    }
+
+    /// One large list may be too slow for a server that works. The `witness` tells that from an outage.
+    fn read(
+        &mut self,
+        kind: KindId,
+        scope: &Scope,
+        witness: &ObjectRef,
+        intake: &mut Intake,
+    ) -> Result<(), ApiError> {
+        if let Some(reason) = &self.outage {
+            return Err(ApiError::Unreachable(reason.clone()));
+        }
+        let Self { api, served, progress, .. } = *self;
+        progress.awaiting(&format!("the API's {}", kind.resource.plural), || {
+            let result = read_scope(api, served, kind, scope, intake);
+            if let Err(ApiError::Unreachable(reason)) = &result
+                && (*scope == Scope::object(witness)
+                    || matches!(api.get_text(&witness.path()), Err(ApiError::Unreachable(_))))
+            {
+                self.outage = Some(reason.clone());
+            }
+            result
+        })
+    }
 }
 
 /// Uses the newest version that the server has. If it has none, there are no such objects.

@@ -82,3 +82,37 @@ fn the_documented_role_has_exactly_the_resources_of_the_declared_kinds() {
     let resources = KINDS.iter().filter(|kind| kind.is_read_on(4)).map(|kind| kind.id.resource);
     assert_eq!(documented, resources.map(|it| json!([it.group, it.plural]).to_string()).collect());
 }
+
+/// Answers `/version`, and lets the paths that have `hanging` in them time out.
+struct Slow {
+    hanging: &'static str,
+    timeouts: Mutex<usize>,
+}
+
+impl Api for Slow {
+    fn call(&self, _: Method, url: &str, _: Option<&Value>) -> Result<String, ApiError> {
+        if url == "/version" {
+            Ok(json!({ "gitVersion": "v1.11.0" }).to_string())
+        } else if url.contains(self.hanging) {
+            *self.timeouts.lock().unwrap() += 1;
+            Err(ApiError::Unreachable("no answer".into()))
+        } else {
+            url.contains('?').then(|| json!({ "items": [] }).to_string()).ok_or(ApiError::NotFound)
+        }
+    }
+}
+
+#[test]
+fn a_dead_api_costs_one_timeout_and_a_slow_list_only_itself() {
+    let read = |hanging| {
+        let api = Slow { hanging, timeouts: Mutex::default() };
+        let cluster =
+            read_cluster(&api, &ServedKinds::default(), &[Budget::NEED, Need::PlatformPods].into());
+        (cluster, api.timeouts.into_inner().unwrap())
+    };
+    assert!(matches!(read("/api/v1/"), (Err(ApiError::Unreachable(_)), 1)));
+    let mut facts = Facts::default();
+    facts.sources.api = SourceState::Read(String::new());
+    facts.cluster = read("/nodes").0.unwrap();
+    assert!(facts.cx().all::<Node>().is_err() && facts.cx().all::<Budget>().is_ok());
+}

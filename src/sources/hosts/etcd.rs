@@ -6,15 +6,20 @@ use itertools::Itertools;
 
 use super::reader::Reader;
 use crate::{
-    access::Request,
+    access::{Probe, Request},
     formats::{hosts_file, yaml},
-    model::{EtcdMember, Excerpt, Fact, HOSTS_FILE, Host, Located, Reach},
+    model::{
+        EtcdMember, Excerpt, Fact, HOSTS_FILE, Host, Located, MASTER_CONFIG, MemberHealth, Reach,
+        beside,
+    },
 };
 
 pub fn read(host: &mut Host, config: &yaml::Node, reader: &Reader) -> Fact<Vec<EtcdMember>> {
     let urls = config.at(&["etcdClientInfo", "urls"]).into_iter().flat_map(yaml::Node::items);
     let hosts_file = reader.file(HOSTS_FILE).known().cloned().unwrap_or_default();
-    let members: Fact<Vec<_>> = urls.map(|url| member(url, &hosts_file, reader)).collect();
+    let file = |key| Some(beside(MASTER_CONFIG, config.at(&["etcdClientInfo", key])?.as_str()?));
+    let login = ["certFile", "keyFile"].into_iter().filter_map(file).collect_vec();
+    let members: Fact<Vec<_>> = urls.map(|url| member(url, &hosts_file, &login, reader)).collect();
     let entries = members.known().into_iter().flatten().flat_map(|member| &member.loopback_entries);
     host.excerpts.insert(
         HOSTS_FILE.to_owned(),
@@ -23,14 +28,28 @@ pub fn read(host: &mut Host, config: &yaml::Node, reader: &Reader) -> Fact<Vec<E
     members
 }
 
-fn member(url: &yaml::Node, hosts_file: &str, reader: &Reader) -> Fact<EtcdMember> {
+fn member(
+    url: &yaml::Node,
+    hosts_file: &str,
+    login: &[String],
+    reader: &Reader,
+) -> Fact<EtcdMember> {
     let Some((name, port)) = url.as_str().and_then(|url| host_and_port(url, 2379)) else {
         return Fact::Unknown(format!(
             "line {} of master-config.yaml is not an etcd URL; correct it",
             url.line()
         ));
     };
-    try_to_reach(&name, port, reader).map(|(addresses, reach)| EtcdMember {
+    let reached = try_to_reach(&name, port, reader);
+    let health = match reached.known() {
+        Some((_, Reach::Open)) => {
+            let is_tls = url.as_str().is_some_and(|url| url.starts_with("https:"));
+            let (address, tls) = (format!("{name}:{port}"), is_tls.then(|| login.to_vec()));
+            reader.probe(Probe::EtcdHealth { address, tls }).map(|it| Some(health_in(&it)))
+        }
+        _ => Fact::Known(None),
+    };
+    reached.zip(health).map(|((addresses, reach), health)| EtcdMember {
         loopback_entries: hosts_file::loopback_entries(hosts_file, &name)
             .map(|(line, value)| Located { value, line })
             .collect(),
@@ -38,8 +57,20 @@ fn member(url: &yaml::Node, hosts_file: &str, reader: &Reader) -> Fact<EtcdMembe
         port,
         line: url.line(),
         reach,
+        health,
         addresses,
     })
+}
+
+/// etcd 3.3 answers 200 even if it is not healthy, so the body decides.
+fn health_in(response: &str) -> MemberHealth {
+    if response.replace([' ', '"'], "").contains("health:true") {
+        MemberHealth::Healthy
+    } else if response.starts_with("HTTP/") {
+        MemberHealth::Unhealthy
+    } else {
+        MemberHealth::Silent
+    }
 }
 
 pub fn host_and_port(url: &str, default_port: u16) -> Option<(String, u16)> {

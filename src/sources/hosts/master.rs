@@ -15,12 +15,12 @@ use crate::{
         yaml::Node,
     },
     model::{
-        CA_CERTIFICATE, CA_KEY, CA_SERIAL, Excerpt, Fact, GENERATED_CONFIGS, Host, MASTER_CONFIG,
-        MasterConfig, NODE_RESTRICTION_STANZA, Need, NodeRestriction, Role, Signer, build_setting,
+        API_STATIC_POD, CA_CERTIFICATE, CA_KEY, CA_SERIAL, Excerpt, Fact, GENERATED_CONFIGS, Host,
+        MASTER_CONFIG, MasterConfig, NODE_RESTRICTION_STANZA, Need, NodeRestriction, Role, Signer,
+        build_setting,
     },
 };
 
-const API_STATIC_POD: &str = "/etc/origin/node/pods/apiserver.yaml";
 const PLUGIN_ORDER: [&str; 2] = ["admissionConfig", "pluginOrderOverride"];
 
 pub fn read(host: &mut Host, needs: &BTreeSet<Need>, reader: &Reader) {

@@ -9,4 +9,5 @@ pub mod node_setup;
 pub mod read;
 pub mod reader;
 pub mod roster;
+pub mod services;
 pub mod system;

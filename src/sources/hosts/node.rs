@@ -11,7 +11,8 @@ use crate::{
         yaml::Node,
     },
     model::{
-        Credential, Excerpt, Fact, Host, Located, NODE_CONFIG, NODE_DIR, NodeConfig, Role, beside,
+        Credential, Excerpt, Fact, Host, Located, NODE_CONFIG, NODE_DIR, NodeConfig, Role, Runtime,
+        beside,
     },
 };
 
@@ -71,6 +72,10 @@ fn node_config(document: &Node, reader: &Reader) -> Result<NodeConfig> {
             line: kubeconfig.line(),
         },
         bootstraps: argument("bootstrap-kubeconfig").is_some(),
+        runtime: match argument("container-runtime") {
+            Some("remote") => Runtime::Crio,
+            _ => Runtime::Docker,
+        },
         modified_at: modified
             .known()
             .and_then(|seconds| Timestamp::from_second(seconds.trim().parse().ok()?).ok()),

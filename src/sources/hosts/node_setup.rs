@@ -12,7 +12,8 @@ use crate::{
 const NAME_OVERRIDE: &str = "/etc/sysconfig/KUBELET_HOSTNAME_OVERRIDE";
 const LEGACY_CALICO_FILE: &str = "/lib/systemd/system/calico.service";
 
-/// As the sync pod reads it: the first file that exists, its first such line, quotes and all.
+/// As the sync pod reads it: the first file that exists, its first such line that has a value,
+/// quotes and all.
 pub fn read_bootstrap(host: &mut Host, reader: &Reader) {
     let files = NODE_UNITS
         .map(|unit| format!("/etc/sysconfig/{unit}"))
@@ -24,12 +25,15 @@ pub fn read_bootstrap(host: &mut Host, reader: &Reader) {
     };
     host.bootstrap = text.map(|text| {
         let prefix = format!("{BOOTSTRAP_VARIABLE}=");
-        let setting = (1..).zip(text.split('\n')).find_map(|(line, text)| {
+        let settings = (1..).zip(text.split('\n')).filter_map(|(line, text)| {
             Some(Located { value: mask::line(text.strip_prefix(&prefix)?), line })
         });
-        let shown =
-            setting.iter().map(|setting| (setting.line, format!("{prefix}{}", setting.value)));
+        let shown = settings.clone().map(|it| (it.line, format!("{prefix}{}", it.value)));
         host.excerpts.insert(path.clone(), Excerpt(shown.collect()));
+        // The pod's pattern for the value is `[^#].+`.
+        let is_taken = |it: &Located<String>| it.value.len() > 1 && !it.value.starts_with('#');
+        let setting = (settings.clone().find(is_taken))
+            .or_else(|| settings.map(|it| Located { value: String::new(), ..it }).next());
         let name_override = name_override
             .known()
             .map(|name| name.trim_end_matches('\n').to_owned())
@@ -55,5 +59,41 @@ pub fn read_calico_setup(reader: &Reader) -> Fact<CalicoSetup> {
     match reader.exists(LEGACY_CALICO_FILE) {
         Fact::Absent => Fact::Known(setup(false)),
         unit => unit.map(|()| setup(true)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        access::{Machine, Reply, Request},
+        sources::read_in_batches,
+    };
+
+    struct Sysconfig(&'static str);
+
+    impl Machine for Sysconfig {
+        fn call(&self, requests: &[Request]) -> anyhow::Result<Vec<Reply>> {
+            Ok(requests.iter().map(|_| Reply::Output(self.0.into())).collect())
+        }
+    }
+
+    #[test]
+    fn the_first_name_with_a_value_counts() {
+        for (text, group) in [
+            (
+                "BOOTSTRAP_CONFIG_NAME=\nBOOTSTRAP_CONFIG_NAME=#no\nBOOTSTRAP_CONFIG_NAME=ab\nBOOTSTRAP_CONFIG_NAME=cd",
+                Some("ab"),
+            ),
+            ("BOOTSTRAP_CONFIG_NAME=\r\nBOOTSTRAP_CONFIG_NAME='ab'", Some("'ab'")),
+            ("BOOTSTRAP_CONFIG_NAME=#no\n", None),
+        ] {
+            let host = read_in_batches(&Sysconfig(text), |reader| {
+                let mut host = Host::default();
+                read_bootstrap(&mut host, reader);
+                host
+            });
+            assert_eq!(host.unwrap().bootstrap_group(), group, "{text}");
+        }
     }
 }

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 
-use super::{certificates, master, node, node_setup, reader::Reader, system};
+use super::{certificates, master, node, node_setup, reader::Reader, services, system};
 use crate::{
     access::Request,
     model::{
-        API_UNITS, CONTROLLER_UNITS, DNSMASQ_UNIT, DOCKER_UNIT, Fact, Host, LEGACY_CALICO_UNIT,
-        NETWORK_MANAGER_UNIT, NODE_UNITS, Need, Release, Unit,
+        API_UNITS, CONTROLLER_UNITS, CRIO_UNITS, DNSMASQ_UNIT, DOCKER_UNITS, ETCD_UNITS, Fact,
+        Host, LEGACY_CALICO_UNIT, NETWORK_MANAGER_UNIT, NODE_UNITS, Need, Release, Unit,
     },
 };
 
@@ -24,6 +24,9 @@ pub fn read_host(listed: &Host, needs: &BTreeSet<Need>, reader: &Reader) -> Host
     master::read(&mut host, needs, reader);
     if needs.contains(&Need::Certificates) {
         host.certificates = certificates::read(reader);
+    }
+    if needs.contains(&Need::Services) {
+        host.services = services::read(&host, reader);
     }
     system::read(&mut host, needs, reader);
     if needs.contains(&Need::Bootstrap) {
@@ -40,7 +43,10 @@ pub fn read_units(reader: &Reader) -> Fact<BTreeMap<String, Unit>> {
         &NODE_UNITS[..],
         &API_UNITS,
         &CONTROLLER_UNITS,
-        &[NETWORK_MANAGER_UNIT, DNSMASQ_UNIT, DOCKER_UNIT, LEGACY_CALICO_UNIT],
+        &ETCD_UNITS,
+        &DOCKER_UNITS,
+        &CRIO_UNITS,
+        &[NETWORK_MANAGER_UNIT, DNSMASQ_UNIT, LEGACY_CALICO_UNIT],
     ]
     .concat()
     .into_iter()

@@ -11,6 +11,7 @@ use std::{
 use anyhow::{Result, bail};
 use indexmap::IndexSet;
 use itertools::Itertools;
+use jiff::Timestamp;
 
 use crate::{
     access::{Machine, Probe, Reply, Request},
@@ -96,6 +97,12 @@ impl Reader {
             let files = output.split('\u{1e}').filter_map(|file| file.split_once('\n'));
             files.map(|(path, text)| (path.to_owned(), text.to_owned())).collect()
         })
+    }
+
+    /// The host's own time.
+    pub fn clock(&self) -> Fact<Timestamp> {
+        let parse = |seconds: String| anyhow::Ok(Timestamp::from_second(seconds.trim().parse()?)?);
+        self.ask(Request::Clock).try_map(parse)
     }
 
     pub fn probe(&self, probe: Probe) -> Fact<String> {

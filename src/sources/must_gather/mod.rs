@@ -54,7 +54,7 @@ impl MustGather {
         facts.cluster.is_openshift_4 = true;
         self.read(
             &mut facts.cluster,
-            [ClusterVersion::NEED.queries(), queries_for(needs)].concat(),
+            [ClusterVersion::NEED.queries(), queries_for(needs, 4)].concat(),
         );
         facts.collected_at = self.began_at.unwrap_or_else(|| latest_time_in(facts.cx()));
         list_nodes_without_reading(&mut facts);

@@ -213,25 +213,38 @@ fn a_refusal_names_the_command_that_prints_its_steps() {
 fn a_runbook_from_a_snapshot_is_valid_shell_and_says_what_is_not_exact() {
     let ran = Sandbox::new().run("apply --dry-run --demo -o markdown").exits(0);
     let runbook = ran.holds_no_secret().says("no exact command can be given").stdout;
-    let steps: Vec<_> = runbook.split("\n#### Step ").skip(1).collect();
-    assert!(steps.len() > 10);
-    for step in steps {
-        let has = |label| step.contains(&format!("\n**{label}:**"));
-        assert!(has("Run") && has("Check") && has("Way back"), "{step}");
-        for block in step.split("```bash\n").skip(1) {
-            // The script, without the lines that feed it to a shell.
-            let script = block.split_once("<<'EOF'\n").unwrap().1;
-            let script = script.split_once("\nEOF\n").unwrap().0;
-            let mut bash = assert_cmd::Command::new("bash");
-            bash.arg("-n").write_stdin(script).assert().success().stderr("");
-        }
+    let blocks = runbook.split("```bash\n").skip(1).map(|block| block.split_once("```").unwrap().0);
+    let scripts = blocks.flat_map(|block| block.split("<<'EOF'\n").skip(1));
+    let scripts: Vec<_> = scripts.map(|script| script.split_once("\nEOF\n").unwrap().0).collect();
+    assert!(scripts.len() > 10);
+    for script in scripts {
+        assert_cmd::Command::new("bash").arg("-n").write_stdin(script).assert().success();
     }
+    let (forward, way_back) = runbook.split_once("\n## Way back\n").unwrap();
+    assert!(!way_back.contains("\nstep ") && way_back.contains("\nback "));
+    assert!(
+        forward.contains("step 0 check_logins node/") && !forward.contains("oc get \"node/$1\" 2>")
+    );
 }
 
 #[test]
 fn the_runbooks_safeguard_asks_each_node_that_has_a_certificate() {
+    let asked = "node-config.yaml master1.example.com node1.example.com node2.example.com node3.example.com";
     let runbook = Sandbox::new().run("apply --dry-run --demo -o markdown").stdout;
-    let asked = runbook.lines().filter_map(|line| line.strip_prefix("admitted ssh -l root "));
-    let asked: Vec<_> = asked.filter_map(|rest| rest.split('.').next()).collect();
-    assert_eq!(asked, ["master1", "node1", "node2", "NODE3"]);
+    let line =
+        runbook.lines().find(|line| line.starts_with("step ") && line.contains("none_locked_out"));
+    assert!(line.unwrap().ends_with(asked), "{line:?}");
+}
+
+#[test]
+fn a_report_for_a_ticket_has_the_cause_the_plan_the_risk_and_the_way_back() {
+    for format in ["markdown", "html"] {
+        let report = Sandbox::new().run(&format!("scan --demo -o {format}")).exits(1);
+        report
+            .says("From 3.7 the NodeRestriction admission plugin lets a node change only")
+            .says("Disable NodeRestriction, one master at a time")
+            .says("Risk: disruptive.")
+            .says("locks the node out again")
+            .never_says("Runbook:");
+    }
 }

@@ -60,7 +60,7 @@ master_config() {
 set_up_static_pods() {
     local root
     root=$(root_of "$1")
-    install -m 0500 "$LAB/host/master-restart" "$root/usr/local/bin/"
+    install -m 0500 "$LAB"/host/master-{logs,restart} "$root/usr/local/bin/"
     render static-pod.yaml COMPONENT=api | put 0600 "$root/etc/origin/node/pods/apiserver.yaml"
     render static-pod.yaml COMPONENT=controllers | put 0600 "$root/etc/origin/node/pods/controller.yaml"
     # A kubelet that starts brings up its static pods.

@@ -44,7 +44,7 @@ fn expired_masters_and_nodes_are_renewed_with_no_api() {
     let running = lab.start(FIX).until("renew /etc/origin/master/master.server.crt");
     running.signal(Signal::INT);
     running.finish().exits(1).says("restart atomic-openshift-master-api").says("resume");
-    lab.run("resume --yes").exits(0).says("fixed").holds_no_secret();
+    lab.run("resume --yes").exits(0).says("fixed").never_says("ocp-fix undo").holds_no_secret();
 
     assert_eq!(hosts.map(|host| identities(&lab, host)), before);
     let scan =
@@ -63,7 +63,8 @@ fn expired_masters_and_nodes_are_renewed_with_no_api() {
     );
 
     let renewed = files();
-    lab.run("undo --yes").exits(0).says("an expired one is never put back");
+    lab.run("undo --yes").exits(1).says("an expired one is never put back");
+    lab.run("runs").never_says("undone");
     assert_eq!(files(), renewed);
 
     let kubeconfig = "/etc/origin/node/system:node:node1.example.com.kubeconfig";

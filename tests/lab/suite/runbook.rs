@@ -1,6 +1,6 @@
 //! Repairs with nothing but the commands of a generated runbook.
 
-use std::{collections::BTreeMap, fs};
+use std::fs;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
@@ -11,14 +11,12 @@ use crate::{
 
 const SERIAL: &str = "/etc/origin/master/ca.serial.txt";
 
-/// A step's blocks by their label: `Run:`, `Check:` and `Way back:`.
-type Step = BTreeMap<String, String>;
-
 pub struct Runbook<'a> {
     lab: &'a Lab,
-    steps: Vec<Step>,
-    /// The numbers of the steps whose ways back undo it all, in order.
-    way_back: Vec<usize>,
+    lines: usize,
+    /// The set-up, and then each stage.
+    blocks: Vec<String>,
+    way_back: Vec<String>,
 }
 
 impl<'a> Runbook<'a> {
@@ -33,12 +31,12 @@ impl<'a> Runbook<'a> {
             r#"mkdir -p bin; printf '#!/bin/sh\nexec kubectl "$@"\n' >bin/oc; chmod +x bin/oc"#,
         )
         .exits(0);
-        let orders = text.lines().filter_map(|line| line.split_once("in this order: "));
-        let numbers = orders.rev().flat_map(|(_, order)| order.trim_end_matches('.').split(", "));
+        let (forward, way_back) = text.split_once("\n## Way back\n").unwrap();
         Self {
             lab,
-            steps: text.split("\n#### Step ").skip(1).map(blocks).collect(),
-            way_back: numbers.map(|number| number.parse().unwrap()).collect(),
+            lines: text.lines().count(),
+            blocks: blocks(forward),
+            way_back: blocks(way_back),
         }
     }
 
@@ -55,33 +53,22 @@ impl<'a> Runbook<'a> {
     }
 
     pub fn follow(&self) {
-        for step in &self.steps {
-            self.succeeds(&step["Run:"]);
-            step.get("Check:").iter().for_each(|check| self.succeeds(check));
-        }
+        self.blocks.iter().for_each(|block| self.succeeds(block));
     }
 
     pub fn take_back(&self) {
-        for number in &self.way_back {
-            self.succeeds(&self.steps[number - 1]["Way back:"]);
-        }
+        self.way_back.iter().for_each(|block| self.succeeds(block));
     }
 }
 
-fn blocks(markdown: &str) -> Step {
-    let (mut blocks, mut label) = (Step::new(), String::new());
+fn blocks(markdown: &str) -> Vec<String> {
+    let mut blocks = Vec::new();
     let mut events = Parser::new(markdown);
     while let Some(event) = events.next() {
-        let mut text = || match events.next() {
-            Some(Event::Text(text)) => text.into_string(),
-            other => panic!("{other:?} in {markdown}"),
-        };
-        match event {
-            Event::Start(Tag::Strong) => label = text(),
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(kind))) if &*kind == "bash" => {
-                blocks.insert(label.clone(), text());
-            }
-            _ => {}
+        if matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(kind))) if &*kind == "bash")
+            && let Some(Event::Text(text)) = events.next()
+        {
+            blocks.push(text.into_string());
         }
     }
     blocks
@@ -109,10 +96,17 @@ fn the_runbook_repairs_the_lockout_and_takes_the_repair_back() {
     lab.on("master1", &format!("printf FF >{SERIAL}"));
     let runbook = Runbook::generate(&lab);
 
-    lab.on("master1", &format!("echo '# later' >>{MASTER_CONFIG}"));
-    runbook.paste(&runbook.steps[0]["Run:"]).says("is not as shown").says("status 1");
-    lab.on("master1", &format!("sed -i '$d' {MASTER_CONFIG}"));
-    runbook.paste(&runbook.steps[0]["Check:"]).says("status 1");
+    assert!(runbook.lines <= 388 && runbook.blocks.len() <= 12, "{} lines", runbook.lines);
+
+    let [set_up, first, ..] = &runbook.blocks[..] else { panic!() };
+    runbook.paste(&format!("export KUBECONFIG=/dev/null\n{set_up}")).says("oc is not logged in");
+    runbook.paste(first).says("the set-up has not passed").says("status 1");
+    runbook.succeeds(set_up);
+    lab.while_changed("master1", MASTER_CONFIG, "echo '# later' >>$file", || {
+        runbook.paste(first).says("is not as shown").says("status 1")
+    });
+    runbook.take_back();
+    assert_eq!(lab.api_starts("master1"), 1, "nothing was done, so nothing is reversed");
 
     runbook.follow();
     assert!(lab.is_ready("node2") && lab.is_ready("node3"));

@@ -120,5 +120,5 @@ fn only_the_kubelets_own_requests_are_approved(lab: &Lab) {
     );
     assert_eq!(scan().findings(), [forged]);
     assert_eq!(lab.run(&apply).exits(0).json()["changed"], false);
-    lab.run("undo --yes").exits(0).says("An approval cannot be undone");
+    lab.run("undo --yes").exits(1).says("An approval cannot be undone");
 }

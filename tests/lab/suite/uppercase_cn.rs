@@ -7,7 +7,7 @@ use crate::{
 };
 
 const MASTERS: [&str; 3] = ["master1", "master2", "master3"];
-const SCAN: &str = "scan -i hosts --skip uppercase-hostname -o json";
+const SCAN: &str = "scan -i hosts --skip uppercase-hostname --skip node-not-ready -o json";
 const FIX: &str = "apply -i hosts --yes --only uppercase-node-cn";
 const BOTH: [&str; 2] =
     ["uppercase-node-cn node2.example.com", "uppercase-node-cn node3.example.com"];
@@ -42,6 +42,7 @@ fn three_masters_are_scanned_fixed_at_a_terminal_and_undone() {
     lab.run("runs").exits(0).says("No runs");
 
     let mut person = Person::types(&lab, "apply --interactive -i hosts --skip uppercase-hostname");
+    assert!(person.sees("Fix 1 of 1").contains("1. uppercase-node-cn (disruptive): node2"));
     assert!(
         person.picks("only turn it off, for now", 0).contains("CN=system:node:NODE2.Example.com")
     );
@@ -185,10 +186,12 @@ fn a_failed_node_locks_nobody_out_and_resume_finishes() {
     lab.run(SCAN).exits(0);
 
     lab.on("node2", &format!("echo '# mine' >>{NODE_CONFIG}"));
-    lab.run("undo --yes").exits(1).says("changed by someone else");
-    lab.run(SCAN).exits(0);
-    lab.on("node2", &format!("sed -i '$d' {NODE_CONFIG}"));
+    lab.run("undo --dry-run").exits(0).says("keep the later edit");
     lab.run("undo --yes").exits(0);
+    assert!(
+        lab.on("node2", &format!("grep -E 'NODE2|mine' {NODE_CONFIG}"))
+            .ends_with("kubeconfig\n# mine\n")
+    );
     relief_then_keep_then_the_plugin_again(&lab, &master_before);
 }
 
@@ -227,7 +230,8 @@ fn on_3_6_it_blocks_the_upgrade_and_is_fixed_with_no_toggle() {
     person.picks("  quit", 4);
     person.sees("## Confirm by hand");
     person.picks("  quit", 2);
-    person.answers("signed on master1.example.com?", "y");
+    // A bare Enter is no answer.
+    person.answers("signed on master1.example.com?", "\ny");
     person.answers("node-config.yaml?", "n");
     assert!(person.ends_with(1).contains("unfinished"));
     let mut person = Person::types(&lab, "resume");

@@ -1,4 +1,5 @@
 mod budgets;
 mod extensions;
 mod requests;
+mod running;
 mod upgrade;

@@ -131,6 +131,10 @@ fn label_task(cx: Cx, calico: &Workload, node: &Node) -> Result<Task> {
         );
         let edit = Edit::Write { text: NETWORK_MANAGER_SETTINGS.to_owned() };
         steps.push(Action::edit_file(FileRef::on(host, CALICO_NETWORK_MANAGER_FILE), edit));
+    }
+    // A run that was killed may have written the file, and nothing shows whether it was loaded.
+    let has_file = !steps.is_empty() || host.calico.known().is_some_and(|it| it.has_settings_file);
+    if host.runs(NETWORK_MANAGER_UNIT) && has_file {
         steps.push(Action::reload(&host.name, NETWORK_MANAGER_UNIT));
     }
     steps.push(Action::label(Node::named(&node.name), LABEL, value));

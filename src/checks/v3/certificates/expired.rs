@@ -3,10 +3,11 @@ use itertools::Itertools;
 use super::{bootstrap, evidence, expiry_text, finding_about, renewal};
 use crate::{
     checks::shared::REQUEST_GRACE_MINUTES,
-    engine::{Check, Finding, PlanOptions},
+    engine::{Check, Evidence, Finding, PlanOptions},
+    formats::pki::Profile,
     model::{
-        BootstrapToken, Certificates, Cx, Decision, Duty, Held, Host, Kind, Need, Node, Purpose,
-        Role, SigningRequest, Unknown,
+        BootstrapToken, Certificates, Component, Cx, Decision, Duty, Held, Host, Kind, Need, Node,
+        Purpose, Role, SigningRequest, Unknown,
     },
     plan::Plan,
 };
@@ -22,6 +23,7 @@ impl Check for Expired {
         &[
             Node::NEED,
             Need::MasterConfigs,
+            Need::Services,
             BootstrapToken::NEED,
             SigningRequest::NEED,
             Need::Variable(renewal::MASTER_DAYS),
@@ -34,6 +36,7 @@ impl Check for Expired {
             let expired = to_renew(cx, host, all);
             let remark = |held: &Held| expiry_text(&held.certificate, cx.now());
             finding_about(host, summary(&expired), expired, remark)
+                .or_else(|| not_restarted(cx, host))
         });
         Ok(hosts.chain(named(cx)).collect())
     }
@@ -85,7 +88,25 @@ pub fn expired_in_use<'a>(cx: Cx, all: &'a Certificates) -> impl Iterator<Item =
 /// No client accepts this master, whatever its health probe says.
 pub fn is_down(cx: Cx, master: &Host) -> bool {
     let serves_expired = |all| expired_in_use(cx, all).any(|it| it.duty == Duty::ApiServing);
-    master.certificates.known().is_some_and(serves_expired)
+    master.certificates.known().is_some_and(serves_expired) || still_served(cx, master).is_some()
+}
+
+/// An expired certificate that the API serves, although its file has another.
+pub fn still_served<'a>(cx: Cx, master: &'a Host) -> Option<&'a Profile> {
+    // A snapshot of an older ocp-fix has no services. Only a read that failed is a gap.
+    if master.is(Role::Master) && !master.services.is_not_collected() {
+        cx.fact(master, &master.services).ok()?;
+    }
+    let now = cx.now().min(master.certificates.known()?.clock);
+    master.service(Component::Api)?.served.as_ref().filter(|served| served.not_after < now)
+}
+
+fn not_restarted(cx: Cx, master: &Host) -> Option<Finding> {
+    let served = still_served(cx, master)?;
+    let text = format!("the API serves {}: {}", served.subject, expiry_text(served, cx.now()));
+    let summary =
+        "its API still serves an expired certificate, since no restart has loaded the new one";
+    Some(Finding::new(master.subject(), summary).with([Evidence::new(master.subject(), text)]))
 }
 
 fn summary(expired: &[&Held]) -> &'static str {

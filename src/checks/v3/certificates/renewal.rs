@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 
 use super::{
     days_from,
-    expired::{expired_in_use, is_down, to_renew},
+    expired::{expired_in_use, is_down, still_served, to_renew},
     expiring::ends_soon,
 };
 use crate::{
@@ -14,8 +14,8 @@ use crate::{
     engine::PlanOptions,
     formats::program::Program,
     model::{
-        Certificates, Cx, Duty, Gap, Held, Host, Kind, NODE_UNITS, NODE_USER_PREFIX, Need, Node,
-        Role, Source, Standing,
+        Certificates, Component, Cx, Duty, Gap, Held, Host, HostService, Kind, NODE_UNITS,
+        NODE_USER_PREFIX, Need, Node, Role, Source, Standing,
     },
     plan::{Action, Condition, FileRef, Plan, Renewal, Service, StageKind, Task},
 };
@@ -49,7 +49,9 @@ pub fn plan(cx: Cx, hosts: &[&Host], options: &PlanOptions) -> Plan {
     if !work.is_empty() {
         plan.obstacles.extend(unread_masters_and_etcd(cx, options));
     }
-    let restarts_masters = work.iter().any(|(_, work)| !work.control_plane.is_empty());
+    let needs_restart =
+        |host, renewals: &[Action]| !renewals.is_empty() || still_served(cx, host).is_some();
+    let restarts_masters = work.iter().any(|(host, work)| needs_restart(host, &work.control_plane));
     let control_plane = restarts_masters.then(|| ControlPlane::of(cx, options, &mut plan));
 
     let (mut masters, mut nodes) = (Vec::new(), Vec::new());
@@ -57,12 +59,13 @@ pub fn plan(cx: Cx, hosts: &[&Host], options: &PlanOptions) -> Plan {
         let is_static_pod = host.master_config.known().is_some_and(|it| it.runs_as_static_pod);
         let kubelet = host.unit_among(&NODE_UNITS);
         let is_stopped = kubelet.is_some_and(|(_, unit)| !unit.active);
-        let restarts_kubelet = !later.is_empty() || (is_static_pod && is_stopped);
+        let is_outdated = host.service(Component::Kubelet).is_some_and(HostService::is_outdated);
+        let restarts_kubelet = !later.is_empty() || is_outdated || (is_static_pod && is_stopped);
         if let Some((unit, _)) = kubelet.filter(|_| restarts_kubelet) {
             let service = Service::Unit(unit.to_owned());
             later.push(Action::restart(&host.name, service));
         }
-        let restarts = control_plane.as_ref().filter(|_| !first.is_empty());
+        let restarts = control_plane.as_ref().filter(|_| needs_restart(host, &first));
         let restarts = restarts.map(|it| it.restart(host, |master| is_down(cx, master)));
         // Only its kubelet starts a static pod. Any other kubelet waits for the API.
         if is_static_pod {

@@ -16,7 +16,7 @@ impl Check for EtcdUnreachable {
     }
 
     fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
-        Ok(cx.masters().filter_map(finding).collect())
+        Ok(cx.masters().filter_map(|master| finding(cx, master)).collect())
     }
 
     fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
@@ -91,7 +91,7 @@ fn is_cut_off(master: &Host) -> bool {
     master.etcd_members.known().into_iter().flatten().all(|member| member.reach != Reach::Open)
 }
 
-fn finding(master: &Host) -> Option<Finding> {
+fn finding(cx: Cx, master: &Host) -> Option<Finding> {
     let failing = Some(failing(master)).filter(|failing| !failing.is_empty())?;
     let summary = failing
         .iter()
@@ -118,8 +118,10 @@ fn finding(master: &Host) -> Option<Finding> {
         std::iter::once(url).chain(entries)
     });
     let advice = failing.iter().filter_map(|(_, cause)| cause.advice()).unique().join(" ");
+    let refusing = failing.iter().filter(|(_, cause)| *cause == Cause::Refused);
     let finding = Finding::new(master.subject(), summary)
         .with(evidence)
+        .following(refusing.map(|(member, _)| ("etcd-unhealthy", cx.subject_for(&member.name))))
         .at_most(if is_cut_off(master) { Severity::Critical } else { Severity::Warning });
     Some(if advice.is_empty() { finding } else { finding.advising(advice) })
 }

@@ -176,3 +176,19 @@ fn the_plugin_is_not_enabled_while_it_might_lock_a_node_out() {
     case.make_unreachable("node2");
     case.is_hindered_by("node2 might be locked out");
 }
+
+#[test]
+fn a_mixed_case_kubeconfig_is_moved_away_only_before_the_upgrade_to_3_10() {
+    let mut case = Case::healthy("leftover-node-kubeconfig", "3.7");
+    for (host, spare) in [("master1", "MASTER1"), ("node1", "node1"), ("node2", "NODE2")] {
+        case.host(host).spare_credentials.push(credential(spare));
+    }
+    case.facts.upgrade_to = "3.9".parse().ok();
+    case.is_silent();
+    case.facts.upgrade_to = "3.11".parse().ok();
+    assert_eq!(case.finds("bootstrap.kubeconfig"), "node2 warning confirmed disruptive");
+    assert_eq!(case.findings()[0].hop, "3.10".parse().ok());
+    assert!(case.steps()[0].ends_with("to retired-20200913T122640-system:node:NODE2.kubeconfig"));
+    case.facts.stated_release = "3.10".parse().ok();
+    case.is_silent();
+}

@@ -3,7 +3,6 @@
 mod search;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use jiff::Timestamp;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 
@@ -68,10 +67,7 @@ pub fn read(reader: &Reader) -> Fact<Certificates> {
         search.spares_beside(config);
     }
     (certificates.held, certificates.unreadable) = search.finish();
-    let clock = reader
-        .ask(Request::Clock)
-        .try_map(|seconds| anyhow::Ok(Timestamp::from_second(seconds.trim().parse()?)?));
-    clock.map(|clock| Certificates { clock, ..certificates })
+    reader.clock().map(|clock| Certificates { clock, ..certificates })
 }
 
 fn on_master(config: &Node, search: &mut Search, certificates: &mut Certificates) {

@@ -157,6 +157,7 @@ fn probe(facts: &Facts, host: &Host, due: &[Aspect], reader: &Reader) -> System 
                 system.cni_files = files.map(|files| files.into_keys().collect());
             }
             Aspect::EtcdLookups => system.etcd_lookups = names::look_up_etcd(host, reader),
+            Aspect::ApiUrl => system.api_url = names::read_api_url(reader),
             _ => {}
         }
     }

@@ -10,12 +10,13 @@ use crate::{
     access::{Probe, Request},
     formats::pki::Kubeconfig,
     model::{
-        BOOTSTRAP_KUBECONFIG_PATH, CLUSTER_DOMAIN, Fact, Facts, Host, Joining, Lookup, OwnName,
-        RESOLV_CONF,
+        ApiUrl, BOOTSTRAP_KUBECONFIG_PATH, CLUSTER_DOMAIN, Fact, Facts, Host, Joining, Lookup,
+        MASTER_CONFIG, OwnName, RESOLV_CONF,
     },
     sources::hosts::{
         etcd::{host_and_port, parse_addresses, try_to_reach},
         reader::Reader,
+        services::http_status,
     },
 };
 
@@ -46,6 +47,23 @@ pub fn read_joining(reader: &Reader) -> Fact<Joining> {
     });
     server.and_then(|(server, port)| {
         try_to_reach(&server, port, reader).map(|(_, reach)| Joining { server, port, reach })
+    })
+}
+
+pub fn read_api_url(reader: &Reader) -> Fact<ApiUrl> {
+    let url = reader.yaml(MASTER_CONFIG).and_then(|config| {
+        let url = config.at(&["oauthConfig", "masterURL"]);
+        url.and_then(|url| Some((host_and_port(url.as_str()?, 443)?, url.line()))).into()
+    });
+    url.and_then(|((name, port), line)| {
+        let request =
+            Request::HttpsGet { address: format!("{name}:{port}"), path: "/healthz".into() };
+        reader.ask(request).map(|it| ApiUrl {
+            name,
+            port,
+            line,
+            answers: http_status(&it).is_some(),
+        })
     })
 }
 

@@ -8,13 +8,12 @@ use crate::{
     formats::env_file::{self, Setting},
     model::{
         API_UNITS, CLUSTER_DOMAIN, CONTROLLER_UNITS, DOCKER_UNIT, Fact, Host, Located,
-        MASTER_CONFIG, Proxy,
+        MASTER_CONFIG, MASTER_ENVIRONMENT, Proxy,
     },
     sources::hosts::{etcd::host_and_port, reader::Reader},
 };
 
 const DOCKER_FILE: &str = "/etc/sysconfig/docker";
-const STATIC_POD_FILE: &str = "/etc/origin/master/master.env";
 const PROXY_VARIABLES: [&str; 4] = ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"];
 const EXCEPTION_VARIABLES: [&str; 2] = ["NO_PROXY", "no_proxy"];
 
@@ -37,14 +36,15 @@ pub fn read(host: &Host, reader: &Reader) -> Fact<Vec<Proxy>> {
         text.map(|text| proxy(&path, &text?, &direct_for_master(host, reader)))
     });
     let all: Fact<Vec<_>> = std::iter::once(docker).chain(masters).collect();
-    all.map(|all| all.into_iter().flatten().collect())
+    // The units decide which of the files are in use.
+    all.zip(host.units.status()).map(|(all, ())| all.into_iter().flatten().collect())
 }
 
 /// Only those in use: an upgrade leaves the older ones behind.
 fn master_files(host: &Host) -> Vec<String> {
     match host.master_config.known() {
         None => Vec::new(),
-        Some(config) if config.runs_as_static_pod => vec![STATIC_POD_FILE.to_owned()],
+        Some(config) if config.runs_as_static_pod => vec![MASTER_ENVIRONMENT.to_owned()],
         Some(_) => [host.unit_among(&API_UNITS), host.unit_among(&CONTROLLER_UNITS)]
             .into_iter()
             .flatten()

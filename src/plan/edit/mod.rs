@@ -1,11 +1,14 @@
 //! Changes to text files, each a pure function from the old text to the new.
 
+mod reverse;
+
 use std::fmt;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::reverse::Setting;
 use crate::{
     formats::{
         docker_config, env_file, hosts_file,
