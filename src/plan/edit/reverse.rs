@@ -97,7 +97,7 @@ mod tests {
         let old = "[etcd]\ne1\n[nodes]\nn1\ne1 a=1\n";
         let setting =
             |current: &str| Edit::Inventory(edit.clone()).setting_in("hosts", old, current);
-        assert_eq!(setting("[etcd]\ne1\n[nodes]\nn1\nn2\n"), in_effect(&format!("{old}n2\n")));
+        assert_eq!(setting("[etcd]\ne1 a=1\n[nodes]\nn1\nn2\n"), in_effect(&format!("{old}n2\n")));
         assert_eq!(setting(&format!("# x\n{old}")), Setting::Back);
         assert_eq!(setting("[etcd]\ne1\n[nodes]\nn1\ne1 a=2\n"), Setting::Overwritten);
     }

@@ -7,7 +7,7 @@ use crate::{
         on_hosts,
     },
     engine::{Check, Evidence, Finding, PlanOptions},
-    model::{Component, Cx, Duty, Host, HostService, Kind, MASTER_CONFIG, Need, Node, Unknown},
+    model::{Component, Cx, Duty, Host, HostService, Kind, MASTER_CONFIG, Need, Node, Role, Unknown},
     plan::{Action, Condition, Plan, Safeguard, StageKind, Task},
 };
 
@@ -128,7 +128,8 @@ fn may_restart(cx: Cx, host: &Host) -> Result<()> {
     if let Some(held) = unusable.find(|held| held.duty != Duty::Bootstrap) {
         bail!("{} has expired or does not fit its key. Repair that first.", held.path);
     }
-    let gap = host.gap(&host.master_config).or_else(|| host.gap(&host.credential));
+    let gap = host.gap(&host.master_config).filter(|_| host.is(Role::Master));
+    let gap = gap.or_else(|| host.gap(&host.credential).filter(|_| host.is(Role::Node)));
     if let Some(reason) = gap.map(|gap| gap.reason).or_else(|| all.unreadable.first().cloned()) {
         bail!("A restart would load a file that cannot be read: {reason}");
     }

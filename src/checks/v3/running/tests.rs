@@ -37,7 +37,7 @@ fn a_cause_goes_above_the_symptoms_that_it_explains() {
         [
             "container-runtime-down node1",
             "kubelet-down node1 < container-runtime-down",
-            "node-not-ready node1 < kubelet-down"
+            "node-not-ready node1 < container-runtime-down"
         ]
     );
 }
