@@ -26,6 +26,17 @@ pub enum ApiError {
 pub trait Api: Send + Sync {
     /// A PATCH is a merge patch. There is no dry run: old servers ignore the flag and make the change.
     fn call(&self, method: Method, path: &str, body: Option<&Value>) -> Result<String, ApiError>;
+
+    /// A GET with the user's token, from a host whose certificate one of `authorities` has signed.
+    /// `None` if the user has no token.
+    fn get_from_route(
+        &self,
+        _host: &str,
+        _authorities: &str,
+        _path: &str,
+    ) -> Result<Option<String>, ApiError> {
+        Ok(None)
+    }
 }
 
 #[derive(Deserialize)]

@@ -14,6 +14,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use http::uri::Authority;
 use itertools::Itertools;
 use jiff::Timestamp;
 use kube::{
@@ -101,6 +102,7 @@ impl KubeconfigFiles {
 
 pub struct KubeClient {
     client: kube::Client,
+    config: kube::Config,
     token: Option<Token>,
     server: String,
     origin: String,
@@ -148,9 +150,10 @@ impl KubeClient {
         let server = mask::line(config.cluster_url.to_string().trim_end_matches('/'));
         let token = Token::take_from(&mut config.auth_info)
             .map_err(|error| unusable(format!("{error:#}")))?;
-        let client = build_client(config, &runtime).map_err(unusable)?;
+        let client = build_client(config.clone(), &runtime).map_err(unusable)?;
         Ok(Self {
             client,
+            config,
             token,
             server,
             origin,
@@ -162,6 +165,30 @@ impl KubeClient {
 
     pub fn description(&self) -> String {
         format!("{} with {}", self.server, self.origin)
+    }
+
+    /// The same user's client for another host. The router does not pass a client certificate on.
+    fn for_route(&self, host: &str, authorities: &str) -> Result<Self> {
+        let authority: Authority =
+            host.parse().ok().filter(|_| !host.contains('@')).context("it is no host name")?;
+        let mut config = self.config.clone();
+        config.cluster_url = format!("https://{authority}").parse()?;
+        config.tls_server_name = None;
+        for certificate in pem::parse_many(authorities)? {
+            config.root_cert.get_or_insert_default().push(certificate.into_contents());
+        }
+        let AuthInfo { exec, auth_provider, .. } = config.auth_info;
+        config.auth_info = AuthInfo { exec, auth_provider, ..AuthInfo::default() };
+        Ok(Self {
+            client: build_client(config.clone(), &self.runtime).map_err(anyhow::Error::msg)?,
+            config,
+            token: self.token.clone(),
+            server: host.to_owned(),
+            origin: self.origin.clone(),
+            first_answer_timeout: self.first_answer_timeout,
+            has_read_object: AtomicBool::new(false),
+            runtime: self.runtime.clone(),
+        })
     }
 
     fn send(&self, method: &Method, path: &str, body: Option<&Value>) -> Result<String, Failure> {
@@ -260,6 +287,35 @@ impl Api for KubeClient {
                 (result, _) => return result.map_err(|failure| self.explain(failure)),
             }
         }
+    }
+
+    fn get_from_route(
+        &self,
+        host: &str,
+        authorities: &str,
+        path: &str,
+    ) -> Result<Option<String>, ApiError> {
+        let AuthInfo { exec, auth_provider, .. } = &self.config.auth_info;
+        if self.token.is_none() && exec.is_none() && auth_provider.is_none() {
+            return Ok(None);
+        }
+        let get = || {
+            self.for_route(host, authorities)
+                .map_err(|error| format!("{error:#}"))?
+                .send(&Method::GET, path, None)
+                .map_err(|failure| failure.summary())
+        };
+        trace::timed(format_args!("GET {host}{path}"), get, trace::ok_or_failed).map(Some).map_err(
+            |cause| {
+                let advice = match cause.as_str() {
+                    "status 401" | "status 403" => {
+                        "the user needs the role cluster-monitoring-view"
+                    }
+                    _ => "check the ingress, or leave the alerts out with --no-alerts",
+                };
+                ApiError::Unreachable(format!("cannot read the route {host}: {cause}; {advice}"))
+            },
+        )
     }
 }
 

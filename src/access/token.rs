@@ -13,6 +13,7 @@ use http::HeaderValue;
 use kube::config::AuthInfo;
 use secrecy::ExposeSecret;
 
+#[derive(Clone)]
 pub struct Token {
     header: HeaderValue,
     /// Read again for each request, since a service account's token is replaced before it expires.

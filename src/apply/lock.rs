@@ -20,11 +20,12 @@ use super::{
 use crate::{
     access::Digest,
     journal::Owner,
-    model::{Facts, ObjectRef, Resource, Source},
-    plan::{EditFile, FileRef, Plan, Step},
+    model::{Facts, Kind, ObjectRef, Resource, Source, ValidatingWebhooks},
+    plan::{Action, EditFile, FileRef, Plan, Step},
 };
 
 const MASTER_LOCK: &str = "/var/lib/ocp-fix/lock";
+const LOCK_NAME: &str = "ocp-fix-lock";
 const HOLDER_ANNOTATION: &str = "ocp-fix/holder";
 
 #[derive(Serialize, Deserialize)]
@@ -98,7 +99,7 @@ impl<'a> Locks<'a> {
                 .map(|master| Lock::File(FileRef::on(master, MASTER_LOCK)))
                 .collect();
             if masters.is_empty() {
-                locks.push(self.api_lock()?);
+                self.take_in_api(plan, facts, break_lock, prompter)?;
             } else {
                 match self.api_lock().and_then(|lock| Ok((self.holder_of(&lock)?, lock))) {
                     // Someone without SSH may be at work.
@@ -123,6 +124,41 @@ impl<'a> Locks<'a> {
             }
         }
         Ok(())
+    }
+
+    /// A dead webhook may refuse to let a Lease be created or deleted. No webhook is asked about a
+    /// webhook configuration, so on OpenShift 4 an empty one is a second kind of lock.
+    fn take_in_api(
+        &mut self,
+        plan: &Plan,
+        facts: &Facts,
+        break_lock: bool,
+        prompter: &dyn Prompter,
+    ) -> Result<()> {
+        if self.held.iter().any(|(lock, _)| matches!(lock, Lock::Object(_))) {
+            return Ok(());
+        }
+        let usual = self.api_lock()?;
+        if !facts.cluster.is_openshift_4 {
+            return self.acquire(usual, break_lock, prompter);
+        }
+        let exempt = Lock::Object(ValidatingWebhooks::named(LOCK_NAME));
+        let is_refused = |error: &anyhow::Error| format!("{error:#}").contains("failed calling");
+        let tried =
+            (!changes_a_webhook(plan)).then(|| self.acquire(usual.clone(), break_lock, prompter));
+        let other = match tried {
+            Some(Ok(())) => exempt,
+            Some(Err(error)) if !is_refused(&error) => return Err(error),
+            Some(Err(_)) | None => self.acquire(exempt, break_lock, prompter).map(|()| usual)?,
+        };
+        // Each run looks at the other lock after it has taken its own, so two cannot both go on.
+        match self
+            .holder_of(&other)?
+            .map(|it| self.clear_or_refuse(&other, &it, break_lock, prompter))
+        {
+            Some(Err(error)) if !is_refused(&error) => Err(error),
+            _ => Ok(()),
+        }
     }
 
     /// The run whose lock was broken, and the subjects on which its temporary edits are in effect now.
@@ -186,7 +222,8 @@ impl<'a> Locks<'a> {
                 self.places.replace(file, &state_of(old.map(str::as_bytes)), holder.into(), 0o644)
             }
             Lock::Object(object) => {
-                let kind = if object.kind == "lease" { "Lease" } else { "ConfigMap" };
+                let kinds = [Lease::KIND, ConfigMap::KIND, ValidatingWebhooks::RESOURCE.kind];
+                let kind = kinds.into_iter().find(|it| it.eq_ignore_ascii_case(&object.kind));
                 let metadata =
                     json!({ "name": object.name, "annotations": { HOLDER_ANNOTATION: holder } });
                 self.places.create(object, &json!({ "apiVersion": object.api_version, "kind": kind, "metadata": metadata }))
@@ -261,8 +298,15 @@ impl<'a> Locks<'a> {
             Some(_) => Resource::built_in::<Lease>(),
             None => Resource::built_in::<ConfigMap>(),
         };
-        Ok(Lock::Object(resource.object(Some("kube-system"), "ocp-fix-lock")))
+        Ok(Lock::Object(resource.object(Some("kube-system"), LOCK_NAME)))
     }
+}
+
+/// Its `undo` makes the webhook refuse again, before the lock is released.
+pub fn changes_a_webhook(plan: &Plan) -> bool {
+    plan.steps().any(|step| {
+        matches!(&step.action, Action::SetField(set) if set.field.object.kind.ends_with("webhookconfiguration"))
+    })
 }
 
 /// Ansible ignores hidden files.

@@ -41,6 +41,8 @@ pub struct Settings {
     pub batch: usize,
     /// How long to wait for each sign that a service works.
     pub timeout: Duration,
+    /// How long an operator's rollout may go without progress.
+    pub rollout_timeout: Duration,
     pub break_lock: bool,
     pub stop: StopRequest,
 }

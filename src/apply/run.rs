@@ -13,7 +13,7 @@ use itertools::Itertools;
 
 use super::{
     Prompter, RunEvent, Settings,
-    lock::Locks,
+    lock::{Locks, changes_a_webhook},
     places::Places,
     proof::prove,
     reversal::Reversal,
@@ -196,7 +196,8 @@ impl<'a> Run<'a> {
                 || facts.identity().is_ok_and(|it| !it.is_empty()),
             "neither a master nor the API can be read, so this may be another cluster; `{Program} scan` says why"
         );
-        plans.iter().filter(|_| with_lock).try_for_each(|plan| self.lock(plan, &facts))?;
+        let plans = plans.iter().sorted_by_key(|plan| !changes_a_webhook(plan));
+        plans.filter(|_| with_lock).try_for_each(|plan| self.lock(plan, &facts))?;
         Ok(facts)
     }
 

@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 
-pub use self::v3::NODE_CONFIG_UNSYNCED;
+pub use self::{v3::NODE_CONFIG_UNSYNCED, v4::STUCK_UPDATE};
 use crate::engine::{Catalog, Check, Remediation};
 
 static REMEDIATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/remediations");

@@ -54,8 +54,11 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
     let selection = args.selection.selection(&catalog, config)?;
     let settings = args.run.settings(args.batch.into())?;
     // A selection hides nothing from a guard.
-    let (facts, site) =
-        args.sources.read(&catalog, &catalog.needs(&Selection::default()), config)?;
+    let (facts, site) = args.sources.read(
+        &catalog,
+        &args.sources.needs(&catalog, &Selection::default()),
+        config,
+    )?;
     selection.check_hosts(&facts)?;
     let options = args.plan_options(&catalog, &facts)?;
 

@@ -46,7 +46,8 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
     args.ensure_replaces_no_input(config)?;
 
     let (catalog, everything) = (args.catalog.catalog()?, Selection::default());
-    let (facts, _) = args.sources.read(&catalog, &catalog.needs(&everything), config)?;
+    let (facts, _) =
+        args.sources.read(&catalog, &catalog.needs_with_verdict(&everything), config)?;
     output::write(&args.file, Mode::Data, |file| snapshot::save(&facts, file))
         .map_err(cannot_write)?;
 

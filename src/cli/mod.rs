@@ -11,6 +11,7 @@ mod man;
 mod options;
 mod output;
 mod reopen;
+mod role;
 mod runs;
 mod scan;
 mod shims;
@@ -79,6 +80,8 @@ enum Command {
     Explain(explain::Args),
     /// Show an Ansible inventory as ocp-fix reads it
     Inventory(inventory::Args),
+    /// Print the account and the read-only role that `scan` needs on OpenShift 4
+    Role,
     /// Write the Ansible playbooks that put ocp-fix around openshift-ansible
     Shims(shims::Args),
     /// Write the man pages
@@ -92,7 +95,7 @@ fn run() -> Result<ExitCode> {
     let typed = Cli::command().get_matches();
     let config = match typed.subcommand_name() {
         // These have no use for one, and a shell runs the first in whatever folder it starts in.
-        Some("completions" | "man" | "shims") => Config::default(),
+        Some("completions" | "man" | "role" | "shims") => Config::default(),
         _ => Config::load(typed.get_one("config").map(PathBuf::as_path))?,
     };
     let cli = Cli::parse_from(config.complete(env::args_os().collect(), &typed));
@@ -108,6 +111,7 @@ fn run() -> Result<ExitCode> {
         Command::Certs(args) => certs::run(&args, &config),
         Command::Explain(args) => explain::run(&args),
         Command::Inventory(args) => inventory::run(&args),
+        Command::Role => role::run(),
         Command::Shims(args) => shims::run(&args),
         Command::Man(args) => man::run(&args),
         Command::Completions { shell } => completions(shell),

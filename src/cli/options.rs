@@ -139,9 +139,9 @@ impl StateArgs {
 
 #[derive(clap::Args)]
 pub struct RunArgs {
-    /// How long to wait for each service to work again, such as 90s or 10m
-    #[arg(long, value_name = "TIME", default_value = "5m", value_parser = parse_duration)]
-    timeout: Duration,
+    /// How long to wait for each service, or for progress in a rollout [default: 5m, and 60m]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    timeout: Option<Duration>,
     /// Show who holds the lock, and clear it
     #[arg(long)]
     break_lock: bool,
@@ -154,7 +154,9 @@ impl RunArgs {
         Ok(Settings {
             state_dir: self.state.dir()?,
             batch,
-            timeout: self.timeout,
+            timeout: self.timeout.unwrap_or(Duration::from_mins(5)),
+            // The machine config operator gives a drain this long.
+            rollout_timeout: self.timeout.unwrap_or(Duration::from_mins(60)),
             break_lock: self.break_lock,
             stop: StopRequest::default(),
         })

@@ -69,6 +69,7 @@ fn look_at_cluster(dir: &Path, run: &str) -> bool {
         state_dir: dir.to_owned(),
         batch: 1,
         timeout: Duration::ZERO,
+        rollout_timeout: Duration::ZERO,
         break_lock: false,
         stop: StopRequest::default(),
     };

@@ -1,6 +1,6 @@
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
 use super::{
@@ -11,7 +11,7 @@ use super::{
     sources::SourceArgs,
 };
 use crate::{
-    engine::{Severity, assess},
+    engine::{Answer, Severity, assess},
     report::{Commands, ScanReport, html, json, junit, markdown, sarif, text},
 };
 
@@ -19,9 +19,12 @@ use crate::{
 pub struct Args {
     #[command(flatten)]
     output: OutputArgs<Format>,
-    /// The least severity that makes the exit code 1
-    #[arg(long, value_enum, default_value_t, value_name = "SEVERITY")]
-    fail_on: Threshold,
+    /// The least severity that makes the exit code 1 [default: warning; with --require-go, never]
+    #[arg(long, value_enum, value_name = "SEVERITY")]
+    fail_on: Option<Threshold>,
+    /// Exit with 1 for NO-GO, and with 3 for UNKNOWN
+    #[arg(long)]
+    require_go: bool,
     #[command(flatten)]
     catalog: CatalogArgs,
     #[command(flatten)]
@@ -40,10 +43,9 @@ enum Format {
     Sarif,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 enum Threshold {
     Info,
-    #[default]
     Warning,
     Critical,
     Never,
@@ -65,9 +67,13 @@ impl Threshold {
 }
 
 pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
+    ensure!(!args.require_go || args.sources.has_target(), "--require-go needs --upgrade-to");
+    let usual = if args.require_go { Threshold::Never } else { Threshold::Warning };
+    let fail_on = args.fail_on.unwrap_or(usual);
     let catalog = args.catalog.catalog()?;
     let selection = args.selection.selection(&catalog, config)?;
-    let (facts, _) = args.sources.read(&catalog, &catalog.needs(&selection), config)?;
+    let (facts, _) =
+        args.sources.read(&catalog, &args.sources.needs(&catalog, &selection), config)?;
     selection.check_hosts(&facts)?;
 
     let assessment = assess(&catalog, &facts, &selection);
@@ -88,13 +94,16 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
         Format::Markdown => markdown::scan(&report)?,
         Format::Html => html::scan(&report)?,
         // With `never`, a pipeline leaves the judging to whatever reads the report.
-        Format::Junit => junit::scan(&report, args.fail_on.least().unwrap_or(Severity::Warning))?,
+        Format::Junit => junit::scan(&report, fail_on.least().unwrap_or(Severity::Warning))?,
         Format::Sarif => sarif::scan(&report),
     })?;
 
-    Ok(if assessment.findings.iter().any(|finding| args.fail_on.is_reached_by(finding.severity)) {
+    let verdict =
+        args.require_go.then(|| report.upgrade().map_or(Answer::Unknown, |it| it.verdict));
+    let has_failed = assessment.findings.iter().any(|it| fail_on.is_reached_by(it.severity));
+    Ok(if has_failed || verdict == Some(Answer::NoGo) {
         ExitCode::from(EXIT_FAILURE)
-    } else if assessment.is_complete() {
+    } else if assessment.is_complete() && verdict != Some(Answer::Unknown) {
         ExitCode::SUCCESS
     } else {
         ExitCode::from(EXIT_INCOMPLETE)

@@ -15,9 +15,9 @@ use super::{ansible, config::Config, options::parse_duration};
 use crate::{
     access::{ConnectOptions, KubeconfigFiles, Network},
     diagnose::{Matcher, read_log},
-    engine::Catalog,
+    engine::{Catalog, Selection},
     formats::inventory,
-    model::{AnsibleVersion, Facts, Host, LogFacts, MASTER_CONFIG, Need, Release},
+    model::{AnsibleVersion, Facts, Host, LogFacts, MASTER_CONFIG, Need, Release, Target},
     sources::{Site, Sources, logs, saved, snapshot},
 };
 
@@ -42,7 +42,7 @@ pub struct SourceArgs {
     /// Installer output or a journal; - is standard input. Alone, it implies --offline
     #[arg(long, value_name = "FILE")]
     log: Vec<PathBuf>,
-    /// A snapshot from `ocp-fix collect`, or a must-gather as a folder or an archive. Several add up
+    /// A snapshot, a must-gather, an Insights archive, or saved output of `oc get`. Several add up
     #[arg(long, value_name = "PATH", conflicts_with_all = LIVE_OPTIONS)]
     from: Vec<PathBuf>,
     /// The sample snapshot inside ocp-fix
@@ -57,12 +57,15 @@ pub struct SourceArgs {
     /// Leave the API out
     #[arg(long)]
     no_api: bool,
+    /// Leave the alerts of OpenShift 4 out, where its routes cannot be reached
+    #[arg(long)]
+    no_alerts: bool,
     /// The running release, where nothing reveals it
     #[arg(long, value_name = "X.Y")]
     release: Option<Release>,
-    /// Also report what this release will break
-    #[arg(long, value_name = "X.Y")]
-    upgrade_to: Option<Release>,
+    /// Also say whether the cluster can go to this release: X.Y, X.Y.Z or latest
+    #[arg(long, value_name = "RELEASE")]
+    upgrade_to: Option<Target>,
     /// The Ansible that will run the playbooks [default: this host's, for a live upgrade]
     #[arg(long, value_name = "X.Y.Z", env = "OCP_FIX_ANSIBLE_VERSION")]
     ansible_version: Option<AnsibleVersion>,
@@ -95,6 +98,18 @@ impl SourceArgs {
         self.demo || !self.from.is_empty()
     }
 
+    pub fn has_target(&self) -> bool {
+        self.upgrade_to.is_some()
+    }
+
+    /// What the selected checks need for the question that these options ask.
+    pub fn needs(&self, catalog: &Catalog, selection: &Selection) -> BTreeSet<Need> {
+        match self.upgrade_to {
+            Some(_) => catalog.needs_with_verdict(selection),
+            None => catalog.needs(selection),
+        }
+    }
+
     /// The facts, and the cluster behind them if it is live.
     pub fn read(
         &self,
@@ -107,7 +122,7 @@ impl SourceArgs {
             let mut facts =
                 if self.demo { snapshot::demo()? } else { saved::load(&self.from, needs)? };
             facts.stated_release = self.release.or(facts.stated_release);
-            facts.upgrade_to = self.upgrade_to;
+            facts.aim_at(self.upgrade_to.as_ref());
             (facts, None)
         } else {
             let site = connect(self.live_sources()?)?;
@@ -117,7 +132,7 @@ impl SourceArgs {
         if needs.contains(&Need::AnsibleVersion) {
             facts.ansible_version = self.ansible_version(&facts);
         }
-        if let Some((running, target)) = facts.release().zip(self.upgrade_to) {
+        if let Some((running, target)) = facts.release().zip(facts.upgrade_to) {
             ensure!(
                 target >= running,
                 "--upgrade-to {target} is older than the running release, {running}"
@@ -162,7 +177,7 @@ impl SourceArgs {
                 without_api: Some(reason.to_owned()),
                 without_hosts: Some(reason.to_owned()),
                 release: self.release,
-                upgrade_to: self.upgrade_to,
+                upgrade_to: self.upgrade_to.clone(),
                 ..Sources::default()
             });
         }
@@ -195,7 +210,8 @@ impl SourceArgs {
                 accept_new_host_keys: self.ssh.accept_new_host_keys,
             },
             release: self.release,
-            upgrade_to: self.upgrade_to,
+            upgrade_to: self.upgrade_to.clone(),
+            without_alerts: self.no_alerts,
             ..Sources::default()
         };
         if sources.without_api.is_none() {
@@ -299,7 +315,7 @@ impl SourceArgs {
             ("--log", self.log.iter().map(path).filter(|path| path != logs::STDIN).collect()),
             ("--from", self.from.iter().map(path).collect()),
             ("--release", self.release.iter().map(Release::to_string).collect()),
-            ("--upgrade-to", self.upgrade_to.iter().map(Release::to_string).collect()),
+            ("--upgrade-to", self.upgrade_to.iter().map(Target::to_string).collect()),
             ("--ansible-version", self.ansible_version.iter().map(ToString::to_string).collect()),
             ("--ssh-user", self.ssh.ssh_user.iter().cloned().collect()),
             ("--ssh-key", self.ssh.ssh_key.iter().map(path).collect()),
@@ -309,6 +325,7 @@ impl SourceArgs {
             ("--offline", self.offline),
             ("--no-ssh", self.no_ssh),
             ("--no-api", self.no_api),
+            ("--no-alerts", self.no_alerts),
         ];
         let values = values.into_iter().flat_map(|(name, values)| {
             values.into_iter().flat_map(move |value| [name.to_owned(), value])

@@ -4,6 +4,7 @@
 //! through them and puts each `failure` back together. `matcher` finds the signatures that a
 //! `message` matches, and `tally` keeps one of each kind.
 
+mod chain;
 mod failure;
 mod lines;
 mod marker;
@@ -19,11 +20,12 @@ use std::io::{self, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use self::{lines::Lines, transcript::Transcript};
 pub use self::{
+    chain::innermost_error,
     matcher::Matcher,
     signature::{About, Confidence, Pattern, Signature},
 };
+use self::{lines::Lines, transcript::Transcript};
 use crate::model::LogFacts;
 
 /// The id of the check that reports the failures that match no signature.

@@ -1,6 +1,9 @@
 //! Runs the checks, and works out what follows from what and what could not be checked.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashSet},
+    fmt,
+};
 
 use itertools::Itertools;
 use serde::Serialize;
@@ -18,6 +21,21 @@ pub struct NotChecked {
     pub ids: Vec<String>,
     /// False for what was left out on purpose.
     pub failed: bool,
+    /// It saves what is missing in a file that `--from` reads.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+}
+
+impl From<Gap> for NotChecked {
+    fn from(Gap { subject, reason, failed, command }: Gap) -> Self {
+        Self { subject, reason, ids: Vec::new(), failed, command }
+    }
+}
+
+impl fmt::Display for NotChecked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.subject, self.reason)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -95,12 +113,7 @@ pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assess
         .into_iter()
         .filter(|(gap, _)| !facts.is_irrelevant(gap))
         .filter(|(gap, _)| is_in_limit(&gap.subject) || facts.host_called(&gap.subject).is_none())
-        .map(|(Gap { subject, reason, failed }, ids)| NotChecked {
-            subject,
-            reason,
-            failed,
-            ids: ids.into_iter().map_into().collect(),
-        })
+        .map(|(gap, ids)| NotChecked { ids: ids.into_iter().map_into().collect(), ..gap.into() })
         .collect();
     assessment
 }
@@ -117,11 +130,7 @@ fn unread_sources(facts: &Facts) -> impl Iterator<Item = Gap> {
 }
 
 fn unknown_release() -> Gap {
-    Gap {
-        subject: "release".to_owned(),
-        reason: "nothing reveals the OpenShift release; state it with --release".to_owned(),
-        failed: false,
-    }
+    Gap::left_out("release", "nothing reveals the OpenShift release; state it with --release")
 }
 
 /// Keeps one finding for each subject, and adds what the logs, the sources and the runbook say.
@@ -144,7 +153,7 @@ fn complete_findings(
             }
         }
         finding.severity = finding.severity.min(remediation.severity);
-        finding.blocks_upgrade = remediation.blocks_upgrade && finding.severity > Severity::Info;
+        finding.blocks_upgrade &= remediation.blocks_upgrade && finding.severity > Severity::Info;
     }
 }
 

@@ -64,7 +64,8 @@ impl Entry {
     }
 
     pub fn gaps_in_needs(&self, facts: &Facts) -> impl Iterator<Item = Gap> {
-        self.needs(facts).iter().flat_map(|need| facts.cx().gaps(*need))
+        let is_due = |need: &&Need| facts.upgrade_to.is_some() || !need.is_only_for_upgrade();
+        self.needs(facts).iter().filter(is_due).flat_map(|need| facts.cx().gaps(*need))
     }
 
     /// Each failed read that the planning meets is an obstacle, unless the user has waived it.
@@ -151,7 +152,13 @@ impl Catalog {
         entry.with_context(|| format!("there is no check {id:?}; `{Program} explain` lists them"))
     }
 
+    /// What to read when no upgrade is asked about.
     pub fn needs(&self, selection: &Selection) -> BTreeSet<Need> {
+        let all = self.needs_with_verdict(selection).into_iter();
+        all.filter(|need| !need.is_only_for_upgrade()).collect()
+    }
+
+    pub fn needs_with_verdict(&self, selection: &Selection) -> BTreeSet<Need> {
         let checks = self
             .0
             .iter()

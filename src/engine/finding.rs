@@ -33,11 +33,14 @@ pub struct Evidence {
     pub source: String,
     pub line: Option<usize>,
     pub text: String,
+    /// The summary has its gist, so a terminal leaves it out of a finding that has a cause.
+    #[serde(skip)]
+    pub is_detail: bool,
 }
 
 impl Evidence {
     pub fn new(source: impl Display, text: impl Into<String>) -> Self {
-        Self { source: source.to_string(), line: None, text: text.into() }
+        Self { source: source.to_string(), line: None, text: text.into(), is_detail: false }
     }
 
     pub fn in_file(host: &Host, path: &str, text: impl Into<String>) -> Self {
@@ -73,6 +76,10 @@ impl Evidence {
         if !self.text.contains(rest) {
             self.text = format!("{} {rest}", self.text);
         }
+    }
+
+    pub fn into_detail(self) -> Self {
+        Self { is_detail: true, ..self }
     }
 
     pub fn at(self, line: usize) -> Self {
@@ -117,6 +124,9 @@ pub struct Finding {
     /// It says only that the target is more than one upgrade away.
     #[serde(skip)]
     pub is_about_the_path: bool,
+    /// How far the update has got that it reports as stuck. A report opens with this.
+    #[serde(skip)]
+    pub progress: Option<String>,
     pub fix: Risk,
     /// Only a log shows it, so there is no state to plan a fix from.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -136,13 +146,14 @@ impl Finding {
             confidence: Confidence::Confirmed,
             subject: subject.to_string(),
             summary: summary.into(),
-            blocks_upgrade: false,
+            blocks_upgrade: true,
             caused_by: Vec::new(),
             may_follow: Vec::new(),
             evidence: Vec::new(),
             log: None,
             hop: None,
             is_about_the_path: false,
+            progress: None,
             fix: Risk::Manual,
             log_only: false,
             advice: None,
@@ -194,6 +205,11 @@ impl Finding {
 
     pub fn at_most(self, severity: Severity) -> Self {
         Self { severity: self.severity.min(severity), ..self }
+    }
+
+    /// For a check whose runbook blocks an upgrade, and only some of whose findings do.
+    pub fn blocking_if(self, blocks_upgrade: bool) -> Self {
+        Self { blocks_upgrade, ..self }
     }
 
     pub fn advising(self, advice: impl Into<String>) -> Self {

@@ -10,6 +10,7 @@ mod hops;
 mod last_lines;
 mod logged;
 mod options;
+mod question;
 mod remediation;
 mod selection;
 mod team;
@@ -23,6 +24,7 @@ pub use self::{
     coverage::{Verdict, verdicts},
     finding::{Evidence, Finding, FindingRef, Severity},
     options::{Choice, PlanOptions},
+    question::{Answered, Question, Reply},
     remediation::Remediation,
     selection::{Selection, Skip},
     verdict::{Answer, Blocker, UpgradeVerdict},

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::Severity;
+use super::{Question, Severity};
 use crate::{
     diagnose::Signature,
     formats::{program::Program, shell},
@@ -24,6 +24,9 @@ pub struct Remediation {
     pub releases: Option<Releases>,
     #[serde(default)]
     pub blocks_upgrade: bool,
+    /// Where a finding that blocks stands in the verdict on OpenShift 4.
+    #[serde(default)]
+    pub question: Question,
     /// Checks whose finding for the same subject explains this one.
     #[serde(default)]
     pub caused_by: Vec<String>,

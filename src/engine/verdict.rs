@@ -4,8 +4,8 @@ use itertools::Itertools;
 use jiff::SignedDuration;
 use serde::Serialize;
 
-use super::{Assessment, Catalog, Finding, Selection};
-use crate::model::{Facts, Release};
+use super::{Answered, Assessment, Catalog, Entry, Finding, Selection, question};
+use crate::model::{Facts, Offer, Release};
 
 /// An older source fills the gaps of a newer one, and may show as healthy what has failed since.
 const MOST_TIME_APART: SignedDuration = SignedDuration::from_hours(24);
@@ -23,6 +23,9 @@ pub struct UpgradeVerdict {
     pub verdict: Answer,
     pub from: Option<Release>,
     pub to: Release,
+    /// On OpenShift 4, the release on offer for the next update.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_release: Option<semver::Version>,
     /// The releases to stop at, the target last. `None` if there is no way, or no known start.
     pub path: Option<Vec<Release>>,
     /// In the order in which to fix them.
@@ -32,6 +35,9 @@ pub struct UpgradeVerdict {
     pub by_hop: Vec<Blocker>,
     /// What could hide a blocker.
     pub doubts: Vec<String>,
+    /// On OpenShift 4, what the verdict rests on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub questions: Vec<Answered>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -57,13 +63,23 @@ impl UpgradeVerdict {
         let to_fix = blocking.clone().filter(|finding| !finding.is_about_the_path);
         let by_hop = blockers(to_fix.sorted_by_key(|finding| finding.hop), |it| it.hop);
         let blockers = blockers(blocking, |_| None);
-        let doubts = doubts(catalog, facts, selection, assessment);
+        let gates = gates(catalog, facts);
+        let mut idle = gates.clone();
+        idle.retain(|entry| entry.check.is_none() && facts.logs.is_empty());
+        let doubts = doubts(&gates, &idle, facts, selection, assessment);
+        let mut questions = question::answer(&gates, &idle, selection, assessment);
+        questions.retain(|_| to.major() > 3 && from.is_none_or(|it| it.major() > 3));
+        let next_release = match facts.cx().offer() {
+            Ok(Some(Offer::Recommended(version))) => Some(version.clone()),
+            _ => None,
+        };
         let verdict = match (&blockers[..], &doubts[..]) {
             ([], []) => Answer::Go,
             ([], _) => Answer::Unknown,
             _ => Answer::NoGo,
         };
-        Some(Self { verdict, from, to, path: facts.upgrade_path(), blockers, by_hop, doubts })
+        let path = facts.upgrade_path();
+        Some(Self { verdict, from, to, next_release, path, blockers, by_hop, doubts, questions })
     }
 }
 
@@ -88,25 +104,29 @@ fn blockers<'a>(
     blockers.sorted_by_key(|blocker| blocker.hop).collect()
 }
 
+/// The checks that could block.
+fn gates<'a>(catalog: &'a Catalog, facts: &Facts) -> Vec<&'a Entry> {
+    let may_block = |entry: &&Entry| {
+        // A built-in class that only a log shows is a failure of the upgrade itself, not one before it.
+        let is_gate = entry.detector(facts).is_some() || entry.remediation.file.is_some();
+        entry.remediation.blocks_upgrade && is_gate && entry.applies(facts) != Some(false)
+    };
+    catalog.entries().iter().filter(may_block).collect()
+}
+
 fn doubts(
-    catalog: &Catalog,
+    gates: &[&Entry],
+    idle: &[&Entry],
     facts: &Facts,
     selection: &Selection,
     assessment: &Assessment,
 ) -> Vec<String> {
-    let may_block = catalog.entries().iter().filter(|entry| {
-        // A built-in class that only a log shows is a failure of the upgrade itself, not one before it.
-        let is_gate = entry.check.is_some() || entry.remediation.file.is_some();
-        entry.remediation.blocks_upgrade && is_gate && entry.applies(facts) != Some(false)
-    });
-    let never_ran =
-        may_block.clone().filter(|entry| entry.check.is_none() && facts.logs.is_empty());
-    let may_block = may_block.map(|entry| entry.id()).collect_vec();
+    let may_block = gates.iter().map(|entry| entry.id()).collect_vec();
     let gaps = assessment.not_checked.iter();
     let unread =
         gaps.filter(|gap| gap.failed || gap.ids.iter().any(|id| may_block.contains(&id.as_str())));
-    let mut doubts = unread.map(|gap| format!("{}: {}", gap.subject, gap.reason)).collect_vec();
-    doubts.extend(never_ran.map(|entry| {
+    let mut doubts = unread.map(ToString::to_string).unique().collect_vec();
+    doubts.extend(idle.iter().map(|entry| {
         format!("{}: your own check reads only logs, so it did not run; pass --log", entry.id())
     }));
     let oldest = facts.cluster.oldest_source_at;

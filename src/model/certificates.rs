@@ -200,11 +200,7 @@ impl<'a> Cx<'a> {
             .into_iter()
             .flat_map(|role| self.host_gaps(role, |host| &host.certificates));
         let unreadable = self.certificate_holders().flat_map(|(host, certificates)| {
-            certificates.unreadable.iter().map(|reason| Gap {
-                subject: host.subject().to_owned(),
-                reason: reason.clone(),
-                failed: true,
-            })
+            certificates.unreadable.iter().map(|reason| Gap::failure(host.subject(), reason))
         });
         let gaps: BTreeSet<_> = unread.chain(unreadable).collect();
         gaps.into_iter().collect()

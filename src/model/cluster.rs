@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Fact, Release, Store};
+use super::{Alerts, Fact, Release, ReportedMember, Store};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -17,6 +17,9 @@ pub struct Cluster {
     pub openshift_release: Fact<Release>,
     pub kubernetes_version: Fact<String>,
     pub objects: Store,
+    pub alerts: Alerts,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub etcd_members: Vec<ReportedMember>,
     /// By object, the path that it was read from. Empty unless several paths were added up.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub origins: BTreeMap<String, String>,

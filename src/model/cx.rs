@@ -61,13 +61,17 @@ impl<'a> Cx<'a> {
     /// The objects of a namespace that a label selector matches. It fails if that list was not
     /// read. A malformed object in the list is only recorded, so that it hides no other.
     pub fn selected<K: Kind>(self, scope: &Scope) -> Result<Vec<&'a K>, Unknown> {
-        let query = K::query(scope.clone());
-        self.check(self.unread(&query))?;
-        self.record(self.facts.cluster.objects.malformed(&query));
+        self.check(self.unread(&K::query(scope.clone())))?;
+        Ok(self.seen_in(scope))
+    }
+
+    /// As [`Self::seen`], for the objects of a namespace that a label selector matches.
+    pub fn seen_in<K: Kind>(self, scope: &Scope) -> Vec<&'a K> {
+        self.record(self.query_gaps(&K::query(scope.clone())));
         let (namespace, selects) = (scope.namespace.as_deref(), scope.label_filter());
         let objects = self.objects::<K>().into_iter();
         let objects = objects.flat_map(|all| all.in_namespace(namespace.unwrap_or_default()));
-        Ok(objects.filter(|object| object.labels().is_none_or(&selects)).collect())
+        objects.filter(|object| object.labels().is_none_or(&selects)).collect()
     }
 
     /// As [`Self::selected`], and it also fails if one of them is malformed.
@@ -96,7 +100,10 @@ impl<'a> Cx<'a> {
     fn unread(self, query: &Query) -> Option<Gap> {
         let major = self.facts.cluster.major();
         let is_read = query.kind.declaration().is_none_or(|kind| kind.is_read_on(major));
-        let in_store = || is_read.then(|| self.facts.cluster.objects.unread(query))?;
+        let in_store = || {
+            let gap = self.facts.cluster.objects.unread(query).filter(|_| is_read)?;
+            Some(if major > 3 { gap.settled_by(query.command()) } else { gap })
+        };
         self.facts.source_gap(Source::Api).or_else(in_store)
     }
 
@@ -125,7 +132,13 @@ impl<'a> Cx<'a> {
         worst.map_or(Ok(()), |gap| Err(Unknown(gap)))
     }
 
-    fn record(self, gaps: impl IntoIterator<Item = Gap>) {
+    /// For a question that the facts leave open, although they were read.
+    pub(super) fn unknown(self, gap: Gap) -> Unknown {
+        self.record([gap.clone()]);
+        Unknown(gap)
+    }
+
+    pub(super) fn record(self, gaps: impl IntoIterator<Item = Gap>) {
         if let Some(recorded) = self.gaps {
             recorded.borrow_mut().extend(gaps);
         }
@@ -193,9 +206,7 @@ impl<'a> Cx<'a> {
     pub fn inventory(self) -> Result<&'a InventoryFacts, Unknown> {
         self.facts.inventory.known().ok_or_else(|| {
             let gap = self.facts.source_gap(Source::Inventory);
-            let gap = gap.unwrap_or_else(|| Gap::not_collected(Source::Inventory.name().into()));
-            self.record([gap.clone()]);
-            Unknown(gap)
+            self.unknown(gap.unwrap_or_else(|| Gap::not_collected(Source::Inventory.name().into())))
         })
     }
 
@@ -281,5 +292,11 @@ impl<'a> Cx<'a> {
     /// Whether `time` was at least this many minutes ago.
     pub fn has_lasted(self, time: Timestamp, minutes: i64) -> bool {
         self.age_of(time).as_mins() >= minutes
+    }
+
+    /// Whether a fault that began at `time` counts. A grace period keeps a scan quiet during ordinary
+    /// change, and never applies to the question whether an upgrade may start.
+    pub fn is_past_grace(self, time: impl Into<Option<Timestamp>>, minutes: i64) -> bool {
+        self.upgrade_to.is_some() || self.age_of(time).as_mins() >= minutes
     }
 }

@@ -11,6 +11,9 @@ pub struct Gap {
     pub reason: String,
     /// False for what was left out on purpose.
     pub failed: bool,
+    /// It writes what is missing to a file that `--from` reads.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
 }
 
 /// A question that the facts cannot answer.
@@ -22,8 +25,20 @@ pub struct Gap {
 pub struct Unknown(pub(super) Gap);
 
 impl Gap {
+    pub fn left_out(subject: impl Into<String>, reason: impl Into<String>) -> Self {
+        Self { subject: subject.into(), reason: reason.into(), failed: false, command: None }
+    }
+
+    pub fn failure(subject: impl Into<String>, reason: impl Into<String>) -> Self {
+        Self { failed: true, ..Self::left_out(subject, reason) }
+    }
+
     pub fn not_collected(subject: String) -> Self {
-        Self { subject, reason: "not collected".to_owned(), failed: false }
+        Self::left_out(subject, "not collected")
+    }
+
+    pub(super) fn settled_by(self, command: String) -> Self {
+        Self { command: Some(command), ..self }
     }
 
     /// The user left a whole source out, as with `--offline`.
@@ -31,19 +46,18 @@ impl Gap {
         !self.failed && Source::ALL.iter().any(|source| source.name() == self.subject)
     }
 
-    fn in_source(subject: &str, state: &SourceState) -> Option<Self> {
-        let (reason, failed) = match state {
-            SourceState::Read(_) => return None,
-            SourceState::LeftOut(reason) => (reason.clone(), false),
-            SourceState::Failed(reason) => (reason.clone(), true),
-        };
-        Some(Self { subject: subject.to_owned(), reason, failed })
+    pub(super) fn in_source(subject: &str, state: &SourceState) -> Option<Self> {
+        match state {
+            SourceState::Read(_) => None,
+            SourceState::LeftOut(reason) => Some(Self::left_out(subject, reason)),
+            SourceState::Failed(reason) => Some(Self::failure(subject, reason)),
+        }
     }
 
     pub(super) fn in_fact<T>(subject: &str, fact: &Fact<T>) -> Option<Self> {
         match fact {
             Fact::Known(_) | Fact::Absent => None,
-            Fact::Unknown(reason) => Self::in_source(subject, &SourceState::Failed(reason.clone())),
+            Fact::Unknown(reason) => Some(Self::failure(subject, reason)),
             Fact::NotCollected => Some(Self::not_collected(subject.to_owned())),
         }
     }

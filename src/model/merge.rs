@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use indexmap::IndexMap;
 
-use super::{Cluster, Fact, Facts, Host, Node, Source, SourceState};
+use super::{Alerts, Cluster, Fact, Facts, Host, Node, Source, SourceState};
 
 impl Facts {
     /// Remembers where each object is from, so that evidence can still say it after a merge.
@@ -55,7 +55,7 @@ impl Facts {
     }
 
     fn difference_from(&self, other: &Self) -> Option<&'static str> {
-        let major = |facts: &Self| facts.releases_at_stake().map(|it| it.first.major());
+        let major = |facts: &Self| facts.releases_at_stake().map(|it| it.first.major() > 3);
         if major(self).zip(major(other)).is_some_and(|(own, other)| own != other) {
             return Some("one is OpenShift 3, and the other OpenShift 4");
         }
@@ -90,6 +90,15 @@ impl Cluster {
         keep_known(&mut self.kubernetes_version, newer.kubernetes_version);
         self.objects.merge(newer.objects);
         self.origins.extend(newer.origins);
+        let is_read = |alerts: &Alerts| matches!(alerts.state, SourceState::Read(_));
+        if is_read(&newer.alerts)
+            || (self.alerts.state.is_left_out() && !newer.alerts.state.is_left_out())
+        {
+            self.alerts = newer.alerts;
+        }
+        if !newer.etcd_members.is_empty() {
+            self.etcd_members = newer.etcd_members;
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::formats::mask;
 
 const LONGEST_MESSAGE: usize = 1000;
+const MAX_MESSAGE_LINES: usize = 10;
 
 pub type Labels = BTreeMap<String, String>;
 
@@ -41,12 +42,14 @@ pub fn timestamp(time: &Option<Time>) -> Option<Timestamp> {
     Timestamp::from_second(time.as_ref()?.0.as_second()).ok()
 }
 
-/// Masks a message, puts it on one line and cuts it short. Operators pass on whatever an error
+/// Masks a message, puts it on one line and shortens it. Operators pass on whatever an error
 /// said: a proxy's URL with its password, or a whole log.
 pub fn quotable(message: &str) -> String {
     let line = mask::line(message).split_whitespace().join(" ");
-    match line.char_indices().nth(LONGEST_MESSAGE) {
-        Some((end, _)) => format!("{} ...", &line[..end]),
+    // A chain of errors has its cause at the end.
+    let mut starts = line.char_indices().map(|(start, _)| start);
+    match starts.nth(LONGEST_MESSAGE / 2).zip(starts.nth_back(LONGEST_MESSAGE / 2)) {
+        Some((head, tail)) => format!("{} ... {}", &line[..head], &line[tail..]),
         None => line,
     }
 }
@@ -62,6 +65,7 @@ pub struct StatusCondition {
     pub since: Option<Timestamp>,
     #[serde(default)]
     pub reason: String,
+    /// An operator has a line for each of its controllers that has something to say.
     #[serde(default)]
     pub message: String,
 }
@@ -73,7 +77,7 @@ impl fmt::Display for StatusCondition {
             write!(f, " since {}", since.strftime("%F %R UTC"))?;
         }
         let mut words = [&self.reason, &self.message].into_iter().filter(|it| !it.is_empty());
-        words.try_for_each(|words| write!(f, ": {words}"))
+        words.try_for_each(|words| write!(f, ": {}", words.lines().format(" ")))
     }
 }
 
@@ -85,7 +89,9 @@ impl Conditions {
     pub fn masked(raw: Option<Vec<StatusCondition>>) -> Self {
         let mask = |it: StatusCondition| StatusCondition {
             reason: quotable(&it.reason),
-            message: quotable(&it.message),
+            message: (it.message.lines().map(quotable).filter(|line| !line.is_empty()))
+                .take(MAX_MESSAGE_LINES)
+                .join("\n"),
             ..it
         };
         Self(raw.into_iter().flatten().map(mask).collect())

@@ -1,13 +1,17 @@
 //! What is known about a cluster at one moment: typed, serialisable and free of secrets.
 
+mod alert;
+mod amount;
 mod ansible;
 mod certificates;
 mod cluster;
 mod config_paths;
 mod cx;
+mod etcd_report;
 mod excerpt;
 mod fact;
 mod gap;
+mod goal;
 mod host;
 mod identity;
 mod kinds;
@@ -18,6 +22,7 @@ mod merge;
 mod metadata;
 mod names;
 mod need;
+mod offer;
 mod platform;
 mod release;
 mod service;
@@ -25,6 +30,8 @@ mod signing;
 mod source;
 mod store;
 mod system;
+mod target;
+mod update;
 mod workload;
 
 use std::sync::OnceLock;
@@ -34,9 +41,15 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
+    alert::{Alert, Alerts},
+    amount::Amount,
     ansible::AnsibleVersion,
     config_paths::*,
+    etcd_report::ReportedMember,
+    goal::{GaveUp, Goal},
+    offer::Offer,
     release::{Release, Releases},
+    target::Target,
 };
 pub use self::{
     certificates::*, cluster::*, cx::Cx, excerpt::Excerpt, fact::Fact, gap::*, host::*, kinds::*,
@@ -55,6 +68,9 @@ pub struct Facts {
     /// From `--upgrade-to`: a question about the cluster, so a snapshot does not keep it.
     #[serde(skip)]
     pub upgrade_to: Option<Release>,
+    /// The release within that minor, if one was named.
+    #[serde(skip)]
+    pub exact_target: Option<semver::Version>,
     pub cluster: Cluster,
     hosts: Vec<Host>,
     pub inventory: Fact<InventoryFacts>,
@@ -154,7 +170,7 @@ impl Facts {
             }
             return self.uses_node_groups().then_some(RELEASES_WITH_NODE_GROUPS);
         };
-        let target = target.filter(|target| target.major() == first.major());
+        let target = target.filter(|target| (target.major() > 3) == (first.major() > 3));
         Some(Releases { first, last: target.unwrap_or(first).max(first) })
     }
 

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::{
-    Aspect, BootstrapToken, Cx, Daemon, DaemonSet, Fact, Gap, Host, Kind, KindId, Node, Pod, Query,
-    Role, Scope, SigningRequest, Source, platform_scopes,
+    Aspect, BootstrapToken, ClusterOperator, Cx, Daemon, DaemonSet, Fact, Gap, Host, Kind, KindId,
+    Node, Pod, Query, Reservation, Role, Scope, SigningRequest, Source, platform_scopes,
 };
 use crate::formats::inventory::InventoryFacts;
 
@@ -16,6 +16,8 @@ pub enum Need {
     Daemon(Daemon),
     /// The pods of OpenShift itself, with the last log lines of those that crash.
     PlatformPods,
+    /// The alerts that fire on OpenShift 4.
+    Alerts,
     /// What runs on each host. With `Certificates`, also whether it has loaded those.
     Services,
     /// Each node's config and the client certificate that it names.
@@ -51,6 +53,11 @@ impl Need {
         if let Self::Variable(name) | Self::Outline(name) = self { Some(name) } else { None }
     }
 
+    /// It is costly to read, and only the verdict on an upgrade uses it.
+    pub fn is_only_for_upgrade(self) -> bool {
+        self == Reservation::NEED
+    }
+
     /// What it asks of the API. A kind that is only read by reference has no queries of its own.
     pub fn queries(self) -> Vec<Query> {
         match self {
@@ -63,7 +70,12 @@ impl Need {
     /// The same, with what depends on the major release of OpenShift.
     pub fn queries_on(self, major: u16) -> Vec<Query> {
         match self {
-            Self::PlatformPods => platform_scopes(major).into_iter().map(Pod::query).collect(),
+            // The operators name more namespaces, and tell whether there is any monitoring.
+            Self::PlatformPods => {
+                let pods = platform_scopes(major).into_iter().map(Pod::query);
+                pods.chain(ClusterOperator::NEED.queries()).collect()
+            }
+            Self::Alerts => ClusterOperator::NEED.queries(),
             _ => self.queries(),
         }
     }
@@ -84,9 +96,10 @@ impl Cx<'_> {
                 self.facts.recording(|cx| cx.daemon(daemon).is_ok()).1.into_iter().collect()
             }
             Need::PlatformPods => {
-                let queries = need.queries_on(self.major());
-                queries.iter().flat_map(|query| self.query_gaps(query)).unique().collect()
+                let gaps = self.facts.recording(|cx| cx.unready_platform_pods().len()).1;
+                gaps.into_iter().collect()
             }
+            Need::Alerts => Vec::from_iter(self.alert_gap()),
             Need::Services => self.service_gaps(),
             Need::NodeCredentials => self.host_gaps(Role::Node, |host| &host.credential),
             Need::MasterConfigs => self.host_gaps(Role::Master, |host| &host.master_config),
@@ -106,7 +119,7 @@ impl Cx<'_> {
                 if self.upgrade_to().is_some() && self.ansible_version().is_none() =>
             {
                 let reason = "the control host's version is not known; pass --ansible-version";
-                vec![Gap { subject: "ansible".into(), reason: reason.into(), failed: false }]
+                vec![Gap::left_out("ansible", reason)]
             }
             Need::AnsibleVersion => Vec::new(),
         }
@@ -136,7 +149,9 @@ impl Cx<'_> {
             Need::ConfigPaths => (Role::Master, host.config_paths.status()),
             Need::Outline(_) | Need::AnsibleVersion => return false,
             Need::Variable(_) => return host.is(Role::Node) && self.may_list(host),
-            Need::Objects(_) | Need::PlatformPods | Need::InventoryText => return false,
+            Need::Objects(_) | Need::PlatformPods | Need::Alerts | Need::InventoryText => {
+                return false;
+            }
         };
         host.is(role) && !status.is_absent()
     }
@@ -147,10 +162,9 @@ impl Cx<'_> {
     }
 
     fn inventory_gaps(self, is_collected: impl Fn(&InventoryFacts) -> bool) -> Vec<Gap> {
-        let outdated = self.facts.inventory.known().filter(|it| !is_collected(it)).map(|_| Gap {
-            subject: Source::Inventory.name().to_owned(),
-            reason: "the snapshot lacks some of its variables; collect a new one".to_owned(),
-            failed: false,
+        let outdated = self.facts.inventory.known().filter(|it| !is_collected(it)).map(|_| {
+            let reason = "the snapshot lacks some of its variables; collect a new one";
+            Gap::left_out(Source::Inventory.name(), reason)
         });
         self.facts.source_gap(Source::Inventory).or(outdated).into_iter().collect()
     }
@@ -160,8 +174,8 @@ impl Cx<'_> {
             return vec![gap];
         }
         if role == Role::Master && self.masters().next().is_none() {
-            let reason = "no master was read; name one with --master or -i".to_owned();
-            return vec![Gap { subject: "masters".to_owned(), reason, failed: false }];
+            let reason = "no master was read; name one with --master or -i";
+            return vec![Gap::left_out("masters", reason)];
         }
         let hosts = self.hosts().iter().filter(|host| host.is(role));
         hosts.filter_map(|host| host.gap(fact(host))).collect()

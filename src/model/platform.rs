@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
 
-use super::{Cx, Kind, ObjectRef, Pod, Scope};
+use super::{ClusterOperator, Cx, Kind, ObjectRef, Pod, Scope};
 
 /// Logging and metrics are left out, since an upgrade does not wait for them. The service catalog
 /// has a check of its own.
@@ -17,7 +17,7 @@ const NAMESPACES_OF_3: [&str; 6] = [
 ];
 /// These run in `default`, beside whatever users have put there.
 const DEPLOYMENTS_OF_3: [&str; 2] = ["docker-registry", "router"];
-/// The ClusterOperators report on the rest.
+/// The control plane. The ClusterOperators name the other namespaces.
 const NAMESPACES_OF_4: [&str; 5] = [
     "openshift-cluster-version",
     "openshift-etcd",
@@ -45,8 +45,23 @@ pub fn platform_scopes(major: u16) -> Vec<Scope> {
 /// Whether a pod's own messages may be kept. Those of a user's pods are not.
 pub(super) fn is_of_platform(namespace: &str, name: &str) -> bool {
     NAMESPACES_OF_3.contains(&namespace)
-        || NAMESPACES_OF_4.contains(&namespace)
+        || namespace.starts_with("openshift-")
         || (namespace == "default" && DEPLOYMENTS_OF_3.iter().any(|it| name.starts_with(it)))
+}
+
+impl ClusterOperator {
+    /// A catalog's pods are left to the check of catalogs.
+    pub(super) fn pod_scopes(&self) -> impl Iterator<Item = Scope> {
+        let has_none = ["openshift-config", "openshift-config-managed", "openshift-marketplace"];
+        let own = self.namespaces.iter().filter(|it| it.starts_with("openshift-"));
+        own.filter(move |it| !has_none.contains(&it.as_str())).map(|it| Scope::namespace(it))
+    }
+}
+
+/// False for a pod that the cluster can do without for a while.
+pub fn is_vital_namespace(namespace: &str) -> bool {
+    !namespace.starts_with("openshift-")
+        || [&NAMESPACES_OF_3[..], &NAMESPACES_OF_4].concat().contains(&namespace)
 }
 
 impl Pod {
@@ -65,12 +80,14 @@ impl<'a> Cx<'a> {
     /// The platform's pods that were read, should be ready, and are not.
     pub fn unready_platform_pods(self) -> Vec<(ObjectRef, &'a Pod)> {
         let in_scope = |scope: Scope| {
-            let pods = self.selected::<Pod>(&scope).unwrap_or_default().into_iter();
+            let pods = self.seen_in::<Pod>(&scope).into_iter();
             let namespace = scope.namespace.unwrap_or_default();
             pods.filter(|pod| pod.unready_since.is_some() && !pod.is_being_deleted)
                 .filter(|pod| pod.is_meant_to_run())
                 .map(move |pod| (Pod::named_in(&namespace, &pod.name), pod))
         };
-        platform_scopes(self.major()).into_iter().flat_map(in_scope).collect_vec()
+        let of_operators = self.seen::<ClusterOperator>().flat_map(ClusterOperator::pod_scopes);
+        let scopes = platform_scopes(self.major()).into_iter().chain(of_operators);
+        scopes.unique_by(|it| it.namespace.clone()).flat_map(in_scope).collect()
     }
 }

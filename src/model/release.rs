@@ -10,7 +10,10 @@ const LAST_MINOR: u16 = u16::MAX;
 const FIRST_KNOWN: Release = Release::new(3, 6);
 /// The playbook for 3.9 takes the masters through it, and no cluster stays on it.
 const PASSED_THROUGH: Release = Release::new(3, 8);
-const LAST_OF_3: Release = Release::new(3, 11);
+pub const LAST_OF_3: Release = Release::new(3, 11);
+/// It has the same Kubernetes as 5.0, and both follow 4.22.
+const LAST_OF_4: Release = Release::new(4, 23);
+const FIRST_OF_5: Release = Release::new(5, 0);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -42,14 +45,40 @@ impl Release {
         (major == 1 && minor <= 11).then_some(Self::new(3, minor))
     }
 
-    /// The release of OpenShift 4 on this Kubernetes: 4.3 has 1.16, and they move in step since.
+    /// The release of OpenShift 4 or 5 on this Kubernetes: 4.3 has 1.16, and they move in step since.
     pub fn four_on_kubernetes(version: &str) -> Option<Self> {
         let (major, minor) = leading_numbers(version)?;
-        (major == 1 && minor >= 16).then(|| Self::new(4, minor - 13))
+        let own = Self::new(4, minor.checked_sub(13)?);
+        let own = if own > LAST_OF_4 { Self::new(5, own.minor - LAST_OF_4.minor) } else { own };
+        (major == 1 && minor >= 16).then_some(own)
+    }
+
+    /// Its place among the releases since 4.0. Releases with the same Kubernetes have the same.
+    pub fn rank(self) -> u32 {
+        u32::from(self.minor) + if self.major > 4 { u32::from(LAST_OF_4.minor) } else { 0 }
     }
 
     pub fn next_minor(self) -> Self {
-        Self::new(self.major, self.minor.saturating_add(1))
+        match self {
+            LAST_OF_4 => FIRST_OF_5,
+            _ => Self::new(self.major, self.minor.saturating_add(1)),
+        }
+    }
+
+    /// By how many minors a kubelet may be older than this release's API server.
+    pub fn kubelet_skew(self) -> u32 {
+        match self.major {
+            4 => 2 - u32::from(self.minor % 2),
+            _ => u32::from(self.minor.min(2)) + 1,
+        }
+    }
+
+    /// Whether the control plane can go to `target` while the other nodes wait and reboot once.
+    pub fn is_eus_step_to(self, target: Self) -> bool {
+        self >= Self::new(4, 8)
+            && (self.major, target.major) == (4, 4)
+            && self.minor.is_multiple_of(2)
+            && target.rank() == self.rank() + 2
     }
 
     /// The same for one of OpenShift's own builds, which end in `+COMMIT`.
@@ -59,6 +88,12 @@ impl Release {
 
     /// The releases that an upgrade to `target` stops at, or `None` if there is no way there.
     pub fn path_to(self, target: Self) -> Option<Vec<Self>> {
+        if (self.major, target.major) == (4, 5) {
+            let last = Self::new(4, LAST_OF_4.minor - 1).max(self);
+            return Some(
+                [self.path_to(last)?, vec![FIRST_OF_5], FIRST_OF_5.path_to(target)?].concat(),
+            );
+        }
         let is_stop = |release: &Self| *release != PASSED_THROUGH;
         let exists = target.major > 3 || (FIRST_KNOWN..=LAST_OF_3).contains(&target);
         let steps = (self.minor..=target.minor).skip(1).map(|minor| Self::new(self.major, minor));
@@ -126,7 +161,12 @@ impl Releases {
     pub const FOUR: Self = Self { first: Release::new(4, 0), last: Release::new(4, LAST_MINOR) };
 
     pub fn overlaps(self, other: Self) -> bool {
-        self.first <= other.last && other.first <= self.last
+        self.reaches(other.first) && other.reaches(self.first)
+    }
+
+    /// OpenShift 5 continues OpenShift 4, so `4.x` includes it.
+    fn reaches(self, release: Release) -> bool {
+        release <= self.last || self.last == Self::FOUR.last
     }
 }
 
@@ -183,6 +223,7 @@ mod tests {
         for text in ["4.x", "3.7 to 4.x", "3.6 to 3.11", "3.11"] {
             assert_eq!(span(text).to_string(), text);
         }
+        assert!(span("4.8 to 4.x").overlaps(span("5.1")) && !span("3.x").overlaps(span("5.0")));
         assert!(span("4.x").overlaps(span("4.21")) && !span("4.x").overlaps(span("3.x")));
     }
 
@@ -196,6 +237,8 @@ mod tests {
         assert_eq!(path("3.8", "3.9").unwrap(), "3.9");
         assert_eq!(path("3.11", "3.11").unwrap(), "");
         assert_eq!(path("4.12", "4.14").unwrap(), "4.13 4.14");
+        assert_eq!(path("4.22", "5.0").unwrap(), "5.0");
+        assert_eq!(path("4.21", "5.1").unwrap(), "4.22 5.0 5.1");
         for (from, to) in [("3.7", "3.8"), ("3.11", "3.12"), ("3.11", "4.1"), ("3.9", "3.7")] {
             assert_eq!(path(from, to), None, "{from} to {to}");
         }

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BOOTSTRAPPERS, Cx, Host, NODE_USER_PREFIX, NODES_GROUP, Node, Purpose, Role, SigningRequest,
-    Unknown,
+    BOOTSTRAPPERS, Cx, Host, Machine, NODE_USER_PREFIX, NODES_GROUP, Node, Purpose, Role,
+    SigningRequest, Unknown,
 };
 
 /// On 3.x a master's `bootstrap.kubeconfig` is a copy of the admin's.
@@ -20,6 +20,9 @@ pub struct Applicant {
     pub is_master: bool,
     /// What the inventory and the host itself call it.
     pub aliases: BTreeSet<String>,
+    /// The addresses of its Machine. If there is one, nothing else vouches for a name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub machine_addresses: Option<Vec<String>>,
 }
 
 impl Cx<'_> {
@@ -32,6 +35,9 @@ impl Cx<'_> {
             is_master: host.is_some_and(|host| host.is(Role::Master))
                 || node.is_some_and(Node::is_master),
             aliases: host.into_iter().flat_map(Host::names).map(str::to_lowercase).collect(),
+            machine_addresses: (self.seen::<Machine>())
+                .find(|machine| machine.node.as_deref() == Some(name))
+                .map(|machine| machine.addresses.clone()),
         }))
     }
 }
@@ -81,6 +87,11 @@ impl Applicant {
             // A kubelet writes its Node's addresses itself, so being listed there is not enough.
             let is_taken = !others.is_empty() || is_of_a_service(name) || api_address == Some(name);
             ensure!(!is_taken, "it asks for a name of another node or of a service");
+            if let Some(addresses) = &self.machine_addresses {
+                let is_own = addresses.contains(&name.trim_end_matches('.').to_lowercase());
+                ensure!(is_own, "it asks for a name that the node's Machine does not have");
+                continue;
+            }
             // Only kubelets of 3.x list their bridges and tunnels, and they name no signer.
             let is_interface = request.signer.is_none() && is_local_address(name);
             ensure!(

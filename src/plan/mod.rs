@@ -50,7 +50,9 @@ impl Risk {
     pub fn meaning(self) -> &'static str {
         match self {
             Self::Safe => "Nothing restarts, and no policy is weakened.",
-            Self::Disruptive => "Something restarts, is deleted, or is weakened.",
+            Self::Disruptive => {
+                "Something restarts, is deleted or weakened, or may have been set on purpose."
+            }
             Self::Irreversible => "Some of the changes cannot be undone.",
             Self::Manual => "ocp-fix does not make this change.",
         }

@@ -24,10 +24,17 @@ pub enum Impact {
     WeakensPolicy(String),
     /// What the playbooks of the running release can no longer do, as a sentence.
     BreaksPlaybooks(String),
+    /// What an administrator may have set on purpose, and the step changes, as a sentence.
+    Overrules(String),
     /// What `undo` cannot take back, as a sentence.
     Irreversible(String),
     RestartsLater {
         host: String,
+        service: String,
+    },
+    /// An operator restarts the service on these hosts, one at a time.
+    RestartsInTurn {
+        hosts: Vec<String>,
         service: String,
     },
     /// An operator drains and reboots these hosts, `at_once` at a time.
@@ -51,7 +58,9 @@ impl Impact {
             Self::Irreversible(_) => Risk::Irreversible,
             Self::WeakensPolicy(_)
             | Self::BreaksPlaybooks(_)
+            | Self::Overrules(_)
             | Self::RestartsLater { .. }
+            | Self::RestartsInTurn { .. }
             | Self::RebootsInTurn { .. }
             | Self::Attests(_) => Risk::Disruptive,
         }
@@ -155,12 +164,16 @@ impl Step {
         });
         let later = self.impacts.iter().flat_map(|impact| match impact {
             Impact::RestartsLater { host, service } => vec![(host.as_str(), service.clone())],
+            Impact::RestartsInTurn { hosts, service } => {
+                hosts.iter().map(|host| (host.as_str(), service.clone())).collect()
+            }
             Impact::RebootsInTurn { hosts, at_once } => {
                 let what = format!("the machine (a drain and a reboot, {at_once} at a time)");
                 hosts.iter().map(|host| (host.as_str(), what.clone())).collect()
             }
             Impact::WeakensPolicy(_)
             | Impact::BreaksPlaybooks(_)
+            | Impact::Overrules(_)
             | Impact::Irreversible(_)
             | Impact::Attests(_) => Vec::new(),
         });
@@ -171,6 +184,7 @@ impl Step {
     pub fn restarts_at_once(&self) -> Option<usize> {
         self.impacts.iter().find_map(|impact| match impact {
             Impact::RebootsInTurn { at_once, .. } => Some(*at_once),
+            Impact::RestartsInTurn { .. } => Some(1),
             _ => None,
         })
     }
@@ -185,7 +199,9 @@ impl Step {
     /// What it weakens or breaks, in words.
     pub fn weakenings(&self) -> impl Iterator<Item = &str> {
         self.impacts.iter().filter_map(|impact| match impact {
-            Impact::WeakensPolicy(how) | Impact::BreaksPlaybooks(how) => Some(how.as_str()),
+            Impact::WeakensPolicy(how) | Impact::BreaksPlaybooks(how) | Impact::Overrules(how) => {
+                Some(how.as_str())
+            }
             _ => None,
         })
     }

@@ -11,9 +11,9 @@ use super::{
     text,
 };
 use crate::{
-    engine::{Assessment, NotChecked},
+    engine::Assessment,
     formats::pki::Profile,
-    model::{CertificateSecret, Duty, Facts, Gap, Kind, Need, Source},
+    model::{CertificateSecret, Duty, Facts, Gap, Kind, Need, PublishedBundle, Source, TlsSecret},
 };
 
 const HEADINGS: [&str; 6] = ["DAYS", "HOST", "PLACE", "USE", "SUBJECT", "ISSUER"];
@@ -42,7 +42,8 @@ pub struct Listing<'a> {
 }
 
 impl<'a> Listing<'a> {
-    pub const NEEDS: [Need; 2] = [Need::Certificates, CertificateSecret::NEED];
+    pub const NEEDS: [Need; 4] =
+        [Need::Certificates, CertificateSecret::NEED, TlsSecret::NEED, PublishedBundle::NEED];
 
     pub fn of(facts: &'a Facts, within_days: Option<u32>) -> Self {
         let row = |host, place, duty, in_use, certificate: &'a Profile| Row {
@@ -62,26 +63,46 @@ impl<'a> Listing<'a> {
                 row(Some(host.subject()), place, held.duty.name(), in_use, &held.certificate)
             })
         });
-        let in_secrets = facts.cx().seen::<CertificateSecret>().flat_map(|secret| {
-            secret.certificates.iter().enumerate().map(move |(position, certificate)| {
+        let cx = facts.cx();
+        let chains = (cx
+            .seen::<CertificateSecret>()
+            .map(|it| (&it.object, &it.certificates, true)))
+        .chain(cx.seen::<TlsSecret>().map(|it| (&it.object, &it.certificates, !it.is_of_revision)));
+        let in_secrets = chains.flat_map(|(object, certificates, is_current)| {
+            certificates.iter().enumerate().map(move |(position, certificate)| {
                 let duty = if position == 0 { "service" } else { Duty::Chain.name() };
-                row(None, secret.object.to_string(), duty, position == 0, certificate)
+                row(None, object.to_string(), duty, is_current && position == 0, certificate)
             })
         });
-        let is_wanted = |row: &Row| within_days.is_none_or(|days| row.days_left < days.into());
+        // A bundle keeps a CA for a while after it was replaced.
+        let published =
+            cx.seen::<PublishedBundle>().flat_map(|PublishedBundle { object, certificates }| {
+                certificates.iter().enumerate().map(move |(position, certificate)| {
+                    let is_served = position == 0 && *object == PublishedBundle::of_ingress();
+                    let duty = if is_served { "ingress" } else { "bundle" };
+                    row(None, object.to_string(), duty, is_served, certificate)
+                })
+            });
+        let mut rows = on_hosts.chain(in_secrets).chain(published).collect_vec();
+        let is_empty = rows.is_empty();
+        rows.retain(|row| within_days.is_none_or(|days| row.days_left < days.into()));
 
         let inventory = facts.source_gap(Source::Inventory).filter(|gap| gap.failed);
-        let gaps = Self::NEEDS.into_iter().flat_map(|need| facts.cx().gaps(need)).chain(inventory);
-        let not_checked = gaps.map(|Gap { subject, reason, failed }| NotChecked {
-            subject,
-            reason,
-            failed,
-            ids: Vec::new(),
-        });
+        let gaps = Self::NEEDS.into_iter().flat_map(|need| cx.gaps(need)).chain(inventory);
+        let mut gaps = gaps.filter(|gap| !facts.is_irrelevant(gap)).unique().collect_vec();
+        if facts.cluster.is_openshift_4 {
+            gaps.push(Gap::left_out("nodes", "the API does not have the kubelets' certificates"));
+            gaps.extend(is_empty.then(|| {
+                Gap::failure("certificates", "none was found, and every cluster has some")
+            }));
+        }
         Self {
             facts,
-            rows: on_hosts.chain(in_secrets).filter(is_wanted).collect(),
-            assessment: Assessment { not_checked: not_checked.collect(), ..Assessment::default() },
+            rows,
+            assessment: Assessment {
+                not_checked: gaps.into_iter().map_into().collect(),
+                ..Assessment::default()
+            },
         }
     }
 
@@ -114,7 +135,7 @@ impl<'a> Listing<'a> {
         // What was left out on purpose is told too, since the list claims to be whole.
         let reasons = self.assessment.not_checked.iter().into_group_map_by(|gap| &gap.reason);
         for (reason, gaps) in reasons.into_iter().sorted_by_key(|(reason, _)| *reason) {
-            let subjects = text::name_list(gaps.iter().map(|gap| gap.subject.as_str()));
+            let subjects = text::name_list(gaps.iter().map(|gap| gap.subject.as_str()).unique());
             let tone = if gaps[0].failed { Tone::Bad } else { Tone::Plain };
             page.prose(0, tone, &format!("Not listed: {subjects}: {reason}"));
         }

@@ -72,6 +72,8 @@ pub struct Group<'a> {
     pub subjects: Vec<&'a str>,
     /// For each subject in turn.
     pub evidence: Vec<&'a [Evidence]>,
+    #[serde(skip)]
+    pub has_cause: bool,
 }
 
 impl<'a> Section<'a> {
@@ -83,6 +85,7 @@ impl<'a> Section<'a> {
             suspected: confidence == Confidence::Suspected,
             cautions,
             subjects: group.iter().map(|it| it.subject.as_str()).collect(),
+            has_cause: group.iter().all(|it| !it.caused_by.is_empty()),
             evidence: group.iter().map(|it| it.evidence.as_slice()).collect(),
         });
         let severities = findings.iter().map(|finding| finding.severity);
@@ -150,7 +153,7 @@ pub fn gaps(assessment: &Assessment) -> Vec<GapGroup<'_>> {
     let gaps = gaps.filter(|gap| gap.failed || !gap.ids.is_empty());
     grouped(gaps.sorted_by_key(|gap| !gap.failed), |gap| (gap.failed, &gap.reason, &gap.ids))
         .map(|((failed, reason, ids), group)| GapGroup {
-            subjects: group.iter().map(|gap| gap.subject.as_str()).collect(),
+            subjects: group.iter().map(|gap| gap.subject.as_str()).unique().collect(),
             reason,
             ids,
             failed,
@@ -207,6 +210,24 @@ impl ScanReport<'_> {
         all.filter(|(_, findings)| !findings.is_empty())
     }
 
+    /// One line for an update that is stuck: how far it got, what it waits for, and the root cause.
+    pub fn stuck_update(&self) -> Option<String> {
+        let findings = &self.assessment.findings;
+        let stuck = findings.iter().rfind(|finding| finding.progress.is_some())?;
+        let cause_of = |finding: &&Finding| {
+            let cause = finding.caused_by.first()?;
+            findings.iter().find(|it| it.reference() == *cause)
+        };
+        let cause = match std::iter::successors(Some(stuck), cause_of).skip(1).last() {
+            Some(Finding { subject, summary, id, .. }) => {
+                format!("Root cause: {subject}: {summary} ({id})")
+            }
+            None => "No check has found the cause".to_owned(),
+        };
+        let is = if stuck.confidence == Confidence::Confirmed { "is" } else { "may be" };
+        Some(format!("The update {is} stuck: {}. {cause}.", stuck.progress.as_ref()?))
+    }
+
     pub fn next_command(&self) -> Option<String> {
         let (findings, commands) = (&self.assessment.findings, self.commands);
         let is_snapshot = self.facts.sources.snapshot.is_some();
@@ -230,6 +251,7 @@ impl ScanReport<'_> {
         let guides = self.with_findings().map(|(entry, all)| (entry.id(), Guide::new(entry, &all)));
         serde_json::json!({
             "verdict": verdict(self.assessment),
+            "stuck_update": self.stuck_update(),
             "upgrade": self.upgrade_plan(),
             "collected_at": self.facts.collected_at.strftime("%F %R UTC").to_string(),
             "sources": sources(self.facts),

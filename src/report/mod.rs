@@ -9,6 +9,7 @@ pub mod junit;
 pub mod markdown;
 pub mod page;
 pub mod record;
+pub mod role;
 pub mod runbook;
 pub mod sarif;
 mod template;
@@ -41,7 +42,7 @@ impl<'a> ScanReport<'a> {
         Some(upgrade::UpgradePlan::new(&self.upgrade()?, self.commands))
     }
 
-    fn upgrade(&self) -> Option<UpgradeVerdict> {
+    pub fn upgrade(&self) -> Option<UpgradeVerdict> {
         UpgradeVerdict::of(self.catalog, self.facts, self.selection, self.assessment)
     }
 }
@@ -92,13 +93,13 @@ impl Commands {
         if named.is_empty() { "-i INVENTORY".to_owned() } else { named }
     }
 
-    /// A scan of the live cluster, without what was said of its present release.
-    fn scan_after_upgrade(&self, major: u16) -> String {
+    /// Without the snapshots, and without what was said of the present release.
+    fn on_live_cluster(&self, command: &str, major: u16) -> String {
         let live =
             ["-i", "--kubeconfig", "--context", "--master", "--ssh-user", "--ssh-key", "--config"];
         let options = self.values_of(&live);
         let options = if options.is_empty() && major == 3 { self.inventories() } else { options };
-        format!("{Program} scan {options}").trim_end().to_owned()
+        format!("{Program} {command} {options}").trim_end().to_owned()
     }
 
     fn values_of(&self, options: &[&str]) -> String {

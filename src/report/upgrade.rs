@@ -5,12 +5,13 @@ use serde::Serialize;
 
 use super::{Commands, count, text::name_list};
 use crate::{
-    engine::{Answer, Blocker, UpgradeVerdict},
+    engine::{Answer, Answered, Blocker, Reply, UpgradeVerdict},
     model::Release,
 };
 
 /// The report's "Not checked" section has the full list.
 const MAX_DOUBTS: usize = 5;
+const MAX_PER_QUESTION: usize = 3;
 const UPGRADE_PLAYBOOKS: &str =
     "/usr/share/ansible/openshift-ansible/playbooks/byo/openshift-cluster/upgrades";
 
@@ -19,8 +20,40 @@ pub struct UpgradePlan {
     pub answer: Answer,
     pub headline: String,
     pub stages: Vec<Stage>,
+    pub questions_heading: &'static str,
+    pub questions: Vec<QuestionRow>,
+    pub commands_heading: &'static str,
+    pub commands: Vec<String>,
     pub doubts_heading: &'static str,
+    /// Those that no question shows.
     pub doubts: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct QuestionRow {
+    pub answer: Reply,
+    pub label: &'static str,
+    pub question: &'static str,
+    pub details: Vec<String>,
+}
+
+impl From<&Answered> for QuestionRow {
+    fn from(it: &Answered) -> Self {
+        let (label, details) = match it.answer {
+            Reply::Passed => ("passed", Vec::new()),
+            Reply::Failed => ("failed", vec![it.failed_checks.join(", ")]),
+            Reply::NotRead => ("not read", first_few(it.not_read.clone(), MAX_PER_QUESTION)),
+        };
+        Self { answer: it.answer, label, question: it.question, details }
+    }
+}
+
+fn first_few(mut lines: Vec<String>, most: usize) -> Vec<String> {
+    if lines.len() > most {
+        let rest = lines.split_off(most);
+        lines.push(format!("and {} more", rest.len()));
+    }
+    lines
 }
 
 #[derive(Serialize)]
@@ -64,16 +97,20 @@ fn step(text: impl Into<String>, command: impl Into<String>) -> Step {
 impl UpgradePlan {
     pub fn new(verdict: &UpgradeVerdict, commands: &Commands) -> Self {
         let mut doubts = verdict.doubts.clone();
-        if doubts.len() > MAX_DOUBTS {
-            let rest = doubts.split_off(MAX_DOUBTS);
-            doubts.push(format!("and {} more", rest.len()));
-        }
+        doubts.retain(|doubt| !verdict.questions.iter().any(|it| it.not_read.contains(doubt)));
+        let open = verdict.questions.iter().filter(|it| it.answer == Reply::NotRead);
+        let to_run = open.flat_map(|it| it.commands.iter().cloned()).unique();
         Self {
             answer: verdict.verdict,
             headline: format!("Upgrade to {}: {}", verdict.to, reason(verdict)),
             stages: stages(verdict, commands),
             doubts_heading: "What was not read could hide a blocker:",
-            doubts,
+            doubts: first_few(doubts, MAX_DOUBTS),
+            questions_heading: "The verdict rests on these questions:",
+            questions: verdict.questions.iter().map_into().collect(),
+            commands_heading: "To settle what was not read, have these run in an empty folder, and add \
+                that folder with --from. A list of pods holds their environment variables.",
+            commands: to_run.collect(),
         }
     }
 }
@@ -86,7 +123,11 @@ fn reason(verdict: &UpgradeVerdict) -> String {
         _ => String::new(),
     };
     match (verdict.verdict, verdict.by_hop.len()) {
-        (Answer::Go, _) => "GO. No check that ran stands in its way.".to_owned(),
+        (Answer::Go, _) => match &verdict.next_release {
+            Some(release) if hops.is_empty() => format!("GO, to {release}."),
+            Some(release) => format!("GO for the first update, to {release}.{hops}"),
+            None => "GO. No check that ran stands in its way.".to_owned(),
+        },
         (Answer::Unknown, _) => "UNKNOWN. No blocker was found in what could be read.".to_owned(),
         (Answer::NoGo, 0) => format!("NO-GO.{hops}"),
         (Answer::NoGo, number) => {
@@ -130,14 +171,15 @@ fn stages(verdict: &UpgradeVerdict, commands: &Commands) -> Vec<Stage> {
         } else {
             format!("Upgrade {from} to {to}")
         };
-        let scan = commands.scan_after_upgrade(to.major());
+        let scan = commands.on_live_cluster("scan", to.major());
         let check = match stops.get(position + 1) {
             Some(next) => {
                 step("Go on only when this says GO:", format!("{scan} --upgrade-to {next}"))
             }
             None => step("Check the result:", scan),
         };
-        let steps = upgrade(to, commands).into_iter().chain([check]).collect();
+        let offered = verdict.next_release.as_ref().filter(|_| position == 0);
+        let steps = upgrade(to, offered, commands).into_iter().chain([check]).collect();
         stages.push(Stage {
             to: Some(to),
             ..stage(StageKind::Upgrade, &title, problems(Some(to)), steps)
@@ -175,14 +217,18 @@ fn backup(running: Release) -> Vec<Step> {
     ]
 }
 
-fn upgrade(to: Release, commands: &Commands) -> Vec<Step> {
+fn upgrade(to: Release, offered: Option<&semver::Version>, commands: &Commands) -> Vec<Step> {
     if to.major() > 3 {
-        return vec![
-            step(
-                "Choose the channel, and list the releases on offer:",
-                format!("oc adm upgrade channel stable-{to} && oc adm upgrade"),
+        let start = match offered {
+            Some(release) => step("Start the update:", format!("oc adm upgrade --to={release}")),
+            None => step(
+                "Start the update to a release that `oc adm upgrade` lists:",
+                format!("oc adm upgrade --to={to}.Z"),
             ),
-            step("Start the update to one of them:", format!("oc adm upgrade --to={to}.Z")),
+        };
+        return vec![
+            start,
+            step("Follow it:", commands.on_live_cluster("wait update", to.major())),
         ];
     }
     let playbook = format!("{UPGRADE_PLAYBOOKS}/v3_{}/upgrade.yml", to.minor());

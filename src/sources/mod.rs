@@ -1,12 +1,16 @@
-//! The places that facts come from: a live cluster, a must-gather, a snapshot and logs.
+//! The places that facts come from: a live cluster, a must-gather, an Insights archive,
+//! the output of `oc`, a snapshot and logs.
 
 mod api;
+mod bundle;
 mod hosts;
 pub mod input;
+mod insights;
 mod login;
 pub mod logs;
 mod must_gather;
 mod objects;
+mod oc_output;
 mod progress;
 pub mod saved;
 mod site;

@@ -14,7 +14,7 @@ use super::api::ServedKinds;
 use crate::{
     access::{Api, ApiLogin, ConnectOptions, Connector, KubeconfigFiles, Machine},
     formats::inventory::Connection,
-    model::Release,
+    model::{Release, Target},
 };
 
 /// Where to look. A journal keeps this, so it holds absolute paths and no secrets.
@@ -31,12 +31,13 @@ pub struct Sources {
     /// Why the API is left out, if it is.
     pub without_api: Option<String>,
     pub without_hosts: Option<String>,
+    pub without_alerts: bool,
     pub ssh_user: Option<String>,
     pub ssh_key: Option<PathBuf>,
     pub forks: usize,
     pub network: ConnectOptions,
     pub release: Option<Release>,
-    pub upgrade_to: Option<Release>,
+    pub upgrade_to: Option<Target>,
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -38,12 +38,13 @@ impl Site {
     pub fn survey(&self, needs: &BTreeSet<Need>) -> Result<Facts> {
         let mut facts = Facts::default();
         facts.stated_release = self.sources.release;
-        facts.upgrade_to = self.sources.upgrade_to;
+        facts.aim_at(self.sources.upgrade_to.as_ref());
 
         let routes = self.read_inventory(needs, &mut facts)?;
         let named = named_hosts(&self.sources, facts.inventory.known(), routes);
         self.read_hosts(named, needs, &mut facts);
         self.read_api(needs, &mut facts);
+        facts.aim_at(self.sources.upgrade_to.as_ref());
 
         if facts.cluster.is_openshift_4 {
             list_nodes_without_reading(&mut facts);
@@ -172,7 +173,13 @@ impl Site {
         });
         let read = api.and_then(|api| {
             api.map(|(api, description)| {
-                Ok((read_cluster(&*api, &self.served, needs)?, description))
+                let mut cluster = read_cluster(&*api, &self.served, needs)?;
+                let is_wanted = cluster.is_openshift_4 && needs.contains(&Need::Alerts);
+                // They count as failed already if the API has stopped answering.
+                if is_wanted && cluster.alerts.state.is_left_out() {
+                    cluster.alerts = self.read_alerts(&*api, &cluster);
+                }
+                Ok((cluster, description))
             })
             .transpose()
         });

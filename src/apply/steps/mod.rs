@@ -17,6 +17,7 @@ mod restart;
 mod set_field;
 mod set_metadata;
 mod wait;
+mod watch;
 
 use anyhow::Result;
 
@@ -58,6 +59,7 @@ impl<'a> Execution<'a> {
             Action::SetField(step) => Self::Change(step),
             Action::SetMetadata(step) => Self::Change(step),
             Action::Wait(step) => Self::Direct(step),
+            Action::Watch(step) => Self::Direct(step),
         };
         debug_assert_eq!(
             matches!(execution, Self::Change(_)),

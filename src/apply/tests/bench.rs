@@ -33,6 +33,7 @@ use crate::{
     },
     formats::inventory::Connection,
     journal::{History, Journal, Summary},
+    model::Target,
     plan::{Preview, Step},
     sources::{Site, Sources},
 };
@@ -161,7 +162,7 @@ impl Bench {
             kubeconfig: Some(KubeconfigFiles::default()),
             inventories: inventory.exists().then_some(inventory).into_iter().collect(),
             forks: 1,
-            upgrade_to: self.state().world.next_release,
+            upgrade_to: self.state().world.next_release.map(Target::Minor),
             ..Sources::default()
         };
         Site::new(sources, Arc::new(self.clone()))
@@ -171,10 +172,12 @@ impl Bench {
         let state = self.state();
         // A wait for something that cannot be read would only use up its time.
         let is_hopeless = state.failing.as_ref().is_some_and(|(it, _)| it.onset != Onset::Proof);
+        let timeout = Duration::from_millis(if is_hopeless { 30 } else { 10_000 });
         Settings {
             state_dir: self.folder.path().join("state"),
             batch: 2,
-            timeout: Duration::from_millis(if is_hopeless { 30 } else { 10_000 }),
+            timeout,
+            rollout_timeout: timeout,
             break_lock: state.breaks_locks,
             stop: state.stop.clone(),
         }
@@ -193,7 +196,7 @@ impl Bench {
     /// A scan with every check that the bench knows, and its verdict if an upgrade is asked about.
     pub fn scan(&self) -> (Assessment, Option<UpgradeVerdict>) {
         let selection = Selection::default();
-        let mut facts = self.site().survey(&self.catalog.needs(&selection)).unwrap();
+        let mut facts = self.site().survey(&self.catalog.needs_with_verdict(&selection)).unwrap();
         facts.ansible_version = "2.6.20".parse().ok();
         let assessment = assess(&self.catalog, &facts, &selection);
         let verdict = UpgradeVerdict::of(&self.catalog, &facts, &selection, &assessment);

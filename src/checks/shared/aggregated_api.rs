@@ -12,7 +12,7 @@ pub struct AggregatedApiUnavailable;
 /// Each with what is behind its Service, if that is known.
 fn lasting(cx: Cx<'_>) -> impl Iterator<Item = (&UnavailableApi, Option<Backend>)> {
     let all =
-        cx.seen::<UnavailableApi>().filter(move |api| cx.has_lasted(api.since, GRACE_MINUTES));
+        cx.seen::<UnavailableApi>().filter(move |api| cx.is_past_grace(api.since, GRACE_MINUTES));
     all.map(move |api| {
         // A must-gather may lack the Service's namespace, and the API server has looked itself.
         let reported = (api.reason == "ServiceNotFound").then_some(Backend::Gone);

@@ -28,7 +28,8 @@ struct Blocking<'a> {
 
 fn blocking(cx: Cx<'_>) -> impl Iterator<Item = Blocking<'_>> {
     let is_drained = move |name: &&str| {
-        cx.upgrade_to().is_some() || cx.seen_node(name).is_some_and(|node| node.unschedulable)
+        (cx.upgrade_to().is_some() && !cx.is_single_node())
+            || cx.seen_node(name).is_some_and(|node| node.unschedulable)
     };
     cx.seen::<Budget>().filter_map(move |budget| {
         let pods = budget.blocked_pods(cx).ok()?;
@@ -49,12 +50,17 @@ fn blocking(cx: Cx<'_>) -> impl Iterator<Item = Blocking<'_>> {
 fn will_lift(budget: &Budget, pods: &[&Pod], cx: Cx) -> bool {
     let mut unready = pods.iter().filter_map(|pod| pod.unready_since);
     SELF_MANAGED.iter().any(|prefix| budget.object.name.starts_with(prefix))
-        || (is_degraded(budget) && is_quorum_guard(budget))
-        || unready.any(|since| !cx.has_lasted(since, GRACE_MINUTES))
+        // Its operator reports the member that is down.
+        || (is_degraded(budget) && is_quorum_guard(budget) && is_of_platform(budget))
+        || unready.any(|since| !cx.is_past_grace(since, GRACE_MINUTES))
 }
 
 fn is_degraded(budget: &Budget) -> bool {
     budget.healthy < budget.expected
+}
+
+fn is_of_platform(budget: &Budget) -> bool {
+    budget.object.namespace.iter().any(|name| name.starts_with("openshift-"))
 }
 
 fn is_quorum_guard(budget: &Budget) -> bool {
@@ -100,12 +106,16 @@ fn relax(budget: &Budget, pods: &[&Pod], cx: Cx) -> Result<Vec<Step>> {
     let Budget { object, expected, .. } = budget;
     ensure!(!is_quorum_guard(budget), "It guards a quorum, so ocp-fix never relaxes it.");
     ensure!(
-        !object.namespace.iter().any(|name| name.starts_with("openshift-")),
+        !is_of_platform(budget),
         "It belongs to OpenShift, whose operator would set it back. Repair that operator."
     );
     ensure!(
         !is_degraded(budget),
         "Repair its pods first: evicting another would add to the outage."
+    );
+    ensure!(
+        *expected > 0,
+        "Kubernetes cannot count its pods. Read its events, and correct its spec."
     );
     let is_stateful = pods.iter().any(|pod| pod.is_owned_by("StatefulSet"));
     if cx.release() < Some(FIRST_EDITABLE) {

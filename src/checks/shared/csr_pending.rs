@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::{
     engine::{Check, Evidence, Finding, PlanOptions, Severity, subjects},
-    model::{Applicant, Cx, Decision, Kind, Need, Node, Purpose, SigningRequest, Unknown},
+    model::{Applicant, Cx, Decision, Kind, Machine, Need, Node, Purpose, SigningRequest, Unknown},
     plan::{Action, Approval, Condition, Plan, StageKind, Task, Wanted},
 };
 
@@ -32,7 +32,7 @@ impl<'a> Queue<'a> {
         let api_address = cx.api_address().ok().flatten();
         for request in requests.into_iter().filter(|it| it.decision != Decision::Denied) {
             let is_due = request.decision == Decision::Pending
-                && cx.has_lasted(request.created_at, GRACE_MINUTES);
+                && cx.is_past_grace(request.created_at, GRACE_MINUTES);
             let Some(name) = request.node() else {
                 let fault = request.claim.as_ref().err().cloned();
                 let fault = fault.unwrap_or_else(|| "its subject is not a node".to_owned());
@@ -102,13 +102,24 @@ impl Check for NodeCsrPending {
         &[SigningRequest::NEED, Node::NEED]
     }
 
+    fn also_uses(&self) -> &'static [Need] {
+        &[Machine::NEED]
+    }
+
     fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
         let Queue { waiting, forged, from_unknown_nodes } = Queue::of(cx);
-        let waiting = waiting.into_iter().map(|(name, (_, newest))| {
+        let waiting = waiting.into_iter().map(|(name, (applicant, newest))| {
             let purposes = newest.keys().join(" and ");
             let finding =
                 Finding::new(name, format!("its kubelet waits for its {purposes} certificate"))
                     .with(newest.values().copied().map(evidence));
+            let is_vouched_for = cx.major() == 3 || applicant.machine_addresses.is_some();
+            if newest.contains_key(&Purpose::Serving) && !is_vouched_for {
+                return finding.suspected().advising(
+                    "No Machine has this node, so only the kubelet itself vouches for these names. \
+                     Confirm that each is the host's own, then approve it with --interactive.",
+                );
+            }
             if !newest.values().any(|request| is_needless(request, cx)) {
                 return finding;
             }
@@ -145,7 +156,7 @@ impl Check for NodeCsrPending {
             // A kubelet that was logged out asks for its serving certificate once it is logged in.
             let is_logged_out = client.is_some() && cx.seen_node(name).is_none_or(|it| it.silent);
             let serving = approve(Purpose::Serving).or_else(|| {
-                is_logged_out
+                (is_logged_out && (cx.major() == 3 || applicant.machine_addresses.is_some()))
                     .then(|| Approval::of_next(applicant.clone(), Purpose::Serving, &all, true))
             });
             // Last, since an older kubelet reports nothing until it has both certificates.

@@ -12,7 +12,9 @@ mod tests;
 mod upgrade_path;
 mod webhook;
 
-pub use self::csr_pending::GRACE_MINUTES as REQUEST_GRACE_MINUTES;
+pub use self::{
+    csr_pending::GRACE_MINUTES as REQUEST_GRACE_MINUTES, node_not_ready::is_expected_back,
+};
 
 use crate::engine::Registry;
 

@@ -1,6 +1,6 @@
 use crate::{
     engine::{Check, Evidence, Finding},
-    model::{Cx, Host, Kind, Need, Node, Unknown},
+    model::{ClusterOperator, Cx, Host, Kind, NamedMaster, Need, Node, Unknown, says_no_cni},
 };
 
 /// A new node is NotReady until its network has started.
@@ -15,21 +15,37 @@ impl Check for NodeNotReady {
         &[Node::NEED]
     }
 
+    fn also_uses(&self) -> &'static [Need] {
+        &[ClusterOperator::NEED]
+    }
+
     fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
-        let is_at_fault = |node: &&Node| {
-            !node.ready && (cx.upgrade_to().is_some() || !is_expected_back(cx, node))
-        };
+        let is_at_fault = |node: &&Node| !node.ready && !is_expected_back(cx, node);
+        // `node-no-pod-network` reports the others.
+        let named = cx.masters_named_unready().into_iter().filter(|it| !says_no_cni(it.message));
+        let named = named.map(|NamedMaster { name, message, operator }| {
+            Finding::new(name, "NotReady, as the operators of the control plane report")
+                .with([Evidence::new(operator.object(), format!("not ready {message}"))])
+        });
         let unregistered = cx.node_hosts().filter_map(|host| unregistered(cx, host));
-        Ok(cx.seen::<Node>().filter(is_at_fault).map(finding).chain(unregistered).collect())
+        Ok(cx
+            .seen::<Node>()
+            .filter(is_at_fault)
+            .map(finding)
+            .chain(named)
+            .chain(unregistered)
+            .collect())
     }
 }
 
-fn is_expected_back(cx: Cx, node: &Node) -> bool {
-    let is_joining = !node.silent && !cx.has_lasted(node.created_at, MINUTES_TO_JOIN);
+/// Never true when an upgrade is asked about.
+pub fn is_expected_back(cx: Cx, node: &Node) -> bool {
+    let is_joining = !node.silent && !cx.is_past_grace(node.created_at, MINUTES_TO_JOIN);
     let is_updating =
         node.rollout.as_ref().is_some_and(|it| it.current != it.desired && !it.has_failed());
     is_joining
-        || (is_updating && node.changed_at.is_some_and(|it| !cx.has_lasted(it, MINUTES_TO_REBOOT)))
+        || (is_updating
+            && node.changed_at.is_some_and(|it| !cx.is_past_grace(it, MINUTES_TO_REBOOT)))
 }
 
 fn finding(node: &Node) -> Finding {

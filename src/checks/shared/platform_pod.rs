@@ -1,11 +1,14 @@
 use crate::{
-    engine::{Check, Evidence, Finding},
+    checks::v4::causes_of_failed_pull,
+    engine::{Check, Evidence, Finding, Severity},
     formats::shell,
-    model::{Cx, Kind, Need, Node, ObjectRef, Pod, Unknown},
+    model::{Cx, Kind, Need, Node, ObjectRef, Pod, Unknown, is_vital_namespace},
 };
 
 /// A pod that a rollout has just replaced needs time to pull its image and start.
 const GRACE_MINUTES: i64 = 5;
+/// On OpenShift 4, a pod may wait for a node that is being updated.
+const MINUTES_IN_A_ROLLOUT: i64 = 20;
 /// By the start of a pod's name, the checks whose finding for its node explains its failure.
 const CAUSES: [(&str, &str); 5] = [
     ("master-api-", "control-plane-down"),
@@ -24,10 +27,10 @@ impl Check for PlatformPodFailing {
 
     fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
         let is_at_fault = |(_, pod): &(ObjectRef, &Pod)| {
-            let has_lasted = pod.unready_since.is_some_and(|it| cx.has_lasted(it, GRACE_MINUTES));
+            let grace = if cx.is_rolling_out() { MINUTES_IN_A_ROLLOUT } else { GRACE_MINUTES };
             // A node that is NotReady has a finding of its own, and all of its pods look like this.
             let node = pod.node.as_deref().and_then(|name| cx.seen_node(name));
-            node.is_none_or(|node| node.ready) && (has_lasted || cx.upgrade_to().is_some())
+            node.is_none_or(|node| node.ready) && cx.is_past_grace(pod.unready_since, grace)
         };
         let failing = cx.unready_platform_pods().into_iter().filter(is_at_fault);
         Ok(failing.map(|(object, pod)| finding(&object, pod)).collect())
@@ -49,7 +52,9 @@ fn finding(object: &ObjectRef, pod: &Pod) -> Finding {
     let log = shell::join(["oc", "logs", "-n", namespace, &pod.name, "-c", &container]);
     let causes = CAUSES.iter().filter(|(prefix, _)| pod.name.starts_with(prefix));
     Finding::new(object, summary)
+        .at_most(if is_vital_namespace(namespace) { Severity::Critical } else { Severity::Warning })
         .with([Evidence::new(object, state)])
+        .following(causes_of_failed_pull(pod))
         .with_log(log, &trouble.log)
         .following(causes.filter_map(|(_, id)| Some((*id, pod.node.as_ref()?))))
         .advising("Read its events with `oc describe pod`, and its log with `oc logs --previous`.")

@@ -19,6 +19,8 @@ impl Check for UpgradePathUnsupported {
         let path = running.path_to(target);
         let (summary, advice) = match path.as_deref() {
             Some([] | [_]) => return Ok(Vec::new()),
+            // The verdict is then for the first of the two updates.
+            Some(_) if running.is_eus_step_to(target) => return Ok(Vec::new()),
             Some(stops @ [next, ..]) => (
                 format!("{running} cannot go straight to {target}"),
                 format!(
@@ -26,7 +28,7 @@ impl Check for UpgradePathUnsupported {
                     stops.iter().join(", ")
                 ),
             ),
-            None if running.major() < target.major() => (
+            None if running.major() < target.major() || running.major() > 3 => (
                 format!("no upgrade leads from {running} to {target}"),
                 "Install a new cluster, and migrate the applications.".to_owned(),
             ),

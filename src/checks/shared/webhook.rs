@@ -19,7 +19,7 @@ pub struct DeadAdmissionWebhook;
 fn dead(cx: Cx<'_>) -> impl Iterator<Item = (&WebhookSet, Vec<(&Webhook, Backend)>)> {
     let is_dead = move |backend: &Backend| match *backend {
         Backend::Serving => false,
-        Backend::Unready { since } => cx.has_lasted(since, GRACE_MINUTES),
+        Backend::Unready { since } => cx.is_past_grace(since, GRACE_MINUTES),
         Backend::Gone => true,
     };
     cx.webhook_sets().filter_map(move |set| {

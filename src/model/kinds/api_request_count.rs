@@ -61,7 +61,6 @@ impl Kind for DeprecatedApi {
     };
     const SUBJECT: Option<&str> = Some("API request counts");
     const MAJOR: Option<u16> = Some(4);
-    const KEYWORD: Option<&str> = Some("removedInRelease");
 
     type Raw = RawObject<IgnoredAny, RequestCounts>;
 
@@ -85,5 +84,9 @@ impl Kind for DeprecatedApi {
             requests: counts.request_count,
             callers: callers.collect(),
         })
+    }
+
+    fn has_nothing_in(text: &str, _: bool) -> bool {
+        !text.contains("removedInRelease")
     }
 }

@@ -7,9 +7,12 @@ use k8s_openapi::{
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    Cx, Gathered, Kind, ObjectRef, Pod, Query, REMINDER, RawObject, Resource, Scope, Unknown,
-    annotation,
+    Cx, Gathered, Kind, ObjectRef, Pod, Query, REMINDER, RawObject, Release, Resource, Scope,
+    Unknown, annotation,
 };
+
+/// Since Kubernetes 1.20, a pod that does not serve may be evicted whatever its budget allows.
+const FIRST_WITH_EXCEPTIONS: Release = Release::new(4, 7);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -24,14 +27,18 @@ pub struct Budget {
     pub limit: Option<IntOrString>,
     pub expected: i32,
     pub healthy: i32,
+    /// How many healthy pods it wants.
+    pub desired: i32,
     pub allowed: i32,
+    /// Its `unhealthyPodEvictionPolicy` is `AlwaysAllow`.
+    pub lets_unready_pods_go: bool,
     /// What a fix wrote on it when it relaxed it.
     pub reminder: Option<String>,
 }
 
 impl Budget {
     pub fn allows_no_eviction(&self) -> bool {
-        self.allowed <= 0 && self.expected > 0
+        self.allowed <= 0
     }
 
     pub fn pod_scope(&self) -> Option<Scope> {
@@ -40,13 +47,22 @@ impl Budget {
         )
     }
 
-    /// The pods that a drain would evict, if the budget allows no eviction.
+    /// The pods that a drain would evict, and that the budget keeps.
     pub fn blocked_pods<'a>(&self, cx: Cx<'a>) -> Result<Vec<&'a Pod>, Unknown> {
         let Some(scope) = self.pod_scope().filter(|_| self.allows_no_eviction()) else {
             return Ok(Vec::new());
         };
         let mut pods = cx.selected::<Pod>(&scope)?;
+        let has_enough = self.desired > 0 && self.healthy >= self.desired;
+        let may_go = |pod: &Pod| {
+            let is_unready = pod.unready_since.is_some();
+            pod.is_pending
+                || pod.is_being_deleted
+                || (is_unready && (has_enough || self.lets_unready_pods_go))
+        };
+        let has_exceptions = cx.release() >= Some(FIRST_WITH_EXCEPTIONS);
         pods.retain(|pod| !pod.is_owned_by("DaemonSet") && !pod.is_owned_by("Node"));
+        pods.retain(|pod| !(has_exceptions && may_go(pod)));
         Ok(pods)
     }
 }
@@ -67,6 +83,10 @@ impl Kind for Budget {
             limit: spec.max_unavailable.or(spec.min_available),
             expected: status.expected_pods,
             healthy: status.current_healthy,
+            desired: status.desired_healthy,
+            lets_unready_pods_go: spec
+                .unhealthy_pod_eviction_policy
+                .is_some_and(|it| it == "AlwaysAllow"),
             allowed: status.disruptions_allowed,
             reminder: annotation(&raw.metadata, REMINDER).map(str::to_owned),
         })

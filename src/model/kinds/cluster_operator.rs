@@ -3,7 +3,10 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
-use crate::model::{Conditions, Kind, ObjectRef, RawObject, Resource, StatusCondition};
+use crate::model::{
+    Conditions, Cx, Kind, ObjectRef, OperatorConfig, Pod, Query, RawObject, Resource,
+    StatusCondition,
+};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -16,6 +19,10 @@ pub struct ClusterOperator {
 }
 
 impl ClusterOperator {
+    pub fn object(&self) -> ObjectRef {
+        Self::named(&self.name)
+    }
+
     /// `Available=False` and `Degraded=True`, where they hold.
     pub fn problems(&self) -> impl Iterator<Item = &StatusCondition> {
         self.conditions.if_false("Available").into_iter().chain(self.conditions.if_true("Degraded"))
@@ -24,6 +31,36 @@ impl ClusterOperator {
     /// An operator that reports nothing is not healthy.
     pub fn is_healthy(&self) -> bool {
         self.conditions.if_true("Available").is_some() && self.problems().next().is_none()
+    }
+}
+
+/// A master that an operator of static pods reports as not ready, and whose Node was not read.
+pub struct NamedMaster<'a> {
+    pub name: &'a str,
+    /// What its kubelet says.
+    pub message: &'a str,
+    pub operator: &'a ClusterOperator,
+}
+
+impl<'a> Cx<'a> {
+    /// From messages such as `node "NAME" not ready since TIME because REASON (MESSAGE)`.
+    pub fn masters_named_unready(self) -> Vec<NamedMaster<'a>> {
+        let named = self.seen::<ClusterOperator>().flat_map(|operator| {
+            let lines = operator.problems().flat_map(|condition| condition.message.lines());
+            lines.flat_map(|line| line.split("node \"")).filter_map(move |part| {
+                let (name, message) = part.split_once("\" not ready ")?;
+                Some(NamedMaster { name, message, operator })
+            })
+        });
+        named.unique_by(|it| it.name).filter(|it| self.seen_node(it.name).is_none()).collect()
+    }
+
+    /// Whether nodes and operators are expected to restart now. Not knowing of that only makes a
+    /// check stricter.
+    pub fn is_rolling_out(self) -> bool {
+        let cx = self.optional();
+        cx.is_updating().unwrap_or(false)
+            || cx.pools().any(|pool| pool.conditions.if_true("Updating").is_some())
     }
 }
 
@@ -68,5 +105,9 @@ impl Kind for ClusterOperator {
             conditions: Conditions::masked(status.conditions),
             namespaces: namespaces.unique().collect(),
         })
+    }
+
+    fn references(&self) -> Vec<Query> {
+        self.pod_scopes().map(Pod::query).chain(OperatorConfig::query_of(&self.name)).collect()
     }
 }

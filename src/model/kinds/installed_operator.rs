@@ -1,10 +1,13 @@
-//! The ClusterServiceVersions that state the last release on which their operator runs.
+//! The ClusterServiceVersions of the operators that OLM has installed, without their copies.
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
+use jiff::Timestamp;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{
+    LabelSelector, LabelSelectorRequirement, ObjectMeta,
+};
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::Value;
 
-use crate::model::{Gathered, Kind, ObjectRef, RawObject, Resource, Scope, annotation};
+use crate::model::{Gathered, Kind, ObjectRef, RawObject, Resource, Scope, annotation, quotable};
 
 const PROPERTY: &str = "olm.maxOpenShiftVersion";
 
@@ -13,12 +16,21 @@ const PROPERTY: &str = "olm.maxOpenShiftVersion";
 pub struct InstalledOperator {
     pub object: ObjectRef,
     /// Its `olm.maxOpenShiftVersion`, as written.
-    pub last_release: String,
+    pub last_release: Option<String>,
+    /// `Pending`, `Installing`, `Succeeded`, `Failed` and others.
+    pub phase: String,
+    pub since: Option<Timestamp>,
+    /// Why it is in that phase.
+    pub message: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct InstallStatus {
-    reason: Option<String>,
+    phase: String,
+    reason: String,
+    message: String,
+    last_transition_time: Option<Timestamp>,
 }
 
 impl Kind for InstalledOperator {
@@ -32,29 +44,22 @@ impl Kind for InstalledOperator {
     const SUBJECT: Option<&str> = Some("installed operators");
     const MAJOR: Option<u16> = Some(4);
     const GATHERED: Gathered = Gathered::IfAny;
-    const KEYWORD: Option<&str> = Some(PROPERTY);
 
     type Raw = RawObject<IgnoredAny, InstallStatus>;
 
     fn trim(object: ObjectRef, raw: Self::Raw) -> Option<Self> {
-        if raw.status.and_then(|it| it.reason).is_some_and(|reason| reason == "Copied") {
-            return None;
-        }
-        let json = |key| serde_json::from_str::<Value>(annotation(&raw.metadata, key)?).ok();
-        // OLM uses the first, which it makes from the bundle and from the author's own.
-        let properties = json("operatorframework.io/properties")
-            .and_then(|mut all| Some(all.get_mut("properties")?.take()))
-            .or_else(|| json("olm.properties"))?;
-        let property = properties.as_array()?.iter().find(|it| it["type"] == PROPERTY)?;
-        let last_release = match &property["value"] {
-            Value::String(text) => text.clone(),
-            // Without quotes, 4.10 has been read as the number 4.1, which is older than the property.
-            number => match number.to_string() {
-                text if ["4.1", "4.2"].contains(&text.as_str()) => text + "0",
-                text => text,
-            },
-        };
-        Some(Self { object, last_release })
+        let status = raw.status.unwrap_or_default();
+        (status.reason != "Copied").then(|| Self {
+            object,
+            last_release: last_release(&raw.metadata),
+            phase: status.phase,
+            since: status.last_transition_time,
+            message: quotable(&format!("{}: {}", status.reason, status.message)),
+        })
+    }
+
+    fn has_nothing_in(text: &str, is_one_object: bool) -> bool {
+        is_one_object && text.contains("\n    olm.copiedFrom: ")
     }
 
     /// OLM copies a ClusterServiceVersion into every namespace that its operator watches.
@@ -68,4 +73,21 @@ impl Kind for InstalledOperator {
             LabelSelector { match_expressions: Some(vec![is_original]), match_labels: None };
         vec![Scope::everything().with_selector(selector)]
     }
+}
+
+fn last_release(metadata: &ObjectMeta) -> Option<String> {
+    let json = |key| serde_json::from_str::<Value>(annotation(metadata, key)?).ok();
+    // OLM uses the first, which it makes from the bundle and from the author's own.
+    let properties = json("operatorframework.io/properties")
+        .and_then(|mut all| Some(all.get_mut("properties")?.take()))
+        .or_else(|| json("olm.properties"))?;
+    let property = properties.as_array()?.iter().find(|it| it["type"] == PROPERTY)?;
+    Some(match &property["value"] {
+        Value::String(text) => text.clone(),
+        // Without quotes, 4.10 has been read as the number 4.1, which is older than the property.
+        number => match number.to_string() {
+            text if ["4.1", "4.2"].contains(&text.as_str()) => text + "0",
+            text => text,
+        },
+    })
 }

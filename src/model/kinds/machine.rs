@@ -1,9 +1,13 @@
 //! The Machines of OpenShift 4's machine API. Their provider's settings are not kept.
 
-use k8s_openapi::api::core::v1::ObjectReference;
+use jiff::Timestamp;
+use k8s_openapi::api::core::v1::{NodeAddress, ObjectReference};
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
-use crate::model::{Gathered, Kind, ObjectRef, RawObject, Resource, quotable};
+use crate::model::{
+    Conditions, Gathered, Kind, ObjectRef, RawObject, Resource, StatusCondition, created_at,
+    quotable, timestamp,
+};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -15,6 +19,11 @@ pub struct Machine {
     /// Once a node has joined for it.
     pub node: Option<String>,
     pub error: Option<String>,
+    pub created_at: Timestamp,
+    pub deleted_at: Option<Timestamp>,
+    /// As the provider gives them, in lower case.
+    pub addresses: Vec<String>,
+    pub conditions: Conditions,
 }
 
 #[derive(Default, Deserialize)]
@@ -23,6 +32,8 @@ pub struct MachineStatus {
     phase: Option<String>,
     node_ref: Option<ObjectReference>,
     error_message: Option<String>,
+    addresses: Option<Vec<NodeAddress>>,
+    conditions: Option<Vec<StatusCondition>>,
 }
 
 impl Kind for Machine {
@@ -39,15 +50,22 @@ impl Kind for Machine {
     type Raw = RawObject<IgnoredAny, MachineStatus>;
 
     fn trim(object: ObjectRef, raw: Self::Raw) -> Option<Self> {
-        let (labels, status) =
-            (raw.metadata.labels.unwrap_or_default(), raw.status.unwrap_or_default());
-        let role = labels.get("machine.openshift.io/cluster-api-machine-role");
+        let (metadata, status) = (raw.metadata, raw.status.unwrap_or_default());
+        let labels = metadata.labels.as_ref();
+        let role = labels.and_then(|it| it.get("machine.openshift.io/cluster-api-machine-role"));
+        let addresses = status.addresses.into_iter().flatten();
         Some(Self {
             object,
             is_master: role.is_some_and(|role| role == "master"),
             phase: status.phase.unwrap_or_default(),
             node: status.node_ref.and_then(|node| node.name),
             error: status.error_message.as_deref().map(quotable),
+            created_at: created_at(&metadata),
+            deleted_at: timestamp(&metadata.deletion_timestamp),
+            addresses: addresses
+                .map(|it| it.address.trim_end_matches('.').to_lowercase())
+                .collect(),
+            conditions: Conditions::masked(status.conditions),
         })
     }
 }

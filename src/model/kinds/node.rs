@@ -10,7 +10,7 @@ use k8s_openapi::{
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    Cx, Host, Kind, Labels, MachineConfig, ObjectRef, Query, Release, Resource, Unknown,
+    Amount, Cx, Host, Kind, Labels, MachineConfig, ObjectRef, Query, Release, Resource, Unknown,
     annotation, created_at, quotable, timestamp,
 };
 
@@ -19,7 +19,8 @@ pub const CURRENT_CONFIG: &str = "machineconfiguration.openshift.io/currentConfi
 pub const DESIRED_CONFIG: &str = "machineconfiguration.openshift.io/desiredConfig";
 pub const ROLE_LABEL_PREFIX: &str = "node-role.kubernetes.io/";
 /// In the words of the Docker shim, and of CRI-O.
-const NO_CNI: [&str; 2] = ["cni config uninitialized", "Missing CNI default network"];
+const NO_CNI: [&str; 3] =
+    ["cni config uninitialized", "missing cni default network", "no cni configuration file"];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -43,7 +44,16 @@ pub struct Node {
     pub not_ready_message: Option<String>,
     /// Known if its kubelet is one of OpenShift 3's own builds.
     pub running_release: Option<Release>,
+    /// The release of OpenShift 4 that has its kubelet's version.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kubelet_release: Option<Release>,
     pub runtime: Option<Runtime>,
+    #[serde(skip_serializing_if = "Amount::is_zero")]
+    pub allocatable: Amount,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_short_of_memory: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_short_of_pids: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub disk_pressure_since: Option<Timestamp>,
     /// Since when it is NotReady, if its kubelet says that it has no CNI configuration.
@@ -54,7 +64,7 @@ pub struct Node {
     /// The node groups whose content gives `config_hash`. A live scan fills this in.
     pub synced_to: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub rollout: Option<Rollout>,
+    pub rollout: Option<Box<Rollout>>,
 }
 
 impl Node {
@@ -63,7 +73,20 @@ impl Node {
     }
 
     pub fn is_master(&self) -> bool {
-        self.labels.contains_key("node-role.kubernetes.io/master")
+        ["node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane"]
+            .into_iter()
+            .any(|label| self.labels.contains_key(label))
+    }
+
+    /// Whether its machine config daemon has finished with this config.
+    pub fn has_config(&self, config: &str) -> bool {
+        self.rollout.as_ref().is_some_and(|it| it.current == config && it.state == "Done")
+    }
+
+    /// Whether it counts against its pool's `maxUnavailable`.
+    pub fn is_unavailable(&self) -> bool {
+        let is_busy = |it: &Rollout| it.current != it.desired || it.has_failed();
+        !self.ready || self.unschedulable || self.rollout.as_deref().is_some_and(is_busy)
     }
 
     /// The taints that keep off every pod without a toleration.
@@ -72,7 +95,17 @@ impl Node {
     }
 }
 
+pub fn says_no_cni(message: &str) -> bool {
+    let message = message.to_lowercase();
+    NO_CNI.iter().any(|words| message.contains(words))
+}
+
 impl<'a> Cx<'a> {
+    /// Such a cluster is updated without a drain.
+    pub fn is_single_node(self) -> bool {
+        self.major() > 3 && self.all::<Node>().is_ok_and(|nodes| nodes.count() == 1)
+    }
+
     /// `None` only if the API is known to have no Node for this host.
     pub fn node_of(self, host: &Host) -> Result<Option<&'a Node>, Unknown> {
         self.get(host.subject())
@@ -164,12 +197,13 @@ impl Kind for Node {
         let down_since = ready.filter(|it| it.status != "True").and_then(changed_at);
         let lacks_cni = |it: &&NodeCondition| {
             let message = it.message.as_deref().unwrap_or_default();
-            it.status == "False" && NO_CNI.iter().any(|words| message.contains(words))
+            it.status == "False" && says_no_cni(message)
         };
         Some(Self {
             name: object.name,
             created_at: created_at(&metadata),
-            rollout: Rollout::of(&metadata, cordoned_at.into_iter().chain(down_since).min()),
+            rollout: Rollout::of(&metadata, cordoned_at.into_iter().chain(down_since).min())
+                .map(Box::new),
             config_hash: annotation(&metadata, CONFIG_HASH_ANNOTATION).map(str::to_owned),
             synced_to: Vec::new(),
             labels: metadata.labels.unwrap_or_default(),
@@ -183,6 +217,10 @@ impl Kind for Node {
                 .and_then(|it| it.message.as_deref())
                 .map(quotable),
             running_release: Release::of_build(&info.kubelet_version),
+            kubelet_release: Release::four_on_kubernetes(&info.kubelet_version),
+            allocatable: Amount::of(status.allocatable.as_ref()),
+            is_short_of_memory: condition("MemoryPressure").is_some_and(|it| it.status == "True"),
+            is_short_of_pids: condition("PIDPressure").is_some_and(|it| it.status == "True"),
             runtime: match info.container_runtime_version.split_once("://") {
                 Some(("docker", _)) => Some(Runtime::Docker),
                 Some(("cri-o", _)) => Some(Runtime::Crio),

@@ -25,6 +25,9 @@ pub struct Pod {
     pub owner: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_being_deleted: bool,
+    /// Its phase is `Pending`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_pending: bool,
     pub state: PodState,
     /// By its `Ready` condition. A pod that is being deleted counts as not ready.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,6 +44,8 @@ pub struct PodTrouble {
     pub container: Option<String>,
     /// What the kubelet or the scheduler says.
     pub message: Option<String>,
+    /// The image of that container.
+    pub image: Option<String>,
     /// The container's last lines.
     pub log: Vec<String>,
 }
@@ -58,6 +63,7 @@ impl PodTrouble {
         let ending = states.find_map(|state| state.terminated.as_ref());
         Self {
             container: Some(container.name.clone()),
+            image: Some(container.image.clone()),
             message: waiting.and_then(|it| it.message.as_deref()).map(quotable),
             log: ending.and_then(|it| it.message.as_deref()).map(log_tail).unwrap_or_default(),
         }
@@ -131,6 +137,16 @@ impl fmt::Display for PodState {
     }
 }
 
+/// The other containers only wait while an init container has not finished.
+fn deciding_containers(status: PodStatus) -> Vec<ContainerStatus> {
+    let is_pending = status.phase.as_deref() == Some("Pending");
+    let mut init = status.init_container_statuses.into_iter().flatten();
+    match init.find(|it| is_pending && !it.ready) {
+        Some(unfinished) => vec![unfinished],
+        None => status.container_statuses.unwrap_or_default(),
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Placement {
@@ -166,7 +182,8 @@ impl Kind for Pod {
             node: spec.and_then(|it| it.node_name),
             owner: owners.max_by_key(|it| it.controller).map(|it| it.kind),
             is_being_deleted: deleted_at.is_some(),
-            state: PodState::of(&status.container_statuses.unwrap_or_default(), created_at),
+            is_pending: status.phase.as_deref() == Some("Pending"),
+            state: PodState::of(&deciding_containers(status), created_at),
             unready_since,
             trouble,
         })

@@ -25,12 +25,29 @@ pub struct Pool {
     pub reached_config: String,
     pub node_selector: Option<LabelSelector>,
     pub max_unavailable: Option<IntOrString>,
+    /// The machine config that keeps its nodes on runc is a part of its config.
+    pub is_pinned_to_runc: bool,
     pub conditions: Conditions,
 }
 
 impl Pool {
     pub fn object(&self) -> ObjectRef {
         Self::named(&self.name)
+    }
+
+    pub fn is_of_masters(&self) -> bool {
+        self.name == MASTER_POOL
+    }
+
+    pub fn is_behind(&self) -> bool {
+        self.wanted_config != self.reached_config || self.conditions.if_false("Updated").is_some()
+    }
+
+    /// The update to 4.17 made it, so that the nodes would not change their runtime unasked.
+    pub fn runc_config(pool: &str) -> ObjectRef {
+        MachineConfig::named(&format!(
+            "00-override-{pool}-generated-crio-default-container-runtime"
+        ))
     }
 
     /// `Degraded`, and the conditions such as `NodeDegraded` that it sums up.
@@ -62,7 +79,7 @@ impl Pool {
     }
 
     /// In a pool, an empty selector selects nothing.
-    fn selector(&self) -> Option<Selector> {
+    pub fn selector(&self) -> Option<Selector> {
         Selector::try_from(self.node_selector.clone()?).ok().filter(|it| !it.selects_all())
     }
 }
@@ -88,7 +105,14 @@ struct PoolSpec {
     paused: Option<bool>,
     node_selector: Option<LabelSelector>,
     max_unavailable: Option<IntOrString>,
-    configuration: Option<ObjectReference>,
+    #[serde(default)]
+    configuration: Rendered,
+}
+
+#[derive(Default, Deserialize)]
+struct Rendered {
+    name: Option<String>,
+    source: Option<Vec<ObjectReference>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -110,10 +134,13 @@ impl Kind for Pool {
 
     fn trim(object: ObjectRef, RawPool { spec, status }: RawPool) -> Option<Self> {
         let status = status.unwrap_or_default();
+        let runc = Self::runc_config(&object.name).name;
+        let mut sources = spec.configuration.source.into_iter().flatten();
         Some(Self {
+            is_pinned_to_runc: sources.any(|it| it.name.as_ref() == Some(&runc)),
             name: object.name,
             paused: spec.paused.unwrap_or_default(),
-            wanted_config: spec.configuration.and_then(|it| it.name).unwrap_or_default(),
+            wanted_config: spec.configuration.name.unwrap_or_default(),
             reached_config: status.configuration.and_then(|it| it.name).unwrap_or_default(),
             node_selector: spec.node_selector,
             max_unavailable: spec.max_unavailable,

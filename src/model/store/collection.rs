@@ -61,7 +61,7 @@ impl Coverage {
 
 impl Unread {
     pub(super) fn gap(&self, subject: String) -> Gap {
-        Gap { subject, reason: self.reason.clone(), failed: self.failed }
+        Gap { failed: self.failed, ..Gap::left_out(subject, &self.reason) }
     }
 }
 

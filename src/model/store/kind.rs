@@ -10,7 +10,10 @@ use serde::{
 };
 
 use super::{AnyCollection, Collection, ObjectRef, Resource, Scope};
-use crate::model::{KINDS, Labels, Need};
+use crate::{
+    formats::shell,
+    model::{KINDS, Labels, Need},
+};
 
 /// The fields of an API object that checks use. It never holds a secret.
 pub trait Kind: Clone + fmt::Debug + Serialize + DeserializeOwned + Send + Sync + 'static {
@@ -27,9 +30,6 @@ pub trait Kind: Clone + fmt::Debug + Serialize + DeserializeOwned + Send + Sync 
 
     const GATHERED: Gathered = Gathered::Always;
 
-    /// A file without this text holds no object that [`Self::trim`] keeps, and is not parsed.
-    const KEYWORD: Option<&'static str> = None;
-
     const ID: KindId = KindId { resource: &Self::RESOURCE, view: Self::VIEW };
 
     const NEED: Need = Need::Objects(Self::ID);
@@ -43,6 +43,11 @@ pub trait Kind: Clone + fmt::Debug + Serialize + DeserializeOwned + Send + Sync 
     /// What a scan reads. Empty for a kind that is read only where another object refers to it.
     fn scopes() -> Vec<Scope> {
         vec![Scope::everything()]
+    }
+
+    /// Whether a file's text shows that [`Self::trim`] keeps none of it, so that it need not be parsed.
+    fn has_nothing_in(_text: &str, _is_one_object: bool) -> bool {
+        false
     }
 
     /// The other objects that are needed to judge this one.
@@ -77,6 +82,8 @@ pub enum Gathered {
     IfAny,
     /// Only the objects of OpenShift's own namespaces and operators.
     Partly,
+    /// Its files are never opened, and `scan` never reads it.
+    Never,
 }
 
 /// The [`Kind::Raw`] of a custom resource, or of one whose `apiVersion` differs between releases.
@@ -135,7 +142,7 @@ pub struct Declaration {
     pub subject: Option<&'static str>,
     pub major: Option<u16>,
     pub gathered: Gathered,
-    pub keyword: Option<&'static str>,
+    pub has_nothing_in: fn(&str, bool) -> bool,
     pub scopes: fn() -> Vec<Scope>,
     pub(super) new_collection: fn() -> Box<dyn AnyCollection>,
 }
@@ -147,7 +154,7 @@ impl Declaration {
             subject: K::SUBJECT,
             major: K::MAJOR,
             gathered: K::GATHERED,
-            keyword: K::KEYWORD,
+            has_nothing_in: K::has_nothing_in,
             scopes: K::scopes,
             new_collection: || Box::new(Collection::<K>::default()),
         }
@@ -168,4 +175,20 @@ impl Declaration {
 pub struct Query {
     pub kind: KindId,
     pub scope: Scope,
+}
+
+impl Query {
+    /// Saves at least these objects, in a file whose name says which they are.
+    pub fn command(&self) -> String {
+        let Resource { group, plural, is_namespaced, .. } = self.kind.resource;
+        let resource = format!("{plural}.{group}");
+        let (place, file) = match &self.scope.namespace {
+            Some(namespace) => (vec!["-n", namespace], format!("{plural}-in-{namespace}.json")),
+            None => (Vec::from_iter(is_namespaced.then_some("-A")), format!("all-{plural}.json")),
+        };
+        let get =
+            shell::join([&["oc", "get", resource.trim_end_matches('.')], &place[..]].concat());
+        // After an error, oc still prints an empty list.
+        format!("{get} -o json >{0} || rm {0}", shell::join([file]))
+    }
 }

@@ -62,7 +62,7 @@ fn a_malformed_object_is_one_named_gap_that_quotes_no_value() {
         intake.mark_read(Scope::everything());
     });
     assert_eq!(seen(&facts), ["a"]);
-    let [Gap { subject, reason, failed: true }] = &facts.cx().gaps(Node::NEED)[..] else {
+    let [Gap { subject, reason, failed: true, .. }] = &facts.cx().gaps(Node::NEED)[..] else {
         panic!()
     };
     assert_eq!(subject, "node/odd");

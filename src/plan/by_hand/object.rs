@@ -10,7 +10,11 @@ use crate::{
 /// Uses the form `kind/name`, so that `oc` never reads a name as an option.
 pub fn arguments(object: &ObjectRef) -> Vec<String> {
     let namespace = object.namespace.iter().map(|it| format!("--namespace={it}"));
-    std::iter::once(format!("{}/{}", object.kind, object.name)).chain(namespace).collect()
+    // Several groups of OpenShift have a kind such as `Network`.
+    let group = object.api_version.split_once('/').map(|(group, _)| group);
+    let group = group.filter(|it| it.ends_with(".openshift.io") || it.ends_with(".coreos.com"));
+    let group = group.map(|it| format!(".{it}")).unwrap_or_default();
+    std::iter::once(format!("{}{group}/{}", object.kind, object.name)).chain(namespace).collect()
 }
 
 /// Prints `=value` for a label or annotation, so that an empty one differs from none.

@@ -20,6 +20,7 @@ mod restart;
 mod set_field;
 mod set_metadata;
 mod wait;
+mod watch;
 
 use std::fmt;
 
@@ -43,6 +44,7 @@ pub use self::{
     set_field::SetField,
     set_metadata::{MetadataEntry, MetadataKind, SetMetadata},
     wait::{Condition, Wait},
+    watch::Watch,
 };
 use super::{
     FileRef, Risk,
@@ -72,6 +74,7 @@ pub enum Action {
     SetMetadata(SetMetadata),
     #[serde(rename = "await")]
     Wait(Wait),
+    Watch(Watch),
 }
 
 impl Action {
@@ -94,6 +97,7 @@ impl Action {
             Self::SetField(step) => step,
             Self::SetMetadata(step) => step,
             Self::Wait(step) => step,
+            Self::Watch(step) => step,
         }
     }
 }

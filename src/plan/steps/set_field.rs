@@ -36,7 +36,10 @@ impl Action {
 
 impl fmt::Display for SetField {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "set {} to {}", self.field, self.value)
+        match &self.value {
+            Value::Null => write!(f, "remove {}", self.field),
+            value => write!(f, "set {} to {value}", self.field),
+        }
     }
 }
 

@@ -44,10 +44,11 @@ pub fn write_findings(
         page.prose(indent + 2, Tone::Plain, group.summary);
         let evidence = group.evidence.iter().take(MAX_WITH_EVIDENCE);
         let mut previous = None;
-        for evidence in evidence.copied().flatten().unique() {
+        let evidence = evidence.copied().flatten().filter(|it| !(it.is_detail && group.has_cause));
+        for evidence in evidence.unique() {
             write_evidence(page, indent + 2, evidence, previous.replace(evidence.place()));
         }
-        if group.subjects.len() > MAX_WITH_EVIDENCE {
+        if group.subjects.len() > MAX_WITH_EVIDENCE && previous.is_some() {
             let rest = count(group.subjects.len() - MAX_WITH_EVIDENCE, "more subject");
             page.line(indent + 2, Tone::Faint, &format!("-o json has the evidence for {rest}"));
         }

@@ -2,12 +2,12 @@ use std::collections::HashSet;
 
 use super::{name_list, write_findings};
 use crate::{
-    engine::{Answer, Assessment, Finding},
+    engine::{Answer, Assessment, Finding, Reply},
     model::Facts,
     report::{
         ScanReport, digest,
         page::{Page, Tone},
-        upgrade::UpgradePlan,
+        upgrade::{QuestionRow, UpgradePlan},
     },
 };
 
@@ -15,6 +15,10 @@ const MAX_IDS: usize = 8;
 
 pub fn scan(report: &ScanReport) -> Page {
     let mut page = Page::default();
+    if let Some(line) = report.stuck_update() {
+        page.prose(0, Tone::Bad, &line);
+        page.gap();
+    }
     write_sources(&mut page, report.facts);
     write_tree(&mut page, report, &[], 0);
     write_accepted(&mut page, report.assessment);
@@ -47,10 +51,30 @@ fn write_upgrade(page: &mut Page, plan: &UpgradePlan) {
             page.line(6, Tone::Plain, &step.command);
         }
     }
+    write_questions(page, plan);
     if !plan.doubts.is_empty() {
         page.line(0, Tone::Caution, plan.doubts_heading);
     }
     plan.doubts.iter().for_each(|doubt| page.prose(2, Tone::Plain, doubt));
+}
+
+fn write_questions(page: &mut Page, plan: &UpgradePlan) {
+    if !plan.questions.is_empty() {
+        page.line(0, Tone::Strong, plan.questions_heading);
+    }
+    for QuestionRow { answer, label, question, details } in &plan.questions {
+        let tone = match answer {
+            Reply::Passed => Tone::Good,
+            Reply::Failed => Tone::Bad,
+            Reply::NotRead => Tone::Caution,
+        };
+        page.spans(2, &[(tone, &format!("{label:<10}")), (Tone::Plain, question)]);
+        details.iter().for_each(|detail| page.prose(12, Tone::Faint, detail));
+    }
+    if !plan.commands.is_empty() {
+        page.prose(0, Tone::Caution, plan.commands_heading);
+    }
+    plan.commands.iter().for_each(|command| page.line(2, Tone::Plain, command));
 }
 
 pub fn write_sources(page: &mut Page, facts: &Facts) {

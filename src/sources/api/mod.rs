@@ -1,5 +1,6 @@
 //! Fills the store from the API of a live cluster.
 
+mod alerts;
 mod pod_logs;
 #[cfg(test)]
 mod tests;
@@ -17,8 +18,8 @@ use super::{Site, objects, progress::Progress};
 use crate::{
     access::{Api, ApiError},
     model::{
-        ClientCa, Cluster, ClusterOperator, ClusterVersion, Fact, Facts, Intake, Kind, KindId,
-        Need, Node, NodeGroup, ObjectRef, Query, Release, Scope, SourceState, Unread,
+        Alerts, ClientCa, Cluster, ClusterOperator, ClusterVersion, Fact, Facts, Intake, Kind,
+        KindId, Need, Node, NodeGroup, ObjectRef, Query, Release, Scope, SourceState, Unread,
     },
 };
 
@@ -92,6 +93,7 @@ impl Reading<'_> {
         }
         let queries = objects::queries_for(needs, cluster.major());
         self.fill(&mut cluster, queries)?;
+        cluster.alerts = self.outage.map(Alerts::failed).unwrap_or_default();
         Ok(cluster)
     }
 

@@ -9,12 +9,12 @@ use crate::{
 const MAX_PODS: usize = 5;
 
 impl Site {
-    /// OpenShift 4 puts these lines into a pod's status. On OpenShift 3 each takes a request.
+    /// Most pods of OpenShift 4 have these lines in their status. For any other, it takes a request.
     ///
     /// A log only adds detail, so one that cannot be read is no gap. No other is tried after it.
     pub(in crate::sources) fn read_pod_logs(&self, facts: &mut Facts) {
         let cx = facts.cx();
-        let Some(api) = self.api().ok().filter(|_| cx.major() == 3) else { return };
+        let Ok(api) = self.api() else { return };
         let crashing = cx.unready_platform_pods().into_iter().filter_map(|(object, pod)| {
             let trouble = pod.trouble.as_ref().filter(|it| it.log.is_empty())?;
             let is_served = cx.seen_node(pod.node.as_ref()?)?.ready;

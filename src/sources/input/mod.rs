@@ -18,7 +18,7 @@ use flate2::bufread::MultiGzDecoder;
 use liblzma::{bufread::XzDecoder, stream};
 
 use self::{archive::Entry, format::Format};
-use super::must_gather::files::{self, Found, HeldFiles};
+use super::bundle::files::{self, Found, HeldFiles};
 
 pub(super) const MIB: u64 = 1 << 20;
 const GIB: u64 = 1 << 30;
@@ -31,16 +31,17 @@ const MAX_XZ_MEMORY: u64 = 256 * MIB;
 const BUFFER_SIZE: usize = 64 << 10;
 
 pub enum Input {
-    /// Text that is not parsed yet.
-    Snapshot(String),
-    MustGather(Vec<Found>),
+    /// A snapshot or the output of `oc`, not parsed yet.
+    Text(String),
+    /// Of a folder or an archive.
+    Files(Vec<Found>),
 }
 
 impl Input {
     pub fn open(path: &Path) -> Result<Self> {
         let name = path.display();
         let input = if path.is_dir() {
-            files::in_folder(path).map(Self::MustGather)
+            files::in_folder(path).map(Self::Files)
         } else {
             let file = File::open(path).map_err(|error| {
                 anyhow!("cannot read the snapshot {name}: {error}; check the path")
@@ -82,7 +83,7 @@ impl Input {
                 match Format::detect(BufReader::new(decoded)).map_err(unreadable)? {
                     (Format::Tar, tar) => archive::read_tar(tar, size, add)?,
                     (Format::Snapshot | Format::Other, text) => {
-                        return read_snapshot(text, 0).map(Self::Snapshot);
+                        return read_snapshot(text, 0).map(Self::Text);
                     }
                     _ => bail!("it is compressed twice; decompress it once and pass the result"),
                 }
@@ -91,7 +92,7 @@ impl Input {
                 "it is compressed with {name}, which ocp-fix does not read; unpack it with `{command}` and pass the result"
             ),
             Format::Snapshot | Format::Other => {
-                return read_snapshot(stream, size()).map(Self::Snapshot);
+                return read_snapshot(stream, size()).map(Self::Text);
             }
         }
         contents.into_input()
@@ -107,16 +108,16 @@ pub fn is_snapshot(path: &Path) -> bool {
 /// What the files of an archive have turned out to be.
 #[derive(Default)]
 struct Contents {
-    must_gather: HeldFiles,
+    files: HeldFiles,
     snapshot: Option<String>,
     inner_archive: Option<PathBuf>,
 }
 
 impl Contents {
     fn add(&mut self, Entry { path, size, content }: Entry) -> Result<()> {
-        self.must_gather.add(&path, size, content)?;
+        self.files.add(&path, size, content)?;
         // A must-gather has compressed logs of its own, which are no mistake.
-        if !self.must_gather.is_empty() {
+        if !self.files.is_empty() {
             return Ok(());
         }
         match Format::detect(BufReader::new(content)).map_err(unreadable)? {
@@ -134,14 +135,14 @@ impl Contents {
     }
 
     fn into_input(self) -> Result<Input> {
-        let found = self.must_gather.into_found();
+        let found = self.files.into_found();
         match (found.is_empty(), self.snapshot, self.inner_archive) {
-            (true, Some(text), _) => Ok(Input::Snapshot(text)),
+            (true, Some(text), _) => Ok(Input::Text(text)),
             (true, None, Some(inner)) => bail!(
                 "it holds another archive, {}; unpack the outer one and pass that file",
                 inner.display()
             ),
-            _ => Ok(Input::MustGather(found)),
+            _ => Ok(Input::Files(found)),
         }
     }
 }

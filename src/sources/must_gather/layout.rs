@@ -1,57 +1,20 @@
 //! Where `oc adm inspect` writes objects, and which of its files a declared kind can be in.
 
-use std::path::{Path, PathBuf};
+use crate::{
+    model::{Declaration, Gathered, Scope},
+    sources::bundle::{Role, Slot, kinds},
+};
 
-use memchr::memmem;
-
-use crate::model::{Declaration, KINDS, Resource, Scope};
-
-/// What a file holds: one object, or the list of a resource in one namespace or in the cluster.
-pub struct Slot {
-    pub resource: &'static Resource,
-    pub scope: Scope,
-    /// A whole must-gather that has this single object also has the others of its list.
-    pub implies_the_rest: bool,
-}
-
-pub enum Role {
-    Objects(Slot),
-    Timestamp,
-}
-
-impl Slot {
-    pub fn is_of(&self, resource: &Resource) -> bool {
-        (self.resource.group, self.resource.plural) == (resource.group, resource.plural)
+/// `parts` is a path within the folder that `oc` names after an image.
+pub fn role_of(parts: &[&str]) -> Option<Role> {
+    match parts {
+        ["timestamp"] => Some(Role::Timestamp),
+        ["monitoring", "alerts.json"] | ["monitoring", "prometheus", "rules.json"] => {
+            Some(Role::Alerts)
+        }
+        ["etcd_info", file] if super::etcd::FILES.contains(file) => Some(Role::Etcd),
+        _ => slot(parts).map(Role::Objects),
     }
-
-    /// Whether no kind would keep an object of a file with this text, so that it need not be parsed.
-    pub fn has_nothing_in(&self, text: &str) -> bool {
-        let lacks = |keyword: &str| memmem::find(text.as_bytes(), keyword.as_bytes()).is_none();
-        kinds()
-            .filter(|kind| self.is_of(kind.id.resource))
-            .all(|kind| kind.keyword.is_some_and(lacks))
-    }
-}
-
-/// No file of any other kind is opened. Secrets are among those, as only OpenShift 3 has them read.
-fn kinds() -> impl Iterator<Item = &'static Declaration> {
-    KINDS.iter().filter(|kind| kind.is_read_on(4))
-}
-
-/// The folder that a file belongs to, which `oc` names after an image, and what the file is to it.
-pub fn recognise(path: &Path) -> Option<(PathBuf, Role)> {
-    let parts: Vec<&str> = path.iter().map(|part| part.to_str()).collect::<Option<_>>()?;
-    let root = |length: usize| parts[..length].iter().filter(|part| **part != ".").collect();
-    match parts.last()? {
-        &"timestamp" => return Some((root(parts.len() - 1), Role::Timestamp)),
-        // Archives made on macOS have one of these beside each file.
-        name if name.starts_with("._") => return None,
-        _ => {}
-    }
-    (0..parts.len()).find_map(|start| {
-        let slot = slot(&parts[start..])?;
-        Some((root(start), Role::Objects(slot)))
-    })
 }
 
 fn slot(parts: &[&str]) -> Option<Slot> {
@@ -92,5 +55,7 @@ fn may_ask_for(kind: &Declaration, file: &Scope) -> bool {
 }
 
 fn is_listed_everywhere(kind: &Declaration) -> bool {
-    (kind.scopes)().iter().any(|scope| scope.namespace.is_none())
+    // The pods' requests are read everywhere, and a must-gather never has all pods.
+    kind.gathered != Gathered::Partly
+        && (kind.scopes)().iter().any(|scope| scope.namespace.is_none())
 }

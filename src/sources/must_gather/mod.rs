@@ -1,12 +1,11 @@
 //! What `oc adm must-gather` or `oc adm inspect` wrote.
 
-pub(super) mod files;
+mod coverage;
+mod etcd;
 mod layout;
-mod objects;
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashSet},
-    convert::Infallible,
+    collections::{BTreeMap, HashSet},
     path::{Path, PathBuf},
 };
 
@@ -14,17 +13,15 @@ use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use self::{
+pub use self::layout::role_of;
+use super::bundle::{
+    Bundle, Placement, Role, Slot, alerts_in,
     files::{Content, Found},
-    layout::{Role, Slot},
-};
-use super::{
-    hosts::roster::list_nodes_without_reading,
-    objects::{fill, queries_for},
+    objects,
 };
 use crate::model::{
-    Cluster, ClusterOperator, ClusterVersion, Cx, Facts, Kind, Need, Node, Query, Resource,
-    SourceState,
+    Alerts, ClusterOperator, ClusterVersion, Declaration, Intake, Kind, ReportedMember, Resource,
+    Scope,
 };
 
 type Files = Vec<(Slot, Content)>;
@@ -36,6 +33,43 @@ pub struct MustGather {
     /// See [`is_whole`].
     is_whole: bool,
     began_at: Option<Timestamp>,
+    alerts: Option<Content>,
+    etcd_files: Vec<Content>,
+}
+
+impl Bundle for MustGather {
+    fn description(&self, name: &Path) -> String {
+        let place = if self.root.as_os_str().is_empty() { name } else { &self.root };
+        format!("as gathered in {}", place.display())
+    }
+
+    fn read_kind(&self, kind: &Declaration, scopes: &[Scope], intake: &mut Intake) {
+        let files =
+            self.files.iter().filter(|(slot, _)| slot.is_of(kind.id.resource)).collect_vec();
+        files.iter().for_each(|(slot, file)| objects::add_file(slot, file, scopes, intake));
+        for scope in scopes {
+            match self.shortfall(kind, scope, files.iter().map(|(slot, _)| slot)) {
+                Some(unread) => intake.mark_unread(unread),
+                None => intake.mark_read(scope.clone()),
+            }
+        }
+    }
+
+    fn alerts(&self) -> Option<Alerts> {
+        // The file is empty if no Prometheus answered, which says nothing about the rest.
+        self.alerts
+            .as_ref()
+            .filter(|file| !file.text().is_ok_and(|it| it.is_empty()))
+            .map(alerts_in)
+    }
+
+    fn etcd_members(&self) -> Vec<ReportedMember> {
+        etcd::members_in(&self.etcd_files)
+    }
+
+    fn collected_at(&self) -> Option<Timestamp> {
+        self.began_at
+    }
 }
 
 impl MustGather {
@@ -44,36 +78,19 @@ impl MustGather {
         opened.with_context(|| format!("cannot read {} as a must-gather", path.display()))
     }
 
-    /// `name` is the path that the user gave.
-    pub fn facts(&self, name: &Path, needs: &BTreeSet<Need>) -> Facts {
-        let mut facts = Facts::default();
-        let place = if self.root.as_os_str().is_empty() { name } else { &self.root };
-        facts.sources.api = SourceState::Read(format!("as gathered in {}", place.display()));
-        facts.sources.inventory = SourceState::LeftOut("none was given (-i)".to_owned());
-        facts.sources.snapshot = Some(name.display().to_string());
-        facts.cluster.is_openshift_4 = true;
-        self.read(
-            &mut facts.cluster,
-            [ClusterVersion::NEED.queries(), queries_for(needs, 4)].concat(),
-        );
-        facts.collected_at = self.began_at.unwrap_or_else(|| latest_time_in(facts.cx()));
-        list_nodes_without_reading(&mut facts);
-        facts
-    }
-
-    pub fn read(&self, cluster: &mut Cluster, queries: Vec<Query>) {
-        let Ok(()) = fill(cluster, queries, |kind, scopes, intake| {
-            self.read_kind(kind, scopes, intake);
-            Ok::<_, Infallible>(())
-        });
+    pub fn is_among(found: &[Found]) -> bool {
+        found.iter().any(|it| matches!(it.place.role, Role::Objects(_)))
     }
 
     fn of_one_cluster(found: Vec<Found>) -> Result<Self> {
         let mut roots: BTreeMap<PathBuf, Files> = BTreeMap::new();
-        let mut timestamps = BTreeMap::new();
-        for Found { root, role, file } in found {
+        let (mut timestamps, mut alerts, mut etcd_files) =
+            (BTreeMap::new(), BTreeMap::new(), Vec::new());
+        for Found { place: Placement { root, role, .. }, file } in found {
             match role {
                 Role::Objects(slot) => roots.entry(root).or_default().push((slot, file)),
+                Role::Alerts => drop(alerts.insert(root, file)),
+                Role::Etcd => etcd_files.push(file),
                 Role::Timestamp => drop(timestamps.insert(root, file)),
             }
         }
@@ -98,7 +115,7 @@ impl MustGather {
         add_other_namespaces(&mut files, roots.into_values().flatten());
         files.sort_by(|a, b| a.1.path.cmp(&b.1.path));
         let began_at = root.ancestors().find_map(|folder| began_at(timestamps.get(folder)?));
-        Ok(Self { root, files, is_whole, began_at })
+        Ok(Self { alerts: alerts.remove(&root), root, files, is_whole, began_at, etcd_files })
     }
 }
 
@@ -116,7 +133,9 @@ fn is_whole(files: &Files) -> bool {
         files.iter().any(|(slot, _)| slot.is_of(resource) && slot.scope.name.is_some() == is_single)
     };
     let (version, operator) = (&ClusterVersion::RESOURCE, &ClusterOperator::RESOURCE);
-    has(version, true) || (has(version, false) && !(has(operator, false) && has(operator, true)))
+    let operators = [false, true].map(|is_single| has(operator, is_single));
+    operators.contains(&true)
+        && (has(version, true) || (has(version, false) && operators.contains(&false)))
 }
 
 fn cluster_id(files: &Files) -> Option<String> {
@@ -140,12 +159,4 @@ fn add_other_namespaces(files: &mut Files, others: impl Iterator<Item = (Slot, C
 fn began_at(file: &Content) -> Option<Timestamp> {
     let time = file.text().ok()?.split_whitespace().take(3).join(" ");
     Timestamp::strptime("%F %T%.f %z", time).ok()
-}
-
-/// With no timestamp file, a time that makes nothing look older than it was.
-fn latest_time_in(cx: Cx) -> Timestamp {
-    let heartbeats = cx.seen::<Node>().filter_map(|node| node.heartbeat);
-    let changes =
-        cx.seen::<ClusterOperator>().flat_map(|it| &it.conditions.0).filter_map(|it| it.since);
-    heartbeats.chain(changes).max().unwrap_or_default()
 }

@@ -37,7 +37,7 @@ pub fn demo() -> Result<Facts> {
 fn parse(text: &str, name: String) -> Result<Facts> {
     let damaged = |error: serde_json::Error| {
         anyhow::anyhow!(
-            "{name} is not a snapshot, or is damaged at line {}; make one with `{Program} collect --file FILE`, or pass a must-gather as a folder or an archive",
+            "{name} is not a snapshot, or is damaged at line {}; make one with `{Program} collect --file FILE`, or pass a must-gather, an Insights archive or the output of `oc get -o json`",
             error.line()
         )
     };

@@ -15,7 +15,7 @@ fn a_node_that_is_joining_or_updating_is_reported_only_before_an_upgrade() {
 
     let rollout = Rollout { current: "old".into(), desired: "new".into(), ..Rollout::default() };
     (case.node("node1").rollout, case.node("node1").changed_at) =
-        (Some(rollout), Some(minutes_ago(3)));
+        (Some(rollout.into()), Some(minutes_ago(3)));
     case.is_silent();
     case.facts.upgrade_to = case.facts.release();
     case.finds("stopped reporting");

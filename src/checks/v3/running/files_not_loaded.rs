@@ -7,7 +7,9 @@ use crate::{
         on_hosts,
     },
     engine::{Check, Evidence, Finding, PlanOptions},
-    model::{Component, Cx, Duty, Host, HostService, Kind, MASTER_CONFIG, Need, Node, Role, Unknown},
+    model::{
+        Component, Cx, Duty, Host, HostService, Kind, MASTER_CONFIG, Need, Node, Role, Unknown,
+    },
     plan::{Action, Condition, Plan, Safeguard, StageKind, Task},
 };
 

@@ -1,108 +1,77 @@
-use anyhow::{Result, ensure};
-use jiff::SignedDuration;
+//! A pool that gives its nodes no new config.
 
+use anyhow::{Result, ensure};
+
+use super::reboots_of;
 use crate::{
-    engine::{Check, Evidence, Finding, PlanOptions, Severity, subjects},
-    model::{
-        ClusterOperator, ClusterVersion, Cx, Kind, MASTER_POOL, MachineConfig, Need, Node, Pool,
-        Unknown,
-    },
-    plan::{Action, Impact, Plan, StageKind, Task},
+    checks::v4::rule::{Fix, Rule, object_called},
+    engine::{Evidence, Finding, Severity},
+    model::{ClusterOperator, ClusterVersion, Cx, Goal, Kind, MachineConfig, Node, Pool, Unknown},
+    plan::{Action, Step},
 };
 
 /// Operators such as SR-IOV's pause a pool while they work on a node.
-const BRIEF_PAUSE: SignedDuration = SignedDuration::from_mins(30);
+const BRIEF_PAUSE_MINUTES: i64 = 30;
 
-pub struct PoolPaused;
+pub const PAUSED: Rule = Rule::new(&[Pool::NEED, Node::NEED, ClusterVersion::NEED], detect).fixed_by(Fix {
+    title: "Unpause each pool",
+    undo_breaks: "The pool is paused again. Nodes that have begun to update finish, and none goes back.",
+    also_uses: &[ClusterOperator::NEED],
+    steps,
+});
 
-impl Check for PoolPaused {
-    fn needs(&self) -> &'static [Need] {
-        &[Pool::NEED, Node::NEED, ClusterVersion::NEED]
-    }
-
-    fn also_uses(&self) -> &'static [Need] {
-        &[ClusterOperator::NEED]
-    }
-
-    fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
-        let may_have_nodes =
-            |pool: &Pool| !pool.members(cx).is_empty() || cx.all::<Node>().is_err();
-        let paused = cx.pools().filter(|pool| pool.paused && may_have_nodes(pool));
-        Ok(paused.filter_map(|pool| finding(cx, pool)).collect())
-    }
-
-    fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
-        let mut plan = Plan::new(
-            "The pool is paused again. Nodes that have begun to update finish, and none goes back.",
-        );
-        let chosen = subjects(findings);
-        plan.require(cx, Node::NEED);
-        let tasks = cx
-            .pools()
-            .map(|pool| (pool.object().to_string(), pool))
-            .filter(|(subject, _)| chosen.contains(subject.as_str()))
-            .filter_map(|(subject, pool)| {
-                plan.unless_declined(&subject, unpausing(cx, pool, &subject))
-            })
-            .collect();
-        plan.repair("Unpause each pool", StageKind::OneAtATime, tasks);
-        plan
-    }
-}
-
-fn is_behind(pool: &Pool) -> bool {
-    pool.wanted_config != pool.reached_config || pool.conditions.if_false("Updated").is_some()
+fn detect(cx: Cx) -> Result<Vec<Finding>, Unknown> {
+    let may_have_nodes = |pool: &Pool| !pool.members(cx).is_empty() || cx.all::<Node>().is_err();
+    let paused = cx.pools().filter(|pool| pool.paused && may_have_nodes(pool));
+    Ok(paused.filter_map(|pool| finding(cx, pool)).collect())
 }
 
 fn finding(cx: Cx, pool: &Pool) -> Option<Finding> {
+    let behind_since = pool.conditions.if_false("Updated").and_then(|condition| condition.since);
+    let is_updating = cx.is_updating().unwrap_or(false);
+    let (summary, severity) = if cx.waits_for_eus_update(pool) {
+        ("is paused for a control-plane-only (EUS) update", Severity::Info)
+    } else if cx.upgrade_to().is_some() {
+        ("is paused, so an update will leave its nodes behind", Severity::Warning)
+    } else if is_updating && !pool.is_of_masters() {
+        (
+            "is paused during an update, so its nodes stay behind until it is unpaused",
+            Severity::Info,
+        )
+    } else if is_updating {
+        ("is paused, so the update cannot complete", Severity::Warning)
+    } else if !pool.is_behind() {
+        return None;
+    } else if cx.age_of(behind_since).as_mins() < BRIEF_PAUSE_MINUTES {
+        ("is paused, and has only just been given a new config", Severity::Info)
+    } else {
+        ("is paused, so its nodes do not get a new config", Severity::Warning)
+    };
     let object = pool.object();
     let evidence = format!(
         "spec.paused is true; spec.configuration is {}, and status.configuration {}",
         pool.wanted_config, pool.reached_config
     );
-    let finding = |summary| Finding::new(&object, summary).with([Evidence::new(&object, evidence)]);
-    if cx.upgrade_to().is_some() {
-        return Some(finding("is paused, so an update will leave its nodes behind"));
-    }
-    if !is_behind(pool) {
-        return None;
-    }
-    let behind_since = pool.conditions.if_false("Updated").and_then(|condition| condition.since);
-    Some(if cx.is_updating().unwrap_or(false) && pool.name != MASTER_POOL {
-        finding("is paused during an update, as a canary or EUS update has it")
-            .at_most(Severity::Info)
-    } else if cx.age_of(behind_since) < BRIEF_PAUSE {
-        finding("is paused, and has only just been given a new config").at_most(Severity::Info)
-    } else {
-        finding("is paused, so its nodes do not get a new config")
-    })
+    Some(Finding::new(&object, summary).at_most(severity).with([Evidence::new(&object, evidence)]))
 }
 
-fn unpausing(cx: Cx, pool: &Pool, subject: &str) -> Result<Task> {
+fn steps(cx: Cx, subject: &str) -> Result<Vec<Step>> {
+    let (object, pool) = object_called::<Pool>(cx, subject)?;
     ensure!(
-        pool.problems().next().is_none(),
-        "the pool is degraded, and the pause may be what keeps the fault from its other nodes; \
-         repair that first"
+        pool.is_of_masters() || !cx.is_updating()?,
+        "an update is under way; let the control plane finish, then unpause the pool"
     );
     ensure!(
-        pool.name == MASTER_POOL || !cx.is_updating()?,
-        "an update is under way; let the control plane finish, then unpause the pool"
+        !cx.waits_for_eus_update(pool),
+        "it waits so that its nodes reboot only once; unpause it when the control plane has reached the EUS release"
     );
     ensure!(
         !pool.wanted_config.is_empty() && cx.get::<MachineConfig>(&pool.wanted_config)?.is_some(),
         "{} was not found, and the nodes would be sent to it",
         pool.wanted_config
     );
-    if pool.name == MASTER_POOL {
-        let etcd = cx.get::<ClusterOperator>("etcd")?;
-        ensure!(
-            etcd.is_some_and(ClusterOperator::is_healthy),
-            "etcd is not known to be healthy, and rebooting a master could cost it its quorum"
-        );
-    }
     // With nothing waiting, the reboots come with the next config.
-    let hosts: Vec<_> = pool.members(cx).iter().map(|node| node.name.clone()).collect();
-    let reboots = Impact::RebootsInTurn { at_once: pool.at_once(hosts.len()), hosts };
-    let step = Action::set_field(pool.object(), &["spec", "paused"], false);
-    Ok(Task::new(subject, [step.with([reboots])]))
+    let unpause =
+        Action::set_field(object, &["spec", "paused"], false).with([reboots_of(cx, pool)?]);
+    Ok(vec![unpause, Goal::PoolUpdated { pool: pool.name.clone(), replacing: None }.into()])
 }

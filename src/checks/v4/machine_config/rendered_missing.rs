@@ -2,12 +2,13 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{describe, rollouts};
+use super::{describe, pool_faults::custom_pools_of, rollouts};
 use crate::{
+    checks::v4::etcd,
     engine::{Check, Evidence, Finding, PlanOptions},
     model::{
-        CURRENT_CONFIG, Cx, DESIRED_CONFIG, Kind, MASTER_POOL, MachineConfig, Need, Node, Pool,
-        Rollout, Unknown,
+        CURRENT_CONFIG, ClusterOperator, ClusterVersion, Cx, DESIRED_CONFIG, Goal, Kind,
+        MASTER_POOL, MachineConfig, Need, Node, Pool, Rollout, Unknown,
     },
     plan::{Action, Impact, Plan, StageKind, Task},
 };
@@ -17,6 +18,10 @@ pub struct RenderedConfigMissing;
 impl Check for RenderedConfigMissing {
     fn needs(&self) -> &'static [Need] {
         &[Node::NEED, Pool::NEED]
+    }
+
+    fn also_uses(&self) -> &'static [Need] {
+        &[ClusterOperator::NEED, ClusterVersion::NEED]
     }
 
     fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
@@ -36,7 +41,7 @@ impl Check for RenderedConfigMissing {
     }
 
     /// The daemon acts on the annotations at once, whatever `maxUnavailable` says. So a run takes
-    /// one node of a pool, and the next run waits until that node is done.
+    /// one node of a pool, and waits until that node is done.
     fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
         let mut plan = Plan::new("The node's daemon is degraded again. A reboot cannot be undone.");
         let pools: Vec<_> = cx.pools().map(|pool| (pool, pool.members(cx))).collect();
@@ -92,11 +97,20 @@ fn is_in_the_way(cx: Cx, pool: &Pool, peer: &Node) -> bool {
 
 fn repointing(cx: Cx, pool: &Pool, node: &Node) -> Result<Task> {
     let rollout = node.rollout.as_ref().context("it has no machine config annotations")?;
+    // Only newer daemons say "bootstrap".
+    let is_installing = cx.cluster_version()?.is_some_and(|version| version.is_installing);
     ensure!(
-        !rollout.reason.contains("bootstrap"),
+        !is_installing && !rollout.reason.contains("bootstrap"),
         "the installer rendered another config than the cluster does, and no annotation repairs that; \
          read /etc/machine-config-daemon/bootstrapconfigdiff on the node"
     );
+    ensure!(
+        custom_pools_of(cx, node).len() < 2,
+        "several pools select it, so its config is not known"
+    );
+    if pool.is_of_masters() {
+        etcd::require_healthy(cx)?;
+    }
     // A pause is not to be bypassed.
     let of_pool = if pool.paused { &pool.reached_config } else { &pool.wanted_config };
     let exists =
@@ -108,5 +122,6 @@ fn repointing(cx: Cx, pool: &Pool, node: &Node) -> Result<Task> {
         let reboot = Impact::RebootsInTurn { hosts: vec![node.name.clone()], at_once: 1 };
         Action::annotate(Node::named(&node.name), key, target).with([reboot])
     });
-    Ok(Task::new(&node.name, steps))
+    let done = Goal::NodeUpdated(node.name.clone()).into();
+    Ok(Task::new(&node.name, steps.chain([done])).broken_before(true))
 }

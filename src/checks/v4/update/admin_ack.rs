@@ -47,7 +47,7 @@ impl Check for AdminAckRequired {
         let chosen = subjects(findings);
         let tasks = (closed_gates(cx).into_iter().flatten())
             .filter(|gate| chosen.contains(gate.key))
-            .filter_map(|gate| plan.unless_declined(gate.key, acknowledgement(&gate)))
+            .filter_map(|gate| plan.unless_declined(gate.key, acknowledgement(cx, &gate)))
             .collect();
         plan.repair("Acknowledge each gate", StageKind::OneAtATime, tasks);
         plan
@@ -68,7 +68,7 @@ fn closed_gates(cx: Cx<'_>) -> Result<Vec<Gate<'_>>, Unknown> {
     Ok(all.filter(|gate| gate.key.starts_with(&prefix) && gate.answer != Some("true")).collect())
 }
 
-fn acknowledgement(&Gate { key, text, answer }: &Gate) -> Result<Task> {
+fn acknowledgement(cx: Cx, &Gate { key, text, answer }: &Gate) -> Result<Task> {
     ensure!(
         answer.is_some(),
         "{} is missing; the cluster version operator makes it, so see whether that runs",
@@ -77,5 +77,9 @@ fn acknowledgement(&Gate { key, text, answer }: &Gate) -> Result<Task> {
     ensure!(!text.is_empty(), "the gate has no text, so there is nothing to agree to");
     let statement = Impact::Attests(format!("You acknowledge {key}: {text}"));
     let step = Action::set_field(AdminGates::acks(), &["data", key], "true");
-    Ok(Task::new(key, [step.with([statement])]))
+    let is_requested = cx.cluster_version()?.is_some_and(|version| version.has_waiting_request);
+    let start =
+        "An update was requested. It begins once its last gate is open, and cannot be stopped.";
+    let start = is_requested.then(|| Impact::Irreversible(start.to_owned()));
+    Ok(Task::new(key, [step.with([statement].into_iter().chain(start))]))
 }

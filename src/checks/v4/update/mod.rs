@@ -1,36 +1,61 @@
-//! OpenShift 4's operators and updates.
+//! OpenShift 4's updates: the path, what stands in the way, and one that is stuck.
 
 mod admin_ack;
-mod operator_degraded;
+mod channel;
+mod cloud_credential;
+mod offer;
+mod overrides;
 mod removed_api;
 mod signature;
+mod skew;
 mod stalled;
+mod unfinished;
 mod upgradeable;
+mod version_operator;
+
+use anyhow::{Result, ensure};
 
 use crate::{
-    engine::{Evidence, Registry, Severity},
-    model::{Cx, ObjectRef, Release, StatusCondition},
+    engine::{Registry, Severity},
+    model::{Cx, Release},
 };
 
 pub const CHECKS: Registry = &[
     (ADMIN_ACK_REQUIRED, &admin_ack::AdminAckRequired),
-    (OPERATOR_DEGRADED, &operator_degraded::OperatorDegraded),
+    ("cloud-credential-unconfirmed", &cloud_credential::UNCONFIRMED),
+    ("cluster-version-failing", &unfinished::FAILING),
+    (VERSION_OPERATOR_DOWN, &version_operator::DOWN),
+    (OVERRIDES, &overrides::OVERRIDES),
+    (KUBELET_SKEW, &skew::TOO_OLD),
+    (SIGNATURE_UNVERIFIED, &signature::SignatureUnverified),
+    ("removed-api-in-use", &removed_api::RemovedApiInUse),
+    ("update-channel-wrong", &channel::WRONG),
+    ("update-in-progress", &unfinished::IN_PROGRESS),
+    ("update-known-risk", &offer::KNOWN_RISK),
+    ("update-never-completed", &unfinished::NEVER_COMPLETED),
+    ("update-not-offered", &offer::NOT_OFFERED),
     (UPDATE_STALLED, &stalled::UpdateStalled),
     (UPGRADEABLE_FALSE, &upgradeable::UpgradeableFalse),
-    ("release-signature-unverified", &signature::SignatureUnverified),
-    ("removed-api-in-use", &removed_api::RemovedApiInUse),
 ];
 
-pub const ADMIN_ACK_REQUIRED: &str = "admin-ack-required";
-pub const OPERATOR_DEGRADED: &str = "cluster-operator-degraded";
-pub const UPDATE_STALLED: &str = "update-stalled";
-pub const UPGRADEABLE_FALSE: &str = "upgradeable-false";
+const ADMIN_ACK_REQUIRED: &str = "admin-ack-required";
+const KUBELET_SKEW: &str = "kubelet-version-skew";
+const OVERRIDES: &str = "cluster-version-overrides";
+const SIGNATURE_UNVERIFIED: &str = "release-signature-unverified";
+const UPDATE_STALLED: &str = "update-stalled";
+const UPGRADEABLE_FALSE: &str = "upgradeable-false";
+const VERSION_OPERATOR_DOWN: &str = "cluster-version-operator-down";
 
-pub fn quote<'a>(
-    object: &ObjectRef,
-    conditions: impl IntoIterator<Item = &'a StatusCondition>,
-) -> Vec<Evidence> {
-    conditions.into_iter().map(|condition| Evidence::new(object, condition.to_string())).collect()
+/// The checks whose finding means that an update will not finish by itself.
+pub const STUCK_UPDATE: [&str; 2] = [UPDATE_STALLED, SIGNATURE_UNVERIFIED];
+
+/// A guard for a fix that removes an obstacle to updates. ocp-fix never starts one.
+fn starts_no_update(cx: Cx) -> Result<()> {
+    ensure!(
+        !cx.cluster_version()?.is_some_and(|version| version.has_waiting_request),
+        "An update was requested, and this change could start it. Withdraw it first with `oc adm upgrade --clear`."
+    );
+    Ok(())
 }
 
 /// The minor update to judge the cluster for.

@@ -45,8 +45,9 @@ fn watches_everything(Caller { user, agent, .. }: &Caller) -> bool {
 
 fn finding(api: &DeprecatedApi, running: Release, update: &MinorUpdate) -> Option<Finding> {
     // The count of an API outlives the update that removed it.
-    let gone_in = Release::four_on_kubernetes(&api.removed_in)
-        .filter(|release| running < *release && *release <= update.target)?;
+    let gone_in = Release::four_on_kubernetes(&api.removed_in).filter(|release| {
+        running.rank() < release.rank() && release.rank() <= update.target.rank()
+    })?;
     let subject = DeprecatedApi::named(&api.name);
     let finding = Finding::new(&subject, format!("is still called, and {gone_in} removes it"))
         .at_most(update.severity);

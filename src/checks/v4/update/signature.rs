@@ -1,5 +1,5 @@
-use super::quote;
 use crate::{
+    checks::v4::quote,
     engine::{Check, Finding},
     model::{ClusterVersion, Cx, Kind, Need, StatusCondition, Unknown},
 };

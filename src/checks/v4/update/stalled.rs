@@ -1,13 +1,17 @@
 use itertools::Itertools;
 use jiff::SignedDuration;
 
-use super::{OPERATOR_DEGRADED, UPDATE_STALLED, UPGRADEABLE_FALSE, quote, signature};
+use super::{UPDATE_STALLED, UPGRADEABLE_FALSE, VERSION_OPERATOR_DOWN, signature};
 use crate::{
-    checks::v4::machine_config::{MCP_PAUSED, causes_of_delay, describe, is_unavailable},
+    checks::v4::{
+        machine_config::{MCP_PAUSED, causes_of_delay, describe},
+        operators::OPERATOR_DEGRADED,
+        quote,
+    },
     engine::{Check, Evidence, Finding},
     model::{
         ClusterOperator, ClusterVersion, Cx, Kind, MASTER_POOL, Need, Node, Pool, StatusCondition,
-        Unknown, Update,
+        Unknown, Update, VersionOperator,
     },
 };
 
@@ -42,10 +46,15 @@ fn has_lasted(cx: Cx, condition: &StatusCondition) -> bool {
     cx.age_of(condition.since) >= LASTING_FAILURE
 }
 
+/// The cluster version operator reports a degraded operator only after it has waited 40 minutes.
+pub(super) fn has_given_up(cx: Cx, failure: &StatusCondition) -> bool {
+    has_lasted(cx, failure) || failure.reason.ends_with("Degraded")
+}
+
 fn stuck_pool(cx: Cx, pool: &Pool) -> Option<Finding> {
     let object = pool.object();
     let members = pool.members(cx);
-    let unavailable = members.iter().copied().filter(|node| is_unavailable(node)).collect_vec();
+    let unavailable = members.iter().copied().filter(|node| node.is_unavailable()).collect_vec();
     let updating = pool.conditions.if_true("Updating").filter(|_| !pool.paused);
     // The grace period does not apply to the question whether an upgrade may start.
     let is_asked = cx.upgrade_to().is_some();
@@ -71,7 +80,7 @@ fn stuck_pool(cx: Cx, pool: &Pool) -> Option<Finding> {
         }
     };
     Some(
-        finding
+        Finding { progress: pool.is_behind().then(|| pool.progress(cx)), ..finding }
             .with(quote(&object, pool.problems().chain(updating)))
             .with(unavailable.into_iter().take(MOST_NAMED).map(describe))
             .following(causes_of_delay(cx, pool)),
@@ -85,14 +94,15 @@ fn refused_update(cx: Cx, version: &ClusterVersion) -> Option<Finding> {
     let objection =
         (refusal.reason == "PreconditionChecks").then_some((UPGRADEABLE_FALSE, &object));
     let finding = Finding::new(&object, "the requested update has not begun");
-    Some(finding.with(quote(&object, [refusal])).following(objection))
+    let progress = Some("the requested release has not been accepted".to_owned());
+    Some(Finding { progress, ..finding }.with(quote(&object, [refusal])).following(objection))
 }
 
 fn stuck_update(cx: Cx, version: &ClusterVersion, update: &Update) -> Option<Finding> {
     let (object, conditions) = (ClusterVersion::object(), &version.conditions);
     let failure = conditions.if_true("Failing").or(conditions.if_false("ReleaseAccepted"));
     let subject = format!("the update to {}", update.version);
-    let finding = if failure.is_some_and(|it| has_lasted(cx, it)) {
+    let finding = if failure.is_some_and(|it| has_given_up(cx, it)) {
         Finding::new(&object, format!("{subject} is failing"))
     } else if cx.age_of(update.started_at) >= LONGEST_UPDATE {
         Finding::new(&object, format!("{subject} has run for over three hours")).suspected()
@@ -107,29 +117,25 @@ fn stuck_update(cx: Cx, version: &ClusterVersion, update: &Update) -> Option<Fin
     let quoted = quoted.into_iter().flatten().collect_vec();
 
     // Operators are updated in turn, so most that lag only wait for those that ClusterVersion names.
-    let words = quoted.iter().flat_map(|it| it.message.split([' ', ',', ':', '.'])).collect_vec();
     let behind =
         cx.seen::<ClusterOperator>().filter(|it| it.version.as_ref() != Some(&update.version));
-    let (named, others): (Vec<_>, Vec<_>) = behind.partition(|it| words.contains(&&*it.name));
+    let (named, others): (Vec<_>, Vec<_>) = behind.partition(|it| version.waits_for(&it.name));
     let lagging = if named.is_empty() { others } else { named };
     let masters = cx.pools().filter(|pool| pool.name == MASTER_POOL).collect_vec();
-    let nodes = masters.iter().flat_map(|pool| pool.members(cx)).filter(|it| is_unavailable(it));
-    let blamed = cx.seen::<ClusterOperator>().filter(|it| words.contains(&&*it.name));
+    let nodes = masters.iter().flat_map(|pool| pool.members(cx)).filter(|it| it.is_unavailable());
+    let blamed = cx.seen::<ClusterOperator>().filter(|it| version.waits_for(&it.name));
     Some(
-        finding
+        Finding { progress: cx.update_progress(), ..finding }
             .with(quote(&object, quoted))
-            .with(lagging.iter().take(MOST_NAMED).map(|it| lag_of(it)))
+            .with(lagging.iter().take(MOST_NAMED).map(|it| lag_of(it).into_detail()))
             .with(nodes.map(describe))
+            .following([(VERSION_OPERATOR_DOWN, VersionOperator::object())])
             .following(
                 masters
                     .iter()
                     .flat_map(|it| [UPDATE_STALLED, MCP_PAUSED].map(|id| (id, it.object()))),
             )
-            .following(
-                blamed
-                    .chain(lagging)
-                    .map(|it| (OPERATOR_DEGRADED, ClusterOperator::named(&it.name))),
-            ),
+            .following(blamed.chain(lagging).map(|it| (OPERATOR_DEGRADED, it.object()))),
     )
 }
 

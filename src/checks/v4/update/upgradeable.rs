@@ -1,12 +1,12 @@
 use itertools::Itertools;
 
-use super::{ADMIN_ACK_REQUIRED, MinorUpdate, UPGRADEABLE_FALSE, quote};
+use super::{ADMIN_ACK_REQUIRED, KUBELET_SKEW, MinorUpdate, OVERRIDES, UPGRADEABLE_FALSE};
 use crate::{
-    checks::v4::machine_config::causes_of_delay,
+    checks::v4::{machine_config::causes_of_delay, operators::causes_in_settings, quote},
     engine::{Check, Evidence, Finding, Severity},
     model::{
-        AdminGates, ClusterOperator, ClusterVersion, Cx, InstalledOperator, Kind, Need, Release,
-        Unknown,
+        AdminGates, ClusterOperator, ClusterVersion, Cx, InstalledOperator, Kind, Need, Node,
+        Release, Unknown,
     },
 };
 
@@ -39,9 +39,9 @@ impl Check for UpgradeableFalse {
 
 /// OLM also objects to a value that is no version.
 fn too_old(operator: &InstalledOperator, target: Release) -> Option<Finding> {
-    let InstalledOperator { object, last_release } = operator;
+    let (object, last_release) = (&operator.object, operator.last_release.as_ref()?);
     let summary = match last_release.parse::<Release>() {
-        Ok(last) if last >= target => return None,
+        Ok(last) if last.major() > 3 && last.rank() >= target.rank() => return None,
         Ok(last) => format!("supports no release after {last}"),
         Err(_) => "states its last release in a form that OLM rejects".to_owned(),
     };
@@ -69,7 +69,10 @@ fn objection(
             let pools = cx.optional().pools();
             Some(finding.following(pools.flat_map(|pool| causes_of_delay(cx, pool))))
         }
-        _ => Some(finding),
+        reason if reason.contains("KubeletMinorVersion") => {
+            Some(finding.following(cx.optional().seen::<Node>().map(|it| (KUBELET_SKEW, &it.name))))
+        }
+        _ => Some(finding.following(causes_in_settings(cx, operator))),
     }
 }
 
@@ -82,7 +85,7 @@ fn refusal(cx: Cx, version: &ClusterVersion, others: &[Finding]) -> Option<Findi
     if version.has_overrides {
         let overrides = Evidence::new(&object, "spec.overrides has an entry with unmanaged: true");
         let finding = Finding::new(&object, "has overrides, which block every update");
-        return Some(finding.with([overrides]).with(evidence));
+        return Some(finding.with([overrides]).with(evidence).following([(OVERRIDES, &object)]));
     }
     let condition = version.conditions.if_false("Upgradeable")?;
     if condition.reason == "PoolUpdating" && others.is_empty() {

@@ -14,17 +14,18 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use walkdir::{DirEntry, WalkDir};
 
-use super::layout::{Role, recognise};
+use super::{Placement, Role, recognise};
 use crate::sources::input::{MAX_FILES, MIB, read_at_most};
 
 const MAX_FILE_SIZE: u64 = 64 * MIB;
 const MAX_HELD: u64 = 512 * MIB;
+/// It is held in place of a file that has nothing for a check.
+const NO_OBJECTS: &str = "items: []";
 /// Relative to a namespace's folder.
 const POD_LIST: &str = "core/pods.yaml";
 
 pub struct Found {
-    pub root: PathBuf,
-    pub role: Role,
+    pub place: Placement,
     pub file: Content,
 }
 
@@ -61,9 +62,9 @@ impl Content {
 
 pub fn in_folder(folder: &Path) -> Result<Vec<Found>> {
     let found = files_in(folder)?.into_iter().filter_map(|path| {
-        let (root, role) = recognise(&path)?;
+        let place = recognise(&path)?;
         let bytes = Bytes::OnDisk(folder.join(&path));
-        Some(Found { root, role, file: Content { path, bytes } })
+        Some(Found { place, file: Content { path, bytes } })
     });
     Ok(found.collect())
 }
@@ -105,17 +106,21 @@ pub struct HeldFiles {
 impl HeldFiles {
     /// Reads `content` only if a check needs the file.
     pub fn add(&mut self, path: &Path, size: u64, content: &mut dyn Read) -> Result<()> {
-        let Some((root, role)) = recognise(path) else {
+        let Some(place) = recognise(path) else {
             return Ok(());
         };
         let bytes = if size <= MAX_FILE_SIZE {
             let bytes = read_at_most(content, size)?
                 .context("a file in it is longer than its header says; get a new copy")?;
-            Bytes::Held(if has_nothing_to_check(&role, &bytes) { Vec::new() } else { bytes })
+            Bytes::Held(if has_nothing_to_check(&place.role, &bytes) {
+                NO_OBJECTS.into()
+            } else {
+                bytes
+            })
         } else {
             Bytes::TooLarge
         };
-        self.hold(Found { root, role, file: Content { path: path.to_owned(), bytes } });
+        self.hold(Found { place, file: Content { path: path.to_owned(), bytes } });
         ensure!(
             self.memory <= MAX_HELD,
             "its objects take more than {} MiB; unpack it and pass the folder",
@@ -197,9 +202,9 @@ mod tests {
         for order in [LIST, LISTED_POD, SINGLE_POD].into_iter().permutations(3) {
             let mut held = HeldFiles::default();
             for path in order {
-                let (root, role) = recognise(Path::new(LIST)).unwrap();
+                let place = recognise(Path::new(LIST)).unwrap();
                 let file = Content { path: path.into(), bytes: Bytes::Held(vec![0; 100]) };
-                held.hold(Found { root, role, file });
+                held.hold(Found { place, file });
             }
             assert_eq!(held.memory, (200 + LIST.len() + SINGLE_POD.len()) as u64);
             let paths = held.into_found().into_iter().map(|found| found.file.path).collect_vec();

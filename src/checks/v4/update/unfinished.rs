@@ -1,0 +1,80 @@
+//! What the ClusterVersion says about the last update, short of its being stuck.
+
+use super::{signature, stalled::has_given_up};
+use crate::{
+    checks::v4::{operators::OPERATOR_DEGRADED, quote, rule::Rule},
+    engine::{Evidence, Finding, Severity},
+    model::{ClusterOperator, ClusterVersion, Cx, Kind, Pool, Unknown},
+};
+
+pub const IN_PROGRESS: Rule = Rule::new(&[ClusterVersion::NEED, Pool::NEED], in_progress);
+pub const NEVER_COMPLETED: Rule = Rule::new(&[ClusterVersion::NEED], never_completed);
+pub const FAILING: Rule = Rule::new(&[ClusterVersion::NEED], failing);
+
+fn in_progress(cx: Cx) -> Result<Vec<Finding>, Unknown> {
+    if cx.upgrade_to().is_none() {
+        return Ok(Vec::new());
+    }
+    let rolling = cx.pools().filter(|pool| !pool.paused).filter_map(|pool| {
+        let updating = pool.conditions.if_true("Updating")?;
+        Some(
+            Finding::new(pool.object(), "is still updating its nodes")
+                .with(quote(&pool.object(), [updating])),
+        )
+    });
+    let object = ClusterVersion::object();
+    let own = cx.cluster_version().ok().flatten().and_then(|version| {
+        let progress = version.conditions.if_true("Progressing");
+        let summary = match &version.unfinished {
+            Some(update) => format!("the update to {} is under way", update.version),
+            None if progress.is_some() => "an update is under way".to_owned(),
+            None if version.has_waiting_request => {
+                "another update was requested, and has not begun".to_owned()
+            }
+            None => return None,
+        };
+        Some(Finding::new(&object, summary).with(quote(&object, progress)))
+    });
+    Ok(own.into_iter().chain(rolling).map(|it| it.advising("Let it finish first.")).collect())
+}
+
+fn never_completed(cx: Cx) -> Result<Vec<Finding>, Unknown> {
+    let object = ClusterVersion::object();
+    let finding = cx.cluster_version()?.and_then(|version| {
+        let (earlier, present) =
+            (version.abandoned.as_ref()?, &version.unfinished.as_ref()?.version);
+        let summary = format!(
+            "the update to {earlier} never completed, and that to {present} began on top of it"
+        );
+        Some(
+            Finding::new(&object, summary)
+                .with([Evidence::new(&object, format!("history: {earlier} is Partial"))]),
+        )
+    });
+    Ok(Vec::from_iter(finding))
+}
+
+fn failing(cx: Cx) -> Result<Vec<Finding>, Unknown> {
+    let Some(version) = cx.cluster_version()?.filter(|it| signature::refusal(it).is_none()) else {
+        return Ok(Vec::new());
+    };
+    let conditions = &version.conditions;
+    let Some(failure) = conditions.if_true("Failing").or(conditions.if_true("Invalid")) else {
+        return Ok(Vec::new());
+    };
+    let has_lasted = has_given_up(cx, failure);
+    // `update-stalled` reports that.
+    if version.unfinished.is_some() && has_lasted && failure.kind == "Failing" {
+        return Ok(Vec::new());
+    }
+    let object = ClusterVersion::object();
+    let blamed = cx.optional().seen::<ClusterOperator>().filter(|it| version.waits_for(&it.name));
+    let finding = Finding::new(&object, format!("it reports {}=True", failure.kind))
+        .with(quote(&object, [failure]))
+        .following(blamed.map(|operator| (OPERATOR_DEGRADED, operator.object())));
+    Ok(vec![if has_lasted || cx.upgrade_to().is_some() {
+        finding
+    } else {
+        finding.at_most(Severity::Info)
+    }])
+}
