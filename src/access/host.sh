@@ -75,14 +75,15 @@ sign() (
 )
 
 # The caller judges by the response: s_client's status differs between OpenSSL versions.
+# Without a header, etcd does not answer a request of HTTP/1.0.
 https_get() {
   type -P openssl >/dev/null || fail "openssl is not installed" || return
-  printf 'GET %s HTTP/1.0\r\n\r\n' "$2" | timeout 5 openssl s_client -quiet -connect "$1" "${@:3}" 2>/dev/null | tr -d '\0'
+  printf 'GET %s HTTP/1.0\r\nHost: %s\r\n\r\n' "$2" "$1" | timeout 5 openssl s_client -quiet -connect "$1" "${@:3}" 2>/dev/null | tr -d '\0'
 }
 
 # shellcheck disable=SC2016 # The inner shell expands them.
 http_get() {
-  timeout 5 bash -c 'exec 3<>"/dev/tcp/$1/$2" && printf "GET %s HTTP/1.0\r\n\r\n" "$3" >&3 && cat <&3' \
+  timeout 5 bash -c 'exec 3<>"/dev/tcp/$1/$2" && printf "GET %s HTTP/1.0\r\nHost: %s\r\n\r\n" "$3" "$1" >&3 && cat <&3' \
     http_get "${1%:*}" "${1##*:}" "$2" 2>/dev/null | tr -d '\0'
 }
 

@@ -52,8 +52,7 @@ on() { { declare -f; echo "backup=/var/lib/ocp-fix/by-hand/$id/$number; $(printf
 "#;
 
 const MAIN: &str = r#"
-state=${XDG_STATE_HOME:-$HOME/.local/state}/ocp-fix/by-hand/$id number=0
-(umask 077 && mkdir -p "$state")
+state=${XDG_STATE_HOME:-$HOME/.local/state}/ocp-fix/by-hand/$id number=0; (umask 077 && mkdir -p "$state")
 trap '(($? == 0)) || echo "STOP: step $number has failed" >&2' EXIT
 eval "$(cat)"
 "#;

@@ -211,6 +211,7 @@ fn sync_by_cause() {
         "crio-node-group-mismatch node2.example.com",
         "etcd-host-in-nodes etcd1.example.com",
         "node-config-unsynced node2.example.com",
+        "node-not-ready node3.example.com",
         "uppercase-hostname node3.example.com",
         "uppercase-node-cn node3.example.com",
     ];

@@ -273,7 +273,7 @@ impl Ordeal {
             .write_all(br#"{"time":"20"#)
             .unwrap();
 
-        let running = self.lab.start(&self.resume()).until("Restore the original settings");
+        let running = self.lab.start(&self.resume()).until("Restore the original settings, once");
         running.signal(Signal::KILL);
         running.finish();
     }

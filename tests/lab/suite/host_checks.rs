@@ -71,7 +71,11 @@ fn faults_that_are_only_reported(lab: &Lab) {
     lab.while_changed("master1", "/etc/etcd/etcd.conf", quota, || {
         assert_eq!(
             sorted_findings(lab, "-i hosts"),
-            ["etcd-quota-exceeded master1", "sdn-vxlan-or-mtu node1"]
+            [
+                "etcd-quota-exceeded master1",
+                "sdn-vxlan-or-mtu node1",
+                "service-files-not-loaded master1"
+            ]
         );
     });
     lab.on("node1", "ip link set eth0 mtu 1500");
@@ -147,11 +151,13 @@ fn faults_with_a_fix(lab: &Lab) {
             "cgroup-driver-mismatch node2",
             "cluster-dns-search-missing node1",
             "cluster-dns-search-missing node2",
+            "kubelet-down node2",
             "networkmanager-dns-not-managed node1",
             "proxy-no-proxy-incomplete master1",
             "proxy-no-proxy-incomplete node1",
             "redhat-registry-ca-missing node1",
             "sdn-ipam-leak node1",
+            "service-files-not-loaded master1",
         ]
     );
     let snapshot = lab.shell("$ocp_fix collect -i hosts --file s.json; cat s.json");

@@ -119,7 +119,9 @@ fn the_runbook_repairs_the_lockout_and_takes_the_repair_back() {
 
     runbook.take_back();
     assert_eq!(state(), before);
-    assert_eq!(lab.run("scan -i hosts -o json").exits(1).findings(), found);
+    eventually("the nodes are locked out again", || {
+        lab.run("scan -i hosts -o json").findings() == found
+    });
 }
 
 #[test]

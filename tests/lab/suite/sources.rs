@@ -63,7 +63,7 @@ fn each_kind_of_bad_input_is_named_and_changes_nothing() {
         .exits(3)
         .says("its client certificate expired on")
         .says("node2.example.com");
-    lab.run(&format!("{fix} --kubeconfig expired")).exits(1).says("could not be proven");
+    lab.run(&format!("{fix} --kubeconfig expired")).exits(1).says("cannot be checked or proven");
     lab.run(&format!("{scan} --kubeconfig logged-out"))
         .exits(3)
         .says("the API rejected the credentials; log in again");

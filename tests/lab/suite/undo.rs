@@ -13,6 +13,11 @@ const FIXES: [&str; 5] = [
     "uppercase-node-cn",
 ];
 
+/// ocp-fix never changes the runtime of a node that runs, so the CRI-O fix gets a host that is to be added.
+const NEW_HOST: &str =
+    "node4.example.com openshift_use_crio=true openshift_node_group_name=node-config-compute";
+const SCOPE: &str = "--waive node4.example.com --skip crio-node-group-mismatch:node2.example.com";
+
 /// All that the fixes change, except the file that belongs to the sync pod.
 fn state(lab: &Lab) -> Vec<String> {
     vec![
@@ -38,7 +43,7 @@ fn break_again(lab: &Lab, locked_out_config: &str) {
 fn apply_and_undo(lab: &Lab, ids: &[&str]) {
     let before = state(lab);
     let apply = lab
-        .run(&format!("apply -i hosts --yes --timeout 90 -o json --only {}", ids.join(",")))
+        .run(&format!("apply -i hosts --yes --timeout 90 -o json {SCOPE} --only {}", ids.join(",")))
         .exits(0);
     for id in ids {
         let mut fixes = apply.json()["fixes"].as_array().unwrap().clone().into_iter();
@@ -65,6 +70,7 @@ fn apply_and_undo(lab: &Lab, ids: &[&str]) {
 #[ignore = "needs the lab; tests/run runs it"]
 fn each_core_fix_is_undone_in_one_run_and_alone() {
     let lab = Lab::up("five-classes");
+    lab.shell(&format!("echo {NEW_HOST} >>hosts")).exits(0);
     let locked_out_config = lab.file("node3", NODE_CONFIG);
     apply_and_undo(&lab, &FIXES);
     break_again(&lab, &locked_out_config);

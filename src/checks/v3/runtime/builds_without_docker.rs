@@ -129,16 +129,21 @@ fn takes_builds(config: &MasterConfig, node: &Node) -> bool {
 /// From the Node and the host if they were read, or else from the inventory. `None` if unknown.
 fn has_docker(cx: Cx, name: &str) -> Option<bool> {
     let (host, running) = (cx.host(name), cx.seen_node(name).and_then(|node| node.runtime));
-    let has_units = |host: &&Host| matches!(cx.fact(host, &host.units), Ok(Some(_)));
-    match running {
-        Some(Runtime::Docker) => Some(true),
-        Some(Runtime::Crio) if let Some(host) = host.filter(has_units) => {
+    let by_inventory = || {
+        let (listed, inventory) = (cx.listing_of(host?)?, cx.inventory().ok()?);
+        Some(!(flag(inventory, listed, USE_CRIO)? && flag(inventory, listed, CRIO_ONLY)?))
+    };
+    match (running, host) {
+        (Some(Runtime::Docker), _) => Some(true),
+        (Some(Runtime::Crio), Some(host)) if host.units.known().is_some() => {
             Some(host.runs(DOCKER_UNIT))
         }
-        _ => {
-            let (listed, inventory) = (cx.listing_of(host?)?, cx.inventory().ok()?);
-            Some(!(flag(inventory, listed, USE_CRIO)? && flag(inventory, listed, CRIO_ONLY)?))
+        // Only the host could show that a Docker which the inventory expects is missing.
+        (Some(Runtime::Crio), Some(host)) if by_inventory() != Some(false) => {
+            cx.fact(host, &host.units).ok();
+            by_inventory()
         }
+        _ => by_inventory(),
     }
 }
 

@@ -106,7 +106,7 @@ fn loaded_files(
             [vec![environment], logins].concat()
         }
         Component::Kubelet => {
-            // A kubelet that bootstraps writes its own kubeconfig after it has started.
+            // A kubelet that bootstraps writes its own kubeconfig and certificate after it has started.
             let bootstraps = host.node_config.known().is_some_and(|config| config.bootstraps);
             let login = host.credential.known().filter(|_| !bootstraps).map(|it| it.path.clone());
             // That variable is the sync pod's, so an edit of it needs no restart.
@@ -114,8 +114,10 @@ fn loaded_files(
             let environment =
                 reader.file(&environment).known().is_some_and(is_its_own).then_some(environment);
             let config = (is_synced || !bootstraps).then(|| NODE_CONFIG.to_owned());
+            let is_written =
+                |held: &Held| held.embedded || held.path.ends_with("/kubelet-client.crt");
             let own =
-                certificates(&|held| held.duty.is_kubelets() && !(bootstraps && held.embedded));
+                certificates(&|held| held.duty.is_kubelets() && !(bootstraps && is_written(held)));
             config.into_iter().chain(environment).chain(login).chain(own).collect()
         }
         // etcd 3.2 reads its certificates again for each connection.
