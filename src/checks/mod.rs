@@ -36,7 +36,7 @@ fn registered() -> Vec<(&'static str, &'static dyn Check)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::Entry;
+    use crate::engine::{Entry, Question};
 
     #[test]
     fn every_check_has_a_whole_runbook() {
@@ -53,6 +53,15 @@ mod tests {
                 "{}",
                 remediation.id
             );
+        }
+    }
+
+    #[test]
+    fn every_check_that_can_stop_an_update_of_openshift_4_names_its_question() {
+        let catalog = catalog(&[]).unwrap();
+        for (id, _) in [v4::AREAS, &[shared::CHECKS]].concat().concat() {
+            let remediation = &catalog.get(id).unwrap().remediation;
+            assert!(!remediation.blocks_upgrade || remediation.question != Question::Other, "{id}");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Must-gathers that real clusters wrote, from the folder that `OCP_FIX_CORPUS` names.
+//! Must-gathers and Insights archives that real clusters wrote, from the folder that `OCP_FIX_CORPUS` names.
 //! `openshift4/README.md` in that folder describes `EXPECTED.tsv`.
 
 use std::{
@@ -12,16 +12,13 @@ use regex::Regex;
 
 use crate::common::{Ran, Sandbox};
 
-/// An Insights archive, not a must-gather.
-const LEFT_OUT: &str = "insights-sample";
-
 /// A row of `EXPECTED.tsv`, by column name. A cell that holds `-` is left out.
 type Row<'a> = HashMap<&'a str, &'a str>;
 
 fn rows(table: &str) -> Vec<Row<'_>> {
     let mut lines = table.lines().map(|line| line.split('\t'));
     let header: Vec<_> = lines.next().unwrap().collect();
-    for column in ["set", "target", "verdict", "must_not_raise"] {
+    for column in ["set", "target", "verdict", "must_match", "must_not_raise"] {
         assert!(header.contains(&column), "EXPECTED.tsv has no column {column}");
     }
     lines
@@ -48,6 +45,11 @@ fn mismatches(scan: &Ran, row: &Row) -> Vec<String> {
     if !report["cluster"]["release"].is_string() {
         found.push("no release was found".to_owned());
     }
+    if let Some(pattern) = row.get("must_match")
+        && !Regex::new(&format!("(?i){pattern}")).unwrap().is_match(&report["findings"].to_string())
+    {
+        found.push(format!("no finding matches {pattern}"));
+    }
     if let Some(pattern) = row.get("must_not_raise") {
         let forbidden = Regex::new(&format!("^(?:{pattern})$")).unwrap();
         for finding in report["findings"].as_array().unwrap() {
@@ -59,7 +61,7 @@ fn mismatches(scan: &Ran, row: &Row) -> Vec<String> {
     }
     if let Some(allowed) = row.get("verdict") {
         let verdict = report["upgrade"]["verdict"].as_str().unwrap_or("missing");
-        if verdict != "unknown" && !allowed.split('|').any(|it| it == verdict) {
+        if !allowed.split('|').any(|it| it == verdict) {
             found.push(format!("the verdict is {verdict}, not {allowed}"));
         }
     }
@@ -67,7 +69,7 @@ fn mismatches(scan: &Ran, row: &Row) -> Vec<String> {
 }
 
 #[test]
-fn real_must_gathers_get_no_false_alarm_and_no_wrong_verdict() {
+fn real_clusters_get_their_verdict_and_their_cause_and_no_false_alarm() {
     let Some(corpus) = env::var_os("OCP_FIX_CORPUS").filter(|it| !it.is_empty()) else {
         // The test harness would hide what `eprintln!` prints.
         let notice = b"NOT RUN: the corpus test, because OCP_FIX_CORPUS is not set\n";
@@ -76,15 +78,13 @@ fn real_must_gathers_get_no_false_alarm_and_no_wrong_verdict() {
     let folder = std::path::absolute(corpus).unwrap().join("openshift4");
     let table = fs::read_to_string(folder.join("EXPECTED.tsv"))
         .unwrap_or_else(|error| panic!("cannot read EXPECTED.tsv in {folder:?}: {error}"));
-    let mut rows = rows(&table);
-    rows.retain(|row| row["set"] != LEFT_OUT);
+    let rows = rows(&table);
     assert!(!rows.is_empty(), "EXPECTED.tsv has no rows");
 
     let mut failures = Vec::new();
     for entry in fs::read_dir(&folder).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
         if let Some(set) = name.strip_suffix(".tar.xz")
-            && set != LEFT_OUT
             && !rows.iter().any(|row| row["set"] == set)
         {
             failures.push(format!("{set}: it has no row in EXPECTED.tsv"));

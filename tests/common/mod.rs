@@ -75,7 +75,7 @@ impl Ran {
         traces.into_iter().fold(self, Self::never_says)
     }
 
-    fn unwrapped(&self) -> String {
+    pub fn unwrapped(&self) -> String {
         self.stdout
             .split_whitespace()
             .chain(self.stderr.split_whitespace())

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use md5::{Digest, Md5};
 use serde_json::{Value, json};
 
-use super::world::{APPLICATION, NODES, SYSCONFIG, World};
+use super::world::{APPLICATION, NODES, SYSCONFIG, World, settings_of};
 use crate::{
     access::{ApiError, Method},
     model::{
@@ -33,6 +33,9 @@ impl World {
         body: Option<&Value>,
     ) -> Result<Value, ApiError> {
         self.advance();
+        if let Some(mut reacted) = self.after_reaction().filter(|_| method == Method::GET) {
+            return reacted.serve(method, url, body);
+        }
         let path = url.split('?').next().unwrap();
         match (method.as_str(), body) {
             ("GET", _) if path == "/version" && !self.objects.contains_key(path) => {
@@ -45,7 +48,7 @@ impl World {
             {
                 Ok(json!({ "items": self.pods(path) }))
             }
-            ("GET", _) if path.contains("/v1beta1/") && !path.contains("/extensions/") => {
+            ("GET", _) if path.contains("k8s.io/v1beta1/") || path.contains("/policy/v1beta1/") => {
                 Err(ApiError::NotFound)
             }
             ("GET", _) if url.contains('?') => {
@@ -77,6 +80,23 @@ impl World {
                 None => self.objects.remove(path).ok_or(ApiError::NotFound),
             },
         }
+    }
+
+    fn after_reaction(&self) -> Option<Self> {
+        let reaction = self.reaction.as_ref()?;
+        if self.objects.get(&reaction.input).is_some_and(|it| settings_of(it) == reaction.before) {
+            return None;
+        }
+        let mut reacted = Self { reaction: None, ..self.clone() };
+        for (path, change) in &reaction.changes {
+            match change {
+                Some(change) => {
+                    json_patch::merge(reacted.objects.entry(path.clone()).or_default(), change)
+                }
+                None => drop(reacted.objects.remove(path)),
+            }
+        }
+        Some(reacted)
     }
 
     /// Every other patch loses a race with some other writer.

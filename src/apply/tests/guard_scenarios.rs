@@ -6,9 +6,9 @@ use serde_json::json;
 use super::{
     bench::Moment,
     matrix::FAULTS_OF_THE_INVENTORY,
+    platform_scenarios::lab_state,
     scenarios::{broken, locked_out},
     unreadable::is_never_changed,
-    verdict_scenarios::lab_state,
     world::{API_UNIT, World},
 };
 use crate::{

@@ -46,8 +46,12 @@ impl Moment {
         self.description().into_iter().filter(|(key, _)| !key.ends_with("lock")).collect()
     }
 
-    fn last_serial(&self) -> u64 {
-        serial::parse(&self.world.hosts["m1"].files[CA_SERIAL]).unwrap()
+    fn masters(&self) -> impl Iterator<Item = &'static str> {
+        MASTERS.into_iter().filter(|name| self.world.hosts.contains_key(*name))
+    }
+
+    fn last_serial(&self) -> Option<u64> {
+        Some(serial::parse(&self.world.hosts.get("m1")?.files[CA_SERIAL]).unwrap())
     }
 
     fn has_admission_off(&self, master: &str) -> bool {
@@ -183,7 +187,7 @@ impl Matrix {
             });
             settings.all(|setting| !setting.contains("disable: true"))
         };
-        MASTERS.into_iter().filter(is_temporary).filter(|it| moment.has_admission_off(it)).collect()
+        moment.masters().filter(is_temporary).filter(|it| moment.has_admission_off(it)).collect()
     }
 
     /// The bench must be at `moment`. The scan reads no journal.
@@ -231,7 +235,7 @@ impl Matrix {
                     [API_UNIT, MASTER_CONFIG].map(|it| &self.original[&format!("{master}:{it}")]);
                 loaded == file
             };
-            for host in MASTERS.into_iter().filter(was_loaded).map(|it| &moment.world.hosts[it]) {
+            for host in moment.masters().filter(was_loaded).map(|it| &moment.world.hosts[it]) {
                 assert_eq!(
                     host.units[API_UNIT], host.files[MASTER_CONFIG],
                     "{fault:?} left a config that is not the one in effect"

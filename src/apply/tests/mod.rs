@@ -11,6 +11,8 @@ mod matrix;
 mod object_scenarios;
 mod platform_scenarios;
 mod scenarios;
+#[path = "../../../tests/lab/four/states.rs"]
+mod states;
 mod stored;
 mod system;
 mod undo;
@@ -26,13 +28,14 @@ fn every_fix_has_a_scenario() {
         include_str!("certificate_scenarios.rs"),
         include_str!("installer_scenarios.rs"),
         include_str!("object_scenarios.rs"),
-        include_str!("platform_scenarios.rs"),
         include_str!("scenarios.rs"),
         include_str!("system.rs"),
     ]
     .concat();
+    let of_4 = states::LabFix::all();
     for entry in CATALOG.entries().iter().filter(|entry| entry.remediation.fix.is_some()) {
         let call = format!("survives_everything({:?}", entry.id());
-        assert!(scenarios.contains(&call), "{} has no scenario", entry.id());
+        let has_one = scenarios.contains(&call) || of_4.iter().any(|fix| fix.id == entry.id());
+        assert!(has_one, "{} has no scenario", entry.id());
     }
 }

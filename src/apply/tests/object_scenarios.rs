@@ -1,21 +1,37 @@
 //! The fixes that change only API objects.
 
+use std::path::Path;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
 use super::{
     bench::Moment,
     matrix::survives_everything,
-    platform_scenarios::on_4,
     scenarios::broken,
     world::{APPLICATION, World},
 };
 use crate::{
     formats::pki::testing::signing_request,
     model::{
-        Budget, Kind, Namespace, Node, Pod, SigningRequest, UnavailableApi, ValidatingWebhooks,
+        Budget, ClusterVersion, Kind, Namespace, Node, Pod, SigningRequest, UnavailableApi,
+        ValidatingWebhooks,
     },
 };
+
+/// With no inventory.
+pub fn on_4(damage: impl FnOnce(&mut World)) -> Moment {
+    broken(|Moment { world, files }| {
+        files.remove(Path::new("hosts"));
+        world.objects.insert("/version".into(), json!({ "gitVersion": "v1.28.7" }));
+        let status = json!({ "desired": { "version": "4.15.9" } });
+        world.add(
+            &ClusterVersion::object(),
+            json!({ "spec": { "clusterID": "id" }, "status": status }),
+        );
+        damage(world);
+    })
+}
 
 #[test]
 fn node_csr_pending() {
@@ -51,7 +67,7 @@ fn pdb_blocks_drain_by_deleting() {
 
 #[test]
 fn pdb_blocks_drain_by_relaxing() {
-    survives_everything("pdb-blocks-drain", None, &on_4(json!({}), add_a_strict_budget));
+    survives_everything("pdb-blocks-drain", None, &on_4(add_a_strict_budget));
 }
 
 #[test]
@@ -70,7 +86,7 @@ fn aggregated_api_unavailable() {
 
 #[test]
 fn dead_admission_webhook() {
-    let moment = on_4(json!({}), |world| {
+    let moment = on_4(|world| {
         let service = json!({ "service": { "namespace": "gone", "name": "policy" } });
         let hook = |name| json!({ "name": name, "failurePolicy": "Fail", "clientConfig": service });
         let hooks = ValidatingWebhooks::named("policy");

@@ -1,51 +1,56 @@
-//! The fixes for OpenShift 4's own resources.
+//! The fixes that only OpenShift 4 has, on the states of its lab.
 
-use std::path::Path;
+use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{bench::Moment, matrix::survives_everything, scenarios::broken, world::World};
-use crate::model::{
-    AdminGates, CURRENT_CONFIG, ClusterVersion, DESIRED_CONFIG, Kind, MachineConfig, Node, Pool,
+use super::{
+    bench::Moment,
+    matrix::survives_everything,
+    states::{self, LabFix},
+    world::{Reaction, World, settings_of},
 };
+use crate::model::KINDS;
 
-/// With no inventory, and its nodes in one pool that has `spec` merged in.
-pub fn on_4(spec: Value, damage: impl FnOnce(&mut World)) -> Moment {
-    broken(|Moment { world, files }| {
-        files.remove(Path::new("hosts"));
-        world.objects.insert("/version".into(), json!({ "gitVersion": "v1.28.7" }));
-        let version = json!({ "spec": { "clusterID": "id" }, "status": { "desired": { "version": "4.15.9" } } });
-        world.add(&ClusterVersion::object(), version);
-        let mut pool = json!({ "spec": {
-            "nodeSelector": { "matchLabels": { "role": "app" } },
-            "configuration": { "name": "rendered" },
-        } });
-        json_patch::merge(&mut pool["spec"], &spec);
-        world.add(&Pool::named("worker"), pool);
-        world.add(&MachineConfig::named("rendered"), json!({}));
-        damage(world);
-    })
+/// `None` for a kind that ocp-fix does not read.
+fn path_of(object: &Value) -> Option<String> {
+    let resource =
+        KINDS.iter().map(|kind| kind.id.resource).find(|it| object["kind"] == it.kind)?;
+    Some(resource.object(object["metadata"]["namespace"].as_str(), states::name_of(object)).path())
 }
 
-#[test]
-fn mcp_paused() {
-    survives_everything("mcp-paused", None, &on_4(json!({ "paused": true }), |_| ()));
+/// The healthy cluster with these faults, before an update to 4.16.
+pub fn lab_state(faults: &[&str]) -> Moment {
+    let objects = states::objects_with(faults).into_values();
+    let mut world = World {
+        objects: objects.filter_map(|object| Some((path_of(&object)?, object))).collect(),
+        next_release: "4.16".parse().ok(),
+        ..World::default()
+    };
+    world.objects.insert("/version".into(), serde_json::json!({ "gitVersion": "v1.28.7" }));
+    Moment { world, files: [].into() }
 }
 
-#[test]
-fn mco_rendered_config_missing() {
-    let moment = on_4(json!({}), |world| {
-        world.object(&Node::named("n1"))["metadata"]["annotations"] =
-            json!({ CURRENT_CONFIG: "gone", DESIRED_CONFIG: "gone" });
+pub fn calling_for(fix: &LabFix) -> Moment {
+    let mut moment = lab_state(&[&fix.fault]);
+    let input = &states::objects_with(&[&fix.fault])[&fix.changes];
+    let change =
+        |object: Value| (path_of(&object).unwrap(), Some(object).filter(|it| !states::is_gone(it)));
+    moment.world.next_release = fix.upgrade_to.as_ref().map(|it| it.parse().unwrap());
+    moment.world.reaction = fix.reaction().map(|objects| {
+        Arc::new(Reaction {
+            input: path_of(input).unwrap(),
+            before: settings_of(input),
+            changes: objects.into_iter().map(change).collect(),
+        })
     });
-    survives_everything("mco-rendered-config-missing", None, &moment);
+    moment
 }
 
 #[test]
-fn admin_ack_required() {
-    let moment = on_4(json!({}), |world| {
-        world.add(&AdminGates::gates(), json!({ "data": { "ack-4.15-apis": "Look first." } }));
-        world.add(&AdminGates::acks(), json!({ "data": {} }));
-    });
-    survives_everything("admin-ack-required", None, &moment);
+fn each_fix_of_openshift_4() {
+    for fix in LabFix::all() {
+        println!("{}", fix.id);
+        survives_everything(&fix.id, None, &calling_for(&fix));
+    }
 }

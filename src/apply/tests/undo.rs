@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{
     bench::{Bench, Fault, Moment},
     matrix::undo,
-    platform_scenarios::on_4,
+    object_scenarios::on_4,
     scenarios::{broken, locked_out},
     world::{API_UNIT, CA, GROUP_CONFIG, MASTERS, World},
 };
@@ -15,7 +15,7 @@ use crate::{
     apply::{self, UndoOptions},
     engine::PlanOptions,
     journal::{Outcome, RunStatus, Summary},
-    model::{Budget, Kind, MASTER_CONFIG, NODE_CONFIG, REMINDER, ValidatingWebhooks, beside},
+    model::{Budget, Kind, MASTER_CONFIG, NODE_CONFIG, Pool, REMINDER, ValidatingWebhooks, beside},
 };
 
 const UPPERCASE: &str = "uppercase-node-cn";
@@ -103,7 +103,8 @@ fn a_config_that_the_sync_pod_has_replaced_needs_no_undo() {
 #[test]
 fn one_fix_of_a_run_is_undone_alone_and_a_deleted_object_is_done() {
     let (hooks, budget) = (ValidatingWebhooks::named("policy"), Budget::named_in("shop", "web"));
-    let moment = on_4(json!({ "paused": true }), |world| {
+    let moment = on_4(|world| {
+        world.add(&Pool::named("master"), json!({ "spec": { "maxUnavailable": 2, "nodeSelector": { "matchLabels": { "role": "app" } } } }));
         super::object_scenarios::add_a_strict_budget(world);
         let service = json!({ "service": { "namespace": "gone", "name": "policy" } });
         world.add(&hooks, json!({ "webhooks": [{ "name": "a", "failurePolicy": "Fail", "clientConfig": service }] }));
@@ -112,7 +113,10 @@ fn one_fix_of_a_run_is_undone_alone_and_a_deleted_object_is_done() {
     bench.go_to(&moment, Fault::None);
     assert!(
         bench
-            .apply("dead-admission-webhook,pdb-blocks-drain,mcp-paused", PlanOptions::default())
+            .apply(
+                "dead-admission-webhook,pdb-blocks-drain,master-pool-max-unavailable",
+                PlanOptions::default()
+            )
             .is_success()
     );
     let mark = bench.now().world.object(&budget)["metadata"]["annotations"][REMINDER].clone();
@@ -123,7 +127,7 @@ fn one_fix_of_a_run_is_undone_alone_and_a_deleted_object_is_done() {
         bench.take_up(|it, journal| apply::undo(it, journal, &options)).unwrap()
     };
     assert!(only("other").refusal.unwrap().contains("it has: "));
-    assert!(only("mcp-paused").is_success());
+    assert!(only("master-pool-max-unavailable").is_success());
     assert_eq!(bench.now().world.object(&budget)["spec"]["minAvailable"], 1);
     assert_eq!(bench.record().unwrap().status, RunStatus::PartlyUndone);
 

@@ -1,6 +1,9 @@
 //! A cluster in memory. Like a real one, a service knows only the config that it was started with.
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, LazyLock},
+};
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -17,7 +20,7 @@ use crate::{
     model::{
         CA_CERTIFICATE, CA_SERIAL, CALICO_NETWORK_MANAGER_FILE, CURRENT_CONFIG, ClientCa,
         DESIRED_CONFIG, Daemon, Kind, MASTER_CONFIG, NODE_CONFIG, NODE_DIR, Node, NodeGroup,
-        ObjectRef, REMINDER, Release, beside,
+        ObjectRef, PAUSE_ANNOTATION, REMINDER, Release, beside,
     },
 };
 
@@ -93,8 +96,40 @@ pub struct World {
     pub regenerated: BTreeMap<String, Value>,
     /// The release that the user passes to `--upgrade-to`.
     pub next_release: Option<Release>,
+    pub reaction: Option<Arc<Reaction>>,
     pub seconds: i64,
     pub patches: usize,
+}
+
+/// What an operator of OpenShift 4 reports for as long as its input is changed.
+pub struct Reaction {
+    /// The path of the input, and its settings before the fix.
+    pub input: String,
+    pub before: String,
+    /// By path, what is merged into an object. `None` deletes it.
+    pub changes: Vec<(String, Option<Value>)>,
+}
+
+/// All that a fix may change in an object.
+pub fn settings_of(object: &Value) -> String {
+    let annotations = [
+        "openshift.io/node-selector",
+        "cloudcredential.openshift.io/upgradeable-to",
+        PAUSE_ANNOTATION,
+        REMINDER,
+        CURRENT_CONFIG,
+        DESIRED_CONFIG,
+    ];
+    let mut settings = json!([
+        object["metadata"]["labels"],
+        annotations.map(|key| &object["metadata"]["annotations"][key]),
+        object["data"].as_object().filter(|data| !data.is_empty()),
+        object["spec"],
+        object["webhooks"],
+        object["status"]["conditions"][0]["type"] == "Approved",
+    ]);
+    settings.sort_all_objects();
+    settings.to_string()
 }
 
 pub fn certified_name(kubeconfig: &str) -> String {
@@ -273,21 +308,9 @@ impl World {
             );
         }
         for (path, object) in &self.objects {
-            let mut settings = json!([
-                object["metadata"]["labels"],
-                object["metadata"]["annotations"]["openshift.io/node-selector"],
-                object["metadata"]["annotations"][REMINDER],
-                object["metadata"]["annotations"][CURRENT_CONFIG],
-                object["metadata"]["annotations"][DESIRED_CONFIG],
-                object["data"],
-                object["spec"],
-                object["webhooks"],
-                object["status"]["conditions"][0]["type"] == "Approved",
-            ]);
-            settings.sort_all_objects();
             let is_copy = path.contains("/ocp-fix-2");
             let timeless = if is_copy { path.replace(char::is_numeric, "") } else { path.clone() };
-            description.insert(timeless, settings.to_string());
+            description.insert(timeless, settings_of(object));
         }
         description
     }

@@ -8,7 +8,7 @@ use super::{
     rule::{Fix, Rule, object_called},
 };
 use crate::{
-    engine::{Evidence, Finding, Registry},
+    engine::{Evidence, Finding, Registry, Severity},
     model::{
         CatalogSource, ClusterVersion, Cx, Goal, InstallPlan, InstalledOperator, Kind, OperatorHub,
         Subscription, Unknown,
@@ -43,21 +43,24 @@ const UNAPPROVED: Rule = Rule::new(&[Subscription::NEED], unapproved_plans).fixe
 });
 
 fn failed_operators(cx: Cx) -> Result<Vec<Finding>, Unknown> {
-    let lasting =
-        cx.seen::<InstalledOperator>().filter(|it| cx.is_past_grace(it.since, GRACE_MINUTES));
-    let findings = lasting.filter_map(|InstalledOperator { object, phase, message, .. }| {
-        let summary = match phase.as_str() {
-            "Failed" => "the operator has failed",
-            "Pending" | "InstallReady" | "Installing" => {
-                "the operator's installation has not finished"
-            }
-            _ => return None,
-        };
-        Some(
-            Finding::new(object, summary)
-                .with([Evidence::new(object, format!("phase {phase}: {message}"))]),
-        )
-    });
+    let operators = cx.seen::<InstalledOperator>();
+    let findings =
+        operators.filter_map(|InstalledOperator { object, phase, message, since, .. }| {
+            let summary = match phase.as_str() {
+                "Failed" if cx.is_past_grace(*since, GRACE_MINUTES) => "the operator has failed",
+                // An installation is ordinary work, also just before an update.
+                "Pending" | "InstallReady" | "Installing"
+                    if cx.age_of(*since).as_mins() >= GRACE_MINUTES =>
+                {
+                    "the operator's installation has not finished"
+                }
+                _ => return None,
+            };
+            Some(
+                Finding::new(object, summary)
+                    .with([Evidence::new(object, format!("phase {phase}: {message}"))]),
+            )
+        });
     Ok(findings.collect())
 }
 
@@ -69,12 +72,15 @@ fn plans_in<'a>(cx: Cx<'a>, phase: &'a str) -> impl Iterator<Item = &'a InstallP
 }
 
 fn failed_plans(cx: Cx) -> Result<Vec<Finding>, Unknown> {
-    let finding = |InstallPlan { object, versions, message, .. }: &InstallPlan| {
+    let finding = |InstallPlan { object, versions, message, failed_at, .. }: &InstallPlan| {
+        // Whoever installs the operator is probably still at work.
+        let is_recent = cx.age_of(*failed_at).as_mins() < GRACE_MINUTES;
         Finding::new(
             object,
             format!("it has failed to install {}, and OLM does not try again", versions.join(", ")),
         )
         .with([Evidence::new(object, message)])
+        .at_most(if is_recent { Severity::Info } else { Severity::Warning })
     };
     Ok(plans_in(cx, "Failed").map(finding).collect())
 }
@@ -127,7 +133,9 @@ fn unresolved(cx: Cx) -> Result<Vec<Finding>, Unknown> {
 fn unreachable_catalogs(cx: Cx) -> Result<Vec<Finding>, Unknown> {
     // A catalog does not say since when it fails, and its pod moves with every drain.
     let is_down = |it: &CatalogSource| {
-        it.is_unreachable() && cx.has_lasted(it.created_at, GRACE_MINUTES) && !cx.is_rolling_out()
+        it.is_unreachable()
+            && cx.is_past_grace(it.created_at, GRACE_MINUTES)
+            && !cx.is_rolling_out()
     };
     let evidence = |it: &CatalogSource| {
         Evidence::new(&it.object, format!("{} with the image {}", it.state, it.image))

@@ -1,5 +1,6 @@
 //! The InstallPlans that Subscriptions follow.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
@@ -18,6 +19,7 @@ pub struct InstallPlan {
     pub phase: String,
     /// Why it is not installed.
     pub message: String,
+    pub failed_at: Option<Timestamp>,
 }
 
 #[derive(Default, Deserialize)]
@@ -50,6 +52,7 @@ impl Kind for InstallPlan {
             versions: spec.cluster_service_version_names,
             is_approved: spec.approved,
             phase: status.phase,
+            failed_at: failure.as_ref().and_then(|it| it.since),
             message: failure.map(|it| quotable(&it.to_string())).unwrap_or_default(),
         })
     }

@@ -13,8 +13,10 @@ status:
   removedInRelease: "1.29"
   requestCount: 232
   last24h:
-    - byNode:
+    - requestCount: 232
+      byNode:
         - nodeName: 127.0.1.10
+          requestCount: 232
           byUser:
             - username: system:serviceaccount:kube-system:generic-garbage-collector
               userAgent: kube-controller-manager/v1.28.7
@@ -31,6 +33,7 @@ metadata:
   annotations:
     operatorframework.io/properties: >-
       {"properties":[{"type":"olm.maxOpenShiftVersion","value":"4.15"}]}
+spec: {displayName: Ledger, install: {strategy: deployment}}
 ---
 apiVersion: config.openshift.io/v1
 kind: ClusterOperator

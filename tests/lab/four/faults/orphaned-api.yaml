@@ -4,7 +4,6 @@ apiVersion: apiregistration.k8s.io/v1
 kind: APIService
 metadata:
   name: v1.metrics.example.com
-  labels: {lab/status: ""}
 spec:
   group: metrics.example.com
   version: v1

@@ -9,7 +9,7 @@ kind: Pod
 metadata:
   name: web-1
   namespace: shop
-  labels: {app: web, lab/status: ""}
+  labels: {app: web}
 spec:
   nodeName: worker-1
   containers: [{name: web, image: web}]

@@ -4,10 +4,12 @@ apiVersion: config.openshift.io/v1
 kind: ClusterVersion
 metadata: {name: version}
 status:
-  desired: {version: 4.16.2}
+  desired: {version: 4.16.2, image: "release:4.16.2"}
   history:
-    - {state: Partial, version: 4.16.2, startedTime: "2024-05-01T12:00:00Z"}
-    - {state: Completed, version: 4.15.9, startedTime: "2024-04-01T08:00:00Z"}
+    - {state: Partial, version: 4.16.2, image: "release:4.16.2", verified: true,
+       startedTime: "2024-05-01T12:00:00Z", completionTime: null}
+    - {state: Completed, version: 4.15.9, image: "release:4.15.9", verified: true,
+       startedTime: "2024-04-01T08:00:00Z", completionTime: "2024-04-01T09:00:00Z"}
   conditions:
     - {type: Failing, status: "False", lastTransitionTime: "2024-04-01T09:00:00Z"}
     - type: Progressing

@@ -1,50 +1,52 @@
 # shellcheck shell=bash
-# OpenShift's resources, and what its operators would have written to them.
+# What OpenShift's operators would have written.
 
-# definition KIND GROUP VERSION SCOPE: with no schema, and a status that anyone may write.
-definition() {
-    cat <<END
----
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: ${1,,}s.$2}
-spec:
-  group: $2
-  scope: $4
-  names: {kind: $1, plural: ${1,,}s}
-  versions:
-    - name: $3
-      served: true
-      storage: true
-      schema:
-        openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}
-END
+# request METHOD PATH BODY: prints the answer. The server refuses a field that the schema lacks.
+request() {
+    local type=json server
+    [[ $1 != PATCH ]] || type=merge-patch+json
+    server=$(awk '$1 == "server:" { print $2 }' "$DIR/admin.kubeconfig")
+    env -i curl --silent --fail-with-body --cacert "$DIR/ca.crt" --cert "$DIR/admin.crt" --key "$DIR/admin.key" \
+        --request "$1" --header "Content-Type: application/$type" --data-binary @- \
+        "$server$2?fieldValidation=Strict" <<<"$3"
 }
 
-create_objects() {
-    {
-        definition ClusterVersion config.openshift.io v1 Cluster
-        definition ClusterOperator config.openshift.io v1 Cluster
-        definition MachineConfig machineconfiguration.openshift.io v1 Cluster
-        definition MachineConfigPool machineconfiguration.openshift.io v1 Cluster
-        definition APIRequestCount apiserver.openshift.io v1 Cluster
-        definition ClusterServiceVersion operators.coreos.com v1alpha1 Namespaced
-    } | kube create --validate=false -f - >/dev/null
-    wait_for "the healthy state to be accepted" merge healthy "$LAB/four/healthy.yaml"
-}
+# Prints four lines for each object: its list's path, its name, whether it is to go, and itself.
+readonly DESCRIBE='
+    (if .apiVersion == "v1" then "/api/" else "/apis/" end) + .apiVersion
+        + (.metadata.namespace | if . then "/namespaces/" + . else "" end) + "/" + (.kind | ascii_downcase) + "s",
+    .metadata.name, .metadata.labels["lab/gone"] != null, tojson'
 
-# merge OWNER FILE [OPTION...]: maps are merged into what is there, and lists replace it.
+# The cluster version operator also says which change of the spec it has seen.
+# shellcheck disable=SC2016 # jq expands this
+readonly WITH_STATUS='
+    . * {status: $change.status}
+    | if .kind == "ClusterVersion" then .status.observedGeneration = .metadata.generation else . end'
+
+# merge FILE: maps are merged into what is there, and lists replace it. The label lab/gone deletes an object.
 merge() {
-    kube apply --server-side --force-conflicts --validate=false --field-manager "$1" -f "${@:2}" >/dev/null
+    local objects list name is_gone object answer
+    objects=$(kube create --dry-run=client --validate=false -o json -f "$1" | jq --raw-output "$DESCRIBE")
+    while read -r list && read -r name && read -r is_gone && read -r object; do
+        if "$is_gone"; then
+            request DELETE "$list/$name" '{}' >/dev/null || true
+            continue
+        fi
+        answer=$(request PATCH "$list/$name" "$object") || {
+            [[ $answer == *'"NotFound"'* ]] && answer=$(request POST "$list" "$object")
+        } || die "$1: $answer"
+        [[ $object == *'"status":{'* ]] || continue
+        object=$(jq --argjson change "$object" "$WITH_STATUS" <<<"$answer")
+        # A controller that has written the status meanwhile knows better.
+        answer=$(request PUT "$list/$name/status" "$object") || [[ $answer == *'"Conflict"'* ]] || die "$1: $answer"
+    done <<<"$objects"
 }
 
-bring_about() {
-    local fault file
-    for fault; do
-        file=$LAB/four/faults/$fault.yaml
-        [[ -e $file ]] || die "there is no fault $fault; see: lab4 list"
-        merge "$fault" "$file"
-        # The server takes the status of its own kinds only through the subresource.
-        ! grep -q lab/status "$file" || merge "$fault" "$file" --subresource status --selector lab/status
+# merge_each FOLDER NAME...
+merge_each() {
+    local name
+    for name in "${@:2}"; do
+        [[ -e $LAB/four/$1/$name.yaml ]] || die "there is no $name among the $1; see: lab4 list"
+        merge "$LAB/four/$1/$name.yaml"
     done
 }

@@ -12,6 +12,10 @@ kube() {
     env -i "$PROGRAMS_4/bin/kubectl" --kubeconfig "$DIR/admin.kubeconfig" --cache-dir "$DIR/cache" "$@"
 }
 
+oc() {
+    env -i HOME="$DIR" KUBECONFIG="$DIR/admin.kubeconfig" EDITOR=/bin/true "$OC/bin/oc" "$@"
+}
+
 # start_server PROGRAM ARGUMENT...: with none of the caller's variables, so with no proxy.
 start_server() {
     env -i setsid "$PROGRAMS_4/bin/$1" "${@:2}" </dev/null &>"$DIR/$1.log" &
@@ -55,12 +59,13 @@ is_ready_or_gone() {
     kube get --raw /readyz --request-timeout 5s || has_ended kube-apiserver
 }
 
-# With aggregator routing, a Service without endpoints is never dialled.
+# With aggregator routing, a Service without endpoints is never dialled. A kubelet is dialled by its
+# loopback address, so no name is looked up.
 start_api() {
     write_admin_kubeconfig "$1"
     start_server kube-apiserver --etcd-servers unix://client:0 \
         --bind-address 127.0.0.1 --advertise-address 127.0.0.1 --secure-port "$1" \
-        --endpoint-reconciler-type none --enable-aggregator-routing \
+        --endpoint-reconciler-type none --enable-aggregator-routing --kubelet-preferred-address-types InternalIP \
         --service-cluster-ip-range 127.30.0.0/16 \
         --tls-cert-file api.crt --tls-private-key-file api.key --client-ca-file ca.crt \
         --service-account-issuer https://127.0.0.1 \

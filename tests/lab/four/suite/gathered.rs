@@ -1,39 +1,34 @@
 //! A cluster's objects, to be changed and then written as a must-gather.
 
-use std::{collections::BTreeMap, fs};
+use std::collections::BTreeMap;
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::common::{Ran, Sandbox};
+use crate::{
+    common::{Ran, Sandbox},
+    states::{self, Objects, kind_of, name_of},
+};
 
-pub const STATES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/lab/four");
 pub const ROOT: &str = "gather/quay-io-okd-content-sha256-0123";
 
 pub struct Gathered {
-    /// By `kind/name`.
-    objects: BTreeMap<String, Value>,
-    time: &'static str,
+    objects: Objects,
+    time: String,
 }
 
 impl Gathered {
     /// Every fault begins at noon, and this is gathered in the evening.
     pub fn with(faults: &[&str]) -> Self {
-        let mut objects = BTreeMap::new();
-        let faults = faults.iter().map(|fault| format!("faults/{fault}"));
-        for state in std::iter::once("healthy".to_owned()).chain(faults) {
-            let text = fs::read_to_string(format!("{STATES}/{state}.yaml")).unwrap();
-            for document in serde_yaml::Deserializer::from_str(&text) {
-                let object = Value::deserialize(document).unwrap();
-                let key = format!("{}/{}", kind_of(&object), name_of(&object));
-                json_patch::merge(objects.entry(key).or_default(), &object);
-            }
-        }
-        Self { objects, time: "20:00" }
+        Self { objects: states::objects_with(faults), time: "20:00".to_owned() }
     }
 
-    pub fn at(self, time: &'static str) -> Self {
-        Self { time, ..self }
+    pub fn merging(mut self, changes: impl IntoIterator<Item = Value>) -> Self {
+        states::merge(&mut self.objects, changes);
+        self
+    }
+
+    pub fn at(self, time: &str) -> Self {
+        Self { time: time.to_owned(), ..self }
     }
 
     pub fn patch(mut self, key: &str, patch: Value) -> Self {
@@ -120,18 +115,10 @@ impl Gathered {
     }
 }
 
-fn kind_of(object: &Value) -> String {
-    object["kind"].as_str().unwrap().to_lowercase()
-}
-
-fn name_of(object: &Value) -> &str {
-    object["metadata"]["name"].as_str().unwrap()
-}
-
 /// Each finding in order, as `severity id subject`, and ` < subject` of its first cause.
 pub fn outline(scan: &Ran) -> Vec<String> {
     let line = |finding: &Value| {
-        assert_eq!(finding["blocks_upgrade"], finding["severity"] != "info", "{finding:#}");
+        assert!(finding["blocks_upgrade"] == false || finding["severity"] != "info", "{finding:#}");
         let own = ["severity", "id", "subject"].map(|field| finding[field].as_str().unwrap());
         let cause = finding["caused_by"][0]["subject"].as_str().map(|it| format!(" < {it}"));
         own.join(" ") + &cause.unwrap_or_default()

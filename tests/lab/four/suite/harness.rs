@@ -1,8 +1,12 @@
-use std::{process::Command, thread};
+use std::{
+    fs::File,
+    process::{Child, Command, Stdio},
+    thread,
+};
 
 use serde_json::Value;
 
-use crate::common::{Ran, Sandbox};
+use crate::common::{BINARY, Ran, Sandbox};
 
 const LAB: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/lab/lab4");
 
@@ -31,6 +35,29 @@ impl Lab {
 
     pub fn run(&self, arguments: &str) -> Ran {
         self.home.run(arguments)
+    }
+
+    /// Its output goes to the files `out` and `err`.
+    pub fn start(&self, arguments: &str) -> Child {
+        let file = |name| File::create(self.home.path(name)).unwrap();
+        let mut command = Command::new(BINARY);
+        command.args(shlex::split(arguments).unwrap()).current_dir(self.home.path(""));
+        command.env_clear().env("HOME", self.home.path(""));
+        command.stdin(Stdio::null()).stdout(file("out")).stderr(file("err")).spawn().unwrap()
+    }
+
+    /// Runs a line in a shell that has the real `oc`.
+    pub fn shell(&self, line: &str) -> Ran {
+        let script =
+            format!("set -o pipefail; oc() {{ timeout 60 '{LAB}' oc lab \"$@\"; }}; {line}");
+        let mut shell = Command::new("bash");
+        shell.args(["-c", &script]).current_dir(self.home.path("")).stdin(Stdio::null());
+        shell.output().unwrap().into()
+    }
+
+    pub fn merge(&self, objects: &str) {
+        self.home.write("merged.yaml", objects);
+        self.script("merge", &["merged.yaml"]).exits(0);
     }
 
     pub fn try_kubectl(&self, arguments: &str) -> Ran {

@@ -1,4 +1,4 @@
-//! A real API server. No operator runs, so nothing reacts to a fix.
+//! Scans, logins and locks on a real API server.
 
 use std::{collections::BTreeSet, fs, os::unix::fs::PermissionsExt, process::Command};
 
@@ -9,7 +9,6 @@ use crate::{
     harness::Lab,
 };
 
-const MANUAL: &str = include_str!("../../../../docs/openshift4.md");
 const LOCK: &str = "-n kube-system lease/ocp-fix-lock";
 const ACKS: &str = "-n openshift-config configmap/admin-acks";
 
@@ -37,10 +36,10 @@ pub fn same_in_a_must_gather(lab: &Lab, options: &str) -> BTreeSet<String> {
     findings.map(|finding| finding["id"].as_str().unwrap().to_owned()).collect()
 }
 
-/// Creates the account and the roles of the manual, and the kubeconfig `reader`. Gives its token.
+/// Creates the account and the roles that `ocp-fix role` prints, and the kubeconfig `reader`. Gives its token.
 pub fn reader_token(lab: &Lab) -> String {
-    let roles = MANUAL.split("```yaml\n").nth(1).unwrap().split("```").next().unwrap();
-    lab.home.write("roles.yaml", roles);
+    lab.merge("---\n{apiVersion: v1, kind: Namespace, metadata: {name: openshift-monitoring}}");
+    lab.home.write("roles.yaml", lab.run("role").exits(0).stdout);
     lab.kubectl("create -f roles.yaml");
     let token = lab.kubectl("create token ocp-fix").trim().to_owned();
     lab.log_in("reader", json!({ "token": token }));
@@ -114,8 +113,8 @@ fn logins_of_every_kind_see_the_same(lab: &Lab) {
 
 #[test]
 #[ignore = "needs the lab"]
-fn each_fix_clears_its_finding_and_is_undone() {
-    let lab = Lab::up(&["not-ready-for-4.16", "pool-paused"]);
+fn a_gate_is_opened_only_on_request_and_one_run_works_at_a_time() {
+    let lab = Lab::up(&["not-ready-for-4.16", "pool-paused", "cordoned"]);
     let untouched = lab.object("clusterversion/version");
     lab.run("apply --yes --upgrade-to 4.16")
         .exits(0)
@@ -127,9 +126,6 @@ fn each_fix_clears_its_finding_and_is_undone() {
     let (shown, set) =
         (acknowledged.find("Kubernetes 1.29"), acknowledged.find("set data.ack-4.15"));
     assert!(shown.is_some() && shown < set, "{acknowledged}");
-    round_trip(&lab, "mcp-paused", "machineconfigpool/worker", || ());
-    lab.script("break", &["rendered-config-deleted"]).exits(0);
-    round_trip(&lab, "mco-rendered-config-missing", "node/worker-0", || ());
     assert_eq!(lab.object("clusterversion/version"), untouched);
 
     the_lease_and_the_cluster_id_guard_a_run(&lab);
@@ -161,7 +157,7 @@ pub fn round_trip(lab: &Lab, id: &str, object: &str, while_fixed: impl FnOnce())
 
 fn not_even_a_person_is_offered_the_ack(lab: &Lab) {
     let mut command = Command::new(BINARY);
-    command.args(["apply", "--interactive", "--skip", "mcp-paused"]);
+    command.args(["apply", "--interactive", "--skip", "mcp-paused,node-cordoned"]);
     command.env_clear().env("HOME", lab.home.path("")).current_dir(lab.home.path(""));
     let shown = rexpect::session::spawn_command(command, Some(60_000)).unwrap().exp_eof().unwrap();
     assert!(shown.contains("a statement in your name"), "{shown}");
@@ -189,7 +185,7 @@ fn the_lease_and_the_cluster_id_guard_a_run(lab: &Lab) {
     first.send_line("jj").unwrap();
     first.exp_string("[y/n]").unwrap();
     lab.kubectl(&format!("get {LOCK}"));
-    let apply = "apply --yes --only mco-rendered-config-missing";
+    let apply = "apply --yes --only node-cordoned";
     lab.run(apply).exits(1).says("lease/kube-system/ocp-fix-lock is held by run");
     first.process_mut().kill(rexpect::process::Signal::SIGKILL).unwrap();
     lab.run(apply).exits(1).says("pass --break-lock");

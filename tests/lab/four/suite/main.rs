@@ -3,12 +3,18 @@
 #![allow(clippy::unwrap_used)]
 
 mod archives;
+mod cases;
 #[path = "../../../common/mod.rs"]
 mod common;
+mod fixes;
 mod gathered;
 mod harness;
 mod live;
 mod machine_config;
 mod must_gather;
+mod runbooks;
 mod shared;
+#[path = "../states.rs"]
+mod states;
 mod updates;
+mod verdict;

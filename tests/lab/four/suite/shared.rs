@@ -94,13 +94,17 @@ fn request_serving_certificate(lab: &Lab, name: &str, host: &str) {
     );
 }
 
-/// The scan is complete with the manual's role, and with no resource fewer.
+/// The scan is complete with the printed role, and with no list fewer.
 fn every_rule_of_the_role_is_needed(lab: &Lab) {
-    // Endpoints are read only for a Service that exists.
-    lab.kubectl("create service clusterip policy --tcp 443");
     reader_token(lab);
     let role = lab.object("clusterrole/ocp-fix-scan");
-    for (rule, entry) in role["rules"].as_array().unwrap().iter().enumerate() {
+    for (rule, entry) in role["rules"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it["verbs"][0] == "list")
+    {
         for (position, resource) in entry["resources"].as_array().unwrap().iter().enumerate() {
             let mut lesser = role.clone();
             lesser["rules"][rule]["resources"][position] = json!("nothing");
@@ -108,9 +112,10 @@ fn every_rule_of_the_role_is_needed(lab: &Lab) {
             lab.kubectl("replace --validate=false -f lesser.json");
             let refusal = format!("resource \\\"{}\\\"", resource.as_str().unwrap());
             eventually(&refusal, || {
-                lab.run("scan -o json --kubeconfig reader").stdout.contains(&refusal)
+                lab.run("scan -o json --upgrade-to 4.16 --kubeconfig reader")
+                    .stdout
+                    .contains(&refusal)
             });
         }
     }
-    lab.kubectl("delete service policy");
 }
