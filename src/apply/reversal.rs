@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::places::{Places, state_of};
 use crate::{
+    formats::yaml,
     journal::{Change, Place, State},
-    model::{Kind, NODE_CONFIG, Namespace, NodeGroup},
+    model::{Kind, NODE_CONFIG, Namespace, NodeGroup, beside},
     plan::{FileRef, ObjectField, Setting, Step},
 };
 
@@ -113,7 +114,9 @@ impl<'a> Forecast<'a> {
             || change.before.as_ref().map(|it| self.places.backup(self.run, file, it)).transpose();
         if state == change.before {
             return Ok(Reversal::Back);
-        } else if state == change.after {
+        }
+        if state == change.after {
+            self.require_old_kubeconfig(file, old()?.as_deref(), current.as_deref())?;
             self.contents.insert(file.clone(), old()?);
             return Ok(Reversal::Restore);
         }
@@ -127,12 +130,37 @@ impl<'a> Forecast<'a> {
         }
         Ok(match edit.edit.setting_in(&file.path, &old, &current) {
             Setting::InEffect(text) => {
+                self.require_old_kubeconfig(file, Some(text.as_bytes()), Some(current.as_bytes()))?;
                 self.contents.insert(file.clone(), Some(text.clone().into()));
                 Reversal::Rewrite { from: state, text }
             }
             Setting::Back => Reversal::Back,
             Setting::Overwritten => Reversal::Conflict,
         })
+    }
+
+    /// A later fix may have renamed the file, and the kubelet would not start without it.
+    fn require_old_kubeconfig(
+        &self,
+        config: &FileRef,
+        old: Option<&[u8]>,
+        current: Option<&[u8]>,
+    ) -> Result<()> {
+        let kubeconfig = |content: Option<&[u8]>| {
+            let content = content.filter(|_| config.path == NODE_CONFIG)?;
+            let document = yaml::parse(str::from_utf8(content).ok()?).ok()?;
+            Some(beside(NODE_CONFIG, document.at(&["masterKubeConfig"])?.as_str()?))
+        };
+        let Some(path) = kubeconfig(old).filter(|it| Some(it) != kubeconfig(current).as_ref())
+        else {
+            return Ok(());
+        };
+        let file = FileRef { path, ..config.clone() };
+        ensure!(
+            self.content_of(&file)?.is_some(),
+            "the old config names {file}, which is gone; undo leftover-node-kubeconfig first, or put the file back"
+        );
+        Ok(())
     }
 
     fn content_of(&self, file: &FileRef) -> Result<Option<Vec<u8>>> {

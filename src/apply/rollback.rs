@@ -7,7 +7,7 @@ use super::{
     places::{FileTime, PRIVATE_MODE},
     reversal::{Forecast, Reversal},
     runner::Runner,
-    steps::{Execution, Peers},
+    steps::{Execution, NotRestarted, Peers},
     trace::traced,
 };
 use crate::{
@@ -125,7 +125,7 @@ impl Runner<'_> {
                 Execution::Change(_) => bail!("a rollback cannot repeat this step: {step}"),
             };
             match traced("rollback", subject, step, repeat) {
-                Err(error) if task.was_broken => {
+                Err(error) if task.was_broken && !error.is::<NotRestarted>() => {
                     self.prompter
                         .on_event(RunEvent::Warning(&format!("As before the fix, {error:#}")));
                 }

@@ -22,16 +22,25 @@ static ROOT: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The innermost error of a message. Of several lines, one that has a known root is taken, or the last.
 pub fn innermost_error(message: &str) -> String {
+    // The API server ends its list of invalid fields with this.
+    let message = message
+        .split(", <nil>: Invalid value: \"null\": some validation")
+        .next()
+        .unwrap_or(message);
     let line = message.lines().find(|line| ROOT.is_match(line)).or(message.lines().last());
     let line = CONTROLLER.replace(line.unwrap_or_default(), "");
     let mut links = line.rmatch_indices(": ").map(|(position, _)| &line[position + 2..]);
     let error = match ROOT.find(&line) {
         Some(root) if line.len() - root.start() <= 2 * LONGEST => {
-            return line[root.start()..].to_owned();
+            let error = &line[root.start()..];
+            return error.split_once("\\n").map_or(error, |(first, _)| first).to_owned();
         }
+        Some(root) => &line[root.start()..],
         _ if line.len() <= LONGEST => &line,
         _ => links.find(|link| link.len() >= SHORTEST).unwrap_or(&line),
     };
+    // The cut may have left an opening bracket behind.
+    let error = if error.contains('(') { error } else { error.trim_end_matches(')') };
     match error.char_indices().nth(LONGEST) {
         Some((end, _)) => format!("{} ...", &error[..end]),
         None => error.to_owned(),
@@ -53,6 +62,9 @@ mod tests {
         assert_eq!(innermost_error("FirstDegraded: one\nLastDegraded: a: b"), "a: b");
         let long = format!("{}: cannot open the file of keys: EOF", "wrapped: ".repeat(30));
         assert_eq!(innermost_error(&long), "cannot open the file of keys: EOF");
+        let bracketed =
+            format!("not ready ({}no file of the network plugin)", "wrapped: ".repeat(30));
+        assert_eq!(innermost_error(&bracketed), "no file of the network plugin");
         assert!(innermost_error(&"é".repeat(900)).ends_with("é ..."));
     }
 }

@@ -9,9 +9,11 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CatalogSource, ClusterOperator, ClusterVersion, Cx, InstallPlan, Kind, Node, ObjectRef,
-    OperatorConfig, Pool, Query, Scope, VersionOperator,
+    CatalogSource, ClusterOperator, ClusterVersion, Cx, InstallPlan, InstalledOperator, Kind, Node,
+    ObjectRef, OperatorConfig, Pool, Query, Release, Scope, VersionOperator,
 };
+
+const GONE: &str = "it no longer exists";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -33,7 +35,10 @@ pub enum Goal {
         operator: String,
         reason: String,
     },
-    UpdatesRetrieved,
+    /// The old answer of the update service stays for a while, so `offering` tells the new one from it.
+    UpdatesRetrieved {
+        offering: Option<Release>,
+    },
     OverridesLifted,
     VersionOperatorRuns,
     Installed(ObjectRef),
@@ -55,19 +60,22 @@ impl Goal {
             Self::RevisionRolledOut { operator, .. } => {
                 Vec::from_iter(OperatorConfig::query_of(operator))
             }
-            Self::OperatorHealthy(name) | Self::ObjectionWithdrawn { operator: name, .. } => {
-                vec![operator(name)]
+            Self::OperatorHealthy(name) => {
+                [operator(name)].into_iter().chain(OperatorConfig::query_of(name)).collect()
             }
-            Self::UpdatesRetrieved | Self::OverridesLifted => ClusterVersion::NEED.queries(),
+            Self::ObjectionWithdrawn { operator: name, .. } => vec![operator(name)],
+            Self::UpdatesRetrieved { .. } | Self::OverridesLifted => ClusterVersion::NEED.queries(),
             Self::VersionOperatorRuns => VersionOperator::NEED.queries(),
-            Self::Installed(plan) => vec![InstallPlan::query(Scope::object(plan))],
+            Self::Installed(plan) => {
+                [vec![InstallPlan::query(Scope::object(plan))], InstalledOperator::NEED.queries()]
+                    .concat()
+            }
             Self::CatalogsRemoved(_) => CatalogSource::NEED.queries(),
         }
     }
 
     /// The error says how far the operator has got, or is a [`GaveUp`].
     pub fn check(&self, cx: Cx) -> Result<()> {
-        const GONE: &str = "it no longer exists";
         match self {
             Self::PoolUpdated { pool, replacing } => {
                 let pool = cx.get::<Pool>(pool)?.context(GONE)?;
@@ -103,6 +111,8 @@ impl Goal {
             }
             Self::OperatorHealthy(name) => {
                 let operator = cx.get::<ClusterOperator>(name)?.context(GONE)?;
+                let is_unobserved = cx.operator_config(name)?.is_some_and(|it| it.is_unobserved);
+                ensure!(!is_unobserved, "the operator has not seen the change yet");
                 let progress = operator.conditions.if_true("Progressing");
                 if let Some(condition) = operator.problems().chain(progress).next() {
                     bail!("{condition}");
@@ -117,27 +127,46 @@ impl Goal {
                     "it still says {reason}"
                 );
             }
-            Self::UpdatesRetrieved | Self::OverridesLifted => {
-                let version = cx.cluster_version()?.context(GONE)?;
-                ensure!(
-                    !version.is_unobserved,
-                    "the cluster version operator has not seen the change yet"
-                );
-                let conditions = &version.conditions;
-                let obstacle = match self {
-                    Self::UpdatesRetrieved => conditions.if_false("RetrievedUpdates"),
-                    _ => conditions.0.iter().find(|it| it.reason == "ClusterVersionOverridesSet"),
-                };
-                obstacle.map_or(Ok(()), |condition| Err(anyhow::anyhow!("{condition}")))?;
+            Self::UpdatesRetrieved { offering } => {
+                let version = observed_version(cx)?;
+                let retrieval =
+                    version.conditions.get("RetrievedUpdates").context("it has not asked yet")?;
+                ensure!(retrieval.status == "True", "{retrieval}");
+                if let Some((minor, graph)) = offering.zip(version.graph.as_ref()) {
+                    let mut offered =
+                        graph.recommended.iter().chain(graph.risky.iter().map(|it| &it.version));
+                    ensure!(
+                        offered.any(|it| Release::of(it) == Some(minor)),
+                        "no release of {minor} is offered"
+                    );
+                }
+            }
+            Self::OverridesLifted => {
+                // The reason differs between releases, and the message does not.
+                let mut conditions = observed_version(cx)?.conditions.0.iter();
+                if let Some(objection) =
+                    conditions.find(|it| it.message.contains("cluster version overrides"))
+                {
+                    bail!("{objection}");
+                }
             }
             Self::VersionOperatorRuns => {
                 let deployment = cx.find::<VersionOperator>(&VersionOperator::object())?;
                 ensure!(deployment.context(GONE)?.available > 0, "it has no available pod");
             }
-            Self::Installed(plan) => {
-                let plan = cx.find::<InstallPlan>(plan)?.context(GONE)?;
+            Self::Installed(object) => {
+                let plan = cx.find::<InstallPlan>(object)?.context(GONE)?;
                 ensure!(plan.phase != "Failed", GaveUp(format!("it has failed: {}", plan.message)));
                 ensure!(plan.phase == "Complete", "its phase is {}", plan.phase);
+                for name in &plan.versions {
+                    let operator =
+                        InstalledOperator::RESOURCE.object(object.namespace.as_deref(), name);
+                    let phase = cx
+                        .find::<InstalledOperator>(&operator)?
+                        .map_or("not there", |it| &it.phase);
+                    // It may have been replaced by a later one already.
+                    ensure!(["Succeeded", "Replacing"].contains(&phase), "{name} is {phase}");
+                }
             }
             Self::CatalogsRemoved(catalogs) => {
                 for catalog in catalogs {
@@ -147,6 +176,13 @@ impl Goal {
         }
         Ok(())
     }
+}
+
+/// The ClusterVersion, once its status is that of its present `spec`.
+fn observed_version(cx: Cx<'_>) -> Result<&ClusterVersion> {
+    let version = cx.cluster_version()?.context(GONE)?;
+    ensure!(!version.is_unobserved, "the cluster version operator has not seen the change yet");
+    Ok(version)
 }
 
 impl fmt::Display for Goal {
@@ -161,10 +197,15 @@ impl fmt::Display for Goal {
             Self::ObjectionWithdrawn { operator, .. } => {
                 write!(f, "the operator {operator} no longer objects")
             }
-            Self::UpdatesRetrieved => write!(f, "the cluster has retrieved its updates"),
+            Self::UpdatesRetrieved { offering: None } => {
+                write!(f, "the cluster has retrieved its updates")
+            }
+            Self::UpdatesRetrieved { offering: Some(minor) } => {
+                write!(f, "the cluster is offered {minor}")
+            }
             Self::OverridesLifted => write!(f, "the ClusterVersion no longer reports overrides"),
             Self::VersionOperatorRuns => write!(f, "the cluster version operator runs"),
-            Self::Installed(plan) => write!(f, "{plan} is complete"),
+            Self::Installed(plan) => write!(f, "{plan} is complete, and its operators run"),
             Self::CatalogsRemoved(_) => write!(f, "the default catalogs are removed"),
         }
     }

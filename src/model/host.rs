@@ -16,6 +16,8 @@ use crate::formats::pki::{Certificate, Fingerprint};
 
 pub const NODE_DIR: &str = "/etc/origin/node";
 pub const NODE_CONFIG: &str = "/etc/origin/node/node-config.yaml";
+/// From 3.10 on, a kubelet runs on this until the sync pod has written its config.
+pub const BOOTSTRAP_CONFIG: &str = "/etc/origin/node/bootstrap-node-config.yaml";
 pub const BOOTSTRAP_VARIABLE: &str = "BOOTSTRAP_CONFIG_NAME";
 pub const CALICO_NETWORK_MANAGER_FILE: &str = "/etc/NetworkManager/conf.d/calico.conf";
 

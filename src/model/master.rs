@@ -34,6 +34,8 @@ pub struct MasterConfig {
     pub runs_as_static_pod: bool,
     pub default_node_selector: String,
     pub has_build_defaults: bool,
+    /// `storage-backend` is something other than `etcd3`, or is not set.
+    pub lacks_etcd3_backend: bool,
     /// The node selectors of BuildDefaults and BuildOverrides together.
     pub build_selector: Labels,
 }

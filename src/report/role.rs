@@ -86,3 +86,19 @@ fn rules_by_namespace() -> BTreeMap<Option<String>, Rules> {
         .insert(("route.openshift.io", "routes", "get"), ["thanos-querier".to_owned()].into());
     all
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The lab scans with this role, which shows that the verbs are enough.
+    #[test]
+    fn it_reads_each_declared_kind_but_secrets_and_writes_nothing() {
+        let rules = rules_by_namespace().into_values().flat_map(Rules::into_keys).collect_vec();
+        assert!(rules.iter().all(|(_, _, verb)| ["get", "list"].contains(verb)));
+        let declared = KINDS.iter().filter(|it| it.is_read_on(4)).map(|it| it.id.resource.plural);
+        let expected: BTreeSet<_> =
+            declared.filter(|it| *it != "secrets").chain(["routes"]).collect();
+        assert_eq!(rules.iter().map(|(_, plural, _)| *plural).collect::<BTreeSet<_>>(), expected);
+    }
+}

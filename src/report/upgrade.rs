@@ -163,9 +163,8 @@ fn stages(verdict: &UpgradeVerdict, commands: &Commands) -> Vec<Stage> {
         Vec::new(),
         backup(running),
     ));
-    for (position, (from, to)) in
-        [running].iter().chain(&stops).copied().tuple_windows().enumerate()
-    {
+    let releases = [&[running], &stops[..]].concat();
+    for (position, (from, to)) in releases.iter().copied().tuple_windows().enumerate() {
         let title = if from == to {
             format!("Update within {to}")
         } else {
@@ -179,13 +178,26 @@ fn stages(verdict: &UpgradeVerdict, commands: &Commands) -> Vec<Stage> {
             None => step("Check the result:", scan),
         };
         let offered = verdict.next_release.as_ref().filter(|_| position == 0);
-        let steps = upgrade(to, offered, commands).into_iter().chain([check]).collect();
+        let mut steps = upgrade(to, offered, commands);
+        if stops.get(position + 1).is_some_and(|next| from.is_eus_step_to(*next)) {
+            let text = "For a control-plane-only (EUS) update, in which the workers reboot once, first pause each pool but master:";
+            steps.insert(0, step(text, set_paused(true)));
+        } else if position > 0 && releases[position - 1].is_eus_step_to(to) {
+            steps.push(step("Unpause each pool that you paused:", set_paused(false)));
+        }
+        steps.push(check);
         stages.push(Stage {
             to: Some(to),
             ..stage(StageKind::Upgrade, &title, problems(Some(to)), steps)
         });
     }
     stages
+}
+
+fn set_paused(is_paused: bool) -> String {
+    format!(
+        r#"oc patch machineconfigpool worker --type merge -p '{{"spec":{{"paused":{is_paused}}}}}'"#
+    )
 }
 
 fn describe(blocker: &Blocker) -> String {
@@ -235,5 +247,16 @@ fn upgrade(to: Release, offered: Option<&semver::Version>, commands: &Commands) 
     let text = format!(
         "With openshift-ansible {to}, its repositories enabled, and {to} in the inventory's version variables:"
     );
-    vec![step(text, format!("ansible-playbook {} {playbook}", commands.inventories()))]
+    let mut steps =
+        vec![step(text, format!("ansible-playbook {} {playbook}", commands.inventories()))];
+    if to == Release::new(3, 9) {
+        steps.push(step(
+            "The playbook edits master-config.yaml after its last restart, so restart the masters:",
+            format!(
+                "{} --interactive --only service-files-not-loaded",
+                commands.on_live_cluster("apply", 3)
+            ),
+        ));
+    }
+    steps
 }

@@ -114,7 +114,7 @@ impl Places<'_> {
                     .collect();
                 let enough = down.is_empty() || (needed == Peers::Any && down.len() < peers.len());
                 // A master that is already down may always restart.
-                if !enough && self.probe(own).is_ok() {
+                if !enough && !self.is_down(own)? {
                     let reasons =
                         down.iter().map(|(peer, why)| format!("{peer}: {why:#}")).join("; ");
                     let waiver = if down.len() < peers.len() {
@@ -153,20 +153,32 @@ impl Places<'_> {
         }
     }
 
-    /// OpenShift answers `/healthz` before it is ready to serve; plain Kubernetes has no second path.
+    /// An API that refuses the request is up. One slow answer proves nothing, so it is asked twice.
+    fn is_down(&self, endpoint: &Endpoint) -> Result<bool> {
+        let fails = |(health, readiness): (Option<u16>, Option<u16>)| {
+            [health, readiness].iter().any(|code| code.is_none_or(|code| code >= 500))
+        };
+        Ok(fails(self.health_of(endpoint)?) && fails(self.health_of(endpoint)?))
+    }
+
     pub fn probe(&self, endpoint: &Endpoint) -> Result<()> {
+        match self.health_of(endpoint)? {
+            (Some(200), Some(200..500)) => Ok(()),
+            (Some(200), _) => bail!("its API is not ready yet"),
+            (Some(code), _) => bail!("its /healthz answers {code}"),
+            (None, _) => bail!("its API does not answer on {}", endpoint.address),
+        }
+    }
+
+    /// OpenShift answers `/healthz` before it is ready to serve; plain Kubernetes has no second path.
+    fn health_of(&self, endpoint: &Endpoint) -> Result<(Option<u16>, Option<u16>)> {
         let get = |path: &str| Request::HttpsGet {
             address: endpoint.address.clone(),
             path: path.to_owned(),
         };
         let [health, readiness] =
             self.site.machine(&endpoint.host)?.ask([get("/healthz"), get("/healthz/ready")])?;
-        match (http_status(&health.text()?), http_status(&readiness.text()?)) {
-            (Some(200), Some(200..500)) => Ok(()),
-            (Some(200), _) => bail!("its API is not ready yet"),
-            (Some(code), _) => bail!("its /healthz answers {code}"),
-            (None, _) => bail!("its API does not answer on {}", endpoint.address),
-        }
+        Ok((http_status(&health.text()?), http_status(&readiness.text()?)))
     }
 }
 

@@ -18,18 +18,8 @@ use crate::{
     sources::snapshot,
 };
 
-/// The release that wrote format 1 did not have these.
-const LATER_CHECKS: &[&str] = &[
-    "container-runtime-down",
-    "control-plane-down",
-    "etcd-unhealthy",
-    "kubelet-down",
-    "leftover-node-kubeconfig",
-    "machine-failed",
-    "node-not-ready",
-    "platform-pod-failing",
-    "service-files-not-loaded",
-];
+/// Those of the release that wrote format 1.
+const CHECKS: &str = include_str!("../../../tests/stored/format-1/checks.txt");
 
 fn format_1() -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "tests/stored/format-1"].iter().collect()
@@ -51,8 +41,8 @@ fn saved_and_loaded(facts: &Facts) -> Facts {
 
 /// The findings, the subjects that were not checked, and the steps of the plans, a line for each.
 fn summary(facts: &Facts) -> [(&'static str, Vec<String>); 3] {
-    let skip = LATER_CHECKS.iter().map(|id| id.parse().unwrap()).collect();
-    let assessment = assess(&CATALOG, facts, &Selection { skip, ..Selection::default() });
+    let only = CHECKS.lines().map(str::to_owned).collect();
+    let assessment = assess(&CATALOG, facts, &Selection { only, ..Selection::default() });
     let findings = assessment
         .findings
         .iter()

@@ -214,3 +214,14 @@ fn a_renewal_that_was_not_loaded_is_not_undone_and_not_fixed() {
     assert!(summary.is_success() && !summary.can_be_undone, "{summary:#?}");
     assert_ne!(bench.now().world.hosts["m2"].logins[API_UNIT], expired);
 }
+
+#[test]
+fn a_node_is_not_pointed_back_at_a_kubeconfig_that_is_gone() {
+    let bench = after(UPPERCASE, &locked_out());
+    let old = beside(NODE_CONFIG, "system:node:N2.kubeconfig");
+    change(&bench, |it| drop(it.world.host("n2").files.remove(&old).unwrap()));
+    let fixed = bench.now().world.host("n2").files.clone();
+    let summary = bench.take_up(undo).unwrap();
+    assert!(!summary.is_success() && reasons(&summary).contains("which is gone"), "{summary:#?}");
+    assert_eq!(bench.now().world.host("n2").files, fixed);
+}

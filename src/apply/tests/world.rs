@@ -63,6 +63,7 @@ const MASTER_CONFIG_TEXT: &str = "admissionConfig:
     BuildOverrides: {}
 etcdClientInfo:
   urls: ['https://e1:2379']
+kubernetesMasterConfig: {apiServerArguments: {storage-backend: [etcd3]}}
 oauthConfig: {bindPassword: planted-secret}
 projectConfig:
   defaultNodeSelector: role=app

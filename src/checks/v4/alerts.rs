@@ -49,6 +49,9 @@ const AGAINST_UPDATES: [&str; 8] = [
     "VMCannotBeEvicted",
     "VirtHandlerDaemonSetRolloutFailing",
 ];
+/// These are only warnings, and an update adds load to a disk or a node that fails already.
+const SERIOUS: [&str; 3] =
+    ["NodeWithoutOVNKubeNodePodRunning", "etcdHighCommitDurations", "etcdHighFsyncDurations"];
 /// It fires on every new cluster, and says nothing about its health.
 const HARMLESS: &str = "AlertmanagerReceiversNotConfigured";
 /// The checks that report what an alert with the same subject is about.
@@ -71,9 +74,9 @@ impl Check for Class {
 }
 
 pub fn named(cx: Cx, names: &[&str]) -> Vec<Finding> {
-    findings(cx.alerts().iter().filter(|alert| names.contains(&&*alert.name)), |_| {
-        Severity::Warning
-    })
+    let severity =
+        |alert: &Alert| if alert.severity == "info" { Severity::Info } else { Severity::Warning };
+    findings(cx.alerts().iter().filter(|alert| names.contains(&&*alert.name)), severity)
 }
 
 fn unclassified(cx: Cx) -> Result<Vec<Finding>, Unknown> {
@@ -94,7 +97,7 @@ fn unclassified(cx: Cx) -> Result<Vec<Finding>, Unknown> {
 fn stands_against_update(alert: &Alert) -> bool {
     alert.severity == "critical"
         || alert.label("openShiftUpdatePrecheck") == Some("true")
-        || AGAINST_UPDATES.contains(&&*alert.name)
+        || AGAINST_UPDATES.iter().chain(&SERIOUS).any(|name| *name == alert.name)
 }
 
 /// One for each subject. `usual` rates an alert that is not critical.
@@ -109,9 +112,9 @@ fn findings<'a>(
     let finding = |(subject, alerts): (String, Vec<&Alert>)| {
         let severity =
             |it: &&Alert| if it.severity == "critical" { Severity::Critical } else { usual(it) };
-        let names = alerts.iter().map(|alert| &alert.name).unique().join(" and ");
+        let names = alerts.iter().map(|alert| &alert.name).unique().join(", ");
         let links = alerts.iter().filter_map(|alert| alert.runbook.as_ref()).unique().join(" ");
-        let finding = Finding::new(&subject, format!("the alert {names} is firing"))
+        let finding = Finding::new(&subject, format!("firing: {names}"))
             .at_most(alerts.iter().map(severity).max().unwrap_or(Severity::Info))
             .blocking_if(alerts.iter().any(|alert| stands_against_update(alert)))
             .with(alerts.iter().map(|alert| evidence(alert)).unique())

@@ -11,7 +11,7 @@ use crate::{
 
 pub const MEMBER_DOWN: &str = "etcd-member-down";
 pub const CHECKS: Registry = &[
-    (MEMBER_DOWN, &Rule::new(&[ClusterOperator::NEED, Need::Alerts], member_down)),
+    (MEMBER_DOWN, &Rule::new(&[ClusterOperator::NEED, Node::NEED, Need::Alerts], member_down)),
     ("etcd-near-quota", &Rule::new(&[Need::Alerts], near_quota)),
 ];
 
@@ -21,7 +21,7 @@ pub const QUOTA_ALERTS: &[&str] =
 /// A member is away for some minutes while its master reboots.
 const MINUTES_TO_REBOOT: i64 = 20;
 const USUAL_QUOTA: u64 = 8 << 30;
-const NEAR_PERCENT: u64 = 80;
+const NEAR_PERCENT: u64 = 75;
 
 /// From `2 of 3 members are available, NAME is unhealthy`, which the operator puts in two conditions.
 pub fn unhealthy_members(operator: &ClusterOperator) -> impl Iterator<Item = &str> {
@@ -39,10 +39,14 @@ fn counts_of_members(operator: &ClusterOperator) -> impl Iterator<Item = &str> {
 /// A guard for whatever restarts a master or its pods.
 pub fn require_healthy(cx: Cx) -> Result<()> {
     let operator = cx.get::<ClusterOperator>("etcd")?;
-    // The operator waits some minutes before it calls itself degraded, so the masters are asked too.
+    // The operator waits some minutes before it calls itself degraded, so all else that was read counts too.
+    let has_alert = cx.optional().alerts().iter().any(|it| MEMBER_ALERTS.contains(&&*it.name));
+    let has_failed = cx.reported_etcd_members().iter().any(|it| it.failure.is_some() || it.is_full);
     ensure!(
         operator.is_some_and(|it| it.is_healthy() && unhealthy_members(it).next().is_none())
-            && cx.all::<Node>()?.all(|node| node.ready || !node.is_master()),
+            && cx.all::<Node>()?.all(|node| node.ready || !node.hosts_etcd())
+            && !has_alert
+            && !has_failed,
         "etcd is not known to be healthy, and restarting a master could cost it its quorum"
     );
     Ok(())
@@ -57,9 +61,14 @@ fn member_down(cx: Cx) -> Result<Vec<Finding>, Unknown> {
     };
     let operator = cx.get::<ClusterOperator>("etcd").ok().flatten();
     let degraded = operator.and_then(|it| it.conditions.if_true("Degraded"));
-    let counts = cx.upgrade_to().is_some()
-        || !cx.is_rolling_out()
-        || degraded.is_some_and(|it| cx.is_past_grace(it.since, MINUTES_TO_REBOOT));
+    let is_too_late = cx.upgrade_to().is_some()
+        || degraded.is_some_and(|it| cx.is_past_grace(it.since, MINUTES_TO_REBOOT))
+        || operator.is_some_and(|it| it.conditions.if_false("Available").is_some());
+    let is_rebooting = |name: &str| match cx.optional().seen_node(name) {
+        _ if is_too_late => false,
+        Some(node) => node.rollout.as_ref().is_some_and(|it| it.current != it.desired),
+        None => cx.is_rolling_out(),
+    };
     let named = operator.into_iter().flat_map(|operator| {
         let line = counts_of_members(operator).find(|line| line.contains(", ")).unwrap_or_default();
         unhealthy_members(operator)
@@ -71,7 +80,7 @@ fn member_down(cx: Cx) -> Result<Vec<Finding>, Unknown> {
             Evidence::new("etcd_info/endpoint_health.json", member.failure.clone()?),
         ))
     });
-    let mut findings = named.chain(failed).filter(|_| counts).collect_vec();
+    let mut findings = named.chain(failed).filter(|it| !is_rebooting(&it.subject)).collect_vec();
     let members = findings.iter().map(|it| (MEMBER_DOWN, it.subject.clone())).collect_vec();
     findings.extend(
         alerts::named(cx, MEMBER_ALERTS).into_iter().map(|it| it.following(members.clone())),

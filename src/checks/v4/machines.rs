@@ -33,7 +33,7 @@ const PAUSED: Rule =
     Rule::new(&[MachineHealthCheck::NEED, ClusterVersion::NEED], paused).fixed_by(Fix {
         title: "Resume each health check",
         undo_breaks: "Broken machines are not replaced.",
-        also_uses: &[Pool::NEED, Node::NEED],
+        also_uses: &[Pool::NEED, Node::NEED, Machine::NEED],
         steps: resume,
     });
 
@@ -61,6 +61,7 @@ fn without_node(cx: Cx) -> Result<Vec<Finding>, Unknown> {
         .filter(|it| cx.has_lasted(it.created_at, MINUTES_TO_JOIN) && it.node.is_none());
     let findings = overdue.filter_map(|Machine { object, phase, created_at, .. }| {
         let summary = match phase.as_str() {
+            "" => "the machine API has not begun to create it",
             "Provisioning" => "the provider has not created its instance",
             "Provisioned" => "its instance exists, and no node has joined for it",
             _ => return None,
@@ -72,20 +73,25 @@ fn without_node(cx: Cx) -> Result<Vec<Finding>, Unknown> {
 }
 
 fn deletion_stuck(cx: Cx) -> Result<Vec<Finding>, Unknown> {
-    let findings =
-        cx.seen::<Machine>().filter_map(|Machine { object, deleted_at, conditions, .. }| {
-            let since = deleted_at.filter(|time| cx.has_lasted(*time, MINUTES_TO_LEAVE))?;
+    let findings = cx.seen::<Machine>().filter_map(
+        |Machine { object, deleted_at, conditions, is_master, .. }| {
+            let counts = |time| {
+                cx.has_lasted(time, MINUTES_TO_LEAVE) || (*is_master && cx.upgrade_to().is_some())
+            };
+            let since = deleted_at.filter(|time| counts(*time))?;
             let obstacles =
                 ["Drainable", "Drained", "Terminable"].map(|kind| conditions.if_false(kind));
             let finding = Finding::new(object, "its deletion does not finish")
                 .with([Evidence::new(object, format!("deleted {}", since.strftime("%F %R UTC")))]);
             Some(finding.with(quote(object, obstacles.into_iter().flatten())))
-        });
+        },
+    );
     Ok(findings.collect())
 }
 
 fn halted(cx: Cx) -> Result<Vec<Finding>, Unknown> {
-    let findings = cx.seen::<MachineHealthCheck>().filter_map(
+    // The status of a paused one is out of date.
+    let findings = cx.seen::<MachineHealthCheck>().filter(|it| !it.is_paused).filter_map(
         |MachineHealthCheck { object, conditions, .. }| {
             // New machines count as unhealthy until their nodes have joined.
             let halt = conditions
@@ -123,6 +129,13 @@ fn resume(cx: Cx, subject: &str) -> Result<Vec<Step>> {
         cx.all::<Node>()?.all(|node| node.ready),
         "A node is not Ready, and it could delete its machine at once."
     );
+    for Machine { object, phase, node, .. } in cx.all::<Machine>()? {
+        let has_node = cx.get::<Node>(node.as_deref().unwrap_or_default())?.is_some();
+        ensure!(
+            phase == "Running" && has_node,
+            "{object} has no working node, and it could delete that machine at once."
+        );
+    }
     let impact = Impact::Overrules(
         "From now on it deletes each machine whose node stays unhealthy.".to_owned(),
     );

@@ -160,9 +160,9 @@ fn unreachable_catalogs(cx: Cx) -> Result<Vec<Finding>, Unknown> {
 fn turn_defaults_off(cx: Cx, subject: &str) -> Result<Vec<Step>> {
     const BY_HAND: &str = "Read the events and the log of the catalog's pod.";
     let hub = OperatorHub::object();
-    let is_disconnected = cx
-        .cluster_version()?
-        .is_some_and(|it| it.conditions.if_false("RetrievedUpdates").is_some());
+    let retrieval = cx.cluster_version()?.and_then(|it| it.conditions.if_false("RetrievedUpdates"));
+    let is_disconnected =
+        retrieval.is_some_and(|it| ["NoChannel", "RemoteFailed"].contains(&&*it.reason));
     ensure!(subject == hub.to_string() && is_disconnected, BY_HAND);
     let settings = cx.find::<OperatorHub>(&hub)?.context(BY_HAND)?;
     ensure!(

@@ -19,6 +19,7 @@ pub struct InstalledOperator {
     pub last_release: Option<String>,
     /// `Pending`, `Installing`, `Succeeded`, `Failed` and others.
     pub phase: String,
+    /// Since when it has not succeeded. OLM begins a failing installation again every five minutes.
     pub since: Option<Timestamp>,
     /// Why it is in that phase.
     pub message: String,
@@ -31,6 +32,8 @@ pub struct InstallStatus {
     reason: String,
     message: String,
     last_transition_time: Option<Timestamp>,
+    /// The phases so far, the oldest first.
+    conditions: Option<Vec<InstallStatus>>,
 }
 
 impl Kind for InstalledOperator {
@@ -49,11 +52,14 @@ impl Kind for InstalledOperator {
 
     fn trim(object: ObjectRef, raw: Self::Raw) -> Option<Self> {
         let status = raw.status.unwrap_or_default();
+        let phases = status.conditions.iter().flatten().rev();
+        let first_unfinished = phases.take_while(|it| it.phase != "Succeeded").last();
+        let since = first_unfinished.unwrap_or(&status).last_transition_time;
         (status.reason != "Copied").then(|| Self {
             object,
             last_release: last_release(&raw.metadata),
             phase: status.phase,
-            since: status.last_transition_time,
+            since,
             message: quotable(&format!("{}: {}", status.reason, status.message)),
         })
     }

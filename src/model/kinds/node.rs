@@ -59,6 +59,9 @@ pub struct Node {
     /// Since when it is NotReady, if its kubelet says that it has no CNI configuration.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub without_cni_since: Option<Timestamp>,
+    /// What its `NetworkUnavailable` condition says, if that is true.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub network_failure: Option<Box<str>>,
     /// The md5 annotation.
     pub config_hash: Option<String>,
     /// The node groups whose content gives `config_hash`. A live scan fills this in.
@@ -78,6 +81,10 @@ impl Node {
             .any(|label| self.labels.contains_key(label))
     }
 
+    pub fn hosts_etcd(&self) -> bool {
+        self.is_master() || self.labels.contains_key("node-role.kubernetes.io/arbiter")
+    }
+
     /// Whether its machine config daemon has finished with this config.
     pub fn has_config(&self, config: &str) -> bool {
         self.rollout.as_ref().is_some_and(|it| it.current == config && it.state == "Done")
@@ -86,7 +93,11 @@ impl Node {
     /// Whether it counts against its pool's `maxUnavailable`.
     pub fn is_unavailable(&self) -> bool {
         let is_busy = |it: &Rollout| it.current != it.desired || it.has_failed();
-        !self.ready || self.unschedulable || self.rollout.as_deref().is_some_and(is_busy)
+        !self.ready
+            || self.unschedulable
+            || self.disk_pressure_since.is_some()
+            || self.network_failure.is_some()
+            || self.rollout.as_deref().is_some_and(is_busy)
     }
 
     /// The taints that keep off every pod without a toleration.
@@ -230,6 +241,8 @@ impl Kind for Node {
                 .filter(|it| it.status == "True")
                 .map(since),
             without_cni_since: ready.filter(lacks_cni).map(since),
+            network_failure: (condition("NetworkUnavailable").filter(|it| it.status == "True"))
+                .map(|it| quotable(it.message.as_deref().unwrap_or_default()).into()),
             addresses: status.addresses.into_iter().flatten().map(|it| it.address).collect(),
         })
     }

@@ -18,6 +18,8 @@ pub struct OperatorConfig {
     /// The name of its ClusterOperator.
     pub operator: String,
     pub is_unmanaged: bool,
+    /// The status is older than the last change of the `spec`.
+    pub is_unobserved: bool,
     /// The top keys of `unsupportedConfigOverrides`. The values may be secret.
     pub overridden: Vec<String>,
     /// Of an operator of static pods.
@@ -105,6 +107,7 @@ pub struct ConfigSpec {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ConfigStatus {
+    observed_generation: Option<i64>,
     latest_available_revision: i32,
     node_statuses: Vec<MasterRevision>,
     conditions: Vec<StatusCondition>,
@@ -135,6 +138,9 @@ impl<const OPERATOR: usize> Kind for Config<OPERATOR> {
             object,
             operator: OPERATORS[OPERATOR].0.to_owned(),
             is_unmanaged: spec.management_state == "Unmanaged",
+            is_unobserved: status
+                .observed_generation
+                .is_some_and(|it| Some(it) < raw.metadata.generation),
             overridden: overrides.flat_map(|it| it.keys().cloned()).collect(),
             latest_revision: status.latest_available_revision,
             masters: status.node_statuses,

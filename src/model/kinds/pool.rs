@@ -27,6 +27,8 @@ pub struct Pool {
     pub max_unavailable: Option<IntOrString>,
     /// The machine config that keeps its nodes on runc is a part of its config.
     pub is_pinned_to_runc: bool,
+    /// A ContainerRuntimeConfig is a part of its config, and may choose the runtime too.
+    pub has_runtime_config: bool,
     pub conditions: Conditions,
 }
 
@@ -37,6 +39,11 @@ impl Pool {
 
     pub fn is_of_masters(&self) -> bool {
         self.name == MASTER_POOL
+    }
+
+    /// An arbiter runs an etcd member and nothing else of the control plane.
+    pub fn hosts_etcd(&self) -> bool {
+        self.is_of_masters() || self.name == "arbiter"
     }
 
     pub fn is_behind(&self) -> bool {
@@ -135,9 +142,12 @@ impl Kind for Pool {
     fn trim(object: ObjectRef, RawPool { spec, status }: RawPool) -> Option<Self> {
         let status = status.unwrap_or_default();
         let runc = Self::runc_config(&object.name).name;
-        let mut sources = spec.configuration.source.into_iter().flatten();
+        let of_runtime = format!("99-{}-generated-containerruntime", object.name);
+        let sources =
+            spec.configuration.source.into_iter().flatten().filter_map(|it| it.name).collect_vec();
         Some(Self {
-            is_pinned_to_runc: sources.any(|it| it.name.as_ref() == Some(&runc)),
+            is_pinned_to_runc: sources.contains(&runc),
+            has_runtime_config: sources.iter().any(|it| it.starts_with(&of_runtime)),
             name: object.name,
             paused: spec.paused.unwrap_or_default(),
             wanted_config: spec.configuration.name.unwrap_or_default(),

@@ -12,6 +12,15 @@ pub struct Router {
     pub conditions: Conditions,
 }
 
+impl Router {
+    /// The condition that quotes the scheduler. `PodsScheduled` was removed in 4.13.
+    pub fn unscheduled(&self) -> Option<&StatusCondition> {
+        let too_few = self.conditions.if_false("DeploymentReplicasMinAvailable");
+        (self.conditions.if_false("PodsScheduled"))
+            .or(too_few.filter(|it| it.message.contains("Some pods are not scheduled")))
+    }
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct RouterStatus {

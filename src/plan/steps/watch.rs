@@ -97,22 +97,32 @@ impl StepKind for Watch {
                 let test = format!("$* != *{}*", shell::quote(reason));
                 until(ClusterOperator::named(operator), &test, &condition("Upgradeable", "reason"))
             }
-            Goal::UpdatesRetrieved => {
+            Goal::UpdatesRetrieved { offering } => {
                 let generations = "{.metadata.generation} {.status.observedGeneration}";
-                let template = format!("{generations} {}", condition("RetrievedUpdates", "status"));
-                until(ClusterVersion::object(), "$1 == \"$2\" && $3 == True", &template)
+                let offered = "{.status.availableUpdates[*].version} {.status.conditionalUpdates[*].release.version}";
+                let template =
+                    format!("{generations} {} {offered}", condition("RetrievedUpdates", "status"));
+                let has_minor =
+                    offering.map(|it| format!(" && $* == *' {it}.'*")).unwrap_or_default();
+                until(
+                    ClusterVersion::object(),
+                    &format!("$1 == \"$2\" && $3 == True{has_minor}"),
+                    &template,
+                )
             }
             Goal::OverridesLifted => until(
                 ClusterVersion::object(),
-                "$* != *OverridesSet*",
-                "{.status.conditions[*].reason}",
+                "$* != *'version overrides'*",
+                "{.status.conditions[*].message}",
             ),
             Goal::VersionOperatorRuns => {
                 until(VersionOperator::object(), "$1 -gt 0", "{.status.availableReplicas}")
             }
             Goal::Installed(plan) => until(plan.clone(), "$1 == Complete", "{.status.phase}"),
             Goal::CatalogsRemoved(catalogs) => {
-                until(catalogs.first().cloned().unwrap_or_default(), "$# == 0", "{.metadata.name}")
+                let each =
+                    catalogs.iter().map(|it| until(it.clone(), "$# == 0", "{.metadata.name}"));
+                each.collect::<Vec<_>>().join(" && ")
             }
         };
         Commands::new(run, None)

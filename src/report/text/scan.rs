@@ -11,6 +11,8 @@ use crate::{
     },
 };
 
+/// Of the gaps that stop the same checks.
+const MAX_GAPS_ALIKE: usize = 5;
 const MAX_IDS: usize = 8;
 
 pub fn scan(report: &ScanReport) -> Page {
@@ -120,15 +122,17 @@ pub fn write_not_checked(page: &mut Page, assessment: &Assessment) {
         page.gap();
         page.line(0, Tone::Strong, "Not checked");
     }
-    for gap in groups {
-        page.prose(
-            2,
-            if gap.failed { Tone::Bad } else { Tone::Plain },
-            &format!("{}: {}", name_list(gap.subjects), gap.reason),
-        );
-        let ids = match gap.ids.len() {
+    for (ids, alike) in digest::grouped(groups, |gap| gap.ids) {
+        for gap in alike.iter().take(MAX_GAPS_ALIKE) {
+            let tone = if gap.failed { Tone::Bad } else { Tone::Plain };
+            page.prose(2, tone, &format!("{}: {}", name_list(gap.subjects.clone()), gap.reason));
+        }
+        if let more @ 1.. = alike.len().saturating_sub(MAX_GAPS_ALIKE) {
+            page.prose(2, Tone::Plain, &format!("and {more} more, which -o json names"));
+        }
+        let ids = match ids.len() {
             0 => continue,
-            1..=MAX_IDS => format!("for {}", gap.ids.join(", ")),
+            1..=MAX_IDS => format!("for {}", ids.join(", ")),
             count => format!("for {count} checks, which -o json names"),
         };
         page.prose(4, Tone::Faint, &ids);

@@ -1,13 +1,9 @@
-use std::{collections::BTreeSet, sync::Mutex};
+use std::sync::Mutex;
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::{
-    access::Method,
-    model::{Budget, KINDS},
-};
+use crate::{access::Method, model::Budget};
 
 /// A server that answers by the URL. `None` is a 404.
 struct Server<F>(F);
@@ -64,23 +60,6 @@ fn an_old_server_is_asked_in_its_own_version_and_pods_by_the_whole_selector() {
     assert_eq!(path, "/apis/policy/v1beta1/namespaces/shop/poddisruptionbudgets/web");
     let last = urls.lock().unwrap().pop().unwrap();
     assert_eq!(last, "/api/v1/namespaces/shop/pods?labelSelector=tier+in+%28a%29&limit=500");
-}
-
-/// The lab scans with this role, which shows that the verbs are enough.
-#[test]
-fn the_documented_role_has_exactly_the_resources_of_the_declared_kinds() {
-    let docs = include_str!("../../../docs/openshift4.md");
-    let yaml = docs.split("```").find(|block| block.contains("kind: ClusterRole")).unwrap();
-    let mut documented = BTreeSet::new();
-    for document in serde_yaml::Deserializer::from_str(yaml.strip_prefix("yaml").unwrap()) {
-        for rule in Value::deserialize(document).unwrap()["rules"].as_array().into_iter().flatten()
-        {
-            let resources = rule["resources"].as_array().unwrap().iter();
-            documented.extend(resources.map(|it| json!([rule["apiGroups"][0], it]).to_string()));
-        }
-    }
-    let resources = KINDS.iter().filter(|kind| kind.is_read_on(4)).map(|kind| kind.id.resource);
-    assert_eq!(documented, resources.map(|it| json!([it.group, it.plural]).to_string()).collect());
 }
 
 /// Answers `/version`, and lets the paths that have `hanging` in them time out.

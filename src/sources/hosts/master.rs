@@ -68,7 +68,9 @@ fn master_config(document: &Node, reader: &Reader) -> Result<MasterConfig> {
     let label = |(key, value): (&str, &Node)| {
         (key.to_owned(), value.as_str().map_or_else(|| value.to_json().to_string(), str::to_owned))
     };
+    let backend = document.at(&["kubernetesMasterConfig", "apiServerArguments", "storage-backend"]);
     Ok(MasterConfig {
+        lacks_etcd3_backend: backend.and_then(|it| it.items().first()?.as_str()) != Some("etcd3"),
         default_node_selector: document
             .at(&["projectConfig", "defaultNodeSelector"])
             .and_then(Node::as_str)

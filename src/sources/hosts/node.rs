@@ -24,7 +24,7 @@ pub fn read(host: &mut Host, reader: &Reader) {
     for name in USUAL_CREDENTIAL {
         reader.prefetch(Request::File(beside(NODE_CONFIG, name)));
     }
-    let kubeconfigs = reader.list(&format!("{NODE_DIR}/system:node:*.kubeconfig"));
+    let kubeconfigs = reader.list(&format!("{NODE_DIR}/system*.kubeconfig"));
     let document = reader.yaml(NODE_CONFIG);
     if let Some(document) = document.known() {
         host.roles.insert(Role::Node);
@@ -46,8 +46,11 @@ pub fn read(host: &mut Host, reader: &Reader) {
         .into_iter()
         .flatten()
         .filter(|path| in_use.known().is_some_and(|(in_use, _)| in_use != *path));
-    host.spare_credentials =
-        spares.filter_map(|path| credential(path, reader).known().cloned()).collect();
+    let unreadable = |path: &str| Credential { path: path.to_owned(), ..Credential::default() };
+    let spare = |path: &String| {
+        credential(path, reader).known().cloned().unwrap_or_else(|| unreadable(path))
+    };
+    host.spare_credentials = spares.map(spare).collect();
     // A kubelet may still run with one of the spares, so the login is unknown without their list.
     host.credential = in_use.zip(kubeconfigs).and_then(|((path, bootstraps), _)| match credential(&path, reader) {
         // Such a node writes the file itself once its first request is approved.

@@ -42,3 +42,8 @@ metadata: {name: cluster}
 apiVersion: imageregistry.operator.openshift.io/v1
 kind: ImagePruner
 metadata: {name: cluster}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {name: other, namespace: shop}
+spec: {maxUnavailable: 0}

@@ -2,6 +2,7 @@
 
 mod host_in_nodes;
 mod quota_exceeded;
+mod storage_backend;
 #[cfg(test)]
 mod tests;
 mod unreachable;
@@ -14,4 +15,5 @@ pub const CHECKS: Registry = &[
     ("control-plane-etcd-unreachable", &unreachable::EtcdUnreachable),
     ("etcd-host-in-nodes", &host_in_nodes::EtcdHostInNodes),
     ("etcd-quota-exceeded", &quota_exceeded::EtcdQuotaExceeded),
+    ("etcd-storage-not-v3", &storage_backend::StorageNotV3),
 ];

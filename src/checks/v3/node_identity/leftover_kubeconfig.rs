@@ -4,7 +4,7 @@ use itertools::Itertools;
 use crate::{
     checks::v3::on_hosts,
     engine::{Check, Evidence, Finding, PlanOptions},
-    model::{Credential, Cx, Host, Need, RELEASES_WITH_NODE_GROUPS, Role, Standing, Unknown},
+    model::{Credential, Cx, Host, Need, Role, Standing, Unknown},
     plan::{Action, FileRef, Impact, Plan, StageKind, Task},
 };
 
@@ -13,11 +13,6 @@ pub struct LeftoverKubeconfig;
 impl Check for LeftoverKubeconfig {
     fn needs(&self) -> &'static [Need] {
         &[Need::NodeCredentials]
-    }
-
-    /// From 3.10 on, the copy has been made.
-    fn can_judge(&self, cx: Cx) -> bool {
-        cx.optional().release().is_none_or(|release| release < RELEASES_WITH_NODE_GROUPS.first)
     }
 
     fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
@@ -47,8 +42,15 @@ fn unfit<'a>(cx: Cx<'a>, host: &'a Host) -> impl Iterator<Item = (&'a Credential
     let all =
         host.spare_credentials.iter().chain(host.credential.known()).filter(move |_| is_copied);
     all.filter_map(move |credential| {
-        let certificate = credential.certificate.as_ref()?;
-        let is_spare = host.credential.known().is_none_or(|in_use| in_use.path != credential.path);
+        let in_use = host.credential.known().filter(|in_use| in_use.path != credential.path);
+        let is_spare = in_use.is_some() || host.credential.known().is_none();
+        let Some(certificate) = &credential.certificate else {
+            return is_spare.then(|| (credential, "no certificate can be read from it".to_owned()));
+        };
+        let is_foreign = in_use.is_some_and(|it| {
+            it.signed_by != credential.signed_by
+                || !it.server.eq_ignore_ascii_case(&credential.server)
+        });
         let fault = match certificate.node_name()? {
             name if host.is_miscased_as(name) || (is_spare && name != host.subject()) => {
                 format!("CN={}, but the node is {}", certificate.common_name, host.subject())
@@ -56,6 +58,10 @@ fn unfit<'a>(cx: Cx<'a>, host: &'a Host) -> impl Iterator<Item = (&'a Credential
             _ if is_spare && !certificate.is_valid_at(cx.now()) => {
                 "its certificate has expired".to_owned()
             }
+            _ if is_spare && !credential.key_matches => {
+                "its key does not fit its certificate".to_owned()
+            }
+            _ if is_foreign => "it has another CA or server than the one in use".to_owned(),
             _ => return None,
         };
         Some((credential, fault))

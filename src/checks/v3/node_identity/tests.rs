@@ -189,6 +189,28 @@ fn a_mixed_case_kubeconfig_is_moved_away_only_before_the_upgrade_to_3_10() {
     assert_eq!(case.finds("bootstrap.kubeconfig"), "node2 warning confirmed disruptive");
     assert_eq!(case.findings()[0].hop, "3.10".parse().ok());
     assert!(case.steps()[0].ends_with("to retired-20200913T122640-system:node:NODE2.kubeconfig"));
+    // The masters are upgraded first.
     case.facts.stated_release = "3.10".parse().ok();
+    case.finds("bootstrap.kubeconfig");
+    known(&mut case.host("node2").node_config).bootstraps = true;
     case.is_silent();
+}
+
+#[test]
+fn a_spare_with_the_right_name_must_also_work() {
+    let faults: [fn(&mut Credential); 4] = [
+        |it| it.certificate = None,
+        |it| it.key_matches = false,
+        |it| it.signed_by = None,
+        |it| it.server = "https://old:8443".into(),
+    ];
+    for spoil in faults {
+        let mut case = Case::healthy("leftover-node-kubeconfig", "3.9");
+        case.facts.upgrade_to = "3.10".parse().ok();
+        let spare = Credential { path: "system-old.kubeconfig".into(), ..credential("node1") };
+        case.host("node1").spare_credentials.push(spare);
+        case.is_silent();
+        spoil(&mut case.host("node1").spare_credentials[0]);
+        case.finds("bootstrap.kubeconfig");
+    }
 }

@@ -52,5 +52,12 @@ fn finding_about(host: &Host, services: &[&HostService]) -> Option<Finding> {
     let finding = Finding::new(host.subject(), summary.join("; "))
         .with(evidence)
         .with_log(format!("{}: {log}", host.subject()), &first.log);
-    Some(finding.advising(format!("Read `{log}` there, repair the cause, and run `{start}`.")))
+    let advice = match (first.state, first.component.static_pod()) {
+        (RunState::Missing, Some(_)) => {
+            "Unmask or install its unit. From 3.10 on, put its file back into /etc/origin/node/pods/.".to_owned()
+        }
+        (RunState::Missing, None) => "Unmask or install its unit.".to_owned(),
+        _ => format!("Read `{log}` there, repair the cause, and run `{start}`."),
+    };
+    Some(finding.advising(advice))
 }

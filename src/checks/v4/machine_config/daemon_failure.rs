@@ -9,7 +9,8 @@ use crate::{
 
 /// The daemon reports a wrong OS image with the same words as drift, followed by these.
 const WRONG_IMAGE: &str = "expected target osImageURL";
-const DRIFT: [&str; 3] = ["unexpected on-disk state", "content mismatch", "mode mismatch"];
+const DRIFT: [&str; 4] =
+    ["unexpected on-disk state", "could not stat file", "content mismatch", "mode mismatch"];
 const OS_UPDATE: [&str; 4] =
     ["failed to update OS", "podman pull", "rpm-ostree rebase", "machine-os-content"];
 const PULL_ERRORS: [&str; 10] = [
@@ -63,7 +64,7 @@ impl Check for Class {
 
 /// The class, the summary and the advice.
 fn diagnose(
-    Rollout { state, reason, .. }: &Rollout,
+    Rollout { state, reason, current, desired, .. }: &Rollout,
 ) -> Option<(Class, &'static str, &'static str)> {
     let says = |phrases: &[&str]| has_any(reason, phrases);
     let is_os_update = says(&OS_UPDATE);
@@ -73,7 +74,7 @@ fn diagnose(
             "its new config changes something that cannot be changed on a running node",
             "Remove or correct the MachineConfig that has the section which the reason names.",
         )
-    } else if says(&["rendered-"]) && says(&["\" not found"]) {
+    } else if [current, desired].iter().any(|name| says(&[&format!("\"{name}\" not found")])) {
         return None;
     } else if says(&["Transaction in progress"]) {
         (

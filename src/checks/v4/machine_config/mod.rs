@@ -65,7 +65,7 @@ fn reboots_of(cx: Cx, pool: &Pool) -> Result<Impact> {
         "the pool is degraded, and the fault could reach its other nodes; repair that first"
     );
     let hosts = pool.members(cx).iter().map(|node| node.name.clone()).collect_vec();
-    if pool.is_of_masters() {
+    if pool.hosts_etcd() {
         etcd::require_healthy(cx)?;
         ensure!(
             pool.at_once(hosts.len()) == 1,

@@ -6,7 +6,9 @@ use super::reboots_of;
 use crate::{
     checks::v4::rule::{Fix, Rule, object_called},
     engine::{Evidence, Finding, Severity},
-    model::{ClusterOperator, ClusterVersion, Cx, Goal, Kind, MachineConfig, Node, Pool, Unknown},
+    model::{
+        ClusterOperator, ClusterVersion, Cx, Goal, Kind, MachineConfig, Need, Node, Pool, Unknown,
+    },
     plan::{Action, Step},
 };
 
@@ -16,7 +18,7 @@ const BRIEF_PAUSE_MINUTES: i64 = 30;
 pub const PAUSED: Rule = Rule::new(&[Pool::NEED, Node::NEED, ClusterVersion::NEED], detect).fixed_by(Fix {
     title: "Unpause each pool",
     undo_breaks: "The pool is paused again. Nodes that have begun to update finish, and none goes back.",
-    also_uses: &[ClusterOperator::NEED],
+    also_uses: &[ClusterOperator::NEED, Need::Alerts],
     steps,
 });
 
@@ -40,7 +42,7 @@ fn finding(cx: Cx, pool: &Pool) -> Option<Finding> {
         )
     } else if is_updating {
         ("is paused, so the update cannot complete", Severity::Warning)
-    } else if !pool.is_behind() {
+    } else if pool.wanted_config == pool.reached_config {
         return None;
     } else if cx.age_of(behind_since).as_mins() < BRIEF_PAUSE_MINUTES {
         ("is paused, and has only just been given a new config", Severity::Info)

@@ -8,7 +8,7 @@ use crate::{
     engine::{Check, Evidence, Finding, PlanOptions},
     model::{
         CURRENT_CONFIG, ClusterOperator, ClusterVersion, Cx, DESIRED_CONFIG, Goal, Kind,
-        MASTER_POOL, MachineConfig, Need, Node, Pool, Rollout, Unknown,
+        MachineConfig, Need, Node, Pool, Rollout, Unknown,
     },
     plan::{Action, Impact, Plan, StageKind, Task},
 };
@@ -21,7 +21,7 @@ impl Check for RenderedConfigMissing {
     }
 
     fn also_uses(&self) -> &'static [Need] {
-        &[ClusterOperator::NEED, ClusterVersion::NEED]
+        &[ClusterOperator::NEED, ClusterVersion::NEED, Need::Alerts]
     }
 
     fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
@@ -92,7 +92,7 @@ fn is_in_the_way(cx: Cx, pool: &Pool, peer: &Node) -> bool {
             && rollout.state != "Done"
             && (was_repointed || !rollout.has_failed())
     });
-    may_reboot || (pool.name == MASTER_POOL && !peer.ready)
+    may_reboot || (pool.hosts_etcd() && !peer.ready)
 }
 
 fn repointing(cx: Cx, pool: &Pool, node: &Node) -> Result<Task> {
@@ -108,9 +108,14 @@ fn repointing(cx: Cx, pool: &Pool, node: &Node) -> Result<Task> {
         custom_pools_of(cx, node).len() < 2,
         "several pools select it, so its config is not known"
     );
-    if pool.is_of_masters() {
+    if pool.hosts_etcd() {
         etcd::require_healthy(cx)?;
     }
+    // From the state Done, nothing would show that the daemon has acted on the change.
+    ensure!(
+        rollout.has_failed(),
+        "its daemon has not reported the missing config; read the daemon's log"
+    );
     // A pause is not to be bypassed.
     let of_pool = if pool.paused { &pool.reached_config } else { &pool.wanted_config };
     let exists =

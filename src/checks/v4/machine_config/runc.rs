@@ -6,7 +6,7 @@ use super::reboots_of;
 use crate::{
     checks::v4::rule::{Fix, Rule, object_called},
     engine::{Evidence, Finding},
-    model::{ClusterOperator, ClusterVersion, Cx, Goal, Kind, Node, Pool, Release, Unknown},
+    model::{ClusterOperator, ClusterVersion, Cx, Goal, Kind, Need, Node, Pool, Release, Unknown},
     plan::{Action, Deletion, Step},
 };
 
@@ -15,7 +15,7 @@ const FIRST_WITH_CRUN: Release = Release::new(4, 18);
 pub const PINNED: Rule = Rule::new(&[Pool::NEED, ClusterVersion::NEED], detect).fixed_by(Fix {
     title: "Move each pool to crun",
     undo_breaks: "The nodes reboot once more, and use runc again.",
-    also_uses: &[Node::NEED, ClusterOperator::NEED],
+    also_uses: &[Node::NEED, ClusterOperator::NEED, Need::Alerts],
     steps,
 });
 
@@ -41,6 +41,10 @@ fn steps(cx: Cx, subject: &str) -> Result<Vec<Step>> {
         pool.is_of_masters()
             || cx.all::<Pool>()?.all(|it| it.is_of_masters() || it.name == pool.name),
         "The custom pools would reboot at the same time. Follow the runbook."
+    );
+    ensure!(
+        !pool.has_runtime_config,
+        "A ContainerRuntimeConfig may choose the runtime. Read it, and follow the runbook."
     );
     let deletion = Deletion::of(Pool::runc_config(&pool.name), cx.now());
     let goal =

@@ -30,7 +30,16 @@ fn no_pod_network(cx: Cx) -> Result<Vec<Finding>, Unknown> {
             Evidence::new(it.operator.object(), format!("not ready {}", it.message)),
         )
     });
-    Ok(read.chain(named).collect())
+    // On most clouds every new node has this condition until its routes are made.
+    let unrouted =
+        cx.seen::<Node>().filter(|it| it.without_cni_since.is_none() && !is_expected_back(cx, it));
+    let unrouted = unrouted.filter_map(|node| {
+        let evidence = format!("NetworkUnavailable=True: {}", node.network_failure.as_ref()?);
+        let finding =
+            Finding::new(&node.name, "its network is not set up, so its pool does not update it");
+        Some(finding.with([Evidence::new(Node::named(&node.name), evidence)]))
+    });
+    Ok(read.chain(named).chain(unrouted).collect())
 }
 
 fn pressure(cx: Cx) -> Result<Vec<Finding>, Unknown> {

@@ -71,6 +71,13 @@ fn severity(cx: Cx, condition: &StatusCondition) -> Option<Severity> {
 
 fn finding(cx: Cx, operator: &ClusterOperator) -> Option<Finding> {
     let object = operator.object();
+    // An update makes the object of a new operator before it starts that operator.
+    if operator.conditions.get("Available").is_none() && operator.problems().next().is_none() {
+        let finding =
+            Finding::new(&object, "reports no status, so its operator may never have run");
+        let finding = finding.with([Evidence::new(&object, "no condition Available")]);
+        return (!cx.is_updating().unwrap_or(false)).then_some(finding);
+    }
     // An operator that has stopped managing its component says Unknown, and so does one that never ran.
     let unknown = operator.conditions.get("Available").filter(|it| it.status == "Unknown");
     let problems = operator.problems().chain(unknown).collect_vec();

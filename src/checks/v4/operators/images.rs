@@ -87,7 +87,9 @@ fn rejected(cx: Cx) -> Result<Vec<Finding>, Unknown> {
         cx.seen::<ClusterOperator>().filter(|it| it.name == "insights").flat_map(|operator| {
             quote(
                 &operator.object(),
-                operator.problems().filter(|it| has_any(&it.to_string(), &REFUSALS)),
+                operator.problems().filter(|it| {
+                    it.reason == "NotAuthorized" || has_any(&it.to_string(), &REFUSALS)
+                }),
             )
         });
     let severity = if pulls.is_empty() { Severity::Warning } else { Severity::Critical };

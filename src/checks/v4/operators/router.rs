@@ -23,10 +23,9 @@ pub const UNSCHEDULED: Rule = Rule::new(&[Router::NEED], detect).fixed_by(Fix {
 });
 
 fn detect(cx: Cx) -> Result<Vec<Finding>, Unknown> {
-    let findings = cx.seen::<Router>().filter_map(|Router { object, conditions, .. }| {
-        let failure = conditions
-            .if_false("PodsScheduled")
-            .filter(|it| cx.is_past_grace(it.since, GRACE_MINUTES))?;
+    let findings = cx.seen::<Router>().filter_map(|router @ Router { object, .. }| {
+        let failure =
+            router.unscheduled().filter(|it| cx.is_past_grace(it.since, GRACE_MINUTES))?;
         Some(
             Finding::new(object, "some of its routers cannot be scheduled")
                 .with(quote(object, [failure])),
@@ -36,9 +35,8 @@ fn detect(cx: Cx) -> Result<Vec<Finding>, Unknown> {
 }
 
 fn steps(cx: Cx, subject: &str) -> Result<Vec<Step>> {
-    let (object, Router { available, conditions, .. }) = object_called(cx, subject)?;
-    let lacks_ports =
-        conditions.if_false("PodsScheduled").is_some_and(|it| it.message.contains("free ports"));
+    let (object, router @ Router { available, .. }) = object_called(cx, subject)?;
+    let lacks_ports = router.unscheduled().is_some_and(|it| it.message.contains("free ports"));
     ensure!(
         *available > 0 && lacks_ports && object.name == "default",
         "Give it more nodes, or correct its nodePlacement. The scheduler's message says what is missing."

@@ -41,13 +41,16 @@ fn manage(cx: Cx, subject: &str) -> Result<Vec<Step>> {
 
 fn overridden(cx: Cx) -> Result<Vec<Finding>, Unknown> {
     let wants_minor = cx.upgrade_to() > cx.release();
-    let finding = |OperatorConfig { object, overridden, .. }: &OperatorConfig| {
-        Finding::new(object, "it has unsupportedConfigOverrides, which bar a minor update")
+    let finding = |OperatorConfig { object, operator, overridden, .. }: &OperatorConfig| {
+        let is_read = operator != "network";
+        let effect =
+            if is_read { "which bar a minor update" } else { "which its operator ignores" };
+        Finding::new(object, format!("it has unsupportedConfigOverrides, {effect}"))
             .with([Evidence::new(
                 object,
                 format!("spec.unsupportedConfigOverrides sets {}", overridden.join(", ")),
             )])
-            .at_most(if wants_minor { Severity::Warning } else { Severity::Info })
+            .at_most(if wants_minor && is_read { Severity::Warning } else { Severity::Info })
     };
     Ok(cx.operator_configs().filter(|it| !it.overridden.is_empty()).map(finding).collect())
 }

@@ -8,7 +8,7 @@ use crate::{
         rule::{Fix, Rule},
     },
     engine::{Evidence, Finding},
-    model::{ClusterOperator, Cx, Goal, Kind, MasterRevision, Node, OperatorConfig, Unknown},
+    model::{ClusterOperator, Cx, Goal, Kind, MasterRevision, Need, Node, OperatorConfig, Unknown},
     plan::{Action, Impact, Step},
 };
 
@@ -20,7 +20,7 @@ const LONGEST_ROLLOUT_MINUTES: i64 = 60;
 pub const STUCK: Rule = Rule::new(&[ClusterOperator::NEED], detect).fixed_by(Fix {
     title: "Have each operator roll out a new revision",
     undo_breaks: "The operator rolls out one more revision, because its input changes again.",
-    also_uses: &[Node::NEED],
+    also_uses: &[Node::NEED, Need::Alerts],
     steps,
 });
 

@@ -72,5 +72,6 @@ fn steps(cx: Cx, _: &str) -> Result<Vec<Step>> {
         "The cluster asks its update service about {channel}. No update begins."
     ));
     let set = Action::set_field(ClusterVersion::object(), &["spec", "channel"], channel);
-    Ok(vec![set.with([impact]), Goal::UpdatesRetrieved.into()])
+    let offering = retrieval.is_none().then_some(stop);
+    Ok(vec![set.with([impact]), Goal::UpdatesRetrieved { offering }.into()])
 }

@@ -49,7 +49,7 @@ const VERSION_OPERATOR_DOWN: &str = "cluster-version-operator-down";
 /// The checks whose finding means that an update will not finish by itself.
 pub const STUCK_UPDATE: [&str; 2] = [UPDATE_STALLED, SIGNATURE_UNVERIFIED];
 
-/// A guard for a fix that removes an obstacle to updates. ocp-fix never starts one.
+/// A guard for a fix that removes an obstacle to updates as a side effect.
 fn starts_no_update(cx: Cx) -> Result<()> {
     ensure!(
         !cx.cluster_version()?.is_some_and(|version| version.has_waiting_request),

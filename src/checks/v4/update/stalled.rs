@@ -104,6 +104,9 @@ fn stuck_update(cx: Cx, version: &ClusterVersion, update: &Update) -> Option<Fin
     let subject = format!("the update to {}", update.version);
     let finding = if failure.is_some_and(|it| has_given_up(cx, it)) {
         Finding::new(&object, format!("{subject} is failing"))
+    } else if conditions.get("Failing").is_some_and(|it| it.reason == "SlowClusterOperator") {
+        Finding::new(&object, format!("{subject} waits for an operator for longer than usual"))
+            .suspected()
     } else if cx.age_of(update.started_at) >= LONGEST_UPDATE {
         Finding::new(&object, format!("{subject} has run for over three hours")).suspected()
     } else {

@@ -13,9 +13,9 @@ use crate::{
     access::{Probe, Request},
     formats::pki::{Bundle, Profile},
     model::{
-        API_STATIC_POD, API_UNITS, CONTROLLER_UNITS, CRIO_UNITS, Component, DOCKER_UNITS, Duty,
-        ETCD_CONFIG_PATH, ETCD_UNITS, Fact, Host, HostService, NODE_UNITS, Role, RunState, Runtime,
-        log_tail,
+        API_STATIC_POD, API_UNITS, BOOTSTRAP_CONFIG, CONTROLLER_UNITS, CRIO_UNITS, Component,
+        DOCKER_UNITS, Duty, ETCD_CONFIG_PATH, ETCD_UNITS, Fact, Host, HostService, NODE_UNITS,
+        Role, RunState, Runtime, log_tail,
     },
 };
 
@@ -40,18 +40,23 @@ pub fn read(host: &Host, reader: &Reader) -> Fact<Vec<HostService>> {
 fn expected(host: &Host, reader: &Reader) -> Fact<Vec<(Component, Option<&'static str>)>> {
     let exists = |path| reader.exists(path).optional().map(|found| found.is_some());
     let files = exists(API_STATIC_POD).zip(exists(ETCD_STATIC_POD)).zip(exists(ETCD_CONFIG_PATH));
-    host.units.status().zip(files).map(|((), ((has_api_pod, has_etcd_pod), has_etcd_config))| {
+    // The upgrade to 3.10 deletes node-config.yaml, and the sync pod writes a new one.
+    let is_node = exists(BOOTSTRAP_CONFIG)
+        .map(|bootstraps| bootstraps || (host.is(Role::Node) && !host.node_config.is_absent()));
+    let is_node = host.units.status().and_then(|()| is_node);
+    is_node.zip(files).map(|(is_node, ((has_api_pod, has_etcd_pod), has_etcd_config))| {
         let installed = |names| host.unit_among(names).map(|(name, _)| name);
         let unit_or_pod = |names: &'static [&str], has_pod: bool| {
             let unit = host.control_plane_unit(names, has_pod).map(|(name, _)| name);
             unit.or((!has_pod).then(|| named_like_the_node(host, names)))
         };
         let mut all = Vec::new();
-        if host.is(Role::Node) && !host.node_config.is_absent() {
+        if is_node {
             let runtime = match host.node_config.known().map(|config| config.runtime) {
                 Some(Runtime::Docker) => installed(&DOCKER_UNITS),
                 Some(Runtime::Crio) => installed(&CRIO_UNITS),
-                None => None,
+                // Without the config, only a runtime that has no rival is known to be the one.
+                None => installed(&DOCKER_UNITS).xor(installed(&CRIO_UNITS)),
             };
             all.extend(runtime.map(|unit| (Component::Runtime, Some(unit))));
             all.push((Component::Kubelet, unit_or_pod(&NODE_UNITS, false)));

@@ -61,6 +61,13 @@ impl Machine for Master {
 }
 
 fn services_of(change: impl FnOnce(&mut Master)) -> Vec<HostService> {
+    services_with(Fact::Known(NodeConfig { bootstraps: true, ..NodeConfig::default() }), change)
+}
+
+fn services_with(
+    node_config: Fact<NodeConfig>,
+    change: impl FnOnce(&mut Master),
+) -> Vec<HostService> {
     let mut master = Master {
         processes: PROCESSES.to_owned(),
         modified: BTreeMap::new(),
@@ -75,7 +82,7 @@ fn services_of(change: impl FnOnce(&mut Master)) -> Vec<HostService> {
     }];
     let host = Host {
         roles: [Role::Master, Role::Node].into(),
-        node_config: Fact::Known(NodeConfig { bootstraps: true, ..NodeConfig::default() }),
+        node_config,
         master_config: Fact::Known(MasterConfig::default()),
         certificates: Fact::Known(crate::model::Certificates { held, ..Default::default() }),
         ..Host::default()
@@ -100,6 +107,12 @@ fn static_pods_are_known_by_their_processes_and_not_by_a_leftover_unit() {
     });
     assert_eq!(those(&services, |it| !it.works()), [Component::Etcd, Component::Controllers]);
     assert_eq!(services[2].log, ["first", "--token=********"]);
+}
+
+#[test]
+fn a_node_that_has_only_its_bootstrap_config_has_a_runtime_and_a_kubelet() {
+    let services = services_with(Fact::Absent, |_| ());
+    assert_eq!(those(&services, |_| true)[..2], [Component::Runtime, Component::Kubelet]);
 }
 
 #[test]

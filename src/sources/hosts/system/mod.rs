@@ -20,14 +20,13 @@ use super::reader::Reader;
 use crate::{
     formats::yaml,
     model::{
-        Aspect, CNI_DIR, ETCD_CONFIG_PATH, Fact, Facts, HealthCheck, Host, NODE_CONFIG, Need,
-        REGISTRY_CA, REGISTRY_CA_LINK, Role, Runtime, System,
+        Aspect, BOOTSTRAP_CONFIG, CNI_DIR, ETCD_CONFIG_PATH, Fact, Facts, HealthCheck, Host,
+        NODE_CONFIG, Need, REGISTRY_CA, REGISTRY_CA_LINK, Role, Runtime, System,
     },
     sources::{Site, read_in_batches},
 };
 
 /// What a node of 3.10 or later starts from, until the sync pod has written its config.
-const BOOTSTRAP_CONFIG: &str = "/etc/origin/node/bootstrap-node-config.yaml";
 const BOOT_ID: &str = "/proc/sys/kernel/random/boot_id";
 
 /// The config that the node service reads.

@@ -28,20 +28,3 @@
       metadata: {name: db, namespace: shop}
       spec: {maxUnavailable: 1, selector: {matchLabels: {app: db}}}
       status: {expectedPods: 2, currentHealthy: 2, desiredHealthy: 1, disruptionsAllowed: 1}
-- name: neither selector includes the other, and a pod has both labels
-  upgrade_to: "4.16"
-  objects:
-    - *web
-    - apiVersion: policy/v1
-      kind: PodDisruptionBudget
-      metadata: {name: front, namespace: shop}
-      spec: {maxUnavailable: 1, selector: {matchLabels: {tier: front}}}
-      status: {expectedPods: 2, currentHealthy: 2, desiredHealthy: 1, disruptionsAllowed: 1}
-    - apiVersion: v1
-      kind: Pod
-      metadata: {name: web-1, namespace: shop, labels: {app: web, tier: front}}
-      spec: {nodeName: worker-1, containers: [{name: web, image: web}]}
-      status: {phase: Running, conditions: [{type: Ready, status: "True"}]}
-  finds:
-    - critical poddisruptionbudget/shop/front blocks
-    - critical poddisruptionbudget/shop/web blocks

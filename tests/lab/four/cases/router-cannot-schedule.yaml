@@ -1,21 +1,14 @@
-- name: three routers want the ports of two workers, up to 4.12
+- name: four routers want the ports of two workers
   faults: [third-router]
   finds: [warning ingresscontroller/openshift-ingress-operator/default blocks]
-- name: since 4.13 another condition says it
+- name: up to 4.12, another condition says it
   faults: [third-router]
   objects:
     - kind: IngressController
       metadata: {name: default}
-      spec: {replicas: 4}
       status:
         conditions:
-          - type: DeploymentReplicasMinAvailable
-            status: "False"
-            reason: DeploymentMinimumReplicasNotMet
-            message: >-
-              2/4 of replicas are available, max unavailable is 1: Some pods are not scheduled:
-              Pod "router-default-1" cannot be scheduled: 2 node(s) didn't have free ports
-            lastTransitionTime: "2024-05-01T12:00:00Z"
+          - {type: PodsScheduled, status: "False", message: no free ports, lastTransitionTime: "2024-05-01T12:00:00Z"}
   finds: [warning ingresscontroller/openshift-ingress-operator/default blocks]
 - name: a router has waited five minutes for its node
   faults: [third-router]

@@ -14,4 +14,4 @@ status:
       status: "False"
       lastTransitionTime: "2024-05-01T12:00:00Z"
       reason: ClusterVersionOverridesSet
-      message: Overrides prevent updates.
+      message: Disabling ownership via cluster version overrides prevents upgrades.

@@ -20,4 +20,7 @@ kind: MachineConfigPool
 metadata: {name: worker}
 spec:
   configuration:
+    name: rendered-worker-1
     source: [{name: 00-override-worker-generated-crio-default-container-runtime}]
+status:
+  configuration: {name: rendered-worker-1}

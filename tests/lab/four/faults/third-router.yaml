@@ -1,4 +1,4 @@
-# Three routers want the same ports on two workers.
+# Four routers want the same ports on two workers.
 ---
 apiVersion: v1
 kind: Namespace
@@ -7,15 +7,15 @@ metadata: {name: openshift-ingress-operator}
 apiVersion: operator.openshift.io/v1
 kind: IngressController
 metadata: {name: default, namespace: openshift-ingress-operator}
-spec: {replicas: 3}
+spec: {replicas: 4}
 status:
   availableReplicas: 2
   conditions:
-    - type: PodsScheduled
+    - type: DeploymentReplicasMinAvailable
       status: "False"
       lastTransitionTime: "2024-05-01T12:00:00Z"
-      reason: PodsNotScheduled
-      message: A pod cannot be scheduled, because 2 node(s) didn't have free ports.
+      reason: DeploymentMinimumReplicasNotMet
+      message: "2/4 of replicas are available: Some pods are not scheduled: 2 node(s) didn't have free ports"
 ---
 apiVersion: config.openshift.io/v1
 kind: ClusterOperator

@@ -23,6 +23,15 @@ readonly WITH_STATUS='
     . * {status: $change.status}
     | if .kind == "ClusterVersion" then .status.observedGeneration = .metadata.generation else . end'
 
+# merge_object LIST NAME OBJECT: prints the last answer.
+merge_object() {
+    local answer
+    answer=$(request PATCH "$1/$2" "$3") || {
+        [[ $answer == *'"NotFound"'* ]] && answer=$(request POST "$1" "$3")
+    } || { echo "$answer" && return 1; }
+    [[ $3 != *'"status":{'* ]] || request PUT "$1/$2/status" "$(jq --argjson change "$3" "$WITH_STATUS" <<<"$answer")"
+}
+
 # merge FILE: maps are merged into what is there, and lists replace it. The label lab/gone deletes an object.
 merge() {
     local objects list name is_gone object answer
@@ -32,13 +41,10 @@ merge() {
             request DELETE "$list/$name" '{}' >/dev/null || true
             continue
         fi
-        answer=$(request PATCH "$list/$name" "$object") || {
-            [[ $answer == *'"NotFound"'* ]] && answer=$(request POST "$list" "$object")
-        } || die "$1: $answer"
-        [[ $object == *'"status":{'* ]] || continue
-        object=$(jq --argjson change "$object" "$WITH_STATUS" <<<"$answer")
-        # A controller that has written the status meanwhile knows better.
-        answer=$(request PUT "$list/$name/status" "$object") || [[ $answer == *'"Conflict"'* ]] || die "$1: $answer"
+        # A real controller may write the status at the same moment.
+        until answer=$(merge_object "$list" "$name" "$object"); do
+            [[ $answer == *'"Conflict"'* ]] || die "$1: $answer"
+        done
     done <<<"$objects"
 }
 

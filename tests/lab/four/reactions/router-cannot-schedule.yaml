@@ -5,7 +5,7 @@ kind: IngressController
 metadata: {name: default, namespace: openshift-ingress-operator}
 status:
   conditions:
-    - {type: PodsScheduled, status: "True", lastTransitionTime: "2024-05-01T12:00:00Z"}
+    - {type: DeploymentReplicasMinAvailable, status: "True", lastTransitionTime: "2024-05-01T12:00:00Z"}
 ---
 apiVersion: config.openshift.io/v1
 kind: ClusterOperator

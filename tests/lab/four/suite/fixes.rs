@@ -31,7 +31,8 @@ fn each_fix_is_watched_interrupted_resumed_and_undone() {
         println!("{}", fix.id);
         let target = fix.upgrade_to.as_ref().map(|it| format!("--upgrade-to {it}"));
         let choice = format!("--only {} {}", fix.id, target.unwrap_or_default());
-        let (apply, findings) = (format!("apply --yes {choice}"), format!("scan -o json {choice}"));
+        let (apply, findings) =
+            (format!("apply --yes --timeout 60s {choice}"), format!("scan -o json {choice}"));
         lab.script("break", &[&fix.fault]).exits(0);
         let before = settings(&lab, &fix);
         assert!(!lab.run(&findings).findings().is_empty());

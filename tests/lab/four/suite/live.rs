@@ -76,6 +76,7 @@ fn every_fault_is_found_live_and_in_a_must_gather() {
         "mcp-paused",
         "release-signature-unverified",
         "removed-api-in-use",
+        "update-in-progress",
         "update-stalled",
         "upgradeable-false",
     ];
@@ -157,7 +158,7 @@ pub fn round_trip(lab: &Lab, id: &str, object: &str, while_fixed: impl FnOnce())
 
 fn not_even_a_person_is_offered_the_ack(lab: &Lab) {
     let mut command = Command::new(BINARY);
-    command.args(["apply", "--interactive", "--skip", "mcp-paused,node-cordoned"]);
+    command.args(["apply", "--interactive", "--skip", "mcp-paused", "--skip", "node-cordoned"]);
     command.env_clear().env("HOME", lab.home.path("")).current_dir(lab.home.path(""));
     let shown = rexpect::session::spawn_command(command, Some(60_000)).unwrap().exp_eof().unwrap();
     assert!(shown.contains("a statement in your name"), "{shown}");

@@ -40,7 +40,9 @@ fn the_daemons_reason_decides_the_class() {
             .says(words);
     }
     let bad_config = failing("content mismatch").annotate("worker-1", "state", "Unreconcilable");
-    bad_config.finds("", &[STUCK]).says("state Unreconcilable");
+    bad_config
+        .finds("", &["critical mco-unreconcilable-config worker-1", &under_the_node])
+        .says("state Unreconcilable");
     Gathered::with(&[]).annotate("worker-1", "reason", "content mismatch").finds("", &[]);
 }
 
@@ -61,7 +63,8 @@ fn a_stuck_pool_stands_under_the_budget_that_holds_its_drain() {
     let cluster = Gathered::with(&["draining", "strict-budget"]);
     cluster.finds("", &[&blocking, &format!("{STUCK} < {budget}")]);
     let elsewhere = cluster.patch("pod/web-1", json!({ "spec": { "nodeName": "worker-0" } }));
-    elsewhere.finds("--upgrade-to 4.16", &[&blocking, STUCK]);
+    let unfinished = format!("warning update-in-progress {WORKERS} < {WORKERS}");
+    elsewhere.finds("--upgrade-to 4.16", &[&blocking, STUCK, &unfinished]);
 }
 
 #[test]
@@ -114,11 +117,20 @@ fn a_pool_is_not_unpaused_into_trouble() {
 
 #[test]
 fn a_node_is_pointed_at_what_its_pool_allows() {
-    let deleted = |faults| Gathered::with(faults).annotate("worker-0", "desiredConfig", "gone");
+    let deleted = |faults| {
+        Gathered::with(faults)
+            .annotate("worker-0", "desiredConfig", "gone")
+            .annotate("worker-0", "state", "Degraded")
+    };
     let plan = deleted(&[]).plan(MISSING).exits(0).never_says("currentConfig of");
     plan.says("desiredConfig of node/worker-0 to \"rendered-worker-1\"");
     deleted(&["pool-paused"]).plan(MISSING).says("to \"rendered-worker-1\"");
 
+    deleted(&[])
+        .annotate("worker-0", "state", "Done")
+        .plan(MISSING)
+        .exits(1)
+        .says("has not reported");
     let unrendered = deleted(&[]).without("machineconfig/rendered-worker-1");
     unrendered.plan(MISSING).exits(1).says("is missing too");
     let installing =

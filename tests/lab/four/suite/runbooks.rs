@@ -14,6 +14,12 @@ const RUNBOOKS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/remediations");
 /// What a reader would fill in. The first that fits wins.
 const PLACEHOLDERS: &[(&str, &str)] = &[
     ("debug node/NODE", "debug node/absent"),
+    ("deployment/cluster-version-operator --tail", "deployment/absent --tail"),
+    ("delete installplan NAME", "delete installplan absent"),
+    (
+        r#"NAME -n NAMESPACE --type=merge -p '{"spec":{"max"#,
+        r#"other -n shop --type=merge -p '{"spec":{"max"#,
+    ),
     ("installplan NAME -n NAMESPACE", "installplan install-backup -n openshift-operators"),
     (
         "machinehealthcheck.machine.openshift.io NAME",

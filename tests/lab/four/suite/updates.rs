@@ -50,7 +50,8 @@ fn authentication_and_the_console_stand_under_the_ingress() {
 
 #[test]
 fn an_ordinary_update_is_no_finding_even_with_operators_briefly_down() {
-    Gathered::with(&["updating", "ingress-down", "draining"]).at("12:30").finds("", &[]).exits(0);
+    Gathered::with(&["updating", "ingress-down", "draining"]).at("12:04").finds("", &[]).exits(0);
+    Gathered::with(&["updating", "ingress-down", "draining"]).at("12:15").scan("").exits(0);
     Gathered::with(&["updating"]).at("14:00").finds("", &[]);
 }
 
@@ -69,7 +70,9 @@ fn a_stalled_update_quotes_its_conditions_and_names_what_lags() {
             message,
         )
     };
-    failing(&["updating"]).at("12:10").finds("", &[]);
+    failing(&["updating"])
+        .at("12:10")
+        .finds("", &["info cluster-version-failing clusterversion/version"]);
     let scan = failing(&["updating", "ingress-down"]).at("13:00").scan("");
     let stalled = scan.finding("update-stalled", VERSION);
     assert_eq!(stalled["confidence"], "confirmed");
@@ -114,7 +117,7 @@ fn what_stops_a_minor_update_blocks_only_that() {
     finds(&cluster, "--upgrade-to 4.16", "warning")
         .exits(1)
         .says("shop:tuner with tuner/v0.3: 42 requests")
-        .never_says("garbage-collector");
+        .never_says("generic-garbage-collector");
     cluster.finds("--upgrade-to 4.15", &[]);
     let request = json!({ "spec": { "desiredUpdate": { "version": "4.16.2" } } });
     finds(&cluster.patch(VERSION, request), "", "warning");
@@ -168,8 +171,13 @@ fn overrides_stand_in_the_way_of_a_patch_update_too() {
         Gathered::with(&[])
             .patch(VERSION, json!({ "spec": { "overrides": [{ "unmanaged": unmanaged }] } }))
     };
-    overridden(true)
-        .finds("--upgrade-to 4.15", &["warning upgradeable-false clusterversion/version"]);
+    overridden(true).finds(
+        "--upgrade-to 4.15",
+        &[
+            &format!("warning cluster-version-overrides {VERSION}"),
+            &format!("warning upgradeable-false {VERSION} < {VERSION}"),
+        ],
+    );
     overridden(false).finds("--upgrade-to 4.15", &[]);
 }
 

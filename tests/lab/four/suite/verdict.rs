@@ -14,7 +14,7 @@ use crate::{common::eventually, harness::Lab, live::reader_token};
 #[ignore = "needs the lab"]
 fn a_must_gather_and_the_commands_that_it_asks_for_reach_go() {
     let lab = Lab::up(&[]);
-    lab.run("scan --upgrade-to latest --require-go").exits(0).says("4.16.2: GO");
+    lab.run("scan --upgrade-to latest --require-go").exits(0).says("GO, to 4.16.2");
     lab.script("must-gather", &["gather"]).exits(0);
     let scan =
         |more: &str| lab.run(&format!("scan -o json --upgrade-to 4.16 --from gather {more}"));
