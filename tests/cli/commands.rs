@@ -31,7 +31,7 @@ fn selection_and_threshold_narrow_the_result() {
     assert_eq!(run("--limit NODE1").findings(), ["calico-ds-ready-missing node1.example.com"]);
     assert_eq!(
         run("--limit 192.0.2.23 --skip uppercase-node-cn:node3").findings(),
-        ["uppercase-hostname node3.example.com"]
+        ["node-not-ready node3.example.com", "uppercase-hostname node3.example.com"]
     );
     run("--only uppercase-hostname").exits(1);
     run("--only uppercase-hostname --fail-on critical").exits(0);

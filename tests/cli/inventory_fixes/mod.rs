@@ -289,6 +289,6 @@ fn undo_leaves_a_later_edit_alone() {
     let sandbox = with_hosts(&inventory("", "e1"));
     sandbox.run("apply --offline -i hosts --yes").exits(0);
     let edited = sandbox.read("hosts") + "# later\n";
-    sandbox.write("hosts", &edited).run("undo --yes").exits(1).says("changed by someone else");
-    assert_eq!(sandbox.read("hosts"), edited);
+    sandbox.write("hosts", &edited).run("undo --yes").exits(0).says("keep the later edit");
+    assert_eq!(sandbox.read("hosts"), inventory("", "e1") + "# later\n");
 }
