@@ -11,7 +11,7 @@ use crate::{
 
 /// The check has to run again, report none of the fix's subjects, and read all that it read before.
 pub fn prove(fix: &ChosenFix, entry: &Entry, facts: &Facts) -> Result<()> {
-    let (findings, gaps) = entry.detect(facts);
+    let (findings, gaps) = entry.detect_for_proof(facts);
     if let Some(finding) = findings.iter().find(|it| fix.plan.subjects.contains(&it.subject)) {
         bail!("a fresh scan still reports {}: {}", finding.subject, finding.summary);
     }

@@ -159,10 +159,11 @@ impl<'a> Run<'a> {
     }
 
     pub(super) fn runner(&self, step_by_step: bool) -> Runner<'_> {
-        let Context { settings, prompter, .. } = self.context;
+        let Context { catalog, settings, prompter, .. } = self.context;
         let (journal, needs, changed) = (&self.journal, &self.needs, &self.changed);
         Runner {
             places: self.context.places(),
+            catalog,
             journal,
             settings,
             prompter,
@@ -238,7 +239,7 @@ impl<'a> Run<'a> {
         let tasks = stages.flat_map(|(index, stage)| tasks_of(fix, index, stage));
         let has_begun = |at| self.journal.with(|history| history.progress(at).steps_begun > 0);
         let begun = tasks.filter(|(at, _)| has_begun(*at)).map(|(_, task)| task.subject.clone());
-        let reported = entry.detect(facts).0.into_iter().map(|finding| finding.subject);
+        let reported = entry.detect_for_proof(facts).0.into_iter().map(|finding| finding.subject);
         let open: BTreeSet<_> = begun.chain(reported).collect();
         chosen.plan.subjects.retain(|subject| !open.contains(subject));
         Ok(if prove(&chosen, entry, facts).is_ok() {

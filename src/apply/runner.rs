@@ -13,13 +13,16 @@ use anyhow::{Context, Error, Result, ensure};
 use super::{
     Prompter, RunEvent, Settings,
     places::{Places, Staged},
+    proof::prove,
     reversal::Reversal,
     rollback::step_of,
     signals::Stopped,
+    stage::ChangedMeanwhile,
     steps::{Execution, NotRestarted, Peers},
     trace::traced,
 };
 use crate::{
+    engine::Catalog,
     journal::{Event, Journal, Progress, TaskId},
     model::Need,
     plan::{Action, Plan, Require, Safeguard, Stage, StageKind, Step, Task, Wait},
@@ -27,6 +30,7 @@ use crate::{
 
 pub struct Runner<'a> {
     pub places: Places<'a>,
+    pub catalog: &'a Catalog,
     pub journal: &'a Journal,
     pub settings: &'a Settings,
     pub prompter: &'a dyn Prompter,
@@ -187,6 +191,16 @@ impl Runner<'_> {
         Ok(())
     }
 
+    /// A node that a loosened policy has let back in may get a good config from its sync pod.
+    fn is_repaired_now(&self, at: TaskId, task: &Task) -> bool {
+        let mut chosen = self.journal.with(|history| history.fixes[at.fix].chosen.clone());
+        let is_loosening = chosen.plan.stages[at.stage].loosens();
+        chosen.plan.subjects.retain(|subject| *subject == task.subject);
+        let proof =
+            || prove(&chosen, self.catalog.get(&chosen.id)?, &self.places.site.survey(self.needs)?);
+        !is_loosening && !chosen.plan.subjects.is_empty() && proof().is_ok()
+    }
+
     fn run_or_roll_back(&self, at: TaskId, task: &Task, plan: &Plan) -> Vec<Error> {
         let Err(error) = self.run_task(at, task) else {
             return Vec::new();
@@ -207,6 +221,12 @@ impl Runner<'_> {
         } else {
             self.roll_back(at, task)
         };
+        if rollback.is_ok() && error.is::<ChangedMeanwhile>() && self.is_repaired_now(at, task) {
+            let warning =
+                format!("{} was repaired by something else, and is left alone.", task.subject);
+            self.prompter.on_event(RunEvent::Warning(&warning));
+            return Vec::new();
+        }
         let failure = rollback
             .err()
             .map(|error| error.context(format!("{} could not be rolled back", task.subject)));

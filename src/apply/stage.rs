@@ -10,6 +10,10 @@ use crate::{
     model::ObjectRef,
 };
 
+#[derive(Debug, thiserror::Error)]
+#[error("{0} has changed since the plan was shown; run `{program} apply` again to see a new plan", program = Program)]
+pub(super) struct ChangedMeanwhile(String);
+
 impl Runner<'_> {
     /// Empty if the place is in that state already.
     pub(super) fn change_to(&self, fix: usize, place: Place, after: State) -> Result<Vec<Staged>> {
@@ -36,10 +40,7 @@ impl Runner<'_> {
     /// Returns `state`, or fails if the plan was shown with the place in another state.
     pub(super) fn ensure_as_shown(&self, fix: usize, place: &Place, state: State) -> Result<State> {
         let expected = self.journal.with(|history| history.expected(fix, place));
-        ensure!(
-            expected.as_ref() == Some(&state),
-            "{place} has changed since the plan was shown; run `{Program} apply` again to see a new plan"
-        );
+        ensure!(expected.as_ref() == Some(&state), ChangedMeanwhile(place.to_string()));
         Ok(state)
     }
 }

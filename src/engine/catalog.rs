@@ -55,8 +55,18 @@ impl Entry {
 
     /// The findings that the state gives, and all that the check could not read.
     pub fn detect(&self, facts: &Facts) -> (Vec<Finding>, BTreeSet<Gap>) {
+        self.run(facts, false)
+    }
+
+    /// As [`Self::detect`], with no grace period.
+    pub fn detect_for_proof(&self, facts: &Facts) -> (Vec<Finding>, BTreeSet<Gap>) {
+        self.run(facts, true)
+    }
+
+    fn run(&self, facts: &Facts, is_proof: bool) -> (Vec<Finding>, BTreeSet<Gap>) {
         // `Cx` has recorded the gap behind an `Unknown`, so the error itself adds nothing.
-        let (findings, mut gaps) = facts.recording(|cx| self.detector(facts)?.detect(cx).ok());
+        let (findings, mut gaps) =
+            facts.recording(|cx| self.detector(facts)?.detect(cx.proving(is_proof)).ok());
         // A check may look into a source that it does not need, and the user may leave that out.
         gaps.retain(|gap| !gap.is_source_left_out());
         gaps.extend(self.gaps_in_needs(facts));

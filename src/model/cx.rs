@@ -19,6 +19,7 @@ pub struct Cx<'a> {
     pub(super) facts: &'a Facts,
     gaps: Option<&'a RefCell<BTreeSet<Gap>>>,
     upgrade_to: Option<Release>,
+    is_proof: bool,
 }
 
 impl Facts {
@@ -30,7 +31,7 @@ impl Facts {
 
     /// For code that judges nothing, such as a report, or that handles each [`Unknown`] itself.
     pub fn cx(&self) -> Cx<'_> {
-        Cx { facts: self, gaps: None, upgrade_to: self.upgrade_to }
+        Cx { facts: self, gaps: None, upgrade_to: self.upgrade_to, is_proof: false }
     }
 }
 
@@ -295,8 +296,13 @@ impl<'a> Cx<'a> {
     }
 
     /// Whether a fault that began at `time` counts. A grace period keeps a scan quiet during ordinary
-    /// change, and never applies to the question whether an upgrade may start.
+    /// change. It never applies to the question whether an upgrade may start, or a fix has worked.
     pub fn is_past_grace(self, time: impl Into<Option<Timestamp>>, minutes: i64) -> bool {
-        self.upgrade_to.is_some() || self.age_of(time).as_mins() >= minutes
+        self.is_proof || self.upgrade_to.is_some() || self.age_of(time).as_mins() >= minutes
+    }
+
+    /// A fix makes objects anew, so in its proof even a fault that has just begun counts.
+    pub fn proving(self, is_proof: bool) -> Self {
+        Self { is_proof, ..self }
     }
 }

@@ -113,7 +113,7 @@ impl World {
         Ok(json!({}))
     }
 
-    /// Signs what is approved, and works out what each budget allows.
+    /// Signs what is approved, probes a new APIService, and works out what each budget allows.
     fn run_controllers(&mut self) {
         for (path, object) in &self.regenerated {
             self.objects.entry(path.clone()).or_insert_with(|| object.clone());
@@ -121,6 +121,10 @@ impl World {
         for object in self.objects.values_mut() {
             if object["status"]["conditions"][0]["type"] == "Approved" {
                 object["status"]["certificate"] = json!("c2lnbmVk");
+            }
+            if object["spec"]["service"]["namespace"] == "gone" && object["status"].is_null() {
+                let condition = json!({ "type": "Available", "status": "False", "lastTransitionTime": Timestamp::now() });
+                object["status"] = json!({ "conditions": [condition] });
             }
             if let Some(least) = object["spec"]["minAvailable"].as_i64() {
                 object["status"] = json!({ "expectedPods": 2, "currentHealthy": 2, "disruptionsAllowed": 2 - least });

@@ -31,8 +31,9 @@ impl<'a> Queue<'a> {
         let nodes = cx.seen::<Node>();
         let api_address = cx.api_address().ok().flatten();
         for request in requests.into_iter().filter(|it| it.decision != Decision::Denied) {
+            // A kubelet that has got one certificate asks for the next, which refutes no proof.
             let is_due = request.decision == Decision::Pending
-                && cx.is_past_grace(request.created_at, GRACE_MINUTES);
+                && cx.proving(false).is_past_grace(request.created_at, GRACE_MINUTES);
             let Some(name) = request.node() else {
                 let fault = request.claim.as_ref().err().cloned();
                 let fault = fault.unwrap_or_else(|| "its subject is not a node".to_owned());
