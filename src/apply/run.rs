@@ -30,7 +30,7 @@ use crate::{
         Summary,
     },
     model::{Component, Facts, Need, Source},
-    plan::{Plan, Step},
+    plan::{Plan, Step, Task},
     sources::Site,
 };
 
@@ -238,9 +238,16 @@ impl<'a> Run<'a> {
         let stages = chosen.plan.stages.iter().enumerate().filter(|(_, stage)| !stage.loosens());
         let tasks = stages.flat_map(|(index, stage)| tasks_of(fix, index, stage));
         let has_begun = |at| self.journal.with(|history| history.progress(at).steps_begun > 0);
-        let begun = tasks.filter(|(at, _)| has_begun(*at)).map(|(_, task)| task.subject.clone());
-        let reported = entry.detect_for_proof(facts).0.into_iter().map(|finding| finding.subject);
-        let open: BTreeSet<_> = begun.chain(reported).collect();
+        let changes = |task: &Task| !task.steps.iter().all(Step::only_reads);
+        let begun = tasks
+            .filter(|(at, task)| has_begun(*at) && changes(task))
+            .map(|(_, task)| task.subject.clone());
+        let mut open: BTreeSet<_> = begun.collect();
+        // Half of the work on something else, such as a master, may already hide every finding.
+        if !open.is_subset(&chosen.plan.subjects) {
+            return Ok(BTreeSet::new());
+        }
+        open.extend(entry.detect_for_proof(facts).0.into_iter().map(|finding| finding.subject));
         chosen.plan.subjects.retain(|subject| !open.contains(subject));
         Ok(if prove(&chosen, entry, facts).is_ok() {
             chosen.plan.subjects

@@ -14,6 +14,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::{
+    disk::Disk,
     failing_read::{FailingRead, Failure, Onset, Read},
     world::World,
 };
@@ -37,6 +38,9 @@ use crate::{
     plan::{Preview, Step},
     sources::{Site, Sources},
 };
+
+/// A journal syncs each record, which takes long on a disk.
+const IN_MEMORY: &str = "/dev/shm";
 
 /// The cluster and the bastion's files, which is all that outlives a killed process.
 #[derive(Clone)]
@@ -99,7 +103,7 @@ impl Bench {
     pub fn new() -> Self {
         Self {
             state: Arc::default(),
-            folder: Arc::new(TempDir::new().unwrap()),
+            folder: Arc::new(TempDir::new_in(IN_MEMORY).or_else(|_| TempDir::new()).unwrap()),
             catalog: Arc::new(checks::catalog(&[]).unwrap()),
         }
     }
@@ -263,9 +267,11 @@ fn only(ids: &str) -> Selection {
 
 impl Connector for Bench {
     fn machine(&self, route: &Connection) -> Arc<dyn Machine> {
-        // The inventory is real, and so is the shell that edits it.
-        let real =
-            route.local.then(|| Network::new(ConnectOptions::default()).unwrap().machine(route));
+        // The inventory is real. The real shell edits it once, and is too slow for every fault.
+        let real = route.local.then(|| match self.state().fault {
+            Fault::KeepMoments => Network::new(ConnectOptions::default()).unwrap().machine(route),
+            _ => Arc::new(Disk),
+        });
         Arc::new(Line { bench: self.clone(), name: route.address.to_lowercase(), real })
     }
 

@@ -3,6 +3,7 @@
 mod api;
 mod bench;
 mod certificate_scenarios;
+mod disk;
 mod failing_read;
 mod guard_scenarios;
 mod hosts;

@@ -10,7 +10,7 @@ use super::{
     states::{self, LabFix},
     world::{Reaction, World, settings_of},
 };
-use crate::model::KINDS;
+use crate::model::{ClusterVersion, KINDS, Kind};
 
 /// `None` for a kind that ocp-fix does not read.
 fn path_of(object: &Value) -> Option<String> {
@@ -27,7 +27,12 @@ pub fn lab_state(faults: &[&str]) -> Moment {
         next_release: "4.16".parse().ok(),
         ..World::default()
     };
-    world.objects.insert("/version".into(), serde_json::json!({ "gitVersion": "v1.28.7" }));
+    let history = world.object(&ClusterVersion::named("version"))["status"]["history"].clone();
+    let running = history.as_array().unwrap().iter().find(|it| it["state"] == "Completed").unwrap();
+    let minor: u32 =
+        running["version"].as_str().unwrap().split('.').nth(1).unwrap().parse().unwrap();
+    let kubernetes = format!("v1.{}.7", minor + 13);
+    world.objects.insert("/version".into(), serde_json::json!({ "gitVersion": kubernetes }));
     Moment { world, files: [].into() }
 }
 
