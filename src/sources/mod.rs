@@ -6,6 +6,7 @@ mod bundle;
 mod hosts;
 pub mod input;
 mod insights;
+pub mod inventory_text;
 mod login;
 pub mod logs;
 mod must_gather;

@@ -29,7 +29,7 @@ pub use connection::Connection;
 pub use edit::{InventoryEdit, VariableChange, VariableEdit, append_to_group_variable};
 pub use error::{LoadError, Location, SyntaxError};
 pub use facts::{InventoryFacts, InventoryHost, Listing, Scope, Variable};
-pub use load::{folders, load};
+pub use load::{folders, from_text, load};
 pub use model::Inventory;
 pub use outline::{Outline, PASSWORD_FILE_KEYS, PASSWORD_FILE_PROVIDER};
 pub use repair::repaired;

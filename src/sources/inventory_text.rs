@@ -1,0 +1,90 @@
+//! An inventory that exists only as text, such as one inside a pasted report.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
+use jiff::Timestamp;
+
+use super::{Sources, hosts::roster::named_hosts, survey::inventory_facts};
+use crate::{
+    formats::inventory::{self, LoadError},
+    model::{Fact, Facts, Host, Need, SourceState},
+};
+
+/// The facts that `--offline -i` would give. It reads no file, runs nothing and contacts nothing.
+///
+/// Evidence has `name` as its source. A syntax error is a fact, in `inventory_error`. A text that
+/// has no hosts, or is no inventory at all, is an error.
+pub fn facts(name: &str, text: &str, needs: &BTreeSet<Need>) -> Result<Facts> {
+    let left_out = SourceState::LeftOut("only the text of an inventory was given".to_owned());
+    let mut facts = Facts::default();
+    facts.collected_at = Timestamp::now();
+    (facts.sources.api, facts.sources.hosts) = (left_out.clone(), left_out.clone());
+    match inventory::from_text(name, text) {
+        Ok(inventory) => {
+            let inventory = inventory_facts(&inventory, needs);
+            ensure!(inventory.hosts().next().is_some(), "the inventory in {name} holds no hosts");
+            let listed = named_hosts(&Sources::default(), Some(&inventory), Vec::new());
+            let hosts = listed.into_iter().map(|it| Host { state: left_out.clone(), ..it.host });
+            facts.hosts_mut().extend(hosts);
+            facts.sources.inventory = SourceState::Read(name.to_owned());
+            facts.inventory = Fact::Known(inventory);
+        }
+        Err(LoadError::Syntax(error)) => {
+            facts.sources.inventory = SourceState::Failed(error.to_string());
+            facts.inventory = Fact::Unknown(error.to_string());
+            facts.inventory_error = Some(error);
+        }
+        Err(error) => return Err(error.into()),
+    }
+    Ok(facts)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+    use crate::{
+        checks::testing::CATALOG,
+        engine::{Finding, Selection, assess},
+    };
+
+    fn inventory(variables: &str) -> String {
+        format!(
+            "\n\n[OSEv3:children]\nmasters\nnodes\netcd\n[OSEv3:vars]\nopenshift_release=v3.7\n\
+             {variables}\n[masters]\nm1\n[etcd]\nm1\n[nodes]\nm1\n\
+             n1 openshift_node_labels=\"{{'region': 'infra'}}\"\n"
+        )
+    }
+
+    fn findings(name: &str, text: &str) -> Result<Vec<Finding>> {
+        let selection = Selection::default();
+        let facts = facts(name, text, &CATALOG.needs(&selection))?;
+        Ok(assess(&CATALOG, &facts, &selection).findings)
+    }
+
+    #[test]
+    fn a_fault_is_found_at_its_line_of_the_report() {
+        let found = findings("ticket", &inventory("openshift_deployment_type=okd")).unwrap();
+        let [finding] = &found[..] else { panic!("{found:?}") };
+        assert_eq!(finding.evidence[0].place(), "ticket:9");
+    }
+
+    #[test]
+    fn the_files_beside_the_report_are_not_read() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::create_dir(folder.path().join("group_vars")).unwrap();
+        fs::write(folder.path().join("group_vars/OSEv3"), "openshift_use_flannel: true").unwrap();
+        let name = folder.path().join("ticket").display().to_string();
+        let found = findings(&name, &inventory("openshift_deployment_type=origin")).unwrap();
+        assert!(found.is_empty(), "{found:?}");
+    }
+
+    #[test]
+    fn a_syntax_error_is_a_finding_and_a_text_without_hosts_is_an_error() {
+        let found = findings("ticket", &inventory("no equals sign")).unwrap();
+        assert_eq!(found[0].id, "inventory-syntax");
+        assert!(findings("ticket", "[masters]\n").is_err());
+    }
+}
