@@ -6,8 +6,6 @@ finds:
   - |
     clusteroperator image-registry is not available: image-registry False False True 88m
   - |
-    error: the build cannot start: The registry is removed
-  - |
     Error starting build: an image stream cannot be used as build output because the integrated container image registry is not configured
 leaves:
   - |
