@@ -1,5 +1,7 @@
 //! The failure classes: how to detect each one, and the plan that fixes it. There is no I/O here.
 
+#[cfg(test)]
+mod messages;
 mod shared;
 #[cfg(test)]
 mod table;
@@ -23,7 +25,7 @@ static REMEDIATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/remediations");
 pub fn catalog(folders: &[PathBuf]) -> Result<Catalog> {
     let remediations = REMEDIATIONS.files().map(|file| {
         let id = file.path().file_stem().unwrap_or_default().to_string_lossy();
-        Remediation::parse(&id, &String::from_utf8_lossy(file.contents()))
+        Remediation::parse_built_in(&id, &String::from_utf8_lossy(file.contents()))
             .with_context(|| format!("in {}", file.path().display()))
     });
     Catalog::new(remediations.try_collect()?, &registered(), folders)

@@ -117,7 +117,7 @@ impl SourceArgs {
         needs: &BTreeSet<Need>,
         config: &Config,
     ) -> Result<(Facts, Option<Site>)> {
-        let logs = self.read_logs(catalog)?;
+        let logs = self.read_logs(catalog, needs)?;
         let (mut facts, site) = if self.is_snapshot() {
             let mut facts =
                 if self.demo { snapshot::demo()? } else { saved::load(&self.from, needs)? };
@@ -142,12 +142,14 @@ impl SourceArgs {
         Ok((facts, site))
     }
 
-    fn read_logs(&self, catalog: &Catalog) -> Result<Vec<LogFacts>> {
+    fn read_logs(&self, catalog: &Catalog, needs: &BTreeSet<Need>) -> Result<Vec<LogFacts>> {
         if self.log.is_empty() {
             return Ok(Vec::new());
         }
         let matcher = Matcher::new(catalog.signatures())?;
-        let read = |path: &PathBuf| logs::read(path, |text| read_log(text, &matcher));
+        let read = |path: &PathBuf| {
+            logs::read(path, |name, source| read_log(logs::text_of(name, source, needs)?, &matcher))
+        };
         self.log.iter().unique().map(read).collect()
     }
 

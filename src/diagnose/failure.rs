@@ -4,13 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::message::Message;
+use super::{grade::Grade, message::Message};
 
 /// Large enough for the result of `oc get nodes` in a medium-sized cluster.
 const MAX_TEXT: usize = 2 << 20;
 const MAX_PREFIX: usize = 200;
-/// The `debug` callback prints these after a result's JSON.
-const SECTIONS: [&str; 4] = ["MSG:", "STDOUT:", "STDERR:", "MODULE_STDERR:"];
+/// The `debug` callback and Ansible 1 print these after a result's JSON.
+const SECTIONS: [&str; 6] = ["MSG:", "msg:", "stderr:", "STDOUT:", "STDERR:", "MODULE_STDERR:"];
 
 static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?s)^(.*?)\sPlay:.*?\sTask:(.*?)\sMessage:(.*)").expect("a valid pattern")
@@ -83,6 +83,11 @@ impl Failure {
         }
     }
 
+    /// Whether the next line belongs to it, whatever that says.
+    pub fn is_open(&self) -> bool {
+        self.phase != Phase::AfterJson
+    }
+
     pub fn is_in_json(&self) -> bool {
         matches!(self.phase, Phase::Json { .. } | Phase::String { .. })
     }
@@ -125,6 +130,13 @@ impl Failure {
                 (hosts.collect(), Some(task.trim()), text)
             }
         };
-        Some(Message { line: self.line, task, reporters, text, is_failure: true })
+        Some(Message {
+            line: self.line,
+            task,
+            reporters,
+            text,
+            grade: Some(Grade::Certain),
+            is_about_its_reporter: false,
+        })
     }
 }

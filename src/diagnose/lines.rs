@@ -5,9 +5,6 @@ use std::io::{self, Read};
 use aho_corasick::AhoCorasick;
 use memchr::{memchr, memchr_iter, memrchr};
 
-/// How much of a file's start is searched for a NUL, which shows that the file is binary.
-const SNIFFED: usize = 512;
-
 pub struct Lines<R> {
     source: R,
     buffer: Vec<u8>,
@@ -17,30 +14,20 @@ pub struct Lines<R> {
     end: usize,
     newlines: usize,
     ends_mid_line: bool,
-    has_text: bool,
 }
 
 impl<R: Read> Lines<R> {
-    pub fn new(source: R, capacity: usize) -> io::Result<Self> {
-        let mut lines = Self {
+    /// `newlines` is the number of lines before these.
+    pub fn new(source: R, capacity: usize, newlines: usize) -> Self {
+        Self {
             source,
             buffer: Vec::with_capacity(capacity),
             capacity,
             start: 0,
             end: 0,
-            newlines: 0,
+            newlines,
             ends_mid_line: false,
-            has_text: false,
-        };
-        lines.refill()?;
-        // A log that was truncated while it was being written starts with NULs, but is still text.
-        let head = lines.buffer.iter().skip_while(|byte| **byte == 0);
-        if head.take(SNIFFED).any(|byte| *byte == 0) {
-            return Err(io::Error::other(
-                "it is binary; pipe it through zcat, `journalctl --file` or iconv into `--log -`",
-            ));
         }
-        Ok(lines)
     }
 
     /// The next line that holds one of `cues`, or with no cues simply the next.
@@ -61,9 +48,9 @@ impl<R: Read> Lines<R> {
         Ok(None)
     }
 
-    /// How many lines there were, once all are read. A log of only blank lines has none.
+    /// How many lines there were, once all are read.
     pub fn count(&self) -> usize {
-        if self.has_text { self.newlines + usize::from(self.ends_mid_line) } else { 0 }
+        self.newlines + usize::from(self.ends_mid_line)
     }
 
     fn advance(&mut self, length: usize) {
@@ -78,7 +65,6 @@ impl<R: Read> Lines<R> {
         let room = self.capacity - self.buffer.len();
         let mut source = self.source.by_ref().take(room as u64);
         source.read_to_end(&mut self.buffer)?;
-        self.has_text = self.has_text || self.buffer.iter().any(|byte| *byte > b' ');
         self.start = 0;
         self.end = memrchr(b'\n', &self.buffer).map_or(self.buffer.len(), |newline| newline + 1);
         if let Some(last) = self.buffer.last() {

@@ -6,8 +6,10 @@ use std::{ops::Range, sync::LazyLock};
 use regex::Regex;
 
 /// A literal for each marker that matters even when no failure is being read.
-pub const CUES: [&str; 9] = [
+pub const CUES: [&str; 11] = [
     "TASK [",
+    "TASK: [",
+    " unreachable=",
     "HANDLER [",
     "PLAY RECAP",
     "fatal: [",
@@ -20,10 +22,11 @@ pub const CUES: [&str; 9] = [
 
 static MARKERS: LazyLock<Regex> = LazyLock::new(|| {
     let markers = [
-        r"(?:TASK|RUNNING HANDLER) \[(?:[^\[\]]|\[[^\[\]]*\])*\]?",
+        r"(?:TASK:?|RUNNING HANDLER) \[(?:[^\[\]]|\[[^\[\]]*\])*\]?",
         r"fatal: \[[^\] ]+(?: -> [^\]]+)?\]:",
         r"failed: \[[^\] ]+(?: -> [^\]]+)?\] (?:\([a-z_]+)?=",
-        r"PLAY RECAP|ERROR! |\.\.\.ignoring|FAILED - RETRYING|[0-9]+\. Hosts:",
+        r"PLAY RECAP|ERROR! |\.\.\.ignoring|FAILED - RETRYING(?:: .*? \([0-9]+ retries left\))?|[0-9]+\. Hosts:",
+        r"[[:alnum:]._-]+ +: ok=[0-9]+ +changed=[0-9]+ +unreachable=[0-9]+ +failed=[0-9]+",
         r"(?:ok|changed|skipping): \[|PLAY \[|to retry, use|NO MORE HOSTS|INSTALLER STATUS",
         concat!(
             r"(?:[A-Z][a-z]{2} +[0-9]+ |[0-9]{4}-[0-9-]{5}T)[0-9]{2}:[0-9:.+Z-]+",
@@ -39,8 +42,16 @@ pub enum Marker<'a> {
     /// The task failed on this host.
     Failed(&'a str),
     Ignoring,
-    Retrying,
+    /// With the task's name, which may be empty.
+    Retrying(&'a str),
+    /// The task has ended well on some host.
+    Succeeded,
     Recap,
+    /// A row of the recap.
+    Outcome {
+        host: &'a str,
+        has_failed: bool,
+    },
     /// An entry of openshift-ansible's failure summary.
     Summary,
     /// Ansible itself stopped with an error.
@@ -62,8 +73,19 @@ impl<'a> Marker<'a> {
     }
 
     fn of(text: &'a str) -> Self {
+        if let Some(rest) = text.strip_prefix("FAILED - RETRYING") {
+            let name = rest.rsplit_once(" (").map_or("", |(name, _)| name);
+            return Self::Retrying(
+                name.rsplit_once("]: ").map_or(name, |(_, it)| it).trim_start_matches(": "),
+            );
+        }
+        if let Some((host, counts)) = text.split_once(": ok=").filter(|_| !text.contains('[')) {
+            let has_failed = !(counts.contains("unreachable=0 ") && counts.ends_with("failed=0"));
+            return Self::Outcome { host: host.trim(), has_failed };
+        }
         match text.split_once(" [") {
-            Some(("TASK" | "RUNNING HANDLER", name)) => {
+            Some(("ok:" | "changed:", _)) => Self::Succeeded,
+            Some(("TASK" | "TASK:" | "RUNNING HANDLER", name)) => {
                 Self::Task(name.strip_suffix(']').unwrap_or(name))
             }
             Some(("fatal:" | "failed:", rest)) => {
@@ -73,7 +95,6 @@ impl<'a> Marker<'a> {
                 "PLAY RECAP" => Self::Recap,
                 "ERROR! " => Self::Error,
                 "...ignoring" => Self::Ignoring,
-                "FAILED - RETRYING" => Self::Retrying,
                 _ if text.ends_with(". Hosts:") => Self::Summary,
                 _ if text.ends_with(':') => {
                     text.rsplit(' ').nth(1).map_or(Self::Other, Self::Journal)
@@ -85,6 +106,9 @@ impl<'a> Marker<'a> {
 
     /// Whether it is common in the output that a failed command's result quotes.
     pub fn may_be_quoted(self) -> bool {
-        matches!(self, Self::Journal(_) | Self::Error | Self::Other)
+        matches!(
+            self,
+            Self::Journal(_) | Self::Error | Self::Succeeded | Self::Outcome { .. } | Self::Other
+        )
     }
 }

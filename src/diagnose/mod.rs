@@ -1,15 +1,18 @@
-//! Reads installer output and journals in one pass and bounded memory. See `docs/logs.md`.
+//! What the messages of a log or a paste mean. It reads in one pass and bounded memory. See `docs/logs.md`.
 //!
-//! `lines` skips to the lines that hold a known literal. `transcript` follows Ansible's tasks
-//! through them and puts each `failure` back together. `matcher` finds the signatures that a
-//! `message` matches, and `tally` keeps one of each kind.
+//! `transcript` follows Ansible's tasks and puts each `failure` back together, and `grade` finds the
+//! other errors. `matcher` gives a `message` its signatures or a `reading`, and `tally` keeps one of
+//! each kind that lasts. Past the start of a text, `lines` skips to those that hold a known literal.
 
 mod chain;
 mod failure;
+mod grade;
 mod lines;
 mod marker;
 mod matcher;
 mod message;
+mod pattern;
+mod reading;
 mod signature;
 mod tally;
 #[cfg(test)]
@@ -18,15 +21,14 @@ mod transcript;
 
 use std::io::{self, Read};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
 pub use self::{
     chain::innermost_error,
     matcher::Matcher,
-    signature::{About, Confidence, Pattern, Signature},
+    pattern::Pattern,
+    signature::{About, Confidence, Signature},
 };
 use self::{lines::Lines, transcript::Transcript};
-use crate::model::LogFacts;
+use crate::model::{LogFacts, Text};
 
 /// The id of the check that reports the failures that match no signature.
 pub const UNRECOGNISED: &str = "unrecognised-failure";
@@ -34,22 +36,35 @@ pub const UNRECOGNISED: &str = "unrecognised-failure";
 /// Small enough to stay in the processor's cache. A longer line is read in pieces.
 const BUFFER_SIZE: usize = 256 << 10;
 
-pub fn read_log(source: impl Read, matcher: &Matcher) -> io::Result<LogFacts> {
-    read(source, matcher, BUFFER_SIZE)
+pub fn read_log(text: Text<impl Read>, matcher: &Matcher) -> io::Result<LogFacts> {
+    read(text, matcher, BUFFER_SIZE)
 }
 
-fn read(source: impl Read, matcher: &Matcher, buffer_size: usize) -> io::Result<LogFacts> {
-    let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
-    let mut lines = Lines::new(decoded, buffer_size)?;
+/// For messages from the state, such as an operator's condition or a failing service's last lines.
+pub fn read_failures(messages: &[String], matcher: &Matcher) -> LogFacts {
     let mut transcript = Transcript::new(matcher);
-    while let Some((number, bytes)) = lines.next(transcript.cues())? {
-        let text = String::from_utf8_lossy(bytes);
-        let text = text.trim_end_matches(['\r', '\n']);
-        if text.contains('\x1b') {
-            transcript.read(number, &console::strip_ansi_codes(text));
-        } else {
-            transcript.read(number, text);
+    (1..).zip(messages).for_each(|(number, text)| transcript.read(number, text, false));
+    transcript.finish(messages.len(), true)
+}
+
+fn read(text: Text<impl Read>, matcher: &Matcher, buffer_size: usize) -> io::Result<LogFacts> {
+    let Text { start, newlines, rest, content } = text;
+    let mut transcript = Transcript::new(matcher);
+    start.iter().for_each(|line| transcript.read_line(line));
+    let mut count = start.last().map_or(0, |line| line.number).max(newlines);
+    if let Some(rest) = rest {
+        let mut lines = Lines::new(rest, buffer_size, newlines);
+        while let Some((number, bytes)) = lines.next(transcript.cues())? {
+            let text = String::from_utf8_lossy(bytes);
+            let text = text.trim_end_matches(['\r', '\n']);
+            if text.contains('\x1b') {
+                transcript.read(number, &console::strip_ansi_codes(text), false);
+            } else {
+                transcript.read(number, text, false);
+            }
         }
+        count = lines.count();
     }
-    Ok(transcript.finish().into_facts(lines.count()))
+    let facts = transcript.finish(count, content.has_complaint);
+    Ok(LogFacts { content: Some(content), ..facts })
 }

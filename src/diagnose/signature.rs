@@ -1,9 +1,9 @@
 //! How a runbook's front matter describes the log messages of its check.
 
 use anyhow::{Result, ensure};
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use super::Pattern;
 use crate::model::When;
 
 /// A shorter literal would match too many lines for the search to stay fast.
@@ -33,6 +33,9 @@ pub struct Signature {
     pub about: About,
     #[serde(default = "suspected")]
     pub confidence: Confidence,
+    /// The message is normal during a start or a retry, so it counts only if it lasts.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub transient: bool,
     pub summary: Option<String>,
     pub advice: Option<String>,
 }
@@ -48,24 +51,6 @@ pub enum About {
     #[default]
     Host,
     Cluster,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct Pattern(pub Regex);
-
-impl TryFrom<String> for Pattern {
-    type Error = regex::Error;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        Regex::new(&text).map(Self)
-    }
-}
-
-impl From<Pattern> for String {
-    fn from(Pattern(regex): Pattern) -> Self {
-        regex.to_string()
-    }
 }
 
 impl Signature {
@@ -85,6 +70,9 @@ impl Signature {
                 "{literal:?} can never match; write it on one line, with single spaces"
             );
         }
+        for pattern in self.pattern.iter().chain(&self.unless) {
+            pattern.compile()?;
+        }
         ensure!(
             self.when != Some(When::NamesDifferByCase)
                 || (self.captures("host") && self.captures("other")),
@@ -93,8 +81,17 @@ impl Signature {
         Ok(())
     }
 
+    /// Whether both would explain the same words, so that only one can be right.
+    pub fn is_rival_of(&self, other: &Self, text: &str) -> bool {
+        let place = |it: &Self| {
+            let literal = it.contains.as_ref().filter(|_| it.task.is_none())?;
+            text.find(literal).map(|start| start..start + literal.len())
+        };
+        place(self).zip(place(other)).is_none_or(|(a, b)| a.start < b.end && b.start < a.end)
+    }
+
     fn captures(&self, name: &str) -> bool {
-        let mut names = self.pattern.iter().flat_map(|it| it.0.capture_names());
+        let mut names = self.pattern.iter().flat_map(|it| it.regex().capture_names());
         names.any(|other| other == Some(name))
     }
 }
@@ -123,9 +120,10 @@ mod tests {
     }
 
     #[test]
-    fn every_built_in_suspicion_says_what_to_run() {
+    fn every_built_in_signature_is_valid_and_a_suspicion_says_what_to_run() {
         for entry in CATALOG.entries() {
             for signature in &entry.remediation.signatures {
+                signature.validate().unwrap();
                 let is_confirmed = signature.confidence == Confidence::Confirmed;
                 assert!(is_confirmed || signature.advice.is_some(), "{signature:?}");
             }

@@ -5,22 +5,97 @@ use std::{collections::HashMap, mem};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use crate::model::{LogFacts, LogHit, Meaning};
+use super::{
+    grade::{Grade, time_of},
+    message::Message,
+};
+use crate::model::{Insight, LogFacts, LogHit, Meaning};
 
 /// The limit on hosts is per check, so that many messages for one check cannot hide another's.
 pub const MOST_PER_CLASS: usize = 2_500;
+/// Someone has chosen the lines of a text that is no longer than this.
+const LINES_OF_AN_EXCERPT: usize = 150;
+const LAST_LINES: usize = 15;
+const FEW_TIMES: usize = 3;
+const LETTERS_OF_A_GIST: usize = 100;
 
 #[derive(Default)]
 pub struct Tally {
-    kept: IndexMap<Meaning, First>,
-    used: HashMap<String, usize>,
+    /// With the text that is quoted.
+    kept: IndexMap<(Meaning, String), (Seen, String)>,
+    /// Errors that are not certain failures have a limit of their own.
+    used: HashMap<(String, bool), usize>,
     left_out: usize,
 }
 
-struct First {
+/// Where and how often a message was seen.
+pub struct Seen {
+    /// What tells it from others with the same meaning.
+    gist: String,
+    grade: Grade,
     line: usize,
-    text: String,
+    last_line: usize,
     times: usize,
+    period: Option<(String, String)>,
+}
+
+impl Seen {
+    /// Messages that nothing knows are told apart by their last words.
+    pub fn new(message: &Message, grade: Grade, is_unknown: bool) -> Self {
+        let words =
+            message.text.rsplit(' ').filter(|it| is_unknown && !it.contains(char::is_numeric));
+        Self {
+            gist: words.flat_map(str::chars).take(LETTERS_OF_A_GIST).collect(),
+            grade,
+            line: message.line,
+            last_line: message.line,
+            times: 1,
+            period: time_of(message.text).map(|time| (time.to_owned(), time.to_owned())),
+        }
+    }
+
+    fn add(&mut self, later: Self) {
+        self.times += later.times;
+        self.grade = self.grade.max(later.grade);
+        self.last_line = self.last_line.max(later.last_line);
+        if let Some(((_, last), (_, later))) = self.period.as_mut().zip(later.period) {
+            *last = later;
+        }
+    }
+}
+
+/// What decides whether an error has lasted.
+#[derive(Default)]
+pub struct Ending {
+    pub lines: usize,
+    /// The last line that shows a recovery.
+    pub recovery: usize,
+    /// The text is a person's report of a failure.
+    pub has_complaint: bool,
+}
+
+impl Ending {
+    fn counts(&self, meaning: &Meaning, seen: &Seen, failures: &[usize]) -> bool {
+        let is_excerpt = self.lines <= LINES_OF_AN_EXCERPT || self.has_complaint;
+        let is_explained = meaning.candidates.iter().any(|it| it.insight >= Insight::Reading);
+        let is_just_before =
+            |end: &usize, lines: usize| (seen.last_line..=seen.last_line + lines).contains(end);
+        let is_within =
+            |lines| failures.iter().chain([&self.lines]).any(|end| is_just_before(end, lines));
+        let persists = seen.times >= FEW_TIMES && is_within(LAST_LINES.max(self.lines / 20));
+        match seen.grade {
+            Grade::Certain => true,
+            _ if seen.last_line < self.recovery => false,
+            Grade::Said => is_excerpt || is_within(LAST_LINES),
+            Grade::Logged if is_excerpt => {
+                is_explained || self.has_complaint || is_within(LAST_LINES)
+            }
+            Grade::Logged => persists || failures.iter().any(|end| is_just_before(end, LAST_LINES)),
+            Grade::Hint => {
+                is_excerpt && (is_explained || self.has_complaint || is_within(FEW_TIMES))
+            }
+        }
+    }
 }
 
 impl Tally {
@@ -29,65 +104,77 @@ impl Tally {
     }
 
     /// `text` is called only for a message that is kept.
-    pub fn add(&mut self, meaning: Meaning, line: usize, text: impl FnOnce() -> String) {
-        self.add_times(meaning, line, 1, text);
-    }
-
-    fn add_times(
-        &mut self,
-        meaning: Meaning,
-        line: usize,
-        times: usize,
-        text: impl FnOnce() -> String,
-    ) {
-        if let Some(first) = self.kept.get_mut(&meaning) {
-            first.times += times;
-            return;
+    pub fn add(&mut self, meaning: Meaning, mut seen: Seen, text: impl FnOnce() -> String) {
+        let key = (meaning, mem::take(&mut seen.gist));
+        if let Some((first, _)) = self.kept.get_mut(&key) {
+            return first.add(seen);
         }
-        let Some(class) = meaning.candidates.first() else {
+        let Some(class) = key.0.candidates.first() else {
             return;
         };
-        let used = self.used.entry(class.id.clone()).or_default();
+        let used = self.used.entry((class.id.clone(), seen.grade == Grade::Certain)).or_default();
         if *used >= MOST_PER_CLASS {
-            self.left_out += times;
+            self.left_out += seen.times;
             return;
         }
-        *used += class.hosts.len().max(meaning.reporters.len()).max(1);
-        let text = text();
-        self.kept.insert(meaning, First { line, text, times });
+        *used += class.hosts.len().max(key.0.reporters.len()).max(1);
+        self.kept.insert(key, (seen, text()));
     }
 
     /// Leaves `other` empty.
     pub fn absorb(&mut self, other: &mut Self) {
         let other = mem::take(other);
         self.left_out += other.left_out;
-        for (meaning, First { line, text, times }) in other.kept {
-            self.add_times(meaning, line, times, || text);
+        for ((meaning, gist), (seen, text)) in other.kept {
+            self.add(meaning, Seen { gist, ..seen }, || text);
         }
     }
 
     /// Forgets all that came from the latest message's host.
     pub fn forget_last_reporter(&mut self) {
-        if let Some((last, _)) = self.kept.pop() {
-            self.kept.retain(|it, _| it.reporters != last.reporters);
+        if let Some(((last, _), _)) = self.kept.pop() {
+            self.kept.retain(|(it, _), _| it.reporters != last.reporters);
         }
+    }
+
+    /// Forgets the tasks that this host has failed after the line `since`.
+    pub fn forget_tasks_of(&mut self, host: &str, since: usize) {
+        self.kept.retain(|(it, _), (seen, _)| {
+            it.task.is_none() || it.reporters != [host] || seen.line <= since
+        });
     }
 
     /// The hosts known to have failed this task, whose name may lack its role.
     pub fn reporters_of<'a>(&'a self, task: &'a str) -> impl Iterator<Item = &'a str> {
-        self.kept
-            .keys()
+        let meanings = self.kept.keys().map(|(meaning, _)| meaning);
+        meanings
             .filter(move |it| it.task.as_ref().is_some_and(|name| name.ends_with(task)))
             .flat_map(|it| it.reporters.iter().map(String::as_str))
     }
 
-    pub fn into_facts(self, lines: usize) -> LogFacts {
-        let hit = |(meaning, First { line, text, times })| LogHit { line, text, times, meaning };
-        let hits = self.kept.into_iter().map(hit);
+    pub fn into_facts(self, ending: &Ending) -> LogFacts {
+        let certain = self.kept.values().filter(|(it, _)| it.grade == Grade::Certain);
+        let failures = certain.map(|(it, _)| it.last_line).collect_vec();
+        let (lasting, passed): (Vec<_>, Vec<_>) = self
+            .kept
+            .into_iter()
+            .partition(|((meaning, _), (seen, _))| ending.counts(meaning, seen, &failures));
+        let hits =
+            lasting.into_iter().map(|((meaning, _), (Seen { line, times, period, .. }, text))| {
+                LogHit {
+                    line,
+                    text,
+                    times,
+                    period: period.filter(|(first, last)| first != last),
+                    meaning,
+                }
+            });
+        let passed = passed.iter().map(|(_, (seen, _))| seen).filter(|it| it.grade > Grade::Hint);
         LogFacts {
-            lines,
+            lines: ending.lines,
             hits: hits.sorted_by_key(|hit| hit.line).collect(),
             left_out: self.left_out,
+            passed_errors: passed.map(|it| it.times).sum(),
             ..LogFacts::default()
         }
     }

@@ -3,7 +3,7 @@ use std::sync::LazyLock;
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::{tally::MOST_PER_CLASS, *};
-use crate::checks::testing::CATALOG;
+use crate::{checks::testing::CATALOG, sources::logs};
 
 static MATCHER: LazyLock<Matcher> = LazyLock::new(|| Matcher::new(CATALOG.signatures()).unwrap());
 
@@ -11,7 +11,12 @@ const LOCKOUT: &str = "node A.test cannot modify node a.test";
 const ETCD_DOWN: &str = "F0822 06:45:50.1 1 api.go:6] dial tcp e:2379: connect: connection refused";
 
 fn facts(text: &str) -> LogFacts {
-    read(text.as_bytes(), &MATCHER, BUFFER_SIZE).unwrap()
+    read_log(logs::text_of("a", text.as_bytes(), &[].into()).unwrap(), &MATCHER).unwrap()
+}
+
+/// As if all but its first line came after the start of a long log.
+fn searched(source: impl Read, buffer_size: usize) -> LogFacts {
+    read(logs::split("a", source, &[].into(), 0).unwrap(), &MATCHER, buffer_size).unwrap()
 }
 
 /// Each hit as `line class hosts`, by its first candidate.
@@ -94,7 +99,7 @@ fn repeats_are_counted_and_a_flood_does_not_hide_another_class() {
 
 #[test]
 fn a_line_longer_than_the_buffer_is_searched_to_its_end_and_quoted_briefly() {
-    let log = facts(&format!("{} {LOCKOUT}\n", "é".repeat(BUFFER_SIZE + 999)));
+    let log = facts(&format!("{} {LOCKOUT}\n", "é".repeat(2 * BUFFER_SIZE + 999)));
     assert_eq!((log.lines, log.hits[0].line), (1, 1));
     assert!(log.hits[0].text.len() < 600 && log.hits[0].text.ends_with(LOCKOUT));
 }
@@ -156,16 +161,17 @@ proptest! {
     #[test]
     fn neither_reads_nor_buffers_change_the_result(log in jumble(), step in 1..50_usize, spare in 1..99_usize) {
         let longest = log.split(|byte| *byte == b'\n').map(<[u8]>::len).max().unwrap_or_default();
-        let whole = read(&log[..], &MATCHER, BUFFER_SIZE).unwrap();
-        prop_assert_eq!(read(Trickle(&log, step), &MATCHER, longest + spare).unwrap(), whole);
+        let whole = searched(&log[..], BUFFER_SIZE);
+        let trickled = searched(Trickle(&log, step), longest + spare);
+        prop_assert_eq!((trickled.lines, trickled.hits), (whole.lines, whole.hits));
     }
 
     #[test]
     fn lines_cut_anywhere_give_printable_hits_on_real_lines(log in jumble(), size in 1..200_usize) {
-        let facts = read(&log[..], &MATCHER, size).unwrap();
+        let facts = if size % 2 == 0 { searched(&log[..], size) } else { facts(&String::from_utf8_lossy(&log)) };
         let is_blank = log.iter().all(|byte| *byte <= b' ');
         let lines = log.split_inclusive(|byte| *byte == b'\n').count();
-        prop_assert_eq!(facts.lines, if is_blank { 0 } else { lines });
+        prop_assert!(facts.lines == lines || (is_blank && facts.lines == 0));
         for hit in facts.hits {
             prop_assert!((1..=facts.lines).contains(&hit.line));
             prop_assert!(!hit.text.contains(char::is_control));

@@ -12,7 +12,10 @@ use super::{
     Accepted, Catalog, Entry, Finding, PlanOptions, Remediation, Selection, Severity, acceptance,
     hops, last_lines::Diagnoser, logged::Sightings,
 };
-use crate::model::{Facts, Gap, Source, SourceState};
+use crate::{
+    diagnose::UNRECOGNISED,
+    model::{Facts, Gap, Source, SourceState},
+};
 
 #[derive(Debug, Serialize)]
 pub struct NotChecked {
@@ -74,6 +77,7 @@ pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assess
     let mut assessment = Assessment::default();
     let mut gaps: BTreeMap<Gap, BTreeSet<&str>> =
         unread_sources(facts).map(|gap| (gap, BTreeSet::new())).collect();
+    gaps.extend(facts.logs.iter().filter_map(|log| Some((log.gap()?, [UNRECOGNISED].into()))));
 
     for entry in catalog.entries().iter().filter(|entry| selection.includes_check(entry.id())) {
         let id = entry.id();

@@ -118,6 +118,9 @@ pub struct Finding {
     /// The last lines of what fails. The engine diagnoses them, and puts some into `evidence`.
     #[serde(skip)]
     pub log: Option<(String, Vec<String>)>,
+    /// The error of what fails, which the evidence has already. The engine diagnoses it.
+    #[serde(skip)]
+    pub message: Option<String>,
     /// With `--upgrade-to`, the first release whose upgrade it concerns. `None` if it is a fault now.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hop: Option<Release>,
@@ -151,6 +154,7 @@ impl Finding {
             may_follow: Vec::new(),
             evidence: Vec::new(),
             log: None,
+            message: None,
             hop: None,
             is_about_the_path: false,
             progress: None,
@@ -176,6 +180,10 @@ impl Finding {
 
     pub fn with_log(self, source: impl Display, lines: &[String]) -> Self {
         Self { log: (!lines.is_empty()).then(|| (source.to_string(), lines.to_vec())), ..self }
+    }
+
+    pub fn with_message(self, message: impl Display) -> Self {
+        Self { message: Some(message.to_string()), ..self }
     }
 
     /// Names possible causes by id and subject, the likeliest first. One counts only if it is

@@ -10,6 +10,7 @@ mod hops;
 mod last_lines;
 mod logged;
 mod options;
+mod pasted;
 mod question;
 mod remediation;
 mod selection;

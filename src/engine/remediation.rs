@@ -64,6 +64,15 @@ pub struct LabProof {
 
 impl Remediation {
     pub fn parse(id: &str, text: &str) -> Result<Self> {
+        let remediation = Self::parse_built_in(id, text)?;
+        for (number, signature) in (1..).zip(&remediation.signatures) {
+            signature.validate().with_context(|| format!("signature {number}"))?;
+        }
+        Ok(remediation)
+    }
+
+    /// A test validates these signatures, so that no run has to compile them all.
+    pub fn parse_built_in(id: &str, text: &str) -> Result<Self> {
         let mut lines = text.lines();
         let is_fence = |line: &&str| line.trim_end() == "---";
         lines
@@ -78,12 +87,7 @@ impl Remediation {
             .collect();
         let runbook: String =
             lines.skip_while(|line| line.is_empty()).flat_map(|line| [line, "\n"]).collect();
-        let remediation =
-            Self { id: id.to_owned(), runbook, ..serde_yaml::from_str(&front_matter)? };
-        for (number, signature) in (1..).zip(&remediation.signatures) {
-            signature.validate().with_context(|| format!("signature {number}"))?;
-        }
-        Ok(remediation)
+        Ok(Self { id: id.to_owned(), runbook, ..serde_yaml::from_str(&front_matter)? })
     }
 
     /// The Markdown under a heading of the runbook, such as `Cause`.

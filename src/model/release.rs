@@ -164,6 +164,11 @@ impl Releases {
         self.reaches(other.first) && other.reaches(self.first)
     }
 
+    /// 4 also stands for 5.
+    pub fn has_major(self, major: u16) -> bool {
+        (self.first.major.min(4)..=self.last.major.min(4)).contains(&major)
+    }
+
     /// OpenShift 5 continues OpenShift 4, so `4.x` includes it.
     fn reaches(self, release: Release) -> bool {
         release <= self.last || self.last == Self::FOUR.last

@@ -24,7 +24,7 @@ pub struct SourceRow {
 pub fn sources(facts: &Facts) -> Vec<SourceRow> {
     let row = |label, text: &str| SourceRow { label, text: text.to_owned(), failed: false };
     let cluster = [
-        Some(facts.release().map_or_else(
+        Some(facts.shown_release().map_or_else(
             || "release unknown".to_owned(),
             |release| format!("OpenShift {release}"),
         )),

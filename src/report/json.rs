@@ -22,7 +22,7 @@ pub fn scan(report @ &ScanReport { facts, assessment, .. }: &ScanReport) -> Valu
     json!({
         "complete": assessment.is_complete(),
         "stuck_update": report.stuck_update(),
-        "cluster": { "release": facts.release(), "upgrade_to": facts.upgrade_to, "ca": facts.authorities().first(), "id": facts.cluster_id() },
+        "cluster": { "release": facts.shown_release(), "upgrade_to": facts.upgrade_to, "ca": facts.authorities().first(), "id": facts.cluster_id() },
         "collected_at": facts.collected_at,
         "sources": facts.sources,
         "checked": assessment.checked,

@@ -12,6 +12,7 @@ pub mod logs;
 mod must_gather;
 mod objects;
 mod oc_output;
+mod paste;
 mod progress;
 pub mod saved;
 mod site;

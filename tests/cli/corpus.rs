@@ -1,25 +1,26 @@
-//! Must-gathers and Insights archives that real clusters wrote, from the folder that `OCP_FIX_CORPUS` names.
-//! `openshift4/README.md` in that folder describes `EXPECTED.tsv`.
+//! What real clusters wrote and what people paste, from the folder that `OCP_FIX_CORPUS` names.
+//! Each `EXPECTED.tsv` there has a README.
 
 use std::{
     collections::HashMap,
     env, fs,
     io::{self, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use regex::Regex;
+use serde_json::Value;
 
 use crate::common::{Ran, Sandbox};
 
 /// A row of `EXPECTED.tsv`, by column name. A cell that holds `-` is left out.
 type Row<'a> = HashMap<&'a str, &'a str>;
 
-fn rows(table: &str) -> Vec<Row<'_>> {
+fn rows<'a>(table: &'a str, columns: &[&str]) -> Vec<Row<'a>> {
     let mut lines = table.lines().map(|line| line.split('\t'));
     let header: Vec<_> = lines.next().unwrap().collect();
-    for column in ["set", "target", "verdict", "must_match", "must_not_raise"] {
-        assert!(header.contains(&column), "EXPECTED.tsv has no column {column}");
+    for column in columns {
+        assert!(header.contains(column), "EXPECTED.tsv has no column {column}");
     }
     lines
         .map(|cells| header.iter().copied().zip(cells).filter(|(_, cell)| *cell != "-").collect())
@@ -68,17 +69,70 @@ fn mismatches(scan: &Ran, row: &Row) -> Vec<String> {
     found
 }
 
-#[test]
-fn real_clusters_get_their_verdict_and_their_cause_and_no_false_alarm() {
+/// One of its folders, and that folder's `EXPECTED.tsv`.
+fn corpus(name: &str) -> Option<(PathBuf, String)> {
     let Some(corpus) = env::var_os("OCP_FIX_CORPUS").filter(|it| !it.is_empty()) else {
         // The test harness would hide what `eprintln!` prints.
-        let notice = b"NOT RUN: the corpus test, because OCP_FIX_CORPUS is not set\n";
-        return io::stderr().write_all(notice).unwrap();
+        writeln!(
+            io::stderr(),
+            "NOT RUN: the corpus test of {name}, because OCP_FIX_CORPUS is not set"
+        )
+        .unwrap();
+        return None;
     };
-    let folder = std::path::absolute(corpus).unwrap().join("openshift4");
+    let folder = std::path::absolute(corpus).unwrap().join(name);
     let table = fs::read_to_string(folder.join("EXPECTED.tsv"))
         .unwrap_or_else(|error| panic!("cannot read EXPECTED.tsv in {folder:?}: {error}"));
-    let rows = rows(&table);
+    Some((folder, table))
+}
+
+/// The patterns are Python's. The only thing that they have and Rust's lack is `^(?=A)(?=B)`.
+fn matches(pattern: &str, text: &str) -> bool {
+    let parts = pattern.strip_prefix("^(?=").and_then(|it| it.strip_suffix(')')).unwrap_or(pattern);
+    parts.split(")(?=").all(|part| Regex::new(&format!("(?is){part}")).unwrap().is_match(text))
+}
+
+#[test]
+fn each_paste_gets_its_answer_and_the_healthy_ones_are_silent() {
+    let Some((folder, table)) = corpus("pastes") else { return };
+    let mut failures = Vec::new();
+    for row in rows(&table, &["file", "must_show", "must_say", "must_not"]) {
+        let (file, sandbox) = (row["file"], Sandbox::new());
+        let mut command = sandbox.command(if file.ends_with(".ini") {
+            "scan --offline -o json -i"
+        } else {
+            "scan -o json --log"
+        });
+        let scan = Ran::from(command.arg(folder.join(file)).output().unwrap());
+        let report = scan.json();
+        let findings = report["findings"].as_array().unwrap();
+        let words = |it: &Value| {
+            ["id", "title", "summary", "advice"]
+                .map(|key| it[key].as_str().unwrap_or_default())
+                .join(" ")
+        };
+        let is_blamed = |it: &Value| {
+            row.get("must_not")
+                .is_some_and(|ids| matches(&format!("^(?:{ids})$"), it["id"].as_str().unwrap()))
+        };
+        let is_right = scan.code == Some(i32::from(!file.starts_with("healthy-")))
+            && row.get("must_show").is_none_or(|it| matches(it, &report["findings"].to_string()))
+            && row
+                .get("must_say")
+                .is_none_or(|it| findings.iter().any(|finding| matches(it, &words(finding))))
+            && !findings.iter().any(is_blamed);
+        failures.extend(
+            (!is_right)
+                .then(|| format!("{file}: exit {:?} with {}", scan.code, report["findings"])),
+        );
+    }
+    assert!(failures.is_empty(), "\n{}", failures.join("\n"));
+}
+
+#[test]
+fn real_clusters_get_their_verdict_and_their_cause_and_no_false_alarm() {
+    let Some((folder, table)) = corpus("openshift4") else { return };
+    let rows = rows(&table, &["set", "target", "verdict", "must_match", "must_not_raise"]);
     assert!(!rows.is_empty(), "EXPECTED.tsv has no rows");
 
     let mut failures = Vec::new();

@@ -63,7 +63,7 @@ fn finding(node: &Node) -> Finding {
     let message =
         node.not_ready_message.as_ref().map(|text| format!(": {text}")).unwrap_or_default();
     let evidence = Evidence::new(Node::named(&node.name), format!("NotReady{since}{message}"));
-    Finding::new(&node.name, summary).with([evidence]).advising(advice)
+    Finding::new(&node.name, summary).with([evidence]).with_message(message).advising(advice)
 }
 
 /// A host that is only listed in the inventory may be about to be installed.

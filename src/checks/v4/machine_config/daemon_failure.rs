@@ -54,6 +54,7 @@ impl Check for Class {
                         "pull-secret-rejected",
                         "secret/openshift-config/pull-secret",
                     )]),
+                    Self::Other => finding.with_message(&rollout.reason),
                     _ => finding,
                 })
             },

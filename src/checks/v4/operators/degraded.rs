@@ -96,7 +96,7 @@ fn finding(cx: Cx, operator: &ClusterOperator) -> Option<Finding> {
     let evidence = quote(&object, problems.iter().copied()).into_iter().chain(related);
     let finding =
         Finding::new(&object, summary).at_most(severity).with(evidence.map(Evidence::into_detail));
-    Some(finding.following(causes(cx, operator)))
+    Some(finding.with_message(worst).following(causes(cx, operator)))
 }
 
 /// The likeliest first.

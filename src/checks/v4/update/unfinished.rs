@@ -71,6 +71,7 @@ fn failing(cx: Cx) -> Result<Vec<Finding>, Unknown> {
     let blamed = cx.optional().seen::<ClusterOperator>().filter(|it| version.waits_for(&it.name));
     let finding = Finding::new(&object, format!("it reports {}=True", failure.kind))
         .with(quote(&object, [failure]))
+        .with_message(failure)
         .following(blamed.map(|operator| (OPERATOR_DEGRADED, operator.object())));
     Ok(vec![if has_lasted || cx.upgrade_to().is_some() {
         finding
