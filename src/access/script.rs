@@ -143,6 +143,6 @@ fn reply(output: &[u8], status: &[u8]) -> Reply {
 }
 
 pub fn one_line(output: &[u8]) -> String {
-    let text = String::from_utf8_lossy(output).split_whitespace().join(" ");
-    crate::formats::mask::line(&text.chars().take(400).collect::<String>())
+    let text = crate::formats::mask::line(&String::from_utf8_lossy(output));
+    text.split_whitespace().join(" ").chars().take(400).collect()
 }

@@ -32,7 +32,7 @@ use clap::{ArgAction, CommandFactory, Parser, Subcommand};
 
 use self::config::Config;
 use crate::{
-    formats::program::Program,
+    formats::{mask, program::Program},
     report::page::{Page, Tone},
 };
 
@@ -122,7 +122,7 @@ fn run() -> Result<ExitCode> {
 pub fn main() -> ExitCode {
     run().unwrap_or_else(|error| {
         let mut page = Page::default();
-        page.spans(0, &[(Tone::Bad, "error: "), (Tone::Plain, &format!("{error:#}"))]);
+        page.spans(0, &[(Tone::Bad, "error: "), (Tone::Plain, &mask::own(&format!("{error:#}")))]);
         page.tell();
         ExitCode::from(EXIT_USAGE)
     })

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::{
     Accepted, Catalog, Entry, Finding, PlanOptions, Remediation, Selection, Severity, acceptance,
-    hops, last_lines::Diagnoser, logged::Sightings,
+    hops, last_lines::Diagnoser, logged::Sightings, masking,
 };
 use crate::model::{Facts, Gap, Source, SourceState};
 
@@ -115,6 +115,7 @@ pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assess
         .filter(|(gap, _)| is_in_limit(&gap.subject) || facts.host_called(&gap.subject).is_none())
         .map(|(gap, ids)| NotChecked { ids: ids.into_iter().map_into().collect(), ..gap.into() })
         .collect();
+    masking::hide_secrets(&mut assessment);
     assessment
 }
 

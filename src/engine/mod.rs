@@ -9,6 +9,7 @@ mod finding;
 mod hops;
 mod last_lines;
 mod logged;
+mod masking;
 mod options;
 mod question;
 mod remediation;

@@ -133,9 +133,10 @@ impl<'a> Cx<'a> {
 
 /// The end of a log, cut to a limited size and with its secrets masked.
 pub fn log_tail(text: &str) -> Vec<String> {
+    // Masking comes first: a secret may span lines, and a cut could separate it from its name.
+    let text = mask::line(text);
     let lines = text.lines().rev().map(str::trim).filter(|line| !line.is_empty());
-    // Masking comes first: a cut could separate a secret from its name.
-    let shown = |line| mask::line(line).chars().take(MAX_LINE_LENGTH).collect();
+    let shown = |line: &str| line.chars().take(MAX_LINE_LENGTH).collect();
     let mut tail: Vec<_> = lines.take(MAX_LOG_LINES).map(shown).collect();
     tail.reverse();
     tail

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{RunReport, ScanReport};
-use crate::journal::History;
+use crate::{formats::mask, journal::History};
 
 const SCHEMA: u32 = 1;
 
@@ -19,12 +19,14 @@ pub fn scan(report @ &ScanReport { facts, assessment, .. }: &ScanReport) -> Valu
     if let Some(plan) = report.upgrade_plan() {
         upgrade["plan"] = json!(plan.stages);
     }
+    let mut sources = json!(facts.sources);
+    mask::document(&mut sources);
     json!({
         "complete": assessment.is_complete(),
         "stuck_update": report.stuck_update(),
         "cluster": { "release": facts.release(), "upgrade_to": facts.upgrade_to, "ca": facts.authorities().first(), "id": facts.cluster_id() },
         "collected_at": facts.collected_at,
-        "sources": facts.sources,
+        "sources": sources,
         "checked": assessment.checked,
         "findings": assessment.findings,
         "accepted": assessment.accepted,

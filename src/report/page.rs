@@ -1,4 +1,5 @@
-//! Text for a terminal. All of it passes through here, so that no cluster can send an escape code.
+//! Text for a terminal. All of it passes through here, so that no cluster can send an escape code,
+//! and no error or trace can show a secret of a known format.
 
 use std::{
     borrow::Cow,
@@ -6,6 +7,8 @@ use std::{
 };
 
 use console::Style;
+
+use crate::formats::mask;
 
 const WIDTH: usize = 100;
 
@@ -40,7 +43,8 @@ pub struct Page {
 
 impl Page {
     pub fn spans(&mut self, indent: usize, spans: &[(Tone, &str)]) {
-        let spans = spans.iter().map(|(tone, text)| (*tone, printable(text).into_owned()));
+        let spans =
+            spans.iter().map(|(tone, text)| (*tone, printable(&mask::shapes(text)).into_owned()));
         self.lines.push(std::iter::once((Tone::Plain, " ".repeat(indent))).chain(spans).collect());
     }
 
@@ -53,7 +57,7 @@ impl Page {
         let options = textwrap::Options::new(WIDTH - indent)
             .break_words(false)
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
-        for line in textwrap::wrap(text, options) {
+        for line in textwrap::wrap(&mask::shapes(text), options) {
             self.line(indent, tone, &line);
         }
     }

@@ -17,5 +17,6 @@ mod mistakes;
 mod packaging;
 mod reports;
 mod scale;
+mod secrets;
 mod shims;
 mod snapshots;

@@ -35,7 +35,7 @@ impl fmt::Display for Location {
 pub struct SyntaxError {
     pub at: Location,
     pub message: String,
-    /// The line, masked.
+    /// The harmless parts of the line.
     pub text: String,
     /// The later lines of the file that Ansible would reject next, each with why.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -47,7 +47,8 @@ pub struct SyntaxError {
 
 impl SyntaxError {
     pub(super) fn new(at: Location, message: String, line: &str) -> Self {
-        Self { at, message, text: quote(line), further: Vec::new(), is_repairable: false }
+        let text = super::evidence::of(line, &message);
+        Self { at, message, text, further: Vec::new(), is_repairable: false }
     }
 }
 
@@ -98,7 +99,7 @@ impl From<yaml::Error> for Flaw {
     }
 }
 
-/// The start of a line, masked. A broken line may be a stray piece of a key, or binary.
+/// The start of a line that a script printed, masked. It may be a stray piece of a key, or binary.
 pub fn quote(line: &str) -> String {
     let is_base64 = |c: char| c.is_ascii_alphanumeric() || "+/=".contains(c);
     if line.contains('\0') || line.trim().len() >= 40 && line.trim().chars().all(is_base64) {

@@ -38,7 +38,7 @@ fn of_ini(text: &str, wanted: &HashSet<&str>) -> Vec<(usize, String)> {
             (Kind::Variable(assignment), _) => spell(assignment, false)?,
             (Kind::Hosts(hosts), _) => {
                 let assignments = hosts.assignments.iter().filter_map(|one| spell(one, true));
-                let pattern = text[hosts.pattern_span.clone()].to_owned();
+                let pattern = ini::masked_host(&text[hosts.pattern_span.clone()]);
                 assignments.fold(pattern, |line, assignment| line + " " + &assignment)
             }
         };

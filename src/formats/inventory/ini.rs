@@ -239,10 +239,19 @@ fn host_line(line: &str, start: usize) -> Result<HostLine, String> {
         Ok(Assignment::new(name, value, span.clone(), span.start + equals + 1))
     };
     Ok(HostLine {
-        pattern: Pattern::parse(&first.text)?,
+        pattern: Pattern::parse(&masked_host(&first.text))?,
         pattern_span: in_file(&first.span),
         assignments: rest.iter().map(assignment).collect::<Result<_, String>>()?,
     })
+}
+
+/// Ansible takes the first word of a wrapped host line for a host, even if it is `password=…`.
+pub fn masked_host(word: &str) -> String {
+    match word.split_once('=') {
+        Some((name, _)) => mask::line(&format!("{name}={}", mask::MASK)),
+        None if word.contains('@') => mask::shapes(word).into_owned(),
+        None => word.to_owned(),
+    }
 }
 
 /// A group that is used before any section defines it.
@@ -330,6 +339,8 @@ fn doubt(assignment: &Assignment) -> Option<String> {
              replace the colon with `=`"
         ));
     }
+    // On a wrapped line, what Ansible takes for the name is the rest of a value.
+    let name = if is_name(&name.as_str()) { name } else { mask::MASK };
     assignment.is_doubtful.then(|| {
         format!(
             "`{name}` is neither a Python literal nor JSON, so Ansible takes it for plain text; \

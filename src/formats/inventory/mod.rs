@@ -5,6 +5,7 @@ mod connection;
 mod distil;
 mod edit;
 mod error;
+mod evidence;
 mod excerpt;
 mod facts;
 mod ini;

@@ -10,7 +10,10 @@ use std::{
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
-use crate::{formats::program::Program, model::Facts};
+use crate::{
+    formats::{mask, program::Program},
+    model::Facts,
+};
 
 const FORMAT: u32 = 2;
 const DEMO: &str = include_str!("../../../demo/snapshot.json");
@@ -22,7 +25,10 @@ struct Snapshot<F> {
 }
 
 pub fn save(facts: &Facts, mut file: impl Write) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut file, &Snapshot { ocp_fix_snapshot: FORMAT, facts })?;
+    let mut snapshot = serde_json::to_value(Snapshot { ocp_fix_snapshot: FORMAT, facts })?;
+    // Each source masks what it quotes. This catches what one forgets.
+    mask::document(&mut snapshot);
+    serde_json::to_writer_pretty(&mut file, &snapshot)?;
     writeln!(file)
 }
 
