@@ -14,7 +14,11 @@ pub fn hide_secrets(assessment: &mut Assessment) {
 fn hide_in_finding(finding: &mut Finding) {
     let causes = finding.caused_by.iter_mut().map(|cause| &mut cause.subject);
     let own = [&mut finding.subject, &mut finding.summary].into_iter().chain(causes);
-    own.chain(&mut finding.advice).chain(&mut finding.progress).for_each(hide_in_own);
+    own.chain(&mut finding.progress).for_each(hide_in_own);
+    // Advice is where ocp-fix suggests commands, and those must stay whole.
+    if let Some(advice) = &mut finding.advice {
+        *advice = mask::shapes(advice).into_owned();
+    }
     for evidence in &mut finding.evidence {
         hide_in_own(&mut evidence.source);
         evidence.text = mask::line(&evidence.text);

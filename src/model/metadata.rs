@@ -89,9 +89,13 @@ impl Conditions {
     pub fn masked(raw: Option<Vec<StatusCondition>>) -> Self {
         let mask = |it: StatusCondition| StatusCondition {
             reason: quotable(&it.reason),
-            message: (it.message.lines().map(quotable).filter(|line| !line.is_empty()))
-                .take(MAX_MESSAGE_LINES)
-                .join("\n"),
+            // Masked as a whole first, since a command or a key may span lines.
+            message: (mask::line(&it.message)
+                .lines()
+                .map(quotable)
+                .filter(|line| !line.is_empty()))
+            .take(MAX_MESSAGE_LINES)
+            .join("\n"),
             ..it
         };
         Self(raw.into_iter().flatten().map(mask).collect())

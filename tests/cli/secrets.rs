@@ -97,3 +97,10 @@ fn none_leaves_an_error() {
     let scan = Sandbox::new().run("scan -vv --from https://me:planted-secret@a.example.com/b.tar");
     scan.exits(2).says("me:********@").holds_no_secret();
 }
+
+#[test]
+fn a_snapshot_keeps_the_commands_that_runbooks_need() {
+    let sandbox = Sandbox::new();
+    sandbox.run("collect --demo --file snapshot.json");
+    assert!(sandbox.read("snapshot.json").contains("\"login\": \"ssh -l root "));
+}

@@ -21,6 +21,8 @@ static HARMLESS: LazyLock<Regex> = LazyLock::new(|| {
         r"(?:^|[ \t])((?:[a-z]+(?:_[a-z][a-z0-9]*)+|all|hosts|vars|children)[ \t]*(?:=[ \t]*|:[ \t]+|:$))",
         // A host, by its full name or its address.
         r"^((?:- )?[A-Za-z0-9\[\]:-]+(?:\.[a-z0-9-]+){2,}:?)(?:[ \t]|$)",
+        // A placeholder that nobody filled in.
+        r"(\{\{ *[A-Za-z_]+ *\}\})",
         // JSON's spelling in a Python literal.
         r#"(['"][A-Za-z_]+['"]: *(?:true|false|null))(?-u:\b)"#,
     ];

@@ -29,8 +29,9 @@ pub struct Arguments {
 }
 
 impl Arguments {
+    /// Whether the next word may be the secret value of a flag.
     pub fn awaits_value(&self) -> bool {
-        matches!(self.next, Next::HarmlessValue | Next::UnknownValue | Next::Secret)
+        matches!(self.next, Next::UnknownValue | Next::Secret)
     }
 
     /// The next line of a script may be a new command, but also the body of a here-document.

@@ -72,8 +72,10 @@ fn after_label(text: &str, label: &Range<usize>) -> Option<Command> {
     }
     // `error executing command: exit status 1` and `exec: not found` hold none.
     let first = ahead(text, start, Form::Shell).next()?;
-    let is_command = has_separator && (first.starts_with('/') || first == "-")
-        || has_separator && (name == "_raw_params" || text[label.clone()] == *"Running")
+    let is_sure =
+        name == "_raw_params" || name.starts_with("execst") || &text[label.clone()] == "Running";
+    let is_command = has_separator
+        && (is_sure && is_program(first) || first.starts_with('/') || first == "-")
         || has_flag(text, start, Form::Shell) && (has_separator || name != "command");
     let is_another_label = COMMAND_LABELS.has(first.trim_end_matches(':'));
     (is_command && !is_another_label).then_some(Command { start, form: Form::Shell, end: None })
@@ -104,16 +106,17 @@ fn by_program(text: &str, word: &Range<usize>, done: usize) -> Option<Command> {
     let is_quoted = text[..word.start].ends_with(['"', '\'', '`']);
     let (start, form) = match Quote::at(bytes, word.end) {
         Some(quote) if is_quoted && bytes.get(word.end + quote.length()) == Some(&b',') => {
-            (word.start.checked_sub(quote.length()).filter(|it| *it >= done)?, Form::List)
+            let is_its_opening = |at: &usize| *at >= done && Quote::at(bytes, *at) == Some(quote);
+            (word.start.checked_sub(quote.length()).filter(is_its_opening)?, Form::List)
         }
         _ if bytes.get(word.end) == Some(&b' ') => (word.start, Form::Shell),
         _ => return None,
     };
     let name = base_name(program);
     let is_command = if is_known_program(name) {
-        let is_piped = || ahead(text, start, form).any(|it| it == "|" || it == ">");
+        let is_piped = || window(text, start)[start..].contains(['|', '>']);
         ahead(text, start, form).nth(1).is_some_and(|second| {
-            is_flag(second) || SUBCOMMANDS.has(second) && !is_prose(text, start, form)
+            second.contains("://") || SUBCOMMANDS.has(second) && !is_prose(text, start, form)
         }) || has_flag(text, start, form)
             || matches!(name, "echo" | "printf") && is_piped()
     } else if form == Form::List {
@@ -134,8 +137,12 @@ fn is_prose(text: &str, start: usize, form: Form) -> bool {
     words.next() == Some("docker") && words.next().is_some_and(is_noun)
 }
 
+fn window(text: &str, start: usize) -> &str {
+    &text[..text.floor_char_boundary(start + LOOK_AHEAD)]
+}
+
 fn ahead(text: &str, start: usize, form: Form) -> impl Iterator<Item = &str> {
-    let text = &text[..text.floor_char_boundary(start + LOOK_AHEAD)];
+    let text = window(text, start);
     Words::new(text, start, form).map(|word| &text[word.span])
 }
 
@@ -147,7 +154,7 @@ fn is_flag(word: &str) -> bool {
 /// Whether a flag follows within a few words, before anything that only a sentence has.
 fn has_flag(text: &str, start: usize, form: Form) -> bool {
     let is_prose = |word: &str| {
-        word.ends_with([':', ',', '.'])
+        word.ends_with([':', ',', '.']) && !is_flag(word)
             || AFTER_A_COMMAND.has(word)
             || ["with", "the", "flag", "option", "use", "requires"].contains(&word)
     };
@@ -170,11 +177,11 @@ impl Command {
                 // A wrapped command goes on with a flag, or with the value that it owes.
                 let is_item = is_yaml_list && word == "-";
                 let is_wrapped = || {
-                    let mut rest = ahead(text, end, self.form);
-                    rest.find(|it| !it.starts_with('>')).is_some_and(is_flag)
+                    let rest = ahead(text, end, self.form);
+                    rest.filter(|it| !it.starts_with('>')).take(2).any(is_flag)
                 };
                 let ends_here = next.is_on_new_line && !is_item && !is_wrapped()
-                    || AFTER_A_COMMAND.has(word.trim_end_matches([':', ',', '.']))
+                    || AFTER_A_COMMAND.has(word.trim_end_matches([':', ',', '.', ';']))
                         && !has_flag(text, next.span.start, self.form);
                 if ends_here && !arguments.awaits_value() || word.starts_with("(code=") {
                     return end;

@@ -21,6 +21,9 @@ pub use self::{names::is_secret_name, shapes::hide as shapes};
 
 pub const MASK: &str = "********";
 
+/// Fields that hold a command which ocp-fix wrote for the user to run.
+const OWN_COMMANDS: [&str; 3] = ["login", "command", "advice"];
+
 /// Whether something in the text has been hidden, so that it must not be written anywhere.
 pub fn is_masked(text: &str) -> bool {
     text.contains(MASK)
@@ -53,7 +56,14 @@ pub fn document(value: &mut Value) {
         Value::String(text) => *text = own(text),
         Value::Array(items) => items.iter_mut().for_each(document),
         Value::Object(entries) => {
-            entries.values_mut().for_each(document);
+            for (key, value) in entries.iter_mut() {
+                match value {
+                    Value::String(text) if OWN_COMMANDS.contains(&key.as_str()) => {
+                        *text = shapes(text).into_owned();
+                    }
+                    _ => document(value),
+                }
+            }
             *entries = mem::take(entries).into_iter().map(|(key, it)| (own(&key), it)).collect();
         }
         _ => {}

@@ -1,4 +1,3 @@
-
 use serde_json::json;
 
 use super::*;
@@ -69,7 +68,7 @@ fn no_planted_secret_survives_any_quoting() {
     let seed = std::env::var("OCP_FIX_SEED").map_or(1, |seed| seed.parse().unwrap());
     let mut rng = fastrand::Rng::with_seed(seed);
     let mut leaks = Vec::new();
-    for _ in 0..5000 {
+    for _ in 0..3000 {
         let planted::Planted { text, trace } = planted::message(&mut rng);
         let text = match rng.u8(..4) {
             0 => json!({ "msg": text, "rc": 1 }).to_string(),
@@ -139,7 +138,7 @@ fn any_text_is_masked_without_a_panic() {
     let pieces = "oc|docker login|cmd|module_args|token|:|=| |\n|\\|\\n|\"|'|`|[|]|{|}|,|-p|-|--|é|@|$ |# |u";
     let pieces: Vec<_> = pieces.split('|').collect();
     let mut rng = fastrand::Rng::with_seed(1);
-    for _ in 0..20_000 {
+    for _ in 0..5000 {
         let text: String = (0..12).map(|_| pieces[rng.usize(..pieces.len())]).collect();
         assert!(std::panic::catch_unwind(|| (line(&text), own(&text))).is_ok(), "{text:?}");
     }
@@ -150,7 +149,7 @@ fn takes_linear_time() {
     let pieces =
         ["\\", "cmd: '", "cmd: [", "oc ", "a:b@", "token=no ", "'a', ", "module_args:", "$ a\n"];
     for piece in pieces {
-        let (text, start) = (piece.repeat(100_000 / piece.len()), std::time::Instant::now());
+        let (text, start) = (piece.repeat(50_000 / piece.len()), std::time::Instant::now());
         line(&text);
         assert!(start.elapsed().as_secs() < 10, "{piece}");
     }

@@ -92,7 +92,13 @@ impl<'a> Words<'a> {
             }
         }
         let quote = Quote::at(text, at)?;
-        let end = quote.end(text, at + quote.length());
+        let mut end = quote.end(text, at + quote.length());
+        // JSON doubles the backslash of Python's `\'`, which then looks like the item's end.
+        while text[..end.start].ends_with(b"\\")
+            && text.get(end.end).is_some_and(|next| !b",] \r\n\\".contains(next))
+        {
+            end = quote.end(text, end.end);
+        }
         self.at = end.end;
         Some(Word { span: at + quote.length()..end.start, is_on_new_line: false })
     }
