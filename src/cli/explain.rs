@@ -1,6 +1,6 @@
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use itertools::Itertools;
 use serde_json::json;
 
@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     engine::Remediation,
+    formats::program::Program,
     report::{
         json,
         page::{Page, Tone},
@@ -18,8 +19,9 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The check whose runbook to print
-    id: Option<String>,
+    /// The check whose runbook to print, or a symptom: some words, or an error line in quotes
+    #[arg(value_name = "ID|WORDS")]
+    words: Vec<String>,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
@@ -28,19 +30,34 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let catalog = args.catalog.catalog()?;
-    let all = catalog
-        .entries()
-        .iter()
-        .map(|entry| &entry.remediation)
-        .sorted_by_key(|remediation| &remediation.id)
-        .collect_vec();
-    print(&match (&args.id, args.output.output) {
-        (Some(id), Format::Text) => runbook(&catalog.get(id)?.remediation).for_stdout(),
-        (Some(id), Format::Json) => {
-            json::render(json!({ "checks": [&catalog.get(id)?.remediation] }))
+    let query = args.words.join(" ");
+    let (checks, page) = match catalog.get(&query) {
+        _ if args.words.is_empty() => {
+            let all = catalog.entries().iter().map(|entry| &entry.remediation);
+            let all = all.sorted_by_key(|remediation| &remediation.id).collect_vec();
+            let page = table(&all);
+            (all, page)
         }
-        (None, Format::Text) => table(&all).for_stdout(),
-        (None, Format::Json) => json::render(json!({ "checks": all })),
+        Ok(entry) => (vec![&entry.remediation], runbook(&entry.remediation)),
+        Err(no_such_id) => {
+            let found = catalog.search(&query);
+            let Some(best) = found.first() else {
+                // A pasted line may hold a secret, so only a single word is repeated.
+                ensure!(
+                    !query.contains(char::is_whitespace),
+                    "no runbook matches these words; try fewer, or `{Program} explain` for the list"
+                );
+                return Err(no_such_id);
+            };
+            let mut page = table(&found);
+            page.gap();
+            page.line(0, Tone::Plain, &format!("Next: {}", best.explain_command()));
+            (found, page)
+        }
+    };
+    print(&match args.output.output {
+        Format::Text => page.for_stdout(),
+        Format::Json => json::render(json!({ "checks": checks })),
     })?;
     Ok(ExitCode::SUCCESS)
 }

@@ -76,7 +76,7 @@ enum Command {
     Collect(collect::Args),
     /// List every certificate, with its days left
     Certs(certs::Args),
-    /// List the checks, or print one's runbook
+    /// List the checks, print one's runbook, or find runbooks by a symptom
     Explain(explain::Args),
     /// Show an Ansible inventory as ocp-fix reads it
     Inventory(inventory::Args),

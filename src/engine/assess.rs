@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::{
     Accepted, Catalog, Entry, Finding, PlanOptions, Remediation, Selection, Severity, acceptance,
-    hops, last_lines::Diagnoser, logged::Sightings,
+    any_release::AnyRelease, hops, last_lines::Diagnoser, logged::Sightings,
 };
 use crate::model::{Facts, Gap, Source, SourceState};
 
@@ -71,6 +71,7 @@ pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assess
     let is_in_limit = |subject: &str| limit.as_ref().is_none_or(|limit| limit.contains(subject));
     let sightings = Sightings::new(catalog, facts);
     let diagnoser = Diagnoser::new(catalog, facts);
+    let any_release = AnyRelease::new(catalog, facts, selection);
     let mut assessment = Assessment::default();
     let mut gaps: BTreeMap<Gap, BTreeSet<&str>> =
         unread_sources(facts).map(|gap| (gap, BTreeSet::new())).collect();
@@ -86,10 +87,11 @@ pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assess
             Some(_) => entry.detect(facts),
             None => (
                 Vec::new(),
-                entry.gaps_in_needs(facts).chain(has_detector.then(unknown_release)).collect(),
+                entry.gaps_in_needs(facts).chain(has_detector.then(|| any_release.gap())).collect(),
             ),
         };
         complete_findings(entry, facts, &sightings, &missing, &mut findings);
+        any_release.add_to(&mut findings, id);
         for gap in missing.into_iter().filter(|gap| !selection.skips(facts, id, &gap.subject)) {
             gaps.entry(gap).or_default().insert(id);
         }
@@ -127,10 +129,6 @@ fn unread_sources(facts: &Facts) -> impl Iterator<Item = Gap> {
         .filter(|source| *source != Source::Logs || !facts.logs.is_empty())
         .filter_map(|source| facts.source_gap(source));
     sources.chain(unreachable.filter_map(|host| host.gap(&host.units)))
-}
-
-fn unknown_release() -> Gap {
-    Gap::left_out("release", "nothing reveals the OpenShift release; state it with --release")
 }
 
 /// Keeps one finding for each subject, and adds what the logs, the sources and the runbook say.

@@ -83,7 +83,8 @@ impl Entry {
 
     /// A check gets back only the findings that it made itself.
     fn fixable<'a>(&self, findings: &[&'a Finding]) -> Option<(&dyn Check, Vec<&'a Finding>)> {
-        let own = findings.iter().filter(|it| !it.log_only).copied().collect_vec();
+        let own =
+            findings.iter().filter(|it| !it.log_only && !it.assumes_release).copied().collect_vec();
         (!own.is_empty()).then_some((self.check?, own))
     }
 

@@ -121,6 +121,12 @@ pub struct Finding {
     /// With `--upgrade-to`, the first release whose upgrade it concerns. `None` if it is a fault now.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hop: Option<Release>,
+    /// If the release is not known and this holds on only some of the possible ones, those.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub releases: Vec<Release>,
+    /// It was found by assuming each possible release. A fix needs the real one, so none is planned.
+    #[serde(skip)]
+    pub assumes_release: bool,
     /// It says only that the target is more than one upgrade away.
     #[serde(skip)]
     pub is_about_the_path: bool,
@@ -152,6 +158,8 @@ impl Finding {
             evidence: Vec::new(),
             log: None,
             hop: None,
+            releases: Vec::new(),
+            assumes_release: false,
             is_about_the_path: false,
             progress: None,
             fix: Risk::Manual,

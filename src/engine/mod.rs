@@ -1,6 +1,7 @@
 //! Runs checks, links findings to their causes, and gives the upgrade verdict. It names no check.
 
 mod acceptance;
+mod any_release;
 mod assess;
 mod catalog;
 mod check;
@@ -12,6 +13,7 @@ mod logged;
 mod options;
 mod question;
 mod remediation;
+mod search;
 mod selection;
 mod team;
 mod verdict;

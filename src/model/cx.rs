@@ -19,6 +19,7 @@ pub struct Cx<'a> {
     pub(super) facts: &'a Facts,
     gaps: Option<&'a RefCell<BTreeSet<Gap>>>,
     upgrade_to: Option<Release>,
+    assumed_release: Option<Release>,
 }
 
 impl Facts {
@@ -30,7 +31,7 @@ impl Facts {
 
     /// For code that judges nothing, such as a report, or that handles each [`Unknown`] itself.
     pub fn cx(&self) -> Cx<'_> {
-        Cx { facts: self, gaps: None, upgrade_to: self.upgrade_to }
+        Cx { facts: self, gaps: None, upgrade_to: self.upgrade_to, assumed_release: None }
     }
 }
 
@@ -236,7 +237,7 @@ impl<'a> Cx<'a> {
 /// The question that was asked, and the time.
 impl<'a> Cx<'a> {
     pub fn release(self) -> Option<Release> {
-        let release = self.facts.release();
+        let release = self.assumed_release.or_else(|| self.facts.release());
         if release.is_none() {
             self.record(self.facts.source_gap(Source::Api).filter(|gap| gap.failed));
         }
@@ -244,9 +245,22 @@ impl<'a> Cx<'a> {
     }
 
     pub fn releases_at_stake(self) -> Option<Releases> {
+        if let Some(release) = self.assumed_release {
+            return Some(Releases { first: release, last: release });
+        }
         // Without the running release, the range lacks its start. This records why.
         self.release();
         self.facts.releases_up_to(self.upgrade_to)
+    }
+
+    /// The same facts, as if they were of this release and no upgrade were planned.
+    pub fn assuming(self, release: Release) -> Self {
+        Self { assumed_release: Some(release), upgrade_to: None, ..self }
+    }
+
+    /// Whether [`Self::release`] is only one of the releases that it could be.
+    pub fn assumes_release(self) -> bool {
+        self.assumed_release.is_some()
     }
 
     /// 3 unless the API is known to be that of OpenShift 4.

@@ -24,6 +24,7 @@ mod names;
 mod need;
 mod offer;
 mod platform;
+mod possible_releases;
 mod release;
 mod service;
 mod signing;
@@ -48,6 +49,7 @@ pub use self::{
     etcd_report::ReportedMember,
     goal::{GaveUp, Goal},
     offer::Offer,
+    possible_releases::{PossibleReleases, release_list, release_signs},
     release::{Release, Releases},
     target::Target,
 };

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     engine::{Assessment, Confidence, Entry, Evidence, Finding, Remediation, Severity},
-    model::{Facts, Source, SourceState},
+    model::{Facts, Source, SourceState, release_list},
     plan::Risk,
 };
 
@@ -24,10 +24,11 @@ pub struct SourceRow {
 pub fn sources(facts: &Facts) -> Vec<SourceRow> {
     let row = |label, text: &str| SourceRow { label, text: text.to_owned(), failed: false };
     let cluster = [
-        Some(facts.release().map_or_else(
-            || "release unknown".to_owned(),
-            |release| format!("OpenShift {release}"),
-        )),
+        Some(
+            facts
+                .release()
+                .map_or_else(|| unknown_release(facts), |release| format!("OpenShift {release}")),
+        ),
         facts.upgrade_to.map(|target| format!("to be upgraded to {target}")),
         facts.authorities().first().map(|ca| format!("CA {ca}")),
         facts.cluster_id().map(|id| format!("id {id}")),
@@ -48,6 +49,13 @@ pub fn sources(facts: &Facts) -> Vec<SourceRow> {
     }
     rows.extend(facts.sources.config.iter().map(|path| row("Config", path)));
     rows
+}
+
+fn unknown_release(facts: &Facts) -> String {
+    match facts.possible_releases() {
+        Some(it) => format!("release unknown, possibly {}", release_list(&it.releases)),
+        None => "release unknown".to_owned(),
+    }
 }
 
 /// The findings of one check.

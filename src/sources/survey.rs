@@ -25,7 +25,8 @@ use crate::{
     access::{ApiLogin, login_command},
     formats::inventory::{self, Connection, Inventory, InventoryFacts, LoadError},
     model::{
-        Cluster, Fact, Facts, Host, NODE_GROUP_VARIABLE, Need, RELEASE_VARIABLES, Role, SourceState,
+        Cluster, Fact, Facts, Host, NODE_GROUP_VARIABLE, Need, RELEASE_VARIABLES, Role,
+        SourceState, release_signs,
     },
 };
 
@@ -75,8 +76,9 @@ impl Site {
             facts.sources.inventory = SourceState::LeftOut("none was given (-i)".to_owned());
             return Ok(Vec::new());
         }
-        let names = paths.iter().map(|path| path.display()).join(", ");
+        let mut names = paths.iter().map(|path| path.display()).join(", ");
         match inventory::load(paths).and_then(|inventory| {
+            names.extend(inventory.programs().map(|it| format!(" ({it} was run as a program)")));
             Ok((inventory_facts(&inventory, needs), inventory.connections()?))
         }) {
             Ok((inventory, _)) if inventory.hosts().next().is_none() => {
@@ -236,6 +238,7 @@ fn wanted_variables(needs: &BTreeSet<Need>) -> Vec<&'static str> {
         .filter_map(|need| if let Need::Variable(name) = need { Some(*name) } else { None });
     needed
         .chain(RELEASE_VARIABLES)
+        .chain(release_signs())
         .chain(NAME_VARIABLES)
         .chain([NODE_GROUP_VARIABLE])
         .unique()

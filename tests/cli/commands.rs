@@ -139,5 +139,10 @@ fn explain_and_completions_need_no_cluster() {
     let sandbox = Sandbox::new();
     sandbox.run("explain").exits(0).says("uppercase-node-cn critical");
     sandbox.run("explain uppercase-node-cn").exits(0).says("## Fix by hand");
+    sandbox.run("explain pending CSRs").exits(0).says("Next: ocp-fix explain node-csr-pending");
+    let found = sandbox.run("explain pending CSRs -o json").exits(0).json();
+    assert_eq!(found["checks"][0]["id"], "node-csr-pending");
+    sandbox.run("explain node-csr-pendign").exits(2).says("there is no check");
+    sandbox.run("explain banana bread").exits(2).says("no runbook matches");
     sandbox.run("completions bash").exits(0).says("--dry-run");
 }

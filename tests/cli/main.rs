@@ -19,3 +19,4 @@ mod reports;
 mod scale;
 mod shims;
 mod snapshots;
+mod unknown_release;

@@ -11,13 +11,22 @@ use serde_json::{Map, Value, json};
 
 use super::{
     Location, error,
-    model::{Definition, Inventory, Variables},
+    model::{Content, Definition, Inventory, Variables},
     pattern::Pattern,
 };
 use crate::formats::trace;
 
 const TIMEOUT: Duration = Duration::from_secs(300);
 const MAX_OUTPUT: u64 = 256 << 20;
+
+impl Inventory {
+    /// The file names of the programs that were run to read it.
+    pub fn programs(&self) -> impl Iterator<Item = &str> {
+        let dynamic = self.files.iter().filter(|(_, content)| matches!(content, Content::Dynamic));
+        // A list of hosts is dynamic too, and has no path.
+        dynamic.filter_map(|(file, _)| Some(file.rsplit_once('/')?.1))
+    }
+}
 
 pub fn read(inventory: &mut Inventory, file: &Arc<str>) -> Result<(), String> {
     let at = Location::new(file, 1);

@@ -37,6 +37,7 @@ fn preflight_fails_until_the_playbooks_have_fixed_the_cluster() {
         "byo/openshift-cluster/redeploy-node-certificates.yml",
         &format!("cp -p /root/{LOWER_CASE} /etc/origin/node/"),
     );
+    lab.shell("sed -i s/^openshift_release=v3.7/openshift_release=v3.9/ hosts").exits(0);
     let preflight = "preflight.yml -e ocp_fix_upgrade_to=3.9";
     let remediate =
         "remediate.yml -e ocp_fix_only=uppercase-node-cn -e ocp_fix_choose=admission=keep";

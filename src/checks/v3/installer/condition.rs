@@ -181,7 +181,7 @@ impl Condition {
                 !text()?.contains(text_of(other)?.trim_start_matches('v'))
             }
             Self::BehindRunning => is_behind(view.cx.release())?,
-            Self::BehindTarget => is_behind(view.cx.upgrade_to())?,
+            Self::BehindTarget => is_behind(view.cx.upgrade_to().filter(|it| it.major() == 3))?,
             Self::NotWhitelisted => whitelist::excludes(variable, view)?,
             Self::JsonText => *variable.outline.as_ref()? == Outline::Text { is_json: true },
             Self::OtherText => {

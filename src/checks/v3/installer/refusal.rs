@@ -34,6 +34,8 @@ pub struct Refusers {
     pub releases: Releases,
     /// The upgrade runs none of their playbooks.
     are_left_behind: bool,
+    /// The engine tries several releases, and names them itself.
+    are_assumed: bool,
 }
 
 impl Refusers {
@@ -44,10 +46,13 @@ impl Refusers {
         // Node groups alone do not tell 3.10 from 3.11, so then the rule must be in both.
         let is_certain = cx.upgrade_to().is_some() || releases == at_stake;
         let are_left_behind = releases.last == at_stake.first && at_stake.first < at_stake.last;
-        is_certain.then_some(Self { releases, are_left_behind })
+        is_certain.then_some(Self { releases, are_left_behind, are_assumed: cx.assumes_release() })
     }
 
     pub fn finding(self, subject: &str, fault: &str) -> Finding {
+        if self.are_assumed {
+            return Finding::new(subject, format!("{fault}, which the installer refuses"));
+        }
         let summary = format!("{fault}, which the installer of {} refuses", self.releases);
         if self.are_left_behind {
             Finding::new(subject, summary + "; the upgrade does not run it").at_most(Severity::Info)
@@ -90,7 +95,7 @@ pub fn merged(findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
 
 /// A warning for a change that only the playbooks from `understood_from` on can work with.
 pub fn breakage(cx: Cx, understood_from: Release, effect: &str) -> Option<String> {
-    let running = cx.release().filter(|running| *running < understood_from)?;
+    let running = cx.release().filter(|it| *it < understood_from && !cx.assumes_release())?;
     Some(format!(
         "After this fix the playbooks of {running} {effect}. Apply it just before the upgrade \
          to {understood_from}, or keep a copy of the inventory for them."

@@ -72,6 +72,10 @@ impl Rule {
                 None => refusers.finding(name, &self.says),
             };
             let finding = if self.suspected { finding.suspected() } else { finding };
+            // Whoever gives the release with -e probably gives this variable too.
+            let may_be_extra =
+                self.suspected && cx.assumes_release() && first.variable(name).is_none();
+            let finding = if may_be_extra { finding.at_most(Severity::Info) } else { finding };
             let finding = Finding { advice: self.advice.clone(), ..finding };
             let lines = breaches.iter().flat_map(|view| self.lines(name, *view));
             Some(or_listing(with_lines(finding, lines), first))

@@ -14,6 +14,7 @@
   releases: 3.7 to 3.11
   is: !none_of [origin, openshift-enterprise]
   says: &no_type is neither origin nor openshift-enterprise
+  advice: &types The deployment type of OKD is origin.
   fails: $=enterprise
   passes: $=openshift-enterprise
 
@@ -22,6 +23,7 @@
   is: !none_of [origin, openshift-enterprise]
   while: {openshift_deployment_type: unset}
   says: *no_type
+  advice: *types
   fails: $=okd
   passes: $=origin
 

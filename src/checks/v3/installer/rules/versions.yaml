@@ -96,11 +96,12 @@
   fails: $=v3.5
   passes: $=v3.11
 
-# No value suits the running release and the next, so changing it is a step of the upgrade.
+# No value suits the running release and the next, so there is no fix to apply in advance.
 - variables: *pins
   releases: 3.6 to 3.11
   is: behind_target
-  says: must name each new release before its upgrade playbook is run
-  severity: info
+  says: names an older release than the target, which the upgrade playbook refuses
+  severity: critical
+  advice: Set it to the next release just before you run that release's upgrade playbook.
   fails: $=v3.5
   passes: $=v3.11
