@@ -20,3 +20,4 @@ mod scale;
 mod secrets;
 mod shims;
 mod snapshots;
+mod unknown_release;
