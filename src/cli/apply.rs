@@ -107,6 +107,10 @@ impl Args {
             return Ok(Consent::DryRun);
         }
         ensure!(
+            !self.sources.has_paths(),
+            "nothing is changed because of a PATH; add --dry-run to see the plans, or name the cluster with -i or --kubeconfig, and a log with --log"
+        );
+        ensure!(
             !self.sources.is_snapshot(),
             "a snapshot cannot be changed; add --dry-run to see the plans"
         );

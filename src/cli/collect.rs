@@ -96,7 +96,7 @@ impl Args {
             inputs.extend(in_folders);
             inputs.extend(self.sources.referenced_files());
         }
-        for input in inputs {
+        for input in inputs.into_iter().chain(self.sources.given_files()) {
             ensure!(
                 inode_of_file(&input) != Some(inode),
                 "--file {} would replace the input {}; choose another path",

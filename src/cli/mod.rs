@@ -60,7 +60,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Read the cluster and report what is wrong. Never changes anything
+    /// Read a cluster, or files from one, and report what is wrong. Never changes anything
     Scan(scan::Args),
     /// Scan, then fix
     Apply(apply::Args),

@@ -126,7 +126,7 @@ fn unread_sources(facts: &Facts) -> impl Iterator<Item = Gap> {
         .into_iter()
         .filter(|source| *source != Source::Logs || !facts.logs.is_empty())
         .filter_map(|source| facts.source_gap(source));
-    sources.chain(unreachable.filter_map(|host| host.gap(&host.units)))
+    sources.chain(facts.input_gaps()).chain(unreachable.filter_map(|host| host.gap(&host.units)))
 }
 
 fn unknown_release() -> Gap {

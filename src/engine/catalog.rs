@@ -9,7 +9,7 @@ use super::{Check, Choice, Finding, PlanOptions, Remediation, Selection, team};
 use crate::{
     diagnose::Signature,
     formats::program::Program,
-    model::{Facts, Gap, Host, Need, Releases},
+    model::{Facts, Gap, Host, Need, Release, Releases},
     plan::Plan,
 };
 
@@ -36,7 +36,14 @@ impl Entry {
             let has_none = facts.cluster.is_openshift_4 && facts.sources.inventory.is_left_out();
             return Some(!(has_none && self.needs(facts).iter().any(is_of_inventory)));
         }
-        self.applies_to(facts.releases_at_stake())
+        self.applies_to(facts.releases_at_stake()).or_else(|| self.applies_to_any_3(facts))
+    }
+
+    /// A config file or the output of `oc` may show OpenShift 3, and not which release.
+    fn applies_to_any_3(&self, facts: &Facts) -> Option<bool> {
+        let own = self.remediation.releases.filter(|_| facts.has_files_of_openshift_3())?;
+        let covers_usual = own.first <= Release::new(3, 7) && own.last >= Release::new(3, 11);
+        (covers_usual || own.first.major() > 3).then_some(covers_usual)
     }
 
     pub(super) fn applies_to(&self, at_stake: Option<Releases>) -> Option<bool> {

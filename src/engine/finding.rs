@@ -44,7 +44,8 @@ impl Evidence {
     }
 
     pub fn in_file(host: &Host, path: &str, text: impl Into<String>) -> Self {
-        Self::new(format!("{}:{path}", host.subject()), text)
+        let copy = host.given_files.get(path).cloned();
+        Self::new(copy.unwrap_or_else(|| format!("{}:{path}", host.subject())), text)
     }
 
     /// The source, with the line if there is one.

@@ -70,6 +70,9 @@ pub struct Host {
     pub state: SourceState,
     pub hostname: Option<String>,
     pub excerpts: BTreeMap<String, Excerpt>,
+    /// By a file's path on the host, the copy that was read in its place.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub given_files: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Fact::is_not_collected")]
     pub release: Fact<Release>,
     /// The units of interest that are installed.

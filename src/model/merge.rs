@@ -44,6 +44,8 @@ impl Facts {
         self.stated_release = newer.stated_release.or(self.stated_release);
         self.ansible_version = newer.ansible_version.or(self.ansible_version.take());
         self.add_logs(newer.logs);
+        self.inputs.extend(newer.inputs);
+        self.has_only_config_files |= newer.has_only_config_files;
         self.sources.api.merge(newer.sources.api);
         self.sources.hosts.merge(newer.sources.hosts);
         self.sources.snapshot = Some(format!("{older_name}, {newer_name}"));

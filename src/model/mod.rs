@@ -14,6 +14,7 @@ mod gap;
 mod goal;
 mod host;
 mod identity;
+mod input;
 mod kinds;
 mod lockout;
 mod log;
@@ -47,6 +48,7 @@ pub use self::{
     config_paths::*,
     etcd_report::ReportedMember,
     goal::{GaveUp, Goal},
+    input::{Input, InputKind},
     offer::Offer,
     release::{Release, Releases},
     target::Target,
@@ -81,6 +83,11 @@ pub struct Facts {
     pub ansible_version: Option<AnsibleVersion>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub logs: Vec<LogFacts>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub inputs: Vec<Input>,
+    /// No host was reached, and the config files of some were given.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_only_config_files: bool,
     #[serde(skip)]
     host_index: OnceLock<NameIndex>,
     /// Checks ask about the masters once for each faulty node.

@@ -178,6 +178,6 @@ impl Cx<'_> {
             return vec![Gap::left_out("masters", reason)];
         }
         let hosts = self.hosts().iter().filter(|host| host.is(role));
-        hosts.filter_map(|host| host.gap(fact(host))).collect()
+        hosts.filter_map(|host| host.gap(fact(host))).chain(self.facts.other_hosts_gap()).collect()
     }
 }

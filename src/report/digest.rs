@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::{
     ScanReport, count,
     guide::{Guide, Proposal},
+    inputs,
 };
 use crate::{
     engine::{Assessment, Confidence, Entry, Evidence, Finding, Remediation, Severity},
@@ -47,6 +48,10 @@ pub fn sources(facts: &Facts) -> Vec<SourceRow> {
         }
     }
     rows.extend(facts.sources.config.iter().map(|path| row("Config", path)));
+    if !facts.inputs.is_empty() {
+        rows.iter_mut().for_each(|row| inputs::shorten(&mut row.text));
+        rows.splice(..0, inputs::rows(&facts.inputs));
+    }
     rows
 }
 
@@ -230,7 +235,7 @@ impl ScanReport<'_> {
 
     pub fn next_command(&self) -> Option<String> {
         let (findings, commands) = (&self.assessment.findings, self.commands);
-        let is_snapshot = self.facts.sources.snapshot.is_some();
+        let is_snapshot = !self.facts.is_live();
         let is_left = |it: &Finding| it.fix == Risk::Manual || it.is_for_later_hop(self.facts);
         match findings.iter().min_by_key(|it| it.is_for_later_hop(self.facts)) {
             Some(first) if findings.iter().all(is_left) => {

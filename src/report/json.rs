@@ -20,6 +20,7 @@ pub fn scan(report @ &ScanReport { facts, assessment, .. }: &ScanReport) -> Valu
         upgrade["plan"] = json!(plan.stages);
     }
     json!({
+        "inputs": facts.inputs,
         "complete": assessment.is_complete(),
         "stuck_update": report.stuck_update(),
         "cluster": { "release": facts.release(), "upgrade_to": facts.upgrade_to, "ca": facts.authorities().first(), "id": facts.cluster_id() },

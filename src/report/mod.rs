@@ -4,6 +4,7 @@ pub mod certificates;
 mod digest;
 mod guide;
 pub mod html;
+mod inputs;
 pub mod json;
 pub mod junit;
 pub mod markdown;

@@ -21,7 +21,7 @@ pub fn render(report: &RunReport) -> Result<String> {
         content["set_up"] = json!(writer.set_up());
     }
     content["is_dry_run"] = json!(report.is_dry_run);
-    content["is_snapshot"] = json!(scan.is_some_and(|it| it.facts.sources.snapshot.is_some()));
+    content["is_snapshot"] = json!(scan.is_some_and(|it| !it.facts.is_live()));
     content["refusal"] = json!(summary.refusal);
     content["loosened"] = json!(summary.loosened);
     content["record"] = json!(summary.run.as_ref().map(|run| report.commands.on_run("runs", run)));

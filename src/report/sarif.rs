@@ -21,7 +21,7 @@ pub fn scan(report: &ScanReport) -> String {
         .chain(assessment.accepted.iter().map(suppressed_result));
     let notifications = assessment.not_checked.iter().map(notification);
     let scan = json::scan(report);
-    let run = json!({
+    let mut run = json!({
         "tool": { "driver": {
             "name": "ocp-fix",
             "version": env!("CARGO_PKG_VERSION"),
@@ -34,6 +34,9 @@ pub fn scan(report: &ScanReport) -> String {
         "results": results.collect_vec(),
         "properties": { "cluster": scan["cluster"], "sources": scan["sources"] },
     });
+    if !report.facts.inputs.is_empty() {
+        run["properties"]["inputs"] = json!(report.facts.inputs);
+    }
     let log = json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": [run] });
     format!("{log:#}\n")
 }

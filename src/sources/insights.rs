@@ -11,7 +11,7 @@ use super::bundle::{
     files::{Content, Found},
     kinds, objects,
 };
-use crate::model::{Alerts, ClusterVersion, Declaration, Intake, Kind, Scope, Unread};
+use crate::model::{Alerts, ClusterVersion, Declaration, InputKind, Intake, Kind, Scope, Unread};
 
 pub struct Insights {
     files: Vec<(Slot, Content)>,
@@ -64,6 +64,10 @@ impl Insights {
 }
 
 impl Bundle for Insights {
+    fn kind(&self) -> InputKind {
+        InputKind::Insights
+    }
+
     fn description(&self, name: &Path) -> String {
         format!("the Insights archive {}", name.display())
     }

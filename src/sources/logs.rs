@@ -1,4 +1,4 @@
-//! Opens the files of `--log`.
+//! Opens the files of `--log`, and names what is found in a log.
 
 use std::{
     fs::File,
@@ -13,20 +13,24 @@ use crate::model::LogFacts;
 /// The path that stands for standard input.
 pub const STDIN: &str = "-";
 
+/// The log's name and its bytes.
+pub fn open(path: &Path) -> Result<(String, Box<dyn Read>)> {
+    if path == Path::new(STDIN) {
+        return Ok(("stdin".to_owned(), Box::new(io::stdin().lock())));
+    }
+    let name = path.display().to_string();
+    let file =
+        File::open(path).with_context(|| format!("cannot open the log {name}; check the path"))?;
+    Ok((name, Box::new(file)))
+}
+
 /// Streams the log through `diagnose`, which keeps only what it finds.
 pub fn read(
-    path: &Path,
-    diagnose: impl FnOnce(Box<dyn Read>) -> io::Result<LogFacts>,
+    name: &str,
+    source: &mut dyn Read,
+    diagnose: impl FnOnce(&mut dyn Read) -> io::Result<LogFacts>,
 ) -> Result<LogFacts> {
-    let (name, source): (_, Box<dyn Read>) = if path == Path::new(STDIN) {
-        ("stdin".to_owned(), Box::new(io::stdin().lock()))
-    } else {
-        let name = path.display().to_string();
-        let file = File::open(path)
-            .with_context(|| format!("cannot open the log {name}; check the path"))?;
-        (name, Box::new(file))
-    };
     let log = diagnose(source)
         .with_context(|| format!("cannot read the log {name}; pass a text file"))?;
-    Ok(LogFacts { name, ..log })
+    Ok(LogFacts { name: name.to_owned(), ..log })
 }

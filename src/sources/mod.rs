@@ -11,6 +11,7 @@ pub mod logs;
 mod must_gather;
 mod objects;
 mod oc_output;
+pub mod paths;
 mod progress;
 pub mod saved;
 mod site;

@@ -10,7 +10,12 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::bundle::{Bundle, Role, Slot, alerts_in, files::Found, kinds, objects};
-use crate::model::{Alerts, Declaration, Intake, Scope, SourceState, Unread};
+use crate::model::{
+    Alerts, Declaration, InputKind, Intake, KINDS, Release, Resource, Scope, SourceState, Unread,
+};
+
+const BOOTSTRAPPER_OF_3: &str = "system:serviceaccount:openshift-infra:node-bootstrapper";
+const NAMESPACES_OF_3: [&str; 2] = ["openshift-web-console", "kube-service-catalog"];
 
 #[derive(Default)]
 pub struct OcOutput {
@@ -72,10 +77,10 @@ impl OcOutput {
         let Ok(document) = objects::parse(text) else { return Ok(None) };
         let is_list = document["kind"] == "List";
         let by_kind = objects::items_of(document).into_iter().filter_map(|object| {
-            let mut resources = kinds().map(|kind| kind.id.resource);
             let is_own = |version: String| object["apiVersion"] == version;
             Some((
-                resources.find(|it| object["kind"] == it.kind && it.api_versions().any(is_own))?,
+                resources()
+                    .find(|it| object["kind"] == it.kind && it.api_versions().any(is_own))?,
                 object,
             ))
         });
@@ -107,7 +112,58 @@ impl List {
     }
 }
 
+impl OcOutput {
+    fn objects(&self) -> impl Iterator<Item = &Value> {
+        self.lists.iter().flat_map(|list| &list.objects)
+    }
+}
+
+/// Of either major release. Secrets are never read.
+fn resources() -> impl Iterator<Item = &'static Resource> {
+    let of_3 = KINDS.iter().filter(|kind| !kind.is_read_on(4) && kind.id.resource.kind != "Secret");
+    kinds().chain(of_3).map(|kind| kind.id.resource)
+}
+
+fn kubelet_version(object: &Value) -> Option<&str> {
+    object["status"]["nodeInfo"]["kubeletVersion"].as_str()
+}
+
+fn major_shown_by(object: &Value) -> Option<u16> {
+    if let Some(version) = kubelet_version(object) {
+        return Some(if Release::under_kubernetes(version).is_some() { 3 } else { 4 });
+    }
+    let is_own_kind = |kind: &Declaration| {
+        !kind.is_read_on(3)
+            && kind.id.resource.group.ends_with("openshift.io")
+            && object["kind"] == kind.id.resource.kind
+    };
+    let container = object["status"]["containerStatuses"][0]["containerID"].as_str();
+    let namespace = object["metadata"]["namespace"].as_str();
+    if kinds().any(is_own_kind) {
+        Some(4)
+    } else {
+        let is_of_3 = object["spec"]["username"] == BOOTSTRAPPER_OF_3
+            || container.is_some_and(|id| id.starts_with("docker://"))
+            || namespace.is_some_and(|it| NAMESPACES_OF_3.contains(&it));
+        is_of_3.then_some(3)
+    }
+}
+
 impl Bundle for OcOutput {
+    fn kind(&self) -> InputKind {
+        InputKind::OcOutput
+    }
+
+    fn major(&self) -> Option<u16> {
+        self.objects().filter_map(major_shown_by).max()
+    }
+
+    fn kubernetes_version(&self) -> Option<String> {
+        let versions = self.objects().filter_map(kubelet_version);
+        let of_3 = versions.filter_map(|it| Some((Release::under_kubernetes(it)?, it)));
+        of_3.max().map(|(_, version)| version.to_owned())
+    }
+
     fn description(&self, name: &Path) -> String {
         format!("the output of oc in {}", name.display())
     }

@@ -18,10 +18,16 @@ use super::{
 };
 use crate::{
     formats::trace,
-    model::{Facts, Need},
+    model::{Facts, InputKind, Need},
 };
 
-struct Saved {
+/// A source that is open, and whose objects are not read yet.
+pub(super) enum Saved {
+    Snapshot(Box<Facts>),
+    Bundle { name: PathBuf, bundle: Box<dyn Bundle> },
+}
+
+struct Reading {
     facts: Facts,
     /// `None` for a snapshot, which has no more to read.
     bundle: Option<Box<dyn Bundle>>,
@@ -29,14 +35,54 @@ struct Saved {
     is_addition: bool,
 }
 
+impl Saved {
+    pub fn bundle(name: &Path, bundle: impl Bundle + 'static) -> Self {
+        Self::Bundle { name: name.to_owned(), bundle: Box::new(bundle) }
+    }
+
+    pub fn kind(&self) -> InputKind {
+        match self {
+            Self::Snapshot(_) => InputKind::Snapshot,
+            Self::Bundle { bundle, .. } => bundle.kind(),
+        }
+    }
+
+    fn major(&self) -> Option<u16> {
+        match self {
+            Self::Snapshot(facts) => facts.releases_at_stake().map(|it| it.first.major()),
+            Self::Bundle { bundle, .. } => bundle.major(),
+        }
+    }
+
+    fn read(self, needs: &BTreeSet<Need>, usual_major: u16) -> Reading {
+        let is_addition = self.kind() == InputKind::OcOutput;
+        match self {
+            Self::Snapshot(facts) => Reading { facts: *facts, bundle: None, is_addition },
+            Self::Bundle { name, bundle } => {
+                let facts = bundle.facts(&name, needs, bundle.major().unwrap_or(usual_major));
+                Reading { facts, bundle: Some(bundle), is_addition }
+            }
+        }
+    }
+}
+
 pub fn load(paths: &[PathBuf], needs: &BTreeSet<Need>) -> Result<Facts> {
-    let mut all: Vec<Saved> =
-        paths.iter().unique().map(|path| open(path, needs)).flatten_ok().try_collect()?;
+    add_up(open_all(paths)?, needs, None)
+}
+
+pub(super) fn open_all(paths: &[PathBuf]) -> Result<Vec<Saved>> {
+    paths.iter().unique().map(|path| open(path)).flatten_ok().try_collect()
+}
+
+/// Output of `oc` that does not show its major release has that of the others, or `major`, or 4.
+pub(super) fn add_up(all: Vec<Saved>, needs: &BTreeSet<Need>, major: Option<u16>) -> Result<Facts> {
+    let major = all.iter().find_map(Saved::major).or(major).unwrap_or(4);
+    let mut all = all.into_iter().map(|it| it.read(needs, major)).collect_vec();
     if all.len() > 1 {
         // An object of one source may refer to one that only another source has.
         let references =
             all.iter().flat_map(|it| it.facts.cluster.objects.references()).collect_vec();
-        for Saved { facts, bundle, .. } in &mut all {
+        for Reading { facts, bundle, .. } in &mut all {
             bundle.iter().for_each(|bundle| bundle.read(&mut facts.cluster, references.clone()));
             facts.note_origins();
         }
@@ -50,34 +96,30 @@ pub fn load(paths: &[PathBuf], needs: &BTreeSet<Need>) -> Result<Facts> {
     all.try_fold(oldest, Facts::merge)
 }
 
-fn open(path: &Path, needs: &BTreeSet<Need>) -> Result<Vec<Saved>> {
-    let read = |bundle: Box<dyn Bundle>, is_addition| Saved {
-        facts: bundle.facts(path, needs),
-        bundle: Some(bundle),
-        is_addition,
-    };
+fn open(path: &Path) -> Result<Vec<Saved>> {
     let what = format_args!("read {}", path.display());
-    let mut found = match trace::timed(what, || Input::open(path), trace::ok_or_failed)? {
-        Input::Files(found) => found,
-        Input::Text(text) => {
-            return match snapshot::load(&text, path) {
-                Ok(facts) => Ok(vec![Saved { facts, bundle: None, is_addition: false }]),
-                Err(error) if text.contains("ocp_fix_snapshot") => Err(error),
-                Err(error) => {
-                    Ok(vec![read(Box::new(OcOutput::of_text(path, &text)?.ok_or(error)?), true)])
-                }
-            };
-        }
+    let text = match trace::timed(what, || Input::open(path), trace::ok_or_failed)? {
+        Input::Files(found) => return bundles_in(path, found),
+        Input::Text(text) => text,
     };
+    Ok(vec![match snapshot::load(&text, path) {
+        Ok(facts) => Saved::Snapshot(Box::new(facts)),
+        Err(error) if text.contains("ocp_fix_snapshot") => return Err(error),
+        Err(error) => Saved::bundle(path, OcOutput::of_text(path, &text)?.ok_or(error)?),
+    }])
+}
+
+/// `path` is the folder or the archive that has the files.
+pub(super) fn bundles_in(path: &Path, mut found: Vec<Found>) -> Result<Vec<Saved>> {
     let mut take =
         |layout| found.extract_if(.., |it: &mut Found| it.place.layout == layout).collect_vec();
     let (insights, output) = (Insights::new(path, take(Layout::Insights))?, take(Layout::OcOutput));
-    let mut saved = Vec::from_iter(insights.map(|it| read(Box::new(it), false)));
+    let mut saved = Vec::from_iter(insights.map(|it| Saved::bundle(path, it)));
     if !output.is_empty() {
-        saved.push(read(Box::new(OcOutput::of_files(output)?), true));
+        saved.push(Saved::bundle(path, OcOutput::of_files(output)?));
     }
     if saved.is_empty() || MustGather::is_among(&found) {
-        saved.push(read(Box::new(MustGather::new(path, found)?), false));
+        saved.push(Saved::bundle(path, MustGather::new(path, found)?));
     }
     Ok(saved)
 }

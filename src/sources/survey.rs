@@ -76,30 +76,7 @@ impl Site {
             return Ok(Vec::new());
         }
         let names = paths.iter().map(|path| path.display()).join(", ");
-        match inventory::load(paths).and_then(|inventory| {
-            Ok((inventory_facts(&inventory, needs), inventory.connections()?))
-        }) {
-            Ok((inventory, _)) if inventory.hosts().next().is_none() => {
-                let reason = format!("{names} holds no hosts; check the path given to -i");
-                facts.sources.inventory = SourceState::Failed(reason.clone());
-                facts.inventory = Fact::Unknown(reason);
-                Ok(Vec::new())
-            }
-            Ok((inventory, routes)) => {
-                facts.sources.inventory = SourceState::Read(names);
-                facts.inventory = Fact::Known(inventory);
-                Ok(routes)
-            }
-            Err(error @ LoadError::Missing(_)) => Err(error.into()),
-            Err(error) => {
-                facts.sources.inventory = SourceState::Failed(error.to_string());
-                facts.inventory = Fact::Unknown(error.to_string());
-                if let LoadError::Syntax(error) = error {
-                    facts.inventory_error = Some(error);
-                }
-                Ok(Vec::new())
-            }
-        }
+        record_inventory(facts, names, needs, inventory::load(paths), Inventory::connections)
     }
 
     fn with_those_seen_before(&self, mut hosts: Vec<Listed>, facts: &Facts) -> Vec<Listed> {
@@ -219,6 +196,40 @@ impl Site {
             return Ok(None);
         };
         self.admin_login(&master.name).map(Some)
+    }
+}
+
+/// Puts an inventory, or the reason why there is none, into the facts. Returns how its hosts are reached.
+pub(super) fn record_inventory(
+    facts: &mut Facts,
+    names: String,
+    needs: &BTreeSet<Need>,
+    loaded: Result<Inventory, LoadError>,
+    routes_of: impl Fn(&Inventory) -> Result<Vec<(String, Connection)>, LoadError>,
+) -> Result<Vec<(String, Connection)>> {
+    match loaded
+        .and_then(|inventory| Ok((inventory_facts(&inventory, needs), routes_of(&inventory)?)))
+    {
+        Ok((inventory, _)) if inventory.hosts().next().is_none() => {
+            let reason = format!("{names} holds no hosts; check the path given to -i");
+            facts.sources.inventory = SourceState::Failed(reason.clone());
+            facts.inventory = Fact::Unknown(reason);
+            Ok(Vec::new())
+        }
+        Ok((inventory, routes)) => {
+            facts.sources.inventory = SourceState::Read(names);
+            facts.inventory = Fact::Known(inventory);
+            Ok(routes)
+        }
+        Err(error @ LoadError::Missing(_)) => Err(error.into()),
+        Err(error) => {
+            facts.sources.inventory = SourceState::Failed(error.to_string());
+            facts.inventory = Fact::Unknown(error.to_string());
+            if let LoadError::Syntax(error) = error {
+                facts.inventory_error = Some(error);
+            }
+            Ok(Vec::new())
+        }
     }
 }
 

@@ -45,7 +45,8 @@ impl Config {
         let mut cli = Cli::command();
         let end = words.iter().position(|word| word == "--");
         let end = end.unwrap_or(words.len());
-        let names_a_source = SOURCES.iter().any(|it| is_typed(&cli, typed, it));
+        let has_paths = typed.subcommand().is_some_and(|(_, it)| it.ids().any(|id| id == "paths"));
+        let names_a_source = has_paths || SOURCES.iter().any(|it| is_typed(&cli, typed, it));
         for setting in &self.settings {
             let option = setting.option.as_str();
             let is_overridden =

@@ -29,6 +29,7 @@ use crate::{
 const SHORTEST_PAUSE: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
+#[command(mut_arg("paths", |paths| paths.hide(true)))]
 pub struct Args {
     #[arg(value_enum)]
     what: Awaited,
@@ -50,6 +51,10 @@ enum Ending {
 }
 
 pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
+    ensure!(
+        !args.sources.has_paths(),
+        "`wait` takes no PATH; name the cluster with -i or --kubeconfig"
+    );
     let (catalog, selection) = (checks::catalog(&[])?, args.what.selection());
     let timeout = args.timeout.unwrap_or(args.what.usual_timeout());
     let needs = catalog.needs(&selection);

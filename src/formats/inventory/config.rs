@@ -28,6 +28,10 @@ impl Config {
         })
     }
 
+    pub fn empty() -> Self {
+        Self { file: Ini::new(), environment: HashMap::new() }
+    }
+
     pub fn parse(text: String, environment: HashMap<String, String>) -> Result<Self, String> {
         let mut file = Ini::new();
         file.set_multiline(true);

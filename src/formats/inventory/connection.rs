@@ -92,6 +92,11 @@ impl Inventory {
         self.connections_with(&Config::find()?)
     }
 
+    /// The same, without this machine's `ansible.cfg` and environment.
+    pub fn own_connections(&self) -> Result<Vec<(String, Connection)>, LoadError> {
+        self.connections_with(&Config::empty())
+    }
+
     pub(super) fn connections_with(
         &self,
         config: &Config,

@@ -51,7 +51,7 @@ pub fn load(paths: &[PathBuf]) -> Result<Inventory, LoadError> {
         return Err(LoadError::unreadable(path, reason));
     }
     for (source, folder) in folders.iter().enumerate() {
-        vars_files::read(&mut inventory, source, folder)?;
+        vars_files::read(&mut inventory, source, folder, &vars_files::Disk)?;
     }
     Ok(inventory)
 }
@@ -99,19 +99,28 @@ fn read_folder(inventory: &mut Inventory, folder: &Path, depth: usize) -> Result
 fn read_file(inventory: &mut Inventory, path: &Path) -> Result<(), LoadError> {
     let file: Arc<str> = path.to_string_lossy().into();
     let text = read_text(path)?;
-    let is_program = text.starts_with("#!") || text.starts_with("\x7fELF");
     let is_executable =
         fs::metadata(path).is_ok_and(|about| about.permissions().mode() & 0o111 != 0);
-    if is_program && is_executable {
+    if is_program(&text) && is_executable {
         inventory.files.insert(file.clone(), Content::Dynamic);
         return script::read(inventory, &file)
             .map_err(|reason| LoadError::unreadable(path, reason));
     }
-    if is_vaulted(&text) {
+    read_source(inventory, path, &text)
+}
+
+fn is_program(text: &str) -> bool {
+    text.starts_with("#!") || text.starts_with("\x7fELF")
+}
+
+/// Reads a file that is not to be run.
+pub fn read_source(inventory: &mut Inventory, path: &Path, text: &str) -> Result<(), LoadError> {
+    let file: Arc<str> = path.to_string_lossy().into();
+    if is_vaulted(text) {
         let reason = "it is encrypted; give a copy made with `ansible-vault decrypt --output`";
         return Err(LoadError::unreadable(path, reason));
     }
-    match read_static(inventory, &file, &text) {
+    match read_static(inventory, &file, text) {
         Ok((Content::Tree(root), _))
             if root.at(&["plugin"]).is_some_and(|name| name.as_str().is_some()) =>
         {
@@ -120,19 +129,19 @@ fn read_file(inventory: &mut Inventory, path: &Path) -> Result<(), LoadError> {
         Ok((content, None)) => {
             let mut doubts =
                 inventory.doubts.iter_mut().filter(|doubt| doubt.at.file == file).peekable();
-            if doubts.peek().is_some() && repair::repaired(&text).is_some() {
+            if doubts.peek().is_some() && repair::repaired(text).is_some() {
                 doubts.for_each(|doubt| doubt.is_repairable = true);
             }
             inventory.files.insert(file, content);
             Ok(())
         }
-        _ if is_program => {
+        _ if is_program(text) => {
             Err(LoadError::unreadable(path, "it is a script that may not be run; `chmod +x` it"))
         }
         _ if file.ends_with(".toml") => {
             Err(LoadError::unreadable(path, needs_export("TOML is not read")))
         }
-        Ok((_, Some(flaw))) | Err(flaw) => Err(syntax_error(flaw, &file, &text).into()),
+        Ok((_, Some(flaw))) | Err(flaw) => Err(syntax_error(flaw, &file, text).into()),
     }
 }
 

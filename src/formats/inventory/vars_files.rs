@@ -17,17 +17,51 @@ use crate::formats::yaml::{self, Node};
 /// Ansible takes the first of these that exists.
 const ENDINGS: [&str; 4] = ["", ".yml", ".yaml", ".json"];
 
-pub fn read(inventory: &mut Inventory, source: usize, beside: &Path) -> Result<(), LoadError> {
-    let folder = Folder::open(beside.join("group_vars"))?;
+/// Where the folders are: on disk, or in memory.
+pub trait Files {
+    fn is_file(&self, path: &Path) -> bool;
+    fn is_folder(&self, path: &Path) -> bool;
+    /// Sorted, without hidden ones.
+    fn names(&self, folder: &Path, depth: usize) -> Result<Vec<String>, LoadError>;
+    fn text(&self, path: &Path) -> Result<String, LoadError>;
+}
+
+pub struct Disk;
+
+impl Files for Disk {
+    fn is_file(&self, path: &Path) -> bool {
+        path.is_file()
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        path.is_dir()
+    }
+
+    fn names(&self, folder: &Path, depth: usize) -> Result<Vec<String>, LoadError> {
+        visible_names(folder, depth)
+    }
+
+    fn text(&self, path: &Path) -> Result<String, LoadError> {
+        read_text(path)
+    }
+}
+
+pub fn read(
+    inventory: &mut Inventory,
+    source: usize,
+    beside: &Path,
+    from: &dyn Files,
+) -> Result<(), LoadError> {
+    let folder = Folder::open(beside.join("group_vars"), from)?;
     for (name, group) in &mut inventory.groups {
         if let Some(path) = folder.find(name) {
-            group.vars_files.extend(read_all(&mut inventory.files, source, &path, 0)?);
+            group.vars_files.extend(read_all(&mut inventory.files, source, &path, 0, from)?);
         }
     }
-    let folder = Folder::open(beside.join("host_vars"))?;
+    let folder = Folder::open(beside.join("host_vars"), from)?;
     for (name, host) in &mut inventory.hosts {
         if let Some(path) = folder.find(name) {
-            host.vars_files.extend(read_all(&mut inventory.files, source, &path, 0)?);
+            host.vars_files.extend(read_all(&mut inventory.files, source, &path, 0, from)?);
             let path = path.to_string_lossy().into_owned();
             if !host.vars_paths.contains(&path) {
                 host.vars_paths.push(path);
@@ -57,8 +91,8 @@ struct Folder {
 }
 
 impl Folder {
-    fn open(path: PathBuf) -> Result<Self, LoadError> {
-        let names = if path.is_dir() { visible_names(&path, 0)? } else { Vec::new() };
+    fn open(path: PathBuf, from: &dyn Files) -> Result<Self, LoadError> {
+        let names = if from.is_folder(&path) { from.names(&path, 0)? } else { Vec::new() };
         Ok(Self { path, names })
     }
 
@@ -74,20 +108,21 @@ fn read_all(
     source: usize,
     path: &Path,
     depth: usize,
+    from: &dyn Files,
 ) -> Result<Vec<VarsFile>, LoadError> {
     let mut found = Vec::new();
-    if path.is_dir() {
-        for name in visible_names(path, depth)? {
+    if from.is_folder(path) {
+        for name in from.names(path, depth)? {
             let path = path.join(&name);
             let is_yaml =
-                ENDINGS[1..].iter().any(|ending| name.ends_with(ending)) && path.is_file();
+                ENDINGS[1..].iter().any(|ending| name.ends_with(ending)) && from.is_file(&path);
             if is_yaml || !name.contains('.') && !name.ends_with('~') {
-                found.extend(read_all(files, source, &path, depth + 1)?);
+                found.extend(read_all(files, source, &path, depth + 1, from)?);
             }
         }
-    } else if path.is_file() {
+    } else if from.is_file(path) {
         let file: Arc<str> = path.to_string_lossy().into();
-        let text = read_text(path)?;
+        let text = from.text(path)?;
         let (variables, content) = if is_vaulted(&text) {
             (Variables::new(), Content::Vaulted)
         } else {

@@ -110,6 +110,7 @@ impl<'a> Cx<'a> {
             return vec![gap];
         }
         let hosts = self.hosts_concerned_by(aspect);
-        hosts.filter_map(|host| host.gap(&aspect.status(&host.system))).collect()
+        let gaps = hosts.filter_map(|host| host.gap(&aspect.status(&host.system)));
+        gaps.chain(self.facts.other_hosts_gap()).collect()
     }
 }

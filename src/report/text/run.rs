@@ -124,8 +124,7 @@ fn write_next(page: &mut Page, report: &RunReport) {
             suggest("To take it back: ", commands.on_run("undo", run));
         }
     } else if report.is_dry_run {
-        let is_live =
-            report.scan.as_ref().is_some_and(|scan| scan.facts.sources.snapshot.is_none());
+        let is_live = report.scan.as_ref().is_some_and(|scan| scan.facts.is_live());
         let next = if is_live {
             commands.on_sources("apply --interactive")
         } else {

@@ -60,18 +60,22 @@ impl Content {
     }
 }
 
-pub fn in_folder(folder: &Path) -> Result<Vec<Found>> {
-    let found = files_in(folder)?.into_iter().filter_map(|path| {
-        let place = recognise(&path)?;
+impl Found {
+    /// `path` is relative to `folder`.
+    pub fn on_disk(place: Placement, folder: &Path, path: PathBuf) -> Self {
         let bytes = Bytes::OnDisk(folder.join(&path));
-        Some(Found { place, file: Content { path, bytes } })
-    });
-    Ok(found.collect())
+        Self { place, file: Content { path, bytes } }
+    }
 }
 
-/// Relative to `folder`. Links are not followed, so a mailed folder cannot reach other files.
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let is_skipped = |entry: &DirEntry| {
+pub fn in_folder(folder: &Path) -> Result<Vec<Found>> {
+    let found = |path: PathBuf| Some(Found::on_disk(recognise(&path)?, folder, path));
+    Ok(files_in(folder)?.into_iter().filter_map(found).collect())
+}
+
+/// All but the logs of pods. Links are not followed, so a mailed folder cannot reach other files.
+pub fn walk(folder: &Path) -> impl Iterator<Item = Result<DirEntry>> {
+    let is_skipped = move |entry: &DirEntry| {
         let path = entry.path().strip_prefix(folder).unwrap_or(entry.path());
         let is_listed = |namespace: &Path| {
             folder.join(namespace).join(POD_LIST).symlink_metadata().is_ok_and(|it| it.is_file())
@@ -79,10 +83,13 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
         let holds_logs = namespace_of_pod_entry(path).is_some();
         entry.file_type().is_dir() && (holds_logs || namespace_of_pods(path).is_some_and(is_listed))
     };
+    WalkDir::new(folder).into_iter().filter_entry(move |it| !is_skipped(it)).map(|entry| Ok(entry?))
+}
+
+/// Relative to `folder`.
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
-    for (count, entry) in
-        WalkDir::new(folder).into_iter().filter_entry(|it| !is_skipped(it)).enumerate()
-    {
+    for (count, entry) in walk(folder).enumerate() {
         let entry = entry?;
         ensure!(count < MAX_FILES, "it has more than {MAX_FILES} files; check the path");
         if entry.file_type().is_file() {
@@ -143,6 +150,10 @@ impl HeldFiles {
         };
         self.memory += found.file.memory();
         files.push(found);
+    }
+
+    pub fn memory(&self) -> u64 {
+        self.memory
     }
 
     pub fn is_empty(&self) -> bool {

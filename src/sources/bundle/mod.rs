@@ -19,11 +19,24 @@ use super::{
     oc_output,
 };
 use crate::model::{
-    Alerts, Cluster, ClusterOperator, ClusterVersion, Cx, Declaration, Facts, Gathered, Intake,
-    KINDS, Kind, Need, Node, Query, ReportedMember, Resource, Scope, SourceState,
+    Alerts, Cluster, ClusterOperator, ClusterVersion, Cx, Declaration, Fact, Facts, Gathered,
+    InputKind, Intake, KINDS, Kind, Need, Node, Query, ReportedMember, Resource, Scope,
+    SourceState,
 };
 
 pub trait Bundle {
+    fn kind(&self) -> InputKind;
+
+    /// The major release of OpenShift, if the files show it.
+    fn major(&self) -> Option<u16> {
+        Some(4)
+    }
+
+    /// The newest version of Kubernetes in the files, where nothing else in them tells the release.
+    fn kubernetes_version(&self) -> Option<String> {
+        None
+    }
+
     /// For the report's list of sources. `name` is the path that the user gave.
     fn description(&self, name: &Path) -> String;
 
@@ -42,14 +55,20 @@ pub trait Bundle {
 }
 
 impl dyn Bundle {
-    pub fn facts(&self, name: &Path, needs: &BTreeSet<Need>) -> Facts {
+    pub fn facts(&self, name: &Path, needs: &BTreeSet<Need>, major: u16) -> Facts {
         let mut facts = Facts::default();
         facts.sources.api = SourceState::Read(self.description(name));
         facts.sources.inventory = SourceState::LeftOut("none was given (-i)".to_owned());
         facts.sources.snapshot = Some(name.display().to_string());
         let cluster = &mut facts.cluster;
-        cluster.is_openshift_4 = true;
-        self.read(cluster, [ClusterVersion::NEED.queries(), queries_for(needs, 4)].concat());
+        cluster.is_openshift_4 = major > 3;
+        if let Some(version) = self.kubernetes_version() {
+            cluster.kubernetes_version = Fact::Known(version);
+        }
+        self.read(
+            cluster,
+            [ClusterVersion::NEED.queries(), queries_for(needs, cluster.major())].concat(),
+        );
         cluster.alerts = self
             .alerts()
             .unwrap_or_else(|| Alerts::missing_from(cluster, "no --from path has them"));

@@ -49,6 +49,12 @@ impl Reader {
         Self { failure: Some(Reply::Failed(format!("{error:#}"))), ..Self::default() }
     }
 
+    /// A reader that has one file. Every other fact comes out not collected.
+    pub fn of_file(path: &str, text: &str) -> Self {
+        let reply = (Request::File(path.to_owned()), Reply::Output(text.as_bytes().to_vec()));
+        Self { replies: HashMap::from([reply]), ..Self::default() }
+    }
+
     pub fn ask(&self, request: Request) -> Fact<String> {
         match self.replies.get(&request).or(self.failure.as_ref()) {
             Some(Reply::Output(output)) => {

@@ -122,7 +122,11 @@ pub fn match_nodes(facts: &mut Facts) -> Vec<Listed> {
 
 /// Makes a host of each node, so that findings and `--limit` can name it.
 pub fn list_nodes_without_reading(facts: &mut Facts) {
-    let state = SourceState::LeftOut("OpenShift 4 is read through its API alone".to_owned());
+    let reason = match facts.cluster.is_openshift_4 {
+        true => "OpenShift 4 is read through its API alone",
+        false => "the output of oc says nothing of them",
+    };
+    let state = SourceState::LeftOut(reason.to_owned());
     let nodes = match_nodes(facts).into_iter().map(|it| Host { state: state.clone(), ..it.host });
     facts.hosts_mut().extend(nodes);
     facts.sources.hosts = state;

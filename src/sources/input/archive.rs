@@ -1,4 +1,4 @@
-//! Visits the regular files of a tar or zip archive. Nothing is written to disk.
+//! Visits the regular files and links of a tar or zip archive. Nothing is written to disk.
 //!
 //! Each limit is checked against the size that a header declares, before the content is unpacked.
 
@@ -24,6 +24,8 @@ pub struct Entry<'a> {
     pub path: PathBuf,
     /// As its header declares it.
     pub size: u64,
+    /// A link has no content, and is never followed.
+    pub is_link: bool,
     pub content: &'a mut dyn Read,
 }
 
@@ -40,8 +42,15 @@ pub fn read_tar(
         let (size, headers) = (entry.size(), MAX_HEADERS.saturating_sub(allowed.get()));
         total.add(size.saturating_add(headers), packed_size())?;
         allowed.set(size + MAX_HEADERS);
-        if entry.header().entry_type().is_file() {
-            visit(Entry { path: path_of(&entry.path_bytes()), size, content: &mut entry })?;
+        let kind = entry.header().entry_type();
+        let is_link = kind.is_symlink() || kind.is_hard_link();
+        if kind.is_file() || is_link {
+            visit(Entry {
+                path: path_of(&entry.path_bytes()),
+                size,
+                is_link,
+                content: &mut entry,
+            })?;
         }
     }
     // The checksum of a compressed stream is at its end.
@@ -60,8 +69,9 @@ pub fn read_zip(
         let mut entry = archive.by_index(index).map_err(unreadable_zip)?;
         let size = entry.size();
         total.add(size, packed_size)?;
-        if entry.is_file() {
-            visit(Entry { path: path_of(entry.name_raw()), size, content: &mut entry })?;
+        let is_link = entry.is_symlink();
+        if entry.is_file() || is_link {
+            visit(Entry { path: path_of(entry.name_raw()), size, is_link, content: &mut entry })?;
         }
     }
     Ok(())
@@ -81,6 +91,10 @@ fn unreadable_zip(error: ZipError) -> anyhow::Error {
     }
 }
 
+pub fn unpacked_limit(packed_size: u64) -> u64 {
+    packed_size.saturating_mul(MAX_RATIO).clamp(UNPACKED_ALWAYS_ALLOWED, UNPACKED_NEVER_ALLOWED)
+}
+
 /// The entries so far.
 #[derive(Default)]
 struct Total {
@@ -92,9 +106,7 @@ impl Total {
     fn add(&mut self, size: u64, packed_size: u64) -> Result<()> {
         self.files += 1;
         self.bytes = self.bytes.saturating_add(size);
-        let limit = packed_size
-            .saturating_mul(MAX_RATIO)
-            .clamp(UNPACKED_ALWAYS_ALLOWED, UNPACKED_NEVER_ALLOWED);
+        let limit = unpacked_limit(packed_size);
         ensure!(self.files <= MAX_FILES, "it has more than {MAX_FILES} files; check the path");
         ensure!(
             self.bytes <= limit,

@@ -2,13 +2,13 @@
 //!
 //! A file is opened once and read once from its start, so it may be a pipe.
 
-mod archive;
+pub(super) mod archive;
 mod format;
 
 use std::{
     cell::Cell,
     fs::File,
-    io::{self, BufReader, Cursor, ErrorKind, Read},
+    io::{self, BufRead, BufReader, Cursor, ErrorKind, Read},
     path::{Path, PathBuf},
 };
 
@@ -17,18 +17,19 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 use liblzma::{bufread::XzDecoder, stream};
 
-use self::{archive::Entry, format::Format};
+use self::archive::Entry;
+pub(super) use self::format::Format;
 use super::bundle::files::{self, Found, HeldFiles};
 
 pub(super) const MIB: u64 = 1 << 20;
-const GIB: u64 = 1 << 30;
+pub(super) const GIB: u64 = 1 << 30;
 pub(super) const MAX_FILES: usize = 1_000_000;
 const MAX_SNAPSHOT: u64 = GIB;
 /// A zip archive has its index at the end, so one that comes through a pipe is held in memory.
-const MAX_PIPED_ZIP: u64 = 512 * MIB;
+pub(super) const MAX_PIPED_ZIP: u64 = 512 * MIB;
 /// What `xz -9` wrote needs 65 MiB.
 const MAX_XZ_MEMORY: u64 = 256 * MIB;
-const BUFFER_SIZE: usize = 64 << 10;
+pub(super) const BUFFER_SIZE: usize = 64 << 10;
 
 pub enum Input {
     /// A snapshot or the output of `oc`, not parsed yet.
@@ -73,13 +74,7 @@ impl Input {
                 archive::read_zip(Cursor::new(bytes), size(), add)?;
             }
             Format::Gzip | Format::Xz => {
-                let decoded: Box<dyn Read> = if format == Format::Gzip {
-                    Box::new(MultiGzDecoder::new(stream))
-                } else {
-                    let xz =
-                        stream::Stream::new_stream_decoder(MAX_XZ_MEMORY, stream::CONCATENATED)?;
-                    Box::new(XzDecoder::new_stream(stream, xz))
-                };
+                let decoded = decompress(format, stream)?;
                 match Format::detect(BufReader::new(decoded)).map_err(unreadable)? {
                     (Format::Tar, tar) => archive::read_tar(tar, size, add)?,
                     (Format::Snapshot | Format::Other, text) => {
@@ -99,6 +94,18 @@ impl Input {
     }
 }
 
+/// `format` is gzip or xz.
+pub(super) fn decompress<'a>(
+    format: Format,
+    packed: impl BufRead + 'a,
+) -> Result<Box<dyn Read + 'a>> {
+    if format == Format::Gzip {
+        return Ok(Box::new(MultiGzDecoder::new(packed)));
+    }
+    let xz = stream::Stream::new_stream_decoder(MAX_XZ_MEMORY, stream::CONCATENATED)?;
+    Ok(Box::new(XzDecoder::new_stream(packed, xz)))
+}
+
 /// Whether the file starts as `collect` writes it.
 pub fn is_snapshot(path: &Path) -> bool {
     let detected = File::open(path).and_then(|file| Format::detect(BufReader::new(file)));
@@ -114,7 +121,10 @@ struct Contents {
 }
 
 impl Contents {
-    fn add(&mut self, Entry { path, size, content }: Entry) -> Result<()> {
+    fn add(&mut self, Entry { path, size, is_link, content }: Entry) -> Result<()> {
+        if is_link {
+            return Ok(());
+        }
         self.files.add(&path, size, content)?;
         // A must-gather has compressed logs of its own, which are no mistake.
         if !self.files.is_empty() {
@@ -148,7 +158,7 @@ impl Contents {
 }
 
 /// `known_size` is the least that the stream will yield.
-fn read_snapshot(stream: impl Read, known_size: u64) -> Result<String> {
+pub(super) fn read_snapshot(stream: impl Read, known_size: u64) -> Result<String> {
     let too_large = "it is larger than 1 GiB, which no snapshot is; check the path";
     ensure!(known_size <= MAX_SNAPSHOT, too_large);
     // A mail program or an editor on Windows may have added a byte-order mark, or made it UTF-16.
@@ -165,7 +175,7 @@ pub(super) fn read_at_most(stream: impl Read, limit: u64) -> Result<Option<Vec<u
     Ok((length as u64 <= limit).then_some(bytes))
 }
 
-fn unreadable(error: io::Error) -> anyhow::Error {
+pub(super) fn unreadable(error: io::Error) -> anyhow::Error {
     match error.get_ref().and_then(|cause| cause.downcast_ref()) {
         Some(stream::Error::MemLimit) => anyhow!(
             "it needs more than {} MiB of memory to decompress; unpack it with `xz -d` and pass the result",

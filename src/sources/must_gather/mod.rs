@@ -20,8 +20,8 @@ use super::bundle::{
     objects,
 };
 use crate::model::{
-    Alerts, ClusterOperator, ClusterVersion, Declaration, Intake, Kind, ReportedMember, Resource,
-    Scope,
+    Alerts, ClusterOperator, ClusterVersion, Declaration, InputKind, Intake, Kind, ReportedMember,
+    Resource, Scope,
 };
 
 type Files = Vec<(Slot, Content)>;
@@ -38,6 +38,10 @@ pub struct MustGather {
 }
 
 impl Bundle for MustGather {
+    fn kind(&self) -> InputKind {
+        InputKind::MustGather
+    }
+
     fn description(&self, name: &Path) -> String {
         let place = if self.root.as_os_str().is_empty() { name } else { &self.root };
         format!("as gathered in {}", place.display())

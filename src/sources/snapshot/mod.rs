@@ -58,6 +58,8 @@ fn parse(text: &str, name: String) -> Result<Facts> {
         let old = serde_json::from_str::<Snapshot<format_1::Facts>>(text).map_err(damaged)?;
         old.facts.migrate_into(&mut facts.cluster);
     }
+    // What `collect` failed to read is still missing. The rest is now this snapshot.
+    facts.inputs.retain(|input| input.failed);
     facts.sources.snapshot = Some(name);
     Ok(facts)
 }
