@@ -103,7 +103,7 @@ static RECOVERY: LazyLock<Regex> = LazyLock::new(|| {
     let signs = [
         "Successfully registered node|Node became ready|NodeReady\\b|status is now: NodeReady",
         "GET result: OK|Ignition finished successfully",
-        "Install complete|Bootstrap status: complete|safe to remove the bootstrap|bootkube.service complete",
+        "API v[0-9.]+\\S* up|Install complete|Bootstrap status: complete|safe to remove the bootstrap|bootkube.service complete",
         "Started the OpenShift cluster|OpenShift server started",
         "ready to serve client requests|[Ss]uccessfully acquired lease|all system priority classes are created",
     ];

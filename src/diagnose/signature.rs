@@ -84,7 +84,7 @@ impl Signature {
     /// Whether both would explain the same words, so that only one can be right.
     pub fn is_rival_of(&self, other: &Self, text: &str) -> bool {
         let place = |it: &Self| {
-            let literal = it.contains.as_ref().filter(|_| it.task.is_none())?;
+            let literal = it.contains.as_ref()?;
             text.find(literal).map(|start| start..start + literal.len())
         };
         place(self).zip(place(other)).is_none_or(|(a, b)| a.start < b.end && b.start < a.end)

@@ -22,6 +22,7 @@ pub fn scan(report @ &ScanReport { facts, assessment, .. }: &ScanReport) -> Valu
     let mut sources = json!(facts.sources);
     mask::document(&mut sources);
     json!({
+        "inputs": facts.inputs,
         "complete": assessment.is_complete(),
         "stuck_update": report.stuck_update(),
         "cluster": { "release": facts.shown_release(), "upgrade_to": facts.upgrade_to, "ca": facts.authorities().first(), "id": facts.cluster_id() },

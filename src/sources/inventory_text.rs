@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
-use jiff::Timestamp;
 
-use super::{Sources, hosts::roster::named_hosts, survey::inventory_facts};
+use super::paths::{inventory::record, nothing};
 use crate::{
-    formats::inventory::{self, LoadError},
-    model::{Fact, Facts, Host, Need, SourceState},
+    formats::inventory::{self, Texts},
+    model::{Facts, Need},
 };
 
 /// The facts that `--offline -i` would give. It reads no file, runs nothing and contacts nothing.
@@ -16,27 +15,11 @@ use crate::{
 /// Evidence has `name` as its source. A syntax error is a fact, in `inventory_error`. A text that
 /// has no hosts, or is no inventory at all, is an error.
 pub fn facts(name: &str, text: &str, needs: &BTreeSet<Need>) -> Result<Facts> {
-    let left_out = SourceState::LeftOut("only the text of an inventory was given".to_owned());
-    let mut facts = Facts::default();
-    facts.collected_at = Timestamp::now();
-    (facts.sources.api, facts.sources.hosts) = (left_out.clone(), left_out.clone());
-    match inventory::from_text(name, text) {
-        Ok(inventory) => {
-            let inventory = inventory_facts(&inventory, needs);
-            ensure!(inventory.hosts().next().is_some(), "the inventory in {name} holds no hosts");
-            let listed = named_hosts(&Sources::default(), Some(&inventory), Vec::new());
-            let hosts = listed.into_iter().map(|it| Host { state: left_out.clone(), ..it.host });
-            facts.hosts_mut().extend(hosts);
-            facts.sources.inventory = SourceState::Read(name.to_owned());
-            facts.inventory = Fact::Known(inventory);
-        }
-        Err(LoadError::Syntax(error)) => {
-            facts.sources.inventory = SourceState::Failed(error.to_string());
-            facts.inventory = Fact::Unknown(error.to_string());
-            facts.inventory_error = Some(error);
-        }
-        Err(error) => return Err(error.into()),
-    }
+    let mut facts = nothing();
+    let sources = Texts::from([(name.into(), text.to_owned())]);
+    record(&mut facts, name.to_owned(), needs, inventory::load_texts(&sources, &Texts::new()))?;
+    let is_inventory = facts.inventory.known().is_some() || facts.inventory_error.is_some();
+    ensure!(is_inventory, "{name} has no inventory with hosts");
     Ok(facts)
 }
 

@@ -21,22 +21,22 @@ const LONGEST_LAST_LINE: u64 = 256 << 10;
 /// How much of a file's start is searched for a NUL, which shows that the file is binary.
 const SNIFFED: usize = 512;
 
+/// The log's name and its bytes.
+pub fn open(path: &Path) -> Result<(String, Box<dyn Read>)> {
+    if path == Path::new(STDIN) {
+        return Ok(("stdin".to_owned(), Box::new(io::stdin().lock())));
+    }
+    let name = path.display().to_string();
+    let file =
+        File::open(path).with_context(|| format!("cannot open the log {name}; check the path"))?;
+    Ok((name, Box::new(file)))
+}
+
 /// Streams the log through `diagnose`, which keeps only what it finds.
-pub fn read(
-    path: &Path,
-    diagnose: impl FnOnce(&str, Box<dyn Read>) -> io::Result<LogFacts>,
-) -> Result<LogFacts> {
-    let (name, source): (_, Box<dyn Read>) = if path == Path::new(STDIN) {
-        ("stdin".to_owned(), Box::new(io::stdin().lock()))
-    } else {
-        let name = path.display().to_string();
-        let file = File::open(path)
-            .with_context(|| format!("cannot open the log {name}; check the path"))?;
-        (name, Box::new(file))
-    };
-    let log = diagnose(&name, source)
+pub fn read(name: &str, diagnose: impl FnOnce() -> io::Result<LogFacts>) -> Result<LogFacts> {
+    let log = diagnose()
         .with_context(|| format!("cannot read the log {name}; pass a text file"))?;
-    Ok(LogFacts { name, ..log })
+    Ok(LogFacts { name: name.to_owned(), ..log })
 }
 
 pub fn text_of<R: Read>(

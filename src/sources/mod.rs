@@ -13,6 +13,7 @@ mod must_gather;
 mod objects;
 mod oc_output;
 mod paste;
+pub mod paths;
 mod progress;
 pub mod saved;
 mod site;

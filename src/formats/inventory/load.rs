@@ -51,16 +51,8 @@ pub fn load(paths: &[PathBuf]) -> Result<Inventory, LoadError> {
         return Err(LoadError::unreadable(path, reason));
     }
     for (source, folder) in folders.iter().enumerate() {
-        vars_files::read(&mut inventory, source, folder)?;
+        vars_files::read(&mut inventory, source, folder, &vars_files::Disk)?;
     }
-    Ok(inventory)
-}
-
-/// Reads an inventory from its text alone. `name` stands for the file, which need not exist.
-pub fn from_text(name: &str, text: &str) -> Result<Inventory, LoadError> {
-    let mut inventory = Inventory::new();
-    read_content(&mut inventory, name.into(), text)?;
-    inventory.reconcile().map_err(|reason| LoadError::unreadable(name, reason))?;
     Ok(inventory)
 }
 
@@ -114,15 +106,16 @@ fn read_file(inventory: &mut Inventory, path: &Path) -> Result<(), LoadError> {
         return script::read(inventory, &file)
             .map_err(|reason| LoadError::unreadable(path, reason));
     }
-    read_content(inventory, file, &text)
+    read_source(inventory, path, &text)
 }
 
 fn is_program(text: &str) -> bool {
     text.starts_with("#!") || text.starts_with("\x7fELF")
 }
 
-fn read_content(inventory: &mut Inventory, file: Arc<str>, text: &str) -> Result<(), LoadError> {
-    let path = Path::new(&*file);
+/// Reads a file that is not to be run.
+pub fn read_source(inventory: &mut Inventory, path: &Path, text: &str) -> Result<(), LoadError> {
+    let file: Arc<str> = path.to_string_lossy().into();
     if is_vaulted(text) {
         let reason = "it is encrypted; give a copy made with `ansible-vault decrypt --output`";
         return Err(LoadError::unreadable(path, reason));
