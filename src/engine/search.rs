@@ -87,8 +87,8 @@ impl<'a> Page<'a> {
 fn is_quoted(signature: &Signature, query: &str) -> bool {
     let literal = signature.contains.as_ref().or(signature.task.as_ref());
     literal.is_some_and(|it| query.to_lowercase().contains(&it.to_lowercase()))
-        && signature.pattern.as_ref().is_none_or(|it| it.0.is_match(query))
-        && !signature.unless.as_ref().is_some_and(|it| it.0.is_match(query))
+        && signature.pattern.as_ref().is_none_or(|it| it.regex().is_match(query))
+        && !signature.unless.as_ref().is_some_and(|it| it.regex().is_match(query))
 }
 
 /// `NotReady` counts as itself, and also as `not` and `ready`.

@@ -11,3 +11,13 @@ pub mod revert;
 pub mod shell;
 pub mod trace;
 pub mod yaml;
+
+/// A regular expression that is compiled when it is first used.
+macro_rules! pattern {
+    ($pattern:expr) => {{
+        static REGEX: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("a valid pattern"));
+        &*REGEX
+    }};
+}
+pub(crate) use pattern;

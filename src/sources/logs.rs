@@ -34,8 +34,8 @@ pub fn open(path: &Path) -> Result<(String, Box<dyn Read>)> {
 
 /// Streams the log through `diagnose`, which keeps only what it finds.
 pub fn read(name: &str, diagnose: impl FnOnce() -> io::Result<LogFacts>) -> Result<LogFacts> {
-    let log = diagnose()
-        .with_context(|| format!("cannot read the log {name}; pass a text file"))?;
+    let log =
+        diagnose().with_context(|| format!("cannot read the log {name}; pass a text file"))?;
     Ok(LogFacts { name: name.to_owned(), ..log })
 }
 

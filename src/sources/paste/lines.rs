@@ -134,7 +134,7 @@ pub fn shapes(lines: &[TextLine]) -> Vec<&'static str> {
         r"(?-u)TASK:? \[|PLAY (\[|RECAP)|(ok|changed|fatal|failed): \[|FAILED - RETRYING|Failure summary|ERROR! "
     );
     let of_log = pattern!(
-        r#"(?-u)^\s*([EFIW][0-9]{4} [0-9:]+|(time=\S+ )?level=|\{"\w+":|(DEBUG?|INFO|WARN|WARNING|ERROR?|FATAL?) |\[ *[0-9.]+\] |\[?[0-9]{4}[-/][0-9]{2}[-/][0-9]{2}[T ][0-9]{2}:)"#
+        r#"(?-u)^\s*([EFIW][0-9]{4} [0-9:]+|(time=[[:graph:]]+ )?level=|\{"\w+":|(DEBUG?|INFO|WARN|WARNING|ERROR?|FATAL?) |\[ *[0-9.]+\] |\[?[0-9]{4}[-/][0-9]{2}[-/][0-9]{2}[T ][0-9]{2}:)"#
     );
     let all = [
         ("Ansible's output", has(&|it| of_ansible.is_match(it))),

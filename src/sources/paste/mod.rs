@@ -15,7 +15,10 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use itertools::Itertools;
 
-use crate::model::{Content, LineKind, Need, TextLine};
+use crate::{
+    formats::pattern,
+    model::{Content, LineKind, Need, TextLine},
+};
 
 /// `name` is for the evidence.
 pub fn read(name: &str, text: &str, needs: &BTreeSet<Need>) -> (Vec<TextLine>, Content) {
@@ -62,12 +65,3 @@ fn replace(lines: &mut [TextLine], fault: Option<(Option<String>, String)>) {
     }
 }
 
-/// Compiled when it is first used.
-macro_rules! pattern {
-    ($pattern:expr) => {{
-        static REGEX: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("a valid pattern"));
-        &*REGEX
-    }};
-}
-use pattern;

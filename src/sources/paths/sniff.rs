@@ -1,11 +1,13 @@
 //! Tells from its start what a file is. Text that is nothing else is a log or a paste.
 
-use std::{path::Path, sync::LazyLock};
+use std::path::Path;
 
-use regex::Regex;
 use serde::de::IgnoredAny;
 
-use crate::model::{InputKind, Role};
+use crate::{
+    formats::pattern,
+    model::{InputKind, Role},
+};
 
 pub const OTHER_CONFIG: &str = "a config file that no check reads";
 const KUBECONFIG: &str = "a kubeconfig, which is used only if --kubeconfig names it";
@@ -24,11 +26,9 @@ pub enum Look {
 
 /// Whether the text matches. `^` and `$` are the ends of a line.
 macro_rules! has {
-    ($text:expr, $pattern:expr) => {{
-        static PATTERN: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(concat!("(?mR-u)", $pattern)).expect("a valid pattern"));
-        PATTERN.is_match($text)
-    }};
+    ($text:expr, $pattern:expr) => {
+        pattern!(concat!("(?mR-u)", $pattern)).is_match($text)
+    };
 }
 
 /// `is_whole` says that the file ends with `head`.
