@@ -32,7 +32,7 @@ use clap::{ArgAction, CommandFactory, Parser, Subcommand};
 
 use self::config::Config;
 use crate::{
-    formats::program::Program,
+    formats::{mask, program::Program},
     report::page::{Page, Tone},
 };
 
@@ -60,7 +60,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Read the cluster and report what is wrong. Never changes anything
+    /// Read a cluster, or files from one, and report what is wrong. Never changes anything
     Scan(scan::Args),
     /// Scan, then fix
     Apply(apply::Args),
@@ -76,7 +76,7 @@ enum Command {
     Collect(collect::Args),
     /// List every certificate, with its days left
     Certs(certs::Args),
-    /// List the checks, or print one's runbook
+    /// List the checks, print one's runbook, or find runbooks by a symptom
     Explain(explain::Args),
     /// Show an Ansible inventory as ocp-fix reads it
     Inventory(inventory::Args),
@@ -122,7 +122,7 @@ fn run() -> Result<ExitCode> {
 pub fn main() -> ExitCode {
     run().unwrap_or_else(|error| {
         let mut page = Page::default();
-        page.spans(0, &[(Tone::Bad, "error: "), (Tone::Plain, &format!("{error:#}"))]);
+        page.spans(0, &[(Tone::Bad, "error: "), (Tone::Plain, &mask::own(&format!("{error:#}")))]);
         page.tell();
         ExitCode::from(EXIT_USAGE)
     })

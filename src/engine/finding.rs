@@ -44,7 +44,8 @@ impl Evidence {
     }
 
     pub fn in_file(host: &Host, path: &str, text: impl Into<String>) -> Self {
-        Self::new(format!("{}:{path}", host.subject()), text)
+        let copy = host.given_files.get(path).cloned();
+        Self::new(copy.unwrap_or_else(|| format!("{}:{path}", host.subject())), text)
     }
 
     /// The source, with the line if there is one.
@@ -118,9 +119,18 @@ pub struct Finding {
     /// The last lines of what fails. The engine diagnoses them, and puts some into `evidence`.
     #[serde(skip)]
     pub log: Option<(String, Vec<String>)>,
+    /// The error of what fails, which the evidence has already. The engine diagnoses it.
+    #[serde(skip)]
+    pub message: Option<String>,
     /// With `--upgrade-to`, the first release whose upgrade it concerns. `None` if it is a fault now.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hop: Option<Release>,
+    /// If the release is not known and this holds on only some of the possible ones, those.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub releases: Vec<Release>,
+    /// It was found by assuming each possible release. A fix needs the real one, so none is planned.
+    #[serde(skip)]
+    pub assumes_release: bool,
     /// It says only that the target is more than one upgrade away.
     #[serde(skip)]
     pub is_about_the_path: bool,
@@ -151,7 +161,10 @@ impl Finding {
             may_follow: Vec::new(),
             evidence: Vec::new(),
             log: None,
+            message: None,
             hop: None,
+            releases: Vec::new(),
+            assumes_release: false,
             is_about_the_path: false,
             progress: None,
             fix: Risk::Manual,
@@ -176,6 +189,10 @@ impl Finding {
 
     pub fn with_log(self, source: impl Display, lines: &[String]) -> Self {
         Self { log: (!lines.is_empty()).then(|| (source.to_string(), lines.to_vec())), ..self }
+    }
+
+    pub fn with_message(self, message: impl Display) -> Self {
+        Self { message: Some(message.to_string()), ..self }
     }
 
     /// Names possible causes by id and subject, the likeliest first. One counts only if it is

@@ -1,6 +1,7 @@
 //! Runs checks, links findings to their causes, and gives the upgrade verdict. It names no check.
 
 mod acceptance;
+mod any_release;
 mod assess;
 mod catalog;
 mod check;
@@ -9,9 +10,12 @@ mod finding;
 mod hops;
 mod last_lines;
 mod logged;
+mod masking;
 mod options;
+mod pasted;
 mod question;
 mod remediation;
+mod search;
 mod selection;
 mod team;
 mod verdict;

@@ -7,10 +7,11 @@ use serde::Serialize;
 use super::{
     ScanReport, count,
     guide::{Guide, Proposal},
+    inputs,
 };
 use crate::{
     engine::{Assessment, Confidence, Entry, Evidence, Finding, Remediation, Severity},
-    model::{Facts, Source, SourceState},
+    model::{Facts, Source, SourceState, release_list},
     plan::Risk,
 };
 
@@ -24,10 +25,11 @@ pub struct SourceRow {
 pub fn sources(facts: &Facts) -> Vec<SourceRow> {
     let row = |label, text: &str| SourceRow { label, text: text.to_owned(), failed: false };
     let cluster = [
-        Some(facts.release().map_or_else(
-            || "release unknown".to_owned(),
-            |release| format!("OpenShift {release}"),
-        )),
+        Some(
+            facts
+                .shown_release()
+                .map_or_else(|| unknown_release(facts), |release| format!("OpenShift {release}")),
+        ),
         facts.upgrade_to.map(|target| format!("to be upgraded to {target}")),
         facts.authorities().first().map(|ca| format!("CA {ca}")),
         facts.cluster_id().map(|id| format!("id {id}")),
@@ -47,7 +49,18 @@ pub fn sources(facts: &Facts) -> Vec<SourceRow> {
         }
     }
     rows.extend(facts.sources.config.iter().map(|path| row("Config", path)));
+    if !facts.inputs.is_empty() {
+        rows.iter_mut().for_each(|row| inputs::shorten(&mut row.text));
+        rows.splice(..0, inputs::rows(&facts.inputs));
+    }
     rows
+}
+
+fn unknown_release(facts: &Facts) -> String {
+    match facts.possible_releases() {
+        Some(it) => format!("release unknown, possibly {}", release_list(&it.releases)),
+        None => "release unknown".to_owned(),
+    }
 }
 
 /// The findings of one check.
@@ -230,7 +243,7 @@ impl ScanReport<'_> {
 
     pub fn next_command(&self) -> Option<String> {
         let (findings, commands) = (&self.assessment.findings, self.commands);
-        let is_snapshot = self.facts.sources.snapshot.is_some();
+        let is_snapshot = !self.facts.is_live();
         let is_left = |it: &Finding| it.fix == Risk::Manual || it.is_for_later_hop(self.facts);
         match findings.iter().min_by_key(|it| it.is_for_later_hop(self.facts)) {
             Some(first) if findings.iter().all(is_left) => {

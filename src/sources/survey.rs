@@ -25,7 +25,8 @@ use crate::{
     access::{ApiLogin, login_command},
     formats::inventory::{self, Connection, Inventory, InventoryFacts, LoadError},
     model::{
-        Cluster, Fact, Facts, Host, NODE_GROUP_VARIABLE, Need, RELEASE_VARIABLES, Role, SourceState,
+        Cluster, Fact, Facts, Host, NODE_GROUP_VARIABLE, Need, RELEASE_VARIABLES, Role,
+        SourceState, release_signs,
     },
 };
 
@@ -76,30 +77,7 @@ impl Site {
             return Ok(Vec::new());
         }
         let names = paths.iter().map(|path| path.display()).join(", ");
-        match inventory::load(paths).and_then(|inventory| {
-            Ok((inventory_facts(&inventory, needs), inventory.connections()?))
-        }) {
-            Ok((inventory, _)) if inventory.hosts().next().is_none() => {
-                let reason = format!("{names} holds no hosts; check the path given to -i");
-                facts.sources.inventory = SourceState::Failed(reason.clone());
-                facts.inventory = Fact::Unknown(reason);
-                Ok(Vec::new())
-            }
-            Ok((inventory, routes)) => {
-                facts.sources.inventory = SourceState::Read(names);
-                facts.inventory = Fact::Known(inventory);
-                Ok(routes)
-            }
-            Err(error @ LoadError::Missing(_)) => Err(error.into()),
-            Err(error) => {
-                facts.sources.inventory = SourceState::Failed(error.to_string());
-                facts.inventory = Fact::Unknown(error.to_string());
-                if let LoadError::Syntax(error) = error {
-                    facts.inventory_error = Some(error);
-                }
-                Ok(Vec::new())
-            }
-        }
+        record_inventory(facts, names, needs, inventory::load(paths), Inventory::connections)
     }
 
     fn with_those_seen_before(&self, mut hosts: Vec<Listed>, facts: &Facts) -> Vec<Listed> {
@@ -222,6 +200,41 @@ impl Site {
     }
 }
 
+/// Puts an inventory, or the reason why there is none, into the facts. Returns how its hosts are reached.
+pub(super) fn record_inventory(
+    facts: &mut Facts,
+    mut names: String,
+    needs: &BTreeSet<Need>,
+    loaded: Result<Inventory, LoadError>,
+    routes_of: impl Fn(&Inventory) -> Result<Vec<(String, Connection)>, LoadError>,
+) -> Result<Vec<(String, Connection)>> {
+    match loaded.and_then(|inventory| {
+        names.extend(inventory.programs().map(|it| format!(" ({it} was run as a program)")));
+        Ok((inventory_facts(&inventory, needs), routes_of(&inventory)?))
+    }) {
+        Ok((inventory, _)) if inventory.hosts().next().is_none() => {
+            let reason = format!("{names} holds no hosts; check the path given to -i");
+            facts.sources.inventory = SourceState::Failed(reason.clone());
+            facts.inventory = Fact::Unknown(reason);
+            Ok(Vec::new())
+        }
+        Ok((inventory, routes)) => {
+            facts.sources.inventory = SourceState::Read(names);
+            facts.inventory = Fact::Known(inventory);
+            Ok(routes)
+        }
+        Err(error @ LoadError::Missing(_)) => Err(error.into()),
+        Err(error) => {
+            facts.sources.inventory = SourceState::Failed(error.to_string());
+            facts.inventory = Fact::Unknown(error.to_string());
+            if let LoadError::Syntax(error) = error {
+                facts.inventory_error = Some(error);
+            }
+            Ok(Vec::new())
+        }
+    }
+}
+
 pub fn inventory_facts(inventory: &Inventory, needs: &BTreeSet<Need>) -> InventoryFacts {
     let outlined = needs
         .iter()
@@ -236,6 +249,7 @@ fn wanted_variables(needs: &BTreeSet<Need>) -> Vec<&'static str> {
         .filter_map(|need| if let Need::Variable(name) = need { Some(*name) } else { None });
     needed
         .chain(RELEASE_VARIABLES)
+        .chain(release_signs())
         .chain(NAME_VARIABLES)
         .chain([NODE_GROUP_VARIABLE])
         .unique()

@@ -101,12 +101,18 @@ fn mismatches_of(id: &str) -> Vec<String> {
     mismatches
 }
 
+/// A class that only matches messages has its cases in `tests/messages`.
+fn is_only_of_text(id: &str) -> bool {
+    let is_in = |folder: &str| fs::exists(format!("{STATES}/{folder}/{id}.yaml")).unwrap();
+    is_in("../../messages") && !is_in("cases")
+}
+
 /// `OCP_FIX_CASES=ID,ID` runs the cases of only these checks.
 #[test]
 fn every_check_finds_its_failure_and_leaves_its_look_alike() {
     let ids: Vec<String> = match std::env::var("OCP_FIX_CASES") {
         Ok(ids) => ids.split(',').map(str::to_owned).collect(),
-        Err(_) => crate::runbooks::only_of_4().into_keys().collect(),
+        Err(_) => crate::runbooks::only_of_4().into_keys().filter(|id| !is_only_of_text(id)).collect(),
     };
     let mismatches: Vec<_> = ids.par_iter().flat_map(|id| mismatches_of(id)).collect();
     assert!(mismatches.is_empty(), "\n{}", mismatches.join("\n"));
