@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# A scan of installer output, beside grep counting the lines with the signatures' literals.
+# A scan of installer output, beside ripgrep counting the lines with the signatures' literals.
 
 row_log() {
     "$OCP_FIX" explain -o json | jq -r '[.checks[].signatures[]? | .contains, .task | values] | unique[]' >literals
@@ -16,12 +16,12 @@ compare_log() {
     for _ in 1 2 3 4 5; do
         measure "$scan" 1 "$OCP_FIX" scan --log install.log -o json
         expect_findings "{\"node-group-missing\": $runs, \"unrecognised-failure\": $runs}"
-        measure "$grep" 0 env LC_ALL=C grep -cF -f literals install.log
+        measure "$grep" 0 rg -cF -f literals install.log
         expect . "$runs"
     done
 
     slowdown=$(ratio "$scan" "$grep")
-    ((size < 1000)) || target=('at most 2×, under 50 MB' "$slowdown <= 2 && $(megabytes "$scan") < 50")
-    add_line "Log, $size MB" "$(figures "$scan")" "\`grep -cF\`: $(figures "$grep")" \
+    ((size < 1000)) || target=('at most 1.5×, under 50 MB' "$slowdown <= 1.5 && $(megabytes "$scan") < 50")
+    add_line "Log, $size MB" "$(figures "$scan")" "\`rg -cF\`: $(figures "$grep")" \
         "$(calculate '%.2f× the time' "$slowdown")" "${target[@]}"
 }

@@ -10,7 +10,8 @@ use super::{grade::Grade, message::Message};
 const MAX_TEXT: usize = 2 << 20;
 const MAX_PREFIX: usize = 200;
 /// The `debug` callback and Ansible 1 print these after a result's JSON.
-const SECTIONS: [&str; 6] = ["MSG:", "msg:", "stderr:", "STDOUT:", "STDERR:", "MODULE_STDERR:"];
+const SECTIONS: [&str; 7] =
+    ["Traceback (most", "MSG:", "msg:", "stderr:", "STDOUT:", "STDERR:", "MODULE_STDERR:"];
 
 static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?s)^(.*?)\sPlay:.*?\sTask:(.*?)\sMessage:(.*)").expect("a valid pattern")
@@ -88,6 +89,10 @@ impl Failure {
         self.phase != Phase::AfterJson
     }
 
+    pub fn takes(&self, line: &str) -> bool {
+        self.is_open() || starts_section(line)
+    }
+
     pub fn is_in_json(&self) -> bool {
         matches!(self.phase, Phase::Json { .. } | Phase::String { .. })
     }
@@ -102,7 +107,7 @@ impl Failure {
             self.phase = self.phase.after(c);
         }
         let rest = rest.as_str();
-        if SECTIONS.iter().any(|it| rest.trim_start().starts_with(it)) {
+        if starts_section(rest) {
             self.phase = Phase::Sections;
         } else if !rest.trim().is_empty() {
             self.text.push_str(&text[..text.len() - rest.len()]);
@@ -122,7 +127,11 @@ impl Failure {
     /// `None` for what only looked like an entry of the summary.
     pub fn message<'a>(&'a self, task: Option<&'a str>) -> Option<Message<'a>> {
         let (reporters, task, text) = match &self.origin {
-            Origin::Host(host) => (vec![host.as_str()], task, self.text.as_str()),
+            Origin::Host(host) => (
+                Vec::from_iter(Some(host.as_str()).filter(|it| !it.is_empty())),
+                task,
+                self.text.as_str(),
+            ),
             Origin::Ansible => (Vec::new(), None, self.text.as_str()),
             Origin::Summary => {
                 let (_, [hosts, task, text]) = SUMMARY.captures(&self.text)?.extract();
@@ -139,4 +148,8 @@ impl Failure {
             is_about_its_reporter: false,
         })
     }
+}
+
+fn starts_section(text: &str) -> bool {
+    SECTIONS.iter().any(|it| text.trim_start().starts_with(it))
 }

@@ -54,7 +54,7 @@ const FORMS: [(Option<Grade>, &str); 14] = [
     ),
     (
         Some(Grade::Said),
-        r#"Active: (failed|activating \(auto-restart\))|"(failed|unreachable)": true|\b(Degraded|Failing) is True|\bAvailable is False"#,
+        r#"Active: (failed|activating \(auto-restart\))|"(failed|unreachable)": true|\b(Degraded|Failing) is True|\bAvailable is False|[Cc]luster operator \S+ (is|has been) (degraded|not available|unavailable)|[Cc]luster operator \S+ has not been available"#,
     ),
     (
         Some(Grade::Said),
@@ -80,7 +80,7 @@ const FORMS: [(Option<Grade>, &str); 14] = [
     ),
     (
         Some(Grade::Hint),
-        r"(?i)(^|[^-\w/.])(errors?|failed|failure|fatal|denied|refused|cannot|can't|could ?n[o']t|unable to|timed out|not found|forbidden|unauthori[sz]ed|invalid|no such|not available|does not exist|CrashLoopBackOff|ImagePullBackOff)([^-\w=]|$)",
+        r"(?i)(^|[^-\w/.])(errors?|failed|failure|fatal|denied|refused|cannot|can't|could ?n[o']t|unable to|timed out|not found|forbidden|unauthori[sz]ed|invalid|no such|not available|does not exist|CrashLoopBackOff|ImagePullBackOff|expired|unreachable|unhealthy|unavailable|not ready|exit (status|code) [1-9][0-9]*|deadline exceeded)([^-\w=]|$)",
     ),
 ];
 

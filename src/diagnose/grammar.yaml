@@ -20,8 +20,8 @@ errors:
     pattern: 'x509: (certificate is (valid for .*?, not|not valid for any names, but wanted to match)|cannot validate certificate for) (?<name>[\w.:-]*\w)'
     summary: the certificate that was served lacks the name $name
     advice: Run `openssl s_client -connect HOST:PORT | openssl x509 -noout -text`. Either the address leads to the wrong server, through DNS, a load balancer or a proxy, or the certificate must be issued again with that name.
-  - cues: [has expired or is not yet valid, certificate has expired]
-    pattern: 'certificate has expired'
+  - cues: [expired]
+    pattern: '(?i)\bcert(ificate)?s?\b.{0,80}\bexpired|expired cert'
     summary: the certificate of $owner has expired, or a clock is wrong
     advice: Compare `date -u` on both hosts, and run `openssl s_client -connect HOST:PORT | openssl x509 -noout -dates`. `ocp-fix certs` lists the cluster's certificates.
   - cues: [unknown authority, certificate_verify_failed, certificate verify failed, issuer is not recognized, unable to get local issuer, self signed certificate, self-signed certificate, pkix path]
@@ -99,6 +99,10 @@ errors:
     pattern: '.'
     summary: an image cannot be pulled
     advice: Run `oc describe pod POD` for the registry's answer, and pull the image by hand on the node. Check its name, the pull secret, the proxy and the registry's CA.
+  - cues: [unexpected http status]
+    pattern: 'unexpected HTTP status: 5'
+    summary: the registry fails on its own side
+    advice: Read the registry's log. Most often it cannot write to its storage, so check the volume's owner, mode and free space.
   # The host
   - cues: [no space left, disk quota exceeded]
     pattern: '.'
@@ -271,6 +275,12 @@ components:
   - pattern: '(?i)prometheus|monitoring|alertmanager'
     name: the monitoring stack
     advice: Run `oc get pods,events -n openshift-monitoring`.
+  - pattern: '(?i)dnsmasq|NetworkManager|resolv\.conf|coredns'
+    name: the node's DNS
+    advice: Run `systemctl status NetworkManager dnsmasq` and `cat /etc/resolv.conf` on that node.
+  - pattern: '(?i)canonical host|route \S* ?(is )?not (yet )?(admitted|available)'
+    name: the router, which has not admitted a route
+    advice: Run `oc get pods -n openshift-ingress -o wide`, and check that a worker is Ready for the routers.
   - pattern: '(?i)oauth|\bldap\b|identity provider|AuthenticationError|authentication (operator|Degraded|is)'
     name: the OAuth server or its identity provider
     advice: Read the log of the OAuth server, which is the master API on OpenShift 3, and check the identity provider's settings.
@@ -280,7 +290,7 @@ components:
   - pattern: '(?i)\betcd'
     name: etcd
     advice: Read each member's log, and run `etcdctl endpoint health --cluster`.
-  - pattern: '(?i)\b(sdn|ovn|ovs|cni|multus|openvswitch|calico|flannel)\b|pod sandbox|NetworkPlugin'
+  - pattern: '(?i)\b(sdn|ovn|ovnkube|ovs|cni|multus|openvswitch|calico|flannel)\b|pod sandbox|NetworkPlugin'
     name: the pod network
     advice: Read the log of the SDN's or OVN's pod on that node, and check that the nodes reach each other.
   - pattern: '(?i)\b(router|haproxy|ingress)\b'

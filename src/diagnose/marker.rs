@@ -23,7 +23,8 @@ pub const CUES: [&str; 11] = [
 static MARKERS: LazyLock<Regex> = LazyLock::new(|| {
     let markers = [
         r"(?:TASK:?|RUNNING HANDLER) \[(?:[^\[\]]|\[[^\[\]]*\])*\]?",
-        r"fatal: \[[^\] ]+(?: -> [^\]]+)?\]:",
+        // People put anything in place of a host's name.
+        r"fatal: \[[^\]]{1,300}\]+:|(?:FAILED|UNREACHABLE)! =",
         r"failed: \[[^\] ]+(?: -> [^\]]+)?\] (?:\([a-z_]+)?=",
         r"PLAY RECAP|ERROR! |\.\.\.ignoring|FAILED - RETRYING(?:: .*? \([0-9]+ retries left\))?|[0-9]+\. Hosts:",
         r"[[:alnum:]._-]+ +: ok=[0-9]+ +changed=[0-9]+ +unreachable=[0-9]+ +failed=[0-9]+",
@@ -41,6 +42,8 @@ pub enum Marker<'a> {
     Task(&'a str),
     /// The task failed on this host.
     Failed(&'a str),
+    /// The start of a failed result. It follows `Failed`, unless the paste has lost that.
+    Result,
     Ignoring,
     /// With the task's name, which may be empty.
     Retrying(&'a str),
@@ -89,11 +92,12 @@ impl<'a> Marker<'a> {
                 Self::Task(name.strip_suffix(']').unwrap_or(name))
             }
             Some(("fatal:" | "failed:", rest)) => {
-                Self::Failed(rest.split([' ', ']']).next().unwrap_or(rest))
+                Self::Failed(rest.trim_start_matches('[').split([' ', ']']).next().unwrap_or(rest))
             }
             _ => match text {
                 "PLAY RECAP" => Self::Recap,
                 "ERROR! " => Self::Error,
+                "FAILED! =" | "UNREACHABLE! =" => Self::Result,
                 "...ignoring" => Self::Ignoring,
                 _ if text.ends_with(". Hosts:") => Self::Summary,
                 _ if text.ends_with(':') => {

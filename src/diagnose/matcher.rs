@@ -133,6 +133,9 @@ fn unrecognised(message: &Message, grade: Grade, text: &str, task: Option<&str>)
     }
     let component = task.and_then(reading::component_in).or_else(|| reading::component_in(&error));
     Candidate {
+        summary: component
+            .filter(|_| task.is_none())
+            .map(|(name, _)| format!("an error about {name}")),
         advice: component.map(|(name, advice)| format!("The message is about {name}. {advice}")),
         insight: if grade == Grade::Certain { Insight::Failure } else { Insight::Error },
         ..candidate

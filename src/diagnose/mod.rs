@@ -19,7 +19,12 @@ mod tally;
 mod tests;
 mod transcript;
 
-use std::io::{self, Read};
+use std::{
+    cell::LazyCell,
+    io::{self, Read},
+};
+
+use itertools::Itertools;
 
 pub use self::{
     chain::innermost_error,
@@ -28,7 +33,7 @@ pub use self::{
     signature::{About, Confidence, Signature},
 };
 use self::{lines::Lines, transcript::Transcript};
-use crate::model::{LogFacts, Text};
+use crate::model::{Insight, LogFacts, Text, TextLine};
 
 /// The id of the check that reports the failures that match no signature.
 pub const UNRECOGNISED: &str = "unrecognised-failure";
@@ -65,6 +70,18 @@ fn read(text: Text<impl Read>, matcher: &Matcher, buffer_size: usize) -> io::Res
         }
         count = lines.count();
     }
-    let facts = transcript.finish(count, content.has_complaint);
+    let mut facts = transcript.finish(count, content.has_complaint);
+    advise_from_context(&mut facts, &start);
     Ok(LogFacts { content: Some(content), ..facts })
+}
+
+/// A message that names no component is probably about the one that the rest of the text names.
+fn advise_from_context(facts: &mut LogFacts, start: &[TextLine]) {
+    let component =
+        LazyCell::new(|| reading::main_component_in(&start.iter().map(|it| &it.text).join("\n")));
+    let candidates = facts.hits.iter_mut().flat_map(|hit| &mut hit.meaning.candidates);
+    for candidate in candidates.filter(|it| it.insight < Insight::Reading && it.advice.is_none()) {
+        candidate.advice =
+            component.map(|(name, advice)| format!("The text is mostly about {name}. {advice}"));
+    }
 }

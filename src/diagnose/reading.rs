@@ -87,6 +87,15 @@ pub fn component_in(text: &str) -> Option<(&'static str, &'static str)> {
     first_of(&GRAMMAR.components, text).map(|it| (it.name.as_str(), it.advice.as_str()))
 }
 
+/// As [`component_in`], for the one that a whole text speaks of most often.
+pub fn main_component_in(text: &str) -> Option<(&'static str, &'static str)> {
+    let text = &text[..text.floor_char_boundary(LONGEST_TEXT)];
+    let counts =
+        GRAMMAR.components.iter().map(|it| (it, it.pattern.regex().find_iter(text).count()));
+    let (most, _) = counts.filter(|(_, count)| *count > 0).rev().max_by_key(|(_, count)| *count)?;
+    Some((&most.name, &most.advice))
+}
+
 /// The host and port of the last URL.
 fn address_in(text: &str) -> Option<&str> {
     let starts = text.rmatch_indices("://").map(|(start, _)| &text[start + 3..]);

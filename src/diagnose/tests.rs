@@ -50,6 +50,21 @@ fn a_failure_is_read_in_every_callback_format() {
 }
 
 #[test]
+fn a_failure_counts_whatever_was_done_to_its_host_name() {
+    for (head, host) in [("fatal: [[my master]]: ", "my"), ("fatal: <hidden>: ", ""), ("", "")] {
+        let log = format!("TASK [t]\n{head}FAILED! => {{\"failed\": true}}\n");
+        assert!(hits(&log).contains(&format!("2 unrecognised-failure {host}")), "{log}");
+    }
+}
+
+#[test]
+fn a_traceback_after_a_result_belongs_to_that_host() {
+    let log = "TASK: [t]\nfailed: [a] => {\"parsed\": false}\nTraceback (most recent call last):\n\
+        \x20 File \"x\", line 2\nImportError: No module named yaml\n";
+    assert_eq!(hits(log), ["2 python-library-missing a"]);
+}
+
+#[test]
 fn an_ignored_failure_is_forgotten_and_its_neighbour_is_not() {
     let log = "TASK [t]\nfatal: [a]: UNREACHABLE! => {}\n\
         failed: [b] (item=1) => {}\nfailed: [b] (item=2) => {}\n...ignoring\n";

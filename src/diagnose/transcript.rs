@@ -66,7 +66,7 @@ impl<'a> Transcript<'a> {
             LineKind::Output => self.read(*number, text, false),
             LineKind::Prose => self.read(*number, text, true),
             // Inside a task's result, a table or a traceback is a part of that result.
-            LineKind::Fault(_) if self.failure.as_ref().is_some_and(Failure::is_open) => {
+            LineKind::Fault(_) if self.failure.as_ref().is_some_and(|it| it.takes(text)) => {
                 self.read(*number, text, false)
             }
             LineKind::Fault(subject) => {
@@ -95,7 +95,11 @@ impl<'a> Transcript<'a> {
         let (mut done, mut journal) = (0, None);
         for (place, marker) in Marker::find_all(line) {
             self.read_text(number, &line[done..place.start], journal, is_prose);
-            if marker.may_be_quoted() && self.failure.as_ref().is_some_and(Failure::is_in_json) {
+            let is_of_failure = |it: &Failure| match marker {
+                Marker::Result => it.is_open(),
+                _ => marker.may_be_quoted() && it.is_in_json(),
+            };
+            if self.failure.as_ref().is_some_and(is_of_failure) {
                 done = place.start;
                 continue;
             }
@@ -167,6 +171,7 @@ impl<'a> Transcript<'a> {
                 self.task.retrying_at = None;
                 return Some(Origin::Host(host.to_owned()));
             }
+            Marker::Result => return Some(Origin::Host(String::new())),
             Marker::Error => return Some(Origin::Ansible),
             Marker::Summary => {
                 self.end_task();

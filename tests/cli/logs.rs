@@ -59,7 +59,7 @@ fn a_message_gets_one_class_and_blames_the_host_that_it_is_about() {
         (format!("{no_network} no such device"), "unrecognised-failure", "n1", "confirmed"),
         (
             failed("t", r#""msg": "Control plane pods didn't come up""#),
-            "control-plane-etcd-unreachable",
+            "control-plane-not-starting",
             "m1.test",
             "suspected",
         ),

@@ -1,5 +1,7 @@
 finds:
   - |
+    ImportError: No module named plugins.callback
+  - |
     FATAL: Current Ansible version (2.3.1.0) is not supported.
   - |
     ERROR! Could not find imported module support code for docker_info. Looked for either AnsibleDockerClient.py or docker_common.py

@@ -101,7 +101,7 @@ fn is_output(line: &str) -> bool {
 /// A line of a person or a heading that speaks of a failure, and does not deny it.
 pub fn is_complaint(line: &TextLine) -> bool {
     let failure = pattern!(
-        r"(?i-u)\b(errors?|fail|cannot|can't|can not|could ?n[o']t|unable|not (work|start|com|abl|ready|run)|(doesn't|didn't|won't|don't) (work|start|come)|never|stuck|hangs?|crash|broken?|refus|denied|time[sd]? ?out|degraded|problem|issue|bug)"
+        r"(?i-u)\b(errors?|fail|cannot|can't|can not|could ?n[o']t|unable|not (work|start|com|abl|ready|run)|(doesn't|didn't|won't|don't) (work|start|come)|never|stuck|hangs?|crash|broken?|refus|denied|time[sd]? ?out|degraded|problem|issue|bug|(current|actual|observed) (results?|behaviou?r))"
     );
     let is_of_a_person = line.kind == LineKind::Prose
         || (line.kind == LineKind::Output && is_bare_sentence(&line.text));

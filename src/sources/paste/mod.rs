@@ -64,4 +64,3 @@ fn replace(lines: &mut [TextLine], fault: Option<(Option<String>, String)>) {
         (first.text, first.kind) = (text, LineKind::Fault(subject));
     }
 }
-

@@ -56,8 +56,7 @@ pub fn shown_in(lines: &[TextLine]) -> (Option<u16>, Option<Release>) {
     let named = versions
         .captures_iter(&text)
         .filter_map(|it| it.get(1).or(it.get(2))?.as_str().parse().ok());
-    let kubelets =
-        pattern!(r"(?m)Ready\S* .* v(1\.[0-9]+\.[0-9]+)\S*(?: |$)").captures_iter(&text);
+    let kubelets = pattern!(r"(?m)Ready\S* .* v(1\.[0-9]+\.[0-9]+)\S*(?: |$)").captures_iter(&text);
     let kubelets = kubelets
         .filter_map(|it| Release::under_kubernetes(&it[1]).or(Release::four_on_kubernetes(&it[1])));
     let releases: Vec<Release> = named.chain(kubelets).unique().collect();

@@ -112,7 +112,9 @@ fn is_only_of_text(id: &str) -> bool {
 fn every_check_finds_its_failure_and_leaves_its_look_alike() {
     let ids: Vec<String> = match std::env::var("OCP_FIX_CASES") {
         Ok(ids) => ids.split(',').map(str::to_owned).collect(),
-        Err(_) => crate::runbooks::only_of_4().into_keys().filter(|id| !is_only_of_text(id)).collect(),
+        Err(_) => {
+            crate::runbooks::only_of_4().into_keys().filter(|id| !is_only_of_text(id)).collect()
+        }
     };
     let mismatches: Vec<_> = ids.par_iter().flat_map(|id| mismatches_of(id)).collect();
     assert!(mismatches.is_empty(), "\n{}", mismatches.join("\n"));
