@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The tools, the binary and the scratch folder that every row uses.
 
-declare -rA PACKAGE_OF=([/usr/bin/time]=time [jq]=jq [mawk]=mawk [ansible]=ansible-core)
+declare -rA PACKAGE_OF=([/usr/bin/time]=time [jq]=jq [mawk]=mawk [rg]=ripgrep [ansible]=ansible-core)
 
 say() {
     echo "bench: $*" >&2

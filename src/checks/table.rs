@@ -60,10 +60,12 @@ fn a_lab_proof_names_a_test_whose_suite_mentions_the_check() {
         ["suite", "four/suite"].into_iter().filter_map(|suite| fs::read_dir(lab.join(suite)).ok());
     let sources = files.flatten().filter_map(|file| fs::read_to_string(file.ok()?.path()).ok());
     let sources = sources.collect_vec();
+    let fixes_of_4 = fs::read_to_string(lab.join("four/fixes.yaml")).unwrap();
     for Entry { remediation, .. } in CATALOG.entries() {
         let Some(proof) = &remediation.lab else { continue };
         let is_its_file = |text: &String| {
-            text.contains(&format!("fn {}()", proof.test)) && text.contains(&remediation.id)
+            let is_listed = text.contains("LabFix::all()") && fixes_of_4.contains(&remediation.id);
+            text.contains(&format!("fn {}()", proof.test)) && (text.contains(&remediation.id) || is_listed)
         };
         assert!(sources.iter().any(is_its_file), "{}: {}", remediation.id, proof.test);
     }

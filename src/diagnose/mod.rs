@@ -56,7 +56,7 @@ fn read(text: Text<impl Read>, matcher: &Matcher, buffer_size: usize) -> io::Res
     let Text { start, newlines, rest, content } = text;
     let mut transcript = Transcript::new(matcher);
     start.iter().for_each(|line| transcript.read_line(line));
-    let mut count = start.last().map_or(0, |line| line.number).max(newlines);
+    let mut count = start.last().map_or(0, |it| it.number + it.text.matches('\n').count()).max(newlines);
     if let Some(rest) = rest {
         let mut lines = Lines::new(rest, buffer_size, newlines);
         while let Some((number, bytes)) = lines.next(transcript.cues())? {

@@ -66,7 +66,7 @@ fn a_traceback_after_a_result_belongs_to_that_host() {
 
 #[test]
 fn an_ignored_failure_is_forgotten_and_its_neighbour_is_not() {
-    let log = "TASK [t]\nfatal: [a]: UNREACHABLE! => {}\n\
+    let log = "TASK [t]\nfatal: [a]: FAILED! => {}\n\
         failed: [b] (item=1) => {}\nfailed: [b] (item=2) => {}\n...ignoring\n";
     assert_eq!(hits(log), ["2 unrecognised-failure a"]);
 }

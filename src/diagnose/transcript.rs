@@ -38,6 +38,14 @@ struct Task {
     expects_errors: bool,
     /// The line of its last retry, while no result has followed that.
     retrying_at: Option<usize>,
+    has_result: bool,
+}
+
+impl Task {
+    /// A paste may have lost the task's header.
+    fn has_begun(&self) -> bool {
+        self.name.is_some() || self.has_result
+    }
 }
 
 impl<'a> Transcript<'a> {
@@ -82,7 +90,7 @@ impl<'a> Transcript<'a> {
                     is_about_its_reporter,
                 };
                 let tally =
-                    if self.task.name.is_some() { &mut self.task.printed } else { &mut self.found };
+                    if self.task.has_begun() { &mut self.task.printed } else { &mut self.found };
                 self.matcher.record(&message, tally);
             }
         }
@@ -203,7 +211,7 @@ impl<'a> Transcript<'a> {
                 (self.task.expects_errors, self.task.retrying_at) = (true, Some(line));
                 self.task.name.get_or_insert_with(|| name.to_owned());
             }
-            Marker::Succeeded => self.task.retrying_at = None,
+            Marker::Succeeded => (self.task.retrying_at, self.task.has_result) = (None, true),
             Marker::Outcome { .. } | Marker::Journal(_) | Marker::Other => {}
         }
         None
@@ -222,7 +230,7 @@ impl<'a> Transcript<'a> {
         } else if is_recovery(text) {
             self.recovery = line;
         }
-        let is_printed = self.task.name.is_some() && journal.is_none() && !is_prose;
+        let is_printed = self.task.has_begun() && journal.is_none() && !is_prose;
         // A person's own words, and the data that tasks print, are full of words such as "failed".
         let least = if is_prose || is_printed { Grade::Logged } else { Grade::Hint };
         let grade = grade(text).filter(|it| *it >= least);

@@ -40,6 +40,9 @@ impl<'a> Diagnoser<'a> {
         let what = if in_log.is_some() { "log" } else { "message" };
         let known = in_log.or_else(|| self.latest_known(&message, &finding.id));
         let Some((_, Candidate { id, summary, advice, .. })) = known else { return };
+        if id == finding.id && finding.advice.is_some() {
+            return;
+        }
         let meaning = summary.unwrap_or_else(|| "it has a known message".to_owned());
         let diagnosis = match advice.filter(|_| id == UNRECOGNISED || id == finding.id) {
             Some(advice) => format!("Its {what} suggests that {meaning}. {advice}"),

@@ -106,7 +106,7 @@ fn a_failed_task_blames_the_hosts_that_it_is_about() {
         (
             "node-csr-not-found",
             "n1.test n2.test",
-            "cni config uninitialized, a. Could not find csr for nodes: n1.test, n2.test",
+            "Could not find csr for nodes: n1.test, n2.test",
         ),
         (
             "service-catalog-unhealthy",
@@ -196,22 +196,33 @@ fn a_failed_task_blames_the_hosts_that_it_is_about() {
 }
 
 #[test]
+fn one_message_can_show_two_classes() {
+    let log = failed("t", "cni config uninitialized, a. Could not find csr for nodes: n1");
+    blames(&log, &["cni-config-missing m1", "node-csr-not-found n1"].map(str::to_owned));
+}
+
+#[test]
 fn look_alikes_are_left_alone() {
     for message in [
         "The node was low on resource: memory.",
-        "[+]ping ok [-]etcd failed: reason withheld",
-        "unable to check lease a: dial tcp 192.0.2.31:2379: connection refused",
         "Pulling docker-registry.default.svc:5000/a/b",
-        r#"Invalid value: "Master1": must be a DNS subdomain"#,
         "CHECK [memory_availability : n1]",
         "summary: total=1079 errors=0 ignored=0 unchanged=1078 migrated=1",
     ] {
         blames(&journal(message), &[]);
     }
-    for message in
-        ["No package matching 'dnsmasq' found", "origin-node-3.9.0: Could not resolve proxy"]
-    {
-        blames(&failed("Install packages", message), &["unrecognised-failure m1".to_owned()]);
+    for message in [
+        "[+]ping ok [-]etcd failed: reason withheld",
+        "unable to check lease a: dial tcp 192.0.2.31:2379: connection refused",
+        r#"Invalid value: "Master1": must be a DNS subdomain"#,
+    ] {
+        blames(&journal(message), &["unrecognised-failure n1".to_owned()]);
+    }
+    for (message, id) in [
+        ("No package matching 'dnsmasq' found", "yum-repository-unusable"),
+        ("origin-node-3.9.0: Could not resolve proxy", "unrecognised-failure"),
+    ] {
+        blames(&failed("Install packages", message), &[format!("{id} m1")]);
     }
 }
 

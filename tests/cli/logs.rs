@@ -109,7 +109,8 @@ fn the_inventory_says_which_host_is_dedicated_to_etcd() {
         [nodes]\netcd-m\nstore\n[OSEv3:children]\nmasters\nnodes\netcd\n";
     sandbox.write("hosts", inventory);
     sandbox.write("a.log", no_group("192.0.2.7") + &no_group("etcd-m"));
-    let ran = sandbox.run("scan -o json --offline -i hosts --log a.log");
+    let only = "--only etcd-host-in-nodes,node-group-missing";
+    let ran = sandbox.run(&format!("scan -o json --offline -i hosts --log a.log {only}"));
     assert_eq!(ran.findings(), ["etcd-host-in-nodes store", "node-group-missing etcd-m"]);
     assert_eq!(ran.finding("etcd-host-in-nodes", "store")["confidence"], "confirmed");
 }

@@ -113,11 +113,12 @@ cloud-provider-incomplete
   Ensure that the openshift_clusterid is set and
   When the vSphere cloud provider is configured you must
   Required variable(s) for azure provider not defined.
+hosted-pods-not-running
+  Console install failed.
 htpasswd-path-outside-master-dir
   contains a provider of kind==HTPasswdPasswordIdentityProvider and filename is set.
 infra-selector-unmatched
   No schedulable nodes found matching node selector for Kibana
-  Console install failed.
 inventory-setting-refused
   openshift_deployment_type must be defined and one of origin
   Please set openshift_deployment_type to one of: origin

@@ -71,7 +71,11 @@ fn it_matters_only_where_a_drain_is_due() {
 
 #[test]
 fn a_rollout_an_idle_budget_and_a_guard_at_work_are_left_alone() {
-    on_4(2, unready_for(3)).is_silent();
+    let mut rollout = on_4(2, unready_for(3));
+    rollout.finds("not ready");
+    rollout.facts.upgrade_to = None;
+    rollout.node("node1").unschedulable = true;
+    rollout.is_silent();
     on_4(0, |_| {}).is_silent();
     on_4(2, |it| it.budget.allowed = 1).is_silent();
     on_4(2, |it| it.pods.clear()).is_silent();

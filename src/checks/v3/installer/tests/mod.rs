@@ -53,7 +53,7 @@ fn a_rule_that_the_upgrade_leaves_behind_does_not_block_it() {
 
     let mut either = nfs("3.10");
     either.facts.stated_release = None;
-    either.is_silent();
+    assert!(either.finds("only on 3.10").contains("info suspected"));
 }
 
 #[test]
