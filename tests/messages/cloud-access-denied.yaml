@@ -26,3 +26,5 @@ finds:
 leaves:
   - |
     ERROR googleapi: Error 403: Quota 'CPUS' exceeded.
+  - |
+    Failed to pull image "mirror.example.com/web": reading blob sha256:1a2b: SignatureDoesNotMatch

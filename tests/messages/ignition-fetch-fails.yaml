@@ -16,3 +16,5 @@ leaves:
     ignition[702]: GET error: Get "https://api-int.lab.example.com:22623/config/master": EOF
     ignition[702]: GET result: OK
     ignition[702]: Ignition finished successfully
+  - |
+    level=error msg="error parsing ignition: unsupported config version"

@@ -18,3 +18,9 @@ leaves:
     INFO Consuming Install Config from target directory
   - |
     FATAL failed to load asset "Install Config": Post "https://cloud.example.com:5000/v3": dial tcp 192.0.2.5:5000: i/o timeout
+  - |
+    The Widget "web" is invalid: spec.pullSecret: Invalid value: "": a name is required
+  - |
+    level=warning msg=failed to parse first occurrence of unknown field: failed to unmarshal install-config.yaml: json: unknown field "colour"
+  - |
+    FATAL failed to load asset "Install Config": platform.vsphere: Invalid value: "vcenter.example.com": Cannot complete login due to an incorrect user name or password.

@@ -12,3 +12,7 @@ leaves:
     csr csr-4mz7t is Pending: csr-4mz7t 47m kubernetes.io/kubelet-serving system:node:localhost Pending
   - |
     forbidden: User "system:anonymous" cannot get path "/"
+  - |
+    Error from server (Forbidden): nodes "worker0.example.com" is forbidden: User "system:anonymous" cannot get resource "nodes"
+  - |
+    Jun 01 10:00:00 worker0.example.com kubelet[1400]: Forbidden (user=system:anonymous, verb=get, resource=nodes, subresource=metrics)

@@ -24,3 +24,7 @@ finds:
 leaves:
   - |
     Normal Pulled kubelet Successfully pulled image "mirror.example.com/web"
+  - |
+    error: Failed to push image: toomanyrequests: too many uploads
+  - |
+    Failed to pull image "mirror.example.com/web": mkdir /var/lib/containers/storage/overlay/1a2b: permission denied

@@ -16,3 +16,9 @@ finds:
 leaves:
   - |
     Mar 03 10:00:01 node2.example.com sudo[411]: deploy : TTY=pts/0 ; PWD=/home/deploy ; USER=root ; COMMAND=/bin/true
+  - |
+    Mar 03 10:00:01 node2.example.com backup.sh[411]: sudo: a password is required
+  - |
+    Mar 03 10:00:01 node2.example.com backup.sh[411]: sudo: no tty present and no askpass program specified
+  - |
+    Mar 03 10:00:01 node2.example.com backup.sh[411]: sudo: sorry, you must have a tty to run sudo
