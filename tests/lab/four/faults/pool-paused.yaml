@@ -11,6 +11,7 @@ spec:
   paused: true
   configuration: {name: rendered-worker-2}
 status:
+  configuration: {name: rendered-worker-1}
   updatedMachineCount: 0
   conditions:
     - {type: Updated, status: "False", lastTransitionTime: "2024-05-01T12:00:00Z"}

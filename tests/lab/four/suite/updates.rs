@@ -218,6 +218,7 @@ fn the_operators_logs_give_the_same_classes() {
         let sandbox = Sandbox::new();
         sandbox.write("a.log", format!("E0501 12:00:00.1 1 sync.go:1] {line}\n"));
         assert_eq!(sandbox.run("scan -o json --log a.log").findings(), [format!("{id} a.log")]);
-        assert!(sandbox.run("scan -o json --log a.log --release 3.11").findings().is_empty());
+        let on_3 = sandbox.run("scan -o json --log a.log --release 3.11").findings();
+        assert_eq!(on_3, ["unrecognised-failure a.log"]);
     }
 }
