@@ -65,7 +65,8 @@ fn a_lab_proof_names_a_test_whose_suite_mentions_the_check() {
         let Some(proof) = &remediation.lab else { continue };
         let is_its_file = |text: &String| {
             let is_listed = text.contains("LabFix::all()") && fixes_of_4.contains(&remediation.id);
-            text.contains(&format!("fn {}()", proof.test)) && (text.contains(&remediation.id) || is_listed)
+            text.contains(&format!("fn {}()", proof.test))
+                && (text.contains(&remediation.id) || is_listed)
         };
         assert!(sources.iter().any(is_its_file), "{}: {}", remediation.id, proof.test);
     }

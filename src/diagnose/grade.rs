@@ -37,20 +37,25 @@ pub const CUES: [&str; 16] = [
 ];
 
 /// The first that matches decides. `None` is for what healthy systems write.
-const FORMS: [(Option<Grade>, &str); 14] = [
+const FORMS: [(Option<Grade>, &str); 15] = [
     (Some(Grade::Certain), r"(^|[ :])F[0-9]{4} [0-9]{2}:[0-9:.]+ "),
     (
         Some(Grade::Certain),
         r#"level=(fatal|panic)|"level":"(fatal|panic)"|(^|\] |: )(FATAL?|panic:) | C \| [a-z]"#,
     ),
     (None, NOISE),
+    // Headers of tables, and the footer of a mail.
+    (
+        None,
+        r"^[| ]*(NAME|NAMESPACE|ENDPOINT|ID)\s[A-Z\s|/()_.-]+$|^[RT]X:? |^Failure summary:$|received this .* in error",
+    ),
     (
         Some(Grade::Said),
         r"^(Error from server|Unable to connect to the server|The connection to the server)",
     ),
     (
         Some(Grade::Said),
-        r"^(?i:error|fatal)[:!] |^ERROR?\b|^level=error |^(FAIL|\[FAILED\])|^(Job for \S+|Failed to (start|restart) \S+\.service:) ",
+        r"^(?i:error|fatal)[:!] |^\[?ERROR?\b|systemd(\[1\])?: (Failed to start |\S+ Failed with result|Unit \S+ entered failed state)|^level=error |^(FAIL|\[FAILED\])|^(Job for \S+|Failed to (start|restart) \S+\.service:) ",
     ),
     (
         Some(Grade::Said),
@@ -69,7 +74,10 @@ const FORMS: [(Option<Grade>, &str); 14] = [
         Some(Grade::Logged),
         r"Failed to start |[Mm]ain process exited, code=\w+, status=[1-9]|entered failed state|Failed with result|repeated too quickly",
     ),
-    (Some(Grade::Logged), r"\b(dial (tcp|udp)|x509: |[Ee]rror: |Out of memory|[Nn]o space left)"),
+    (
+        Some(Grade::Logged),
+        r"\b(dial (tcp|udp)|x509: |[Ee]rror: |Out of memory|[Nn]o space left|I/O error|[Ii]nput/output error|Corruption (of|detected))",
+    ),
     (
         None,
         r#"(^|[ :])[IW][0-9]{4} [0-9]{2}:|level=(info|debug|warn)|"level":"(info|debug|warn)| [IWN] \| [a-z]|^(DEBUG?|INFO|WARN(ING)?|#|(ok|changed|skipping): )\b|\[(DEPRECATION )?WARNING\]|^Normal\s"#,
@@ -93,7 +101,7 @@ const NOISE: &str = concat!(
     "|the object has been modified|not found in pod's containers|No such container|ContainerStatus.*(not found|NotFound)",
     "|TLS handshake error from \\S+ (EOF|.*connection reset)|use of closed network connection|context canceled",
     "|Unable to remove old endpoints|Unable to perform initial Kubernetes service initialization|Found stale data",
-    "|may not have completed yet|has yet to be successful|^Failure summary:$|Kubelet starting|Operation cannot be fulfilled on (leases|endpoints|nodes)",
+    "|may not have completed yet|has yet to be successful|Kubelet starting|Operation cannot be fulfilled on (leases|endpoints|nodes)",
 );
 
 static FORM: LazyLock<RegexSet> =

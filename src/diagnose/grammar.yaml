@@ -108,6 +108,10 @@ errors:
     pattern: '.'
     summary: a filesystem is full
     advice: Run `df -h` and `df -i` on that host. Remove old images and logs, or grow the disk.
+  - cues: [crc mismatch, corrupt, i/o error, input/output error]
+    pattern: '.'
+    summary: data on a disk is damaged, or the disk fails
+    advice: Run `dmesg` on that host, and check the disk. For etcd, keep a copy of the data folder, then replace the member or restore a backup.
   - cues: [oomkilled, out of memory, outofmemory, cannot allocate memory, oom-kill]
     pattern: '.'
     summary: a process ran out of memory
@@ -149,7 +153,15 @@ errors:
     summary: the playbook reads a fact or a variable that this host does not have
     advice: Look for an earlier failure of the same host. Check the inventory's groups and variables, and that the playbooks and Ansible fit the release.
   # Wait for
-  - cues: [crashloopbackoff, back-off restarting]
+  - cues: [' is short of replicas']
+    pattern: '^\S+ (?<name>[\w.-]+) is short of replicas'
+    summary: $name has fewer ready replicas than it wants
+    advice: Run `oc get pods,events` in its namespace, or `oc get machines` for a MachineSet, and scan that output.
+  - cues: [hostalreadyclaimed]
+    pattern: '.'
+    summary: an older route already has this host name
+    advice: Run `oc get routes --all-namespaces` and look for the same host. Delete one of the two, or change its host.
+  - cues: [crashloopbackoff, back-off restarting, ' is restarting again']
     pattern: '.'
     summary: a container crashes again and again
     advice: Run `oc logs --previous POD` and `oc describe pod POD`, and scan that output.
@@ -242,7 +254,7 @@ owners:
 
 # What a message, or its Ansible task, is about.
 components:
-  - pattern: '(?i)\b(minishift|crc)\b|cluster up\b|libvirt|hyper-?v|vfkit'
+  - pattern: '(?i)minishift|\bcrc (start|setup|status|version)|\.crc\b|crc\.testing|crcbundle|cluster up\b|libvirt|hyper-?v|vfkit'
     name: the local VM or its hypervisor
     advice: Start it again with debug logging, such as `crc start --log-level debug`, and check the VM and its network in the hypervisor.
   - pattern: '(?i)terraform|failed to (fetch|generate) (asset|Cluster|Terraform)|infrastructure provisioning'

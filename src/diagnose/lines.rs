@@ -9,6 +9,10 @@ pub struct Lines<R> {
     source: R,
     buffer: Vec<u8>,
     capacity: usize,
+    /// No line is skipped in so many bytes at the end of the stream.
+    tail: usize,
+    /// Where they start in the buffer, once that holds the end.
+    tail_start: Option<usize>,
     /// `buffer[start..end]` is unread whole lines, or a piece of one that overfills the buffer.
     start: usize,
     end: usize,
@@ -18,11 +22,13 @@ pub struct Lines<R> {
 
 impl<R: Read> Lines<R> {
     /// `newlines` is the number of lines before these.
-    pub fn new(source: R, capacity: usize, newlines: usize) -> Self {
+    pub fn new(source: R, capacity: usize, tail: usize, newlines: usize) -> Self {
         Self {
             source,
-            buffer: Vec::with_capacity(capacity),
+            buffer: Vec::with_capacity(capacity + tail),
             capacity,
+            tail,
+            tail_start: None,
             start: 0,
             end: 0,
             newlines,
@@ -34,7 +40,13 @@ impl<R: Read> Lines<R> {
     pub fn next(&mut self, cues: Option<&AhoCorasick>) -> io::Result<Option<(usize, &[u8])>> {
         while self.start < self.end || self.refill()? {
             let unread = &self.buffer[self.start..self.end];
-            let Some(at) = cues.map_or(Some(0), |cues| Some(cues.find(unread)?.start())) else {
+            let in_tail = self.tail_start.map(|it| it.saturating_sub(self.start));
+            let cued = || cues.map_or(Some(0), |cues| Some(cues.find(unread)?.start()));
+            let next = match in_tail.filter(|it| *it < unread.len()) {
+                Some(0) => Some(0),
+                in_tail => cued().into_iter().chain(in_tail).min(),
+            };
+            let Some(at) = next else {
                 self.advance(unread.len());
                 continue;
             };
@@ -62,11 +74,14 @@ impl<R: Read> Lines<R> {
     /// Fills the buffer whole, so that the result cannot depend on the size of each read.
     fn refill(&mut self) -> io::Result<bool> {
         self.buffer.drain(..self.end);
-        let room = self.capacity - self.buffer.len();
+        let room = self.capacity + self.tail - self.buffer.len();
         let mut source = self.source.by_ref().take(room as u64);
-        source.read_to_end(&mut self.buffer)?;
+        let is_at_end = source.read_to_end(&mut self.buffer)? < room;
+        let before_tail = self.buffer.len().saturating_sub(self.tail);
+        self.tail_start = is_at_end.then_some(before_tail);
+        let offered = if is_at_end { &self.buffer[..] } else { &self.buffer[..before_tail] };
         self.start = 0;
-        self.end = memrchr(b'\n', &self.buffer).map_or(self.buffer.len(), |newline| newline + 1);
+        self.end = memrchr(b'\n', offered).map_or(offered.len(), |newline| newline + 1);
         if let Some(last) = self.buffer.last() {
             self.ends_mid_line = *last != b'\n';
         }

@@ -40,9 +40,11 @@ pub const UNRECOGNISED: &str = "unrecognised-failure";
 
 /// Small enough to stay in the processor's cache. A longer line is read in pieces.
 const BUFFER_SIZE: usize = 256 << 10;
+/// The end of a log says whether its errors have lasted, so each line there is read.
+const TAIL_SIZE: usize = 64 << 10;
 
 pub fn read_log(text: Text<impl Read>, matcher: &Matcher) -> io::Result<LogFacts> {
-    read(text, matcher, BUFFER_SIZE)
+    read(text, matcher, BUFFER_SIZE, TAIL_SIZE)
 }
 
 /// For messages from the state, such as an operator's condition or a failing service's last lines.
@@ -52,13 +54,19 @@ pub fn read_failures(messages: &[String], matcher: &Matcher) -> LogFacts {
     transcript.finish(messages.len(), true)
 }
 
-fn read(text: Text<impl Read>, matcher: &Matcher, buffer_size: usize) -> io::Result<LogFacts> {
+fn read(
+    text: Text<impl Read>,
+    matcher: &Matcher,
+    buffer_size: usize,
+    tail: usize,
+) -> io::Result<LogFacts> {
     let Text { start, newlines, rest, content } = text;
     let mut transcript = Transcript::new(matcher);
     start.iter().for_each(|line| transcript.read_line(line));
-    let mut count = start.last().map_or(0, |it| it.number + it.text.matches('\n').count()).max(newlines);
+    let mut count =
+        start.last().map_or(0, |it| it.number + it.text.matches('\n').count()).max(newlines);
     if let Some(rest) = rest {
-        let mut lines = Lines::new(rest, buffer_size, newlines);
+        let mut lines = Lines::new(rest, buffer_size, tail, newlines);
         while let Some((number, bytes)) = lines.next(transcript.cues())? {
             let text = String::from_utf8_lossy(bytes);
             let text = text.trim_end_matches(['\r', '\n']);

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::{
     grade::{Grade, time_of},
-    message::Message,
+    message::{Message, name},
 };
 use crate::model::{Insight, LogFacts, LogHit, Meaning};
 
@@ -64,17 +64,40 @@ impl Seen {
     }
 }
 
+/// The last line that shows a recovery: of each host, and in a line that names none.
+#[derive(Default)]
+pub struct Recoveries {
+    by_host: HashMap<String, usize>,
+    of_no_host: usize,
+    latest: usize,
+}
+
+impl Recoveries {
+    pub fn note(&mut self, host: Option<&str>, line: usize) {
+        self.latest = line;
+        match host.filter(|_| self.by_host.len() < MOST_PER_CLASS) {
+            Some(host) => drop(self.by_host.insert(name(host), line)),
+            None => self.of_no_host = line,
+        }
+    }
+
+    fn last_of(&self, host: Option<&String>) -> usize {
+        let own = |host| self.by_host.get(host).copied().unwrap_or_default().max(self.of_no_host);
+        host.map_or(self.latest, own)
+    }
+}
+
 /// What decides whether an error has lasted.
 #[derive(Default)]
 pub struct Ending {
     pub lines: usize,
-    /// The last line that shows a recovery.
-    pub recovery: usize,
+    pub recoveries: Recoveries,
     /// The text is a person's report of a failure.
     pub has_complaint: bool,
 }
 
 impl Ending {
+    /// `failures` has the lines of the certain ones.
     fn counts(&self, meaning: &Meaning, seen: &Seen, failures: &[usize]) -> bool {
         let is_excerpt = self.lines <= LINES_OF_AN_EXCERPT || self.has_complaint;
         let is_explained = meaning.candidates.iter().any(|it| it.insight >= Insight::Reading);
@@ -85,7 +108,7 @@ impl Ending {
         let persists = seen.times >= FEW_TIMES && is_within(LAST_LINES.max(self.lines / 20));
         match seen.grade {
             Grade::Certain => true,
-            _ if seen.last_line < self.recovery => false,
+            _ if seen.last_line < self.recoveries.last_of(meaning.reporters.first()) => false,
             Grade::Said => is_excerpt || is_within(LAST_LINES),
             Grade::Logged if is_excerpt => {
                 is_explained || self.has_complaint || is_within(LAST_LINES)
@@ -154,7 +177,13 @@ impl Tally {
 
     pub fn into_facts(self, ending: &Ending) -> LogFacts {
         let certain = self.kept.values().filter(|(it, _)| it.grade == Grade::Certain);
-        let failures = certain.map(|(it, _)| it.last_line).collect_vec();
+        let mut failures = certain.map(|(it, _)| it.last_line).collect_vec();
+        // Errors that differ in a name are not folded. A log that ends in many of them has failed too.
+        let is_last =
+            |seen: &Seen| seen.grade > Grade::Hint && seen.last_line + LAST_LINES > ending.lines;
+        if self.kept.values().filter(|(seen, _)| is_last(seen)).count() * 2 > LAST_LINES {
+            failures.push(ending.lines);
+        }
         let (lasting, passed): (Vec<_>, Vec<_>) = self
             .kept
             .into_iter()

@@ -16,7 +16,7 @@ fn facts(text: &str) -> LogFacts {
 
 /// As if all but its first line came after the start of a long log.
 fn searched(source: impl Read, buffer_size: usize) -> LogFacts {
-    read(logs::split("a", source, &[].into(), 0).unwrap(), &MATCHER, buffer_size).unwrap()
+    read(logs::split("a", source, &[].into(), 0).unwrap(), &MATCHER, buffer_size, 40).unwrap()
 }
 
 /// Each hit as `line class hosts`, by its first candidate.
@@ -55,6 +55,37 @@ fn a_failure_counts_whatever_was_done_to_its_host_name() {
         let log = format!("TASK [t]\n{head}FAILED! => {{\"failed\": true}}\n");
         assert!(hits(&log).contains(&format!("2 unrecognised-failure {host}")), "{log}");
     }
+}
+
+fn journal(host: &str, message: &str) -> String {
+    format!("Jul  7 20:23:03 {host} {message}\n")
+}
+
+#[test]
+fn a_long_journal_fails_by_how_it_ends() {
+    let calm = journal("a", "kubelet[1]: I0707 20:23:03.1 1 x.go:1] synced the pod").repeat(9_000);
+    let error = |n: u8| {
+        journal(
+            "a",
+            &format!("kubelet[1]: E0707 20:23:03.1 1 x.go:1] lost {}", char::from(b'a' + n)),
+        )
+    };
+    let errors: String = (0..20).map(error).collect();
+    assert_eq!(hits(&format!("{errors}{calm}{}", error(0))), [""; 0]);
+    assert!(!hits(&format!("{calm}{errors}")).is_empty());
+    assert!(
+        !hits(&(calm + &journal("a", "systemd[1]: Failed to start Kubernetes Kubelet.")))
+            .is_empty()
+    );
+}
+
+#[test]
+fn a_recovery_speaks_only_for_its_own_host() {
+    let error =
+        journal("a", "kubelet[1]: E0707 20:23:03.1 1 x.go:1] x509: certificate has expired");
+    let with =
+        |host| hits(&(error.clone() + &journal(host, "kubelet[1]: Successfully registered node")));
+    assert_eq!((with("a").len(), with("b").len()), (0, 1));
 }
 
 #[test]
@@ -161,7 +192,7 @@ fn jumble() -> impl Strategy<Value = Vec<u8>> {
     ];
     let part = prop_oneof![
         8 => prop::sample::select(phrases).prop_map(|phrase| phrase.as_bytes().to_vec()),
-        1 => prop::collection::vec(1_u8.., 0..8),
+        1 => prop::collection::vec(14_u8.., 0..8),
     ];
     prop::collection::vec(part, 0..60).prop_map(|parts| parts.concat())
 }

@@ -10,7 +10,7 @@ use super::{
     marker::Marker,
     matcher::Matcher,
     message::{Message, name},
-    tally::{Ending, MOST_PER_CLASS, Tally},
+    tally::{Ending, MOST_PER_CLASS, Recoveries, Tally},
 };
 use crate::model::{LineKind, LogFacts, TextLine};
 
@@ -26,7 +26,7 @@ pub struct Transcript<'a> {
     /// The rows of recaps that count a failure.
     failed_hosts: Vec<(usize, String)>,
     has_failure: bool,
-    recovery: usize,
+    recoveries: Recoveries,
 }
 
 #[derive(Default)]
@@ -59,7 +59,7 @@ impl<'a> Transcript<'a> {
             recaps: [0; 2],
             failed_hosts: Vec::new(),
             has_failure: false,
-            recovery: 0,
+            recoveries: Recoveries::default(),
         }
     }
 
@@ -151,7 +151,7 @@ impl<'a> Transcript<'a> {
             }
             self.end_task();
         }
-        self.found.into_facts(&Ending { lines, recovery: self.recovery, has_complaint })
+        self.found.into_facts(&Ending { lines, recoveries: self.recoveries, has_complaint })
     }
 
     fn record_failure(
@@ -228,7 +228,7 @@ impl<'a> Transcript<'a> {
         if text.trim().is_empty() {
             return;
         } else if is_recovery(text) {
-            self.recovery = line;
+            self.recoveries.note(journal, line);
         }
         let is_printed = self.task.has_begun() && journal.is_none() && !is_prose;
         // A person's own words, and the data that tasks print, are full of words such as "failed".

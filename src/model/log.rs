@@ -30,6 +30,8 @@ pub struct Content {
     pub shapes: Vec<String>,
     /// Someone has written of a failure in their own words.
     pub has_complaint: bool,
+    /// Why the text may tell of a failure, even if none is found in it.
+    pub doubt: Option<String>,
     pub major: Option<u16>,
     pub release: Option<Release>,
     /// The API objects, and each inventory. They are a part of the cluster, so they pass no check.
@@ -161,13 +163,20 @@ impl LogFacts {
         self.content.iter().flat_map(|it| &it.pasted).map(|it| &**it)
     }
 
-    /// For a text in which nothing was recognised. It fails the scan if the text speaks of a failure.
+    /// For a text in which no failure was found. It fails the scan if the text speaks of a failure.
     pub fn gap(&self) -> Option<Gap> {
         let content = self.content.as_ref()?;
         let reason = "it was not understood, since it has no output that ocp-fix knows; \
             ask for the output of the command that fails";
-        (self.lines > 0 && content.shapes.is_empty() && self.hits.is_empty())
-            .then(|| Gap { failed: content.has_complaint, ..Gap::left_out(&self.name, reason) })
+        if self.lines == 0 || !self.hits.is_empty() {
+            None
+        } else if content.shapes.is_empty() {
+            let failed = content.has_complaint || content.doubt.is_some();
+            Some(Gap { failed, ..Gap::left_out(&self.name, reason) })
+        } else {
+            let doubt = content.doubt.as_ref().filter(|_| content.pasted.is_empty())?;
+            Some(Gap::failure(&self.name, doubt))
+        }
     }
 
     fn description(&self) -> String {

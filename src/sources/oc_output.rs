@@ -176,7 +176,7 @@ impl Bundle for OcOutput {
             }
         }
         for scope in scopes.iter().cloned() {
-            let reason = "no --from path is known to have all of them".to_owned();
+            let reason = "none of the files is known to have all of them".to_owned();
             match lists.clone().any(|list| list.is_whole && list.slot.scope.contains(&scope)) {
                 true => intake.mark_read(scope),
                 false => intake.mark_unread(Unread { scope, reason, failed: false }),

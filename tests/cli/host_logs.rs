@@ -103,11 +103,7 @@ fn a_failed_task_blames_the_hosts_that_it_is_about() {
             "m1",
             "Multiple minor versions of these packages are available",
         ),
-        (
-            "node-csr-not-found",
-            "n1.test n2.test",
-            "Could not find csr for nodes: n1.test, n2.test",
-        ),
+        ("node-csr-not-found", "n1.test n2.test", "Could not find csr for nodes: n1.test, n2.test"),
         (
             "service-catalog-unhealthy",
             "a.log",

@@ -15,6 +15,7 @@ mod layers;
 mod logs;
 mod mistakes;
 mod packaging;
+mod pastes;
 mod paths;
 mod reports;
 mod scale;

@@ -33,6 +33,7 @@ fn answer(request: &Request) -> Result<Reply> {
         Request::Replace { .. } | Request::Remove { .. } => {
             return Ok(Reply::Failed("it was changed by someone else".into()));
         }
+        Request::Rename { from, to, .. } if !fs::exists(to)? => fs::rename(from, to)?,
         _ => panic!("no fix asks this of the bastion"),
     }
     Ok(Reply::Output(Vec::new()))

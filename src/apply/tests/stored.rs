@@ -84,6 +84,10 @@ fn expected_lines(name: &str) -> BTreeMap<String, Vec<String>> {
                 }
             });
         }
+        // A serving request is now vetted against the Machine, and format 1 has none.
+        "4-faults" | "4-faults-to-4.16" => {
+            edit("not_checked", |all| all.push("machines".to_owned()))
+        }
         // A config is now looked up only for a node that was read. The nodes are still listed.
         "4-forbidden" => {
             edit("not_checked", |all| all.retain(|line| line != "machine configs (failed)"));
@@ -98,15 +102,13 @@ fn expected_lines(name: &str) -> BTreeMap<String, Vec<String>> {
 }
 
 /// In any order.
-#[track_caller]
-fn assert_same_lines(expected: &[String], actual: &[String], context: &str) {
+fn differences(expected: &[String], actual: &[String]) -> Vec<String> {
     let (expected, actual) = (expected.iter().counts(), actual.iter().counts());
     let lines = expected.keys().chain(actual.keys()).unique().sorted();
     let differences = lines.filter(|line| expected.get(*line) != actual.get(*line)).map(|line| {
         format!("{} {line}", if expected.get(line) > actual.get(line) { "lost:" } else { "new: " })
     });
-    let differences = differences.collect_vec();
-    assert!(differences.is_empty(), "{context}:\n{}", differences.join("\n"));
+    differences.collect()
 }
 
 /// A later release may add fields, and must lose none.
@@ -154,7 +156,7 @@ fn a_snapshot_of_format_1_keeps_all_that_is_not_migrated() {
 /// Each file in `expected` sums up `apply --dry-run -o json` of the release that wrote format 1.
 #[test]
 fn snapshots_of_format_1_give_the_findings_and_plans_that_they_gave() {
-    let update = Some(Release::new(4, 16));
+    let (update, mut faults) = (Some(Release::new(4, 16)), Vec::new());
     for (sample, upgrade_to, expected) in [
         ("snapshot", None, "snapshot"),
         ("api/3-api", None, "3-api"),
@@ -173,10 +175,13 @@ fn snapshots_of_format_1_give_the_findings_and_plans_that_they_gave() {
             facts.upgrade_to = upgrade_to;
             for (part, actual) in summary(&facts) {
                 let context = format!("{part} of {expected}, read as format {format}");
-                assert_same_lines(&lines[part], &actual, &context);
+                faults.extend(
+                    differences(&lines[part], &actual).iter().map(|it| format!("{context}: {it}")),
+                );
             }
         }
     }
+    assert!(faults.is_empty(), "\n{}", faults.join("\n"));
 }
 
 /// No finding shows these without hosts, or they show only in evidence.

@@ -38,6 +38,8 @@ fn a_healthy_openshift_3_gets_go_only_if_every_read_works() {
     healthy.world.next_release = "3.11".parse().ok();
     // The hosts also tell the release and the cluster's CA.
     let client_ca = "/api/v1/namespaces/kube-system/configmaps/extension-apiserver-authentication";
+    // It only explains a node that is not Ready, and that node blocks by itself.
+    let sdn = "/apis/extensions/v1beta1/namespaces/openshift-sdn/daemonsets/sdn";
     let bench = Bench::new().knowing(|id| !FAULTS_OF_THE_INVENTORY.contains(&id));
-    raises_doubt_and_no_alarm(&bench, &healthy, &["/version/openshift", client_ca]);
+    raises_doubt_and_no_alarm(&bench, &healthy, &["/version/openshift", client_ca, sdn]);
 }

@@ -20,6 +20,7 @@ const SECRET_ENDINGS: &[&str] = &[
     "apikey",
     "privatekey",
     "secretkey",
+    "cookie",
     "dockercfg",
     "dockerconfigjson",
 ];
@@ -107,6 +108,8 @@ fn hide_in_line(line: &str, separators: &[char]) -> String {
             continue;
         }
         let rest = line[at + 1..end].trim_start();
+        // The API server and the installer quote the value that they refuse.
+        let rest = rest.strip_prefix("Invalid value: ").unwrap_or(rest);
         let is_first = done == 0 && lead.len() <= margin;
         if is_hidden(rest) || separator == ":" && !is_first && starts_an_error(rest) {
             continue;
@@ -146,8 +149,9 @@ fn leading_value<'a>(text: &'a str, terminators: &[&str]) -> (usize, &'a str) {
     if unescaped.starts_with(['\'', '"']) {
         let (quote, body) = text.split_at(text.len() - unescaped.len() + 1);
         let is_end = |&at: &usize| {
-            let after = body[at + quote.len()..].chars().next();
-            !body[..at].ends_with('\\') && after.is_none_or(|c| " \t,}])".contains(c))
+            let after = &body[at + quote.len()..];
+            let is_last = after.chars().next().is_none_or(|c| " \t,}])".contains(c));
+            !body[..at].ends_with('\\') && (is_last || after.starts_with(": "))
         };
         let end = body.match_indices(quote).map(|(at, _)| at).find(is_end);
         return (quote.len(), &body[..end.unwrap_or(body.len())]);

@@ -41,7 +41,7 @@ impl Shape {
     }
 }
 
-static SHAPES: [Shape; 12] = [
+static SHAPES: [Shape; 15] = [
     Shape::new(
         |text| text.contains("PRIVATE KEY"),
         r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----((?s:.)*?)(?:-----END |\z)",
@@ -56,6 +56,16 @@ static SHAPES: [Shape; 12] = [
         |text| text.contains('@') && text.split(' ').any(|it| it.contains('@') && it.contains(':')),
         r#"[^ \t\r\n"']:((?:[0-9]*[^0-9/ \t\r\n"',]|/[^/ \t\r\n"])[^ \t\r\n"]*|[0-9]+)@[A-Za-z0-9\[]"#,
         without_digest,
+    ),
+    // The signature of a URL that gives access by itself.
+    Shape::new(
+        |text| text.contains("sig=") || text.contains("Signature="),
+        r"(?:[?&]|u0026)(?:sig|(?:X-Amz-|X-Goog-)?Signature)=([A-Za-z0-9%+/=_-]+)",
+    ),
+    Shape::new(|text| text.contains("</"), r"(?i-u:password|secret|token)>([^<]+)</"),
+    Shape::new(
+        |text| text.contains("_PASSWORD ") || text.contains("_TOKEN ") || text.contains("_SECRET "),
+        r#"_(?:PASSWORD|TOKEN|SECRET) +([^ \t\r\n'"=:*]*[0-9A-Z][^ \t\r\n'"]*)"#,
     ),
     // A token in place of the user.
     Shape::new(|text| text.contains('@') && text.contains("://"), r"://([A-Za-z0-9_.~%-]{16,})@"),

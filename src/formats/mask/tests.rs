@@ -35,6 +35,11 @@ fn hides_just_the_secret() {
         ("-----BEGIN RSA PRIVATE KEY-----§-----END RSA PRIVATE KEY-----", "\nMII\n"),
         ("oc login --token § --v 1", "abc"),
         ("password='§", "never closed"),
+        (r#"no config: vsphere.password: Invalid value: "§": too short"#, "abc"),
+        ("GET https://a.example.com/x?sv=1&sig=§&se=2", "abc%3D"),
+        ("<user><password>§</password></user>", "a b"),
+        ("with GOVC_PASSWORD § and", "abc1"),
+        ("Cookie: §", "_oauth_proxy=abc"),
     ] {
         assert_eq!(line(&template.replace('§', secret)), template.replace('§', MASK));
     }

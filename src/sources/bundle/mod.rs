@@ -71,7 +71,7 @@ impl dyn Bundle {
         );
         cluster.alerts = self
             .alerts()
-            .unwrap_or_else(|| Alerts::missing_from(cluster, "no --from path has them"));
+            .unwrap_or_else(|| Alerts::missing_from(cluster, "none of the files has them"));
         cluster.etcd_members = self.etcd_members();
         facts.collected_at = self.collected_at().unwrap_or_else(|| latest_time_in(facts.cx()));
         list_nodes_without_reading(&mut facts);

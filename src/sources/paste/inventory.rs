@@ -43,7 +43,9 @@ fn belongs(line: &TextLine) -> bool {
     let text = line.text.trim();
     let is_comment =
         text.starts_with(['#', ';']) && !(line.kind == LineKind::Prose && text.starts_with("###"));
+    let is_sign_off = pattern!(r"^(--|[A-Z][a-z]+|BR)$").is_match(text);
     !is_prompt(text)
+        && !is_sign_off
         && (text.is_empty()
             || is_comment
             || pattern!(r"(?-u)^(\[[\w:-]+\]$|[\w.:\[\]-]+\s*(=|$|\s\w+=|\s#))").is_match(text))

@@ -31,7 +31,9 @@ pub fn of(text: &str) -> Vec<TextLine> {
         let text = if text.contains('\u{a0}') { text.replace('\u{a0}', " ") } else { text };
         TextLine { number, text, kind: if is_prose { LineKind::Prose } else { LineKind::Output } }
     };
-    (1..).zip(text.lines()).map(line).collect()
+    let line_end = if text.contains('\n') { '\n' } else { '\r' };
+    let lines = text.split_terminator(line_end).map(|it| it.trim_end_matches('\r'));
+    (1..).zip(lines).map(line).collect()
 }
 
 fn unquoted(mut line: &str) -> &str {
@@ -107,7 +109,25 @@ pub fn is_complaint(line: &TextLine) -> bool {
         || (line.kind == LineKind::Output && is_bare_sentence(&line.text));
     is_of_a_person
         && failure.is_match(&line.text)
-        && !pattern!(r"(?i-u)\b(no|without) (errors?|problems?|issues?)\b").is_match(&line.text)
+        && !pattern!(
+            r"(?i)\b(no|without) (errors?|problems?|issues?)\b|received this .* in error"
+        )
+        .is_match(&line.text)
+}
+
+/// Why the text may tell of a failure that its output does not show.
+pub fn doubt(lines: &[TextLine]) -> Option<&'static str> {
+    let is_over = pattern!(
+        r"(?i-u)\b(fixed|(re)?solved|gone|no longer|no (errors?|problems?|issues?)|(is|are|looks?|all|works?|working) (now )?(fine|good|ok|healthy|now|again)|close (the|this))\b"
+    );
+    let prose = || lines.iter().filter(|it| it.kind == LineKind::Prose);
+    if lines.iter().any(|it| it.text.starts_with("Content-Transfer-Encoding: base64")) {
+        Some("it is a mail with a part in base64, which was not read; save that part as a file")
+    } else {
+        (prose().any(is_complaint) && !lines.iter().any(|it| is_over.is_match(&it.text))).then_some(
+            "its writer speaks of a failure, and its output shows none; ask for the output of the command that fails",
+        )
+    }
 }
 
 /// Nearly every line of a program has a colon, a bracket or an equals sign.

@@ -4,6 +4,7 @@
 //! Each reader takes the lines that it knows, and leaves one line for each fault that they show.
 
 mod conditions;
+mod events;
 mod inventory;
 mod lines;
 mod objects;
@@ -42,11 +43,13 @@ pub fn read(name: &str, text: &str, needs: &BTreeSet<Need>) -> (Vec<TextLine>, C
             .filter(|(_, take)| take(&mut lines, &mut objects))
             .map(|(shape, _)| shape),
     );
+    events::drop_outdated(&mut lines);
     shapes.extend(traceback::take(&mut lines).then_some("a traceback"));
     pasted.extend(objects::facts(name, objects, needs, major, release));
     lines::join_wrapped(&mut lines);
     let content = Content {
         has_complaint: lines.iter().any(lines::is_complaint),
+        doubt: lines::doubt(&lines).map(str::to_owned),
         shapes: shapes.into_iter().map_into().collect(),
         major,
         release,

@@ -15,9 +15,17 @@ use crate::model::{LineKind, TextLine};
 const SECONDS_TO_START: u64 = 120;
 /// On bare metal it takes longer, and the check knows that only with the Machine's own time.
 const SECONDS_TO_JOIN: u64 = 20 * 60;
+const MANY_RESTARTS: u32 = 10;
+const LONGEST_BACK_OFF: u64 = 5 * 60;
 
 /// By a column that only its table has, the name of a kind.
-const KINDS_BY_COLUMN: [(&str, &str); 11] = [
+const KINDS_BY_COLUMN: [(&str, &str); 17] = [
+    ("UP-TO-DATE", "workload"),
+    ("DESIRED", "workload"),
+    ("COMPLETIONS", "job"),
+    ("HOST/PORT", "route"),
+    ("READY   AGE", "workload"),
+    ("READY AGE", "workload"),
     ("DISPLAY NAME", "project"),
     ("RECLAIM", "pv"),
     ("VOLUME", "pvc"),
@@ -45,6 +53,8 @@ struct Table {
     kind: Option<&'static str>,
     namespace: Option<String>,
     has_namespaces: bool,
+    /// The header's words after `NAME`.
+    columns: Vec<String>,
 }
 
 pub fn take(lines: &mut [TextLine], objects: &mut Vec<Value>) -> bool {
@@ -59,6 +69,12 @@ pub fn take(lines: &mut [TextLine], objects: &mut Vec<Value>) -> bool {
         } else if let ["NAME", _, ..] | ["NAMESPACE", "NAME", ..] = words[..] {
             let kind = KINDS_BY_COLUMN.iter().find(|(column, _)| line.text.contains(column));
             (table.kind, table.has_namespaces) = (kind.map(|(_, it)| *it), words[0] == "NAMESPACE");
+            table.columns = words
+                .iter()
+                .skip_while(|it| **it != "NAME")
+                .skip(1)
+                .map(|it| it.to_string())
+                .collect();
             has_found = true;
         } else if let Some(Row { object, fault }) = table.row(&words) {
             let subject = subject_of(&object);
@@ -85,7 +101,10 @@ impl Table {
         let is_of_pod =
             |it: Option<&&str>| it.is_some_and(|it| pattern!(r"^[0-9]+/[0-9]+$").is_match(it));
         let (namespace, name, cells) = match cells.split_first() {
-            Some((name, rest)) if self.has_namespaces || is_of_pod(rest.first()) => {
+            Some((name, rest))
+                if self.has_namespaces
+                    || (is_of_pod(rest.first()) && !name.starts_with(char::is_uppercase)) =>
+            {
                 (Some(*first), *name, rest)
             }
             _ => (self.namespace.as_deref(), *first, cells),
@@ -98,6 +117,7 @@ impl Table {
             self.kind
         };
         let mut row = (pod(cells).or_else(|| node(cells)).or_else(|| flagged(name, cells)))
+            .or_else(|| self.workload(prefix, cells))
             .or_else(|| other(prefix.filter(|_| kind.is_some()).or(kind)?, cells))?;
         let is_namespaced =
             !["Node", "ClusterOperator", "ClusterVersion", "MachineConfigPool", "csr", "project"]
@@ -105,6 +125,27 @@ impl Table {
         row.object["metadata"] =
             json!({ "name": name, "namespace": namespace.filter(|_| is_namespaced) });
         Some(row)
+    }
+
+    /// A Deployment, a DaemonSet, a MachineSet or the like, with fewer replicas than it wants.
+    fn workload(&self, prefix: Option<&str>, cells: &[&str]) -> Option<Row> {
+        self.kind.filter(|it| *it == "workload")?;
+        let cell = |column: &&str| cells.get(self.columns.iter().position(|it| it == column)?);
+        let count = ["READY", "AVAILABLE", "CURRENT"]
+            .iter()
+            .find(|it| self.columns.iter().any(|column| column == *it))?;
+        let (ready, wanted) = match cell(count).and_then(|it| it.split_once('/')) {
+            Some(both) => both,
+            // A MachineSet leaves the cell empty for none.
+            None => (cell(count).copied().unwrap_or_default(), *cell(&"DESIRED")?),
+        };
+        let is_short = ready.parse().unwrap_or(0_u32) < wanted.parse().ok()?
+            && age_in(cells).is_none_or(|age| age >= SECONDS_TO_START);
+        let kind = prefix.and_then(|it| it.split('.').next()).unwrap_or("workload");
+        Some(Row {
+            object: json!({ "kind": kind }),
+            fault: is_short.then(|| "short of replicas".to_owned()),
+        })
     }
 }
 
@@ -131,8 +172,13 @@ fn pod(cells: &[&str]) -> Option<Row> {
         .ok()
         .filter(|_| state.starts_with(char::is_uppercase))?;
     let is_old = age_in(rest).is_none_or(|age| age >= SECONDS_TO_START);
+    let since_restart = rest.first().and_then(|it| age_in(&[it.strip_prefix('(')?]));
+    let has_just_restarted = since_restart.is_some_and(|it| it < LONGEST_BACK_OFF);
     let fault = match *state {
         "Completed" | "Succeeded" | "Terminating" => None,
+        "Running" if restarts >= MANY_RESTARTS && has_just_restarted => {
+            Some("restarting again and again")
+        }
         "Running" => (ready != all && (is_old || restarts > 0)).then_some("not ready"),
         _ if state.contains("BackOff") || state.contains("Err") => Some(*state),
         _ => is_old.then_some(*state),
@@ -193,7 +239,12 @@ fn other(kind: &str, cells: &[&str]) -> Option<Row> {
         ("poddisruptionbudget", _) => false,
         ("machine", "Provisioning" | "Provisioned" | "Deleting") => age >= SECONDS_TO_JOIN,
         ("apiservice", "False")
-        | (_, "Failed" | "Error" | "Lost" | "Terminating" | "Denied" | "Approved,Failed") => true,
+        | (
+            _,
+            "Failed" | "Error" | "Lost" | "Terminating" | "Unhealthy" | "Denied"
+            | "Approved,Failed",
+        )
+        | ("route", "HostAlreadyClaimed" | "ExtendedValidationFailed" | "RouteNotAdmitted") => true,
         (_, "Pending" | "Installing") => age >= SECONDS_TO_START,
         _ => false,
     };

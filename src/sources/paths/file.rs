@@ -69,7 +69,14 @@ pub fn read(
 /// JSON, or YAML that begins as an API object does.
 fn document(name: &Path, text: String, log: impl Fn(&str) -> Result<Item>) -> Result<Item> {
     if let Some(output) = OcOutput::of_text(name, &text)? {
-        return Ok(Item::read(name, Content::Saved(Saved::bundle(name, output))));
+        let mut item = Item::read(name, Content::Saved(Saved::bundle(name, output)));
+        if text.len() as u64 <= HEAD
+            && has_only_unjudged_kinds(&text)
+            && let Content::Log(log) = log(&text)?.content
+        {
+            item.faults = Some(log).filter(|it| !it.hits.is_empty());
+        }
+        return Ok(item);
     }
     let Ok(document) = objects::parse(&text) else {
         let mut item = log(&text)?;
@@ -92,6 +99,13 @@ fn document(name: &Path, text: String, log: impl Fn(&str) -> Result<Item>) -> Re
         true => Item::unread(name, InputKind::OcOutput, "it has no API object that a check reads"),
         false => Item::unread(name, InputKind::OtherConfig, sniff::OTHER_CONFIG),
     })
+}
+
+/// The checks judge the conditions of these kinds, with grace periods that a paste lacks.
+fn has_only_unjudged_kinds(text: &str) -> bool {
+    let judged = ["ClusterVersion", "ClusterOperator", "MachineConfigPool", "Node"];
+    let items = objects::parse(text).map(objects::items_of).unwrap_or_default();
+    items.iter().all(|it| judged.iter().all(|kind| it["kind"] != *kind))
 }
 
 fn is_inventory(document: &Value) -> bool {

@@ -11,6 +11,8 @@ pub struct Item {
     pub name: PathBuf,
     pub input: Input,
     pub content: Content,
+    /// What saved objects show when they are read as a paste.
+    pub faults: Option<LogFacts>,
 }
 
 pub enum Content {
@@ -43,7 +45,7 @@ impl Item {
         let read = !matches!(content, Content::Nothing);
         let (path, description) = (name.display().to_string(), description.to_owned());
         let input = Input { path, kind, read, description, failed: false };
-        Self { name: name.to_owned(), input, content }
+        Self { name: name.to_owned(), input, content, faults: None }
     }
 
     /// No check has a use for it.

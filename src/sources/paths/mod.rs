@@ -73,7 +73,8 @@ impl Given {
             items.push(Item::unread(path, InputKind::Other, "it holds no files"));
         }
         let is_understood = items.iter().any(|item| item.input.read);
-        for Item { name, mut input, content } in items {
+        for Item { name, mut input, content, faults } in items {
+            self.logs.extend(faults);
             input.failed |= !is_understood;
             self.inputs.push(input);
             match content {

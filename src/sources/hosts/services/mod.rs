@@ -60,6 +60,9 @@ fn expected(host: &Host, reader: &Reader) -> Fact<Vec<(Component, Option<&'stati
             };
             all.extend(runtime.map(|unit| (Component::Runtime, Some(unit))));
             all.push((Component::Kubelet, unit_or_pod(&NODE_UNITS, false)));
+        } else if let Some(unit) = DOCKER_UNITS.into_iter().find(|unit| host.runs(unit)) {
+            // A host that is no node may do without Docker. If Docker runs, its files still matter.
+            all.push((Component::Runtime, Some(unit)));
         }
         // Masters have etcd's package for its client, also where etcd runs elsewhere.
         let runs_etcd = ETCD_UNITS.iter().any(|unit| host.runs(unit));
