@@ -73,11 +73,9 @@ fn mismatches(scan: &Ran, row: &Row) -> Vec<String> {
 fn corpus(name: &str) -> Option<(PathBuf, String)> {
     let Some(corpus) = env::var_os("OCP_FIX_CORPUS").filter(|it| !it.is_empty()) else {
         // The test harness would hide what `eprintln!` prints.
-        writeln!(
-            io::stderr(),
-            "NOT RUN: the corpus test of {name}, because OCP_FIX_CORPUS is not set"
-        )
-        .unwrap();
+        let note =
+            format!("NOT RUN: the corpus test of {name}, because OCP_FIX_CORPUS is not set\n");
+        io::stderr().write_all(note.as_bytes()).unwrap();
         return None;
     };
     let folder = std::path::absolute(corpus).unwrap().join(name);

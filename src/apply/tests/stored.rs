@@ -98,6 +98,16 @@ fn expected_lines(name: &str) -> BTreeMap<String, Vec<String>> {
         }
         _ => {}
     }
+    // These fixes now watch the rollout that they start.
+    let plans = lines.get_mut("plans").unwrap();
+    for (id, wait) in [
+        ("mco-rendered-config-missing", "infra-0 is Ready and its state is Done"),
+        ("mcp-paused", "every node of pool worker is updated"),
+    ] {
+        if name.starts_with("4-faults") || (id == "mcp-paused" && name.starts_with("4-must")) {
+            plans.push(format!("{id}: wait until {wait}"));
+        }
+    }
     lines
 }
 

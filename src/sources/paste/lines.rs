@@ -109,10 +109,8 @@ pub fn is_complaint(line: &TextLine) -> bool {
         || (line.kind == LineKind::Output && is_bare_sentence(&line.text));
     is_of_a_person
         && failure.is_match(&line.text)
-        && !pattern!(
-            r"(?i)\b(no|without) (errors?|problems?|issues?)\b|received this .* in error"
-        )
-        .is_match(&line.text)
+        && !pattern!(r"(?i)\b(no|without) (errors?|problems?|issues?)\b|received this .* in error")
+            .is_match(&line.text)
 }
 
 /// Why the text may tell of a failure that its output does not show.

@@ -82,6 +82,7 @@ fn a_rollout_an_idle_budget_and_a_guard_at_work_are_left_alone() {
     on_4(2, |it| it.budget.object.name = "rook-ceph-osd-zone-a".into()).is_silent();
     on_4(3, |it| {
         it.budget.object.name = "etcd-guard-pdb".into();
+        it.budget.object.namespace = Some("openshift-etcd".into());
         unready_for(60)(it);
     })
     .is_silent();
