@@ -5,8 +5,8 @@ use anyhow::{Result, bail, ensure};
 use crate::{
     engine::Entry,
     journal::ChosenFix,
-    model::{Facts, Gap, Role, Source},
-    plan::Step,
+    model::{Facts, Gap, Role, RunState, Source},
+    plan::{Action, Restart, Service, Step},
 };
 
 /// The check has to run again, report none of the fix's subjects, and read all that it read before.
@@ -14,6 +14,9 @@ pub fn prove(fix: &ChosenFix, entry: &Entry, facts: &Facts) -> Result<()> {
     let (findings, gaps) = entry.detect_for_proof(facts);
     if let Some(finding) = findings.iter().find(|it| fix.plan.subjects.contains(&it.subject)) {
         bail!("a fresh scan still reports {}: {}", finding.subject, finding.summary);
+    }
+    if let Some((host, service)) = fix.plan.steps().find_map(|step| has_died(step, facts)) {
+        bail!("{service} on {host} has stopped since its restart; see its log there");
     }
     let hides_the_result = |gap: &&Gap| {
         !facts.is_irrelevant(gap)
@@ -28,6 +31,12 @@ pub fn prove(fix: &ChosenFix, entry: &Entry, facts: &Facts) -> Result<()> {
         "a fresh scan found another release or none, so the check did not run"
     );
     Ok(())
+}
+
+fn has_died<'a>(step: &'a Step, facts: &Facts) -> Option<(&'a str, &'a Service)> {
+    let Action::Restart(Restart { host, service }) = &step.action else { return None };
+    let now = facts.host(host)?.service(service.to_prove()?.0)?;
+    (now.state != RunState::Running).then_some((host, service))
 }
 
 /// The check found the fault in spite of such a gap, so it would find it again.

@@ -125,7 +125,7 @@ errors:
     summary: a process may not use $owner
     advice: Run `ls -ldZ $target` and `ausearch -m avc -ts recent`. Check the owner, the mode and the SELinux label. A pod runs with a random user id.
   - cues: [no such file]
-    pattern: '(?<target>[\w.~-]*/[\w./@:-]*\w)\W{0,4}[Nn]o such file|[Nn]o such file or directory: \W{0,3}/'
+    pattern: '(?<target>[\w.~-]*[/.][\w./@:-]*\w)\W{0,4}[Nn]o such file|[Nn]o such file or directory: \W{0,3}/'
     summary: $owner does not exist
     advice: Run `ls -l $target` there. Check the path in the config, and whether the step that should create it has failed earlier.
   - cues: [command not found, executable file not found]

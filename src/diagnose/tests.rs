@@ -89,6 +89,13 @@ fn a_recovery_speaks_only_for_its_own_host() {
 }
 
 #[test]
+fn an_error_counts_if_the_text_ends_before_its_task_has_a_result() {
+    let log = "TASK [t]\n[ERROR]: Task failed: Module failed: no\n";
+    assert_eq!(hits(log), ["2 unrecognised-failure "]);
+    assert_eq!(hits(&format!("{log}ok: [a]\n")), [""; 0]);
+}
+
+#[test]
 fn a_traceback_after_a_result_belongs_to_that_host() {
     let log = "TASK: [t]\nfailed: [a] => {\"parsed\": false}\nTraceback (most recent call last):\n\
         \x20 File \"x\", line 2\nImportError: No module named yaml\n";

@@ -135,8 +135,10 @@ impl<'a> Transcript<'a> {
             self.record_failure(line, self.task.name.clone().as_deref(), Vec::new(), text);
         }
         // No recap has said that the run ended well, so what the last tasks printed may be the failure.
-        if has_complaint {
+        if has_complaint || !(self.task.has_result || self.task.expects_errors) {
             self.found.absorb(&mut self.task.printed);
+        }
+        if has_complaint {
             self.found.absorb(&mut self.printed);
         }
         self.end_task();

@@ -30,8 +30,15 @@ impl<'a> Diagnoser<'a> {
     /// That line may be from an earlier failure, so it makes no finding of its own.
     pub fn add_to(&self, finding: &mut Finding) {
         let (source, lines) = finding.log.take().unwrap_or_default();
-        let in_log = self.latest_known(&lines, &finding.id);
         let first_shown = lines.len().saturating_sub(LINES_SHOWN);
+        // An earlier line may be from a start, so it counts only if it has a known class.
+        let in_log = self
+            .latest_known(&lines, &finding.id)
+            .filter(|(_, it)| it.id != UNRECOGNISED)
+            .or_else(|| {
+                let (line, reading) = self.latest_known(&lines[first_shown..], &finding.id)?;
+                Some((first_shown + line, reading))
+            });
         let earlier = in_log.iter().map(|(line, _)| *line).filter(|line| *line < first_shown);
         let shown = earlier.chain(first_shown..lines.len()).map(|line| &lines[line]);
         finding.evidence.extend(shown.map(|text| Evidence::new(&source, text)));

@@ -7,7 +7,7 @@ use super::{DirectStep, Peers};
 use crate::{
     access::Request,
     apply::{StopRequest, places::Places, runner::Runner},
-    model::{CONTROLLER_UNITS, Component, Fact, NODE_UNITS, RunState},
+    model::{Component, Fact, NODE_UNITS, RunState},
     plan::{Endpoint, Restart, Service},
     sources::{Instance, http_status, read_in_batches, read_instance, read_units},
 };
@@ -19,7 +19,7 @@ impl DirectStep for Restart {
 
     fn run(&self, runner: &Runner, _: &StopRequest) -> Result<()> {
         let Self { host, service } = self;
-        let Some((component, unit)) = needs_proof(service) else {
+        let Some((component, unit)) = service.to_prove() else {
             runner.mark_changed();
             return runner.places.restart(host, service);
         };
@@ -65,19 +65,6 @@ pub struct NotRestarted {
     pid: u32,
 }
 
-/// The component and its unit, where the command's success does not show that a new process runs.
-/// An API server's or a kubelet's unit tells systemd when it has started.
-fn needs_proof(service: &Service) -> Option<(Component, Option<&str>)> {
-    match service {
-        Service::StaticPod(name) => Some((Component::of_static_pod(name)?, None)),
-        Service::Unit(unit) if CONTROLLER_UNITS.contains(&unit.as_str()) => {
-            Some((Component::Controllers, Some(unit)))
-        }
-        Service::Api { runs_as, .. } => needs_proof(runs_as),
-        Service::Unit(_) | Service::Bootstrapping(_) | Service::Pod(_) => None,
-    }
-}
-
 impl Places<'_> {
     fn instance(&self, host: &str, component: Component, unit: Option<&str>) -> Result<Instance> {
         let read = |reader: &_| read_instance(reader, component, unit);
@@ -102,7 +89,7 @@ impl Places<'_> {
                     "the node service on {host} is not running, so a stopped {component} pod would stay down; start it first"
                 );
                 // Without this list, the restart could not be proven.
-                if let Some((component, unit)) = needs_proof(service) {
+                if let Some((component, unit)) = service.to_prove() {
                     self.instance(host, component, unit)?;
                 }
             }

@@ -64,12 +64,9 @@ impl<'a> ControlPlane<'a> {
             .iter()
             .filter(|(peer, _)| peer.name != master.name && !is_down(peer) && !is_down(master));
         let peers = peers.map(|(_, endpoint)| endpoint.clone()).collect();
-        let restarts = [Some(restart_api(master, own, peers)?), restart_controllers(master)];
-        Ok(restarts
-            .into_iter()
-            .flatten()
-            .chain([Condition::ApiHealthy(own.clone()).into()])
-            .collect())
+        // Controllers that wait for their API have not yet loaded all their files, and prove nothing.
+        let api = [restart_api(master, own, peers)?, Condition::ApiHealthy(own.clone()).into()];
+        Ok(api.into_iter().chain(restart_controllers(master)).collect())
     }
 
     /// A task that makes `changes` to a master, restarts its API and waits until that is healthy.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Reverse, StepKind, Target};
 use crate::{
-    model::{NODE_UNITS, ObjectRef},
+    model::{CONTROLLER_UNITS, Component, NODE_UNITS, ObjectRef},
     plan::{
         Action, Risk,
         by_hand::{
@@ -58,6 +58,21 @@ pub enum Service {
         own: Endpoint,
         peers: Vec<Endpoint>,
     },
+}
+
+impl Service {
+    /// The component and its unit, where the command's success does not show that a new process runs.
+    /// An API server's or a kubelet's unit tells systemd when it has started.
+    pub fn to_prove(&self) -> Option<(Component, Option<&str>)> {
+        match self {
+            Self::StaticPod(name) => Some((Component::of_static_pod(name)?, None)),
+            Self::Unit(unit) if CONTROLLER_UNITS.contains(&unit.as_str()) => {
+                Some((Component::Controllers, Some(unit)))
+            }
+            Self::Api { runs_as, .. } => runs_as.to_prove(),
+            Self::Unit(_) | Self::Bootstrapping(_) | Self::Pod(_) => None,
+        }
+    }
 }
 
 /// A master's API as the master itself reaches it, with no load balancer in between.

@@ -116,7 +116,7 @@ pub fn is_complaint(line: &TextLine) -> bool {
 /// Why the text may tell of a failure that its output does not show.
 pub fn doubt(lines: &[TextLine]) -> Option<&'static str> {
     let is_over = pattern!(
-        r"(?i-u)\b(fixed|(re)?solved|gone|no longer|no (errors?|problems?|issues?)|(is|are|looks?|all|works?|working) (now )?(fine|good|ok|healthy|now|again)|close (the|this))\b"
+        r"(?i-u)\b(fixed|(re)?solved|gone|no longer|no (errors?|problems?|issues?)|(it is|it's|all is|everything is|all|works?|working) (now )?(fine|good|ok|healthy|now|again)|close (the|this))\b"
     );
     let prose = || lines.iter().filter(|it| it.kind == LineKind::Prose);
     if lines.iter().any(|it| it.text.starts_with("Content-Transfer-Encoding: base64")) {

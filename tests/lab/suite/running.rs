@@ -50,6 +50,7 @@ fn stopping_any_one_service_gives_a_finding_and_no_go() {
     );
 
     eventually("the API is back", || lab.run("scan -i hosts").code == Some(0));
+    a_restart_into_a_broken_config_is_refused_or_fails(&lab);
     lab.kubectl(r#"run router --image=router --labels=deploymentconfig=router --overrides='{"spec":{"template":{"spec":{"nodeSelector":{"no":"node"}}}}}'"#);
     lab.on("node1", "systemctl stop origin-node");
     let by_api = || lab.run("scan --no-ssh --release 3.11 --upgrade-to 3.11 -o json");
@@ -66,6 +67,22 @@ fn stopping_any_one_service_gives_a_finding_and_no_go() {
         lab.run("scan -i hosts --only kubelet-down").stdout.contains("not a valid NodeConfig")
     });
     a_restart_that_master_restart_does_not_make_is_not_taken_for_one(&lab);
+}
+
+fn a_restart_into_a_broken_config_is_refused_or_fails(lab: &Lab) {
+    let apply = "apply -i hosts --yes --only service-files-not-loaded --timeout";
+    let starts = lab.api_starts("master1");
+    lab.while_changed("master1", MASTER_CONFIG, "sed -i s/:2379/:2399/ $file", || {
+        lab.run(&format!("{apply} 30")).says("reaches none of the etcd members")
+    });
+    assert_eq!(lab.api_starts("master1"), starts);
+
+    // Only the controllers read this key.
+    let lose_key = "sed -i 's/privateKeyFile: .*/privateKeyFile: gone.key/' $file";
+    lab.while_changed("master1", MASTER_CONFIG, lose_key, || {
+        lab.run(&format!("{apply} 30")).exits(1).says("the controllers static pod")
+    });
+    eventually("the controllers are back", || lab.run("scan -i hosts").code == Some(0));
 }
 
 /// The script for Docker does this on a master with CRI-O.
@@ -124,6 +141,9 @@ fn a_service_on_old_files_is_reported_and_restarted() {
 
     lab.shell("sed -i s/^openshift_release=v3.7/openshift_release=v3.9/ hosts").exits(0);
     let (api, controllers) = ("atomic-openshift-master-api", "atomic-openshift-master-controllers");
+    lab.on("master1", &format!("systemctl kill --signal=STOP {controllers}"));
+    lab.run("scan -i hosts -o json").exits(1).finding("control-plane-down", "master1.example.com");
+    lab.on("master1", &format!("systemctl kill --signal=CONT {controllers}"));
     each_is_named(
         &lab,
         "3.9",

@@ -8,7 +8,8 @@ use crate::{
     },
     engine::{Check, Evidence, Finding, PlanOptions},
     model::{
-        Component, Cx, Duty, Host, HostService, Kind, MASTER_CONFIG, Need, Node, Role, Unknown,
+        Component, Cx, Duty, Host, HostService, Kind, MASTER_CONFIG, Need, Node, Reach, Role,
+        Unknown,
     },
     plan::{Action, Condition, Plan, Safeguard, StageKind, Task},
 };
@@ -21,7 +22,7 @@ impl Check for FilesNotLoaded {
     }
 
     fn also_uses(&self) -> &'static [Need] {
-        &[Node::NEED, Need::MasterConfigs, Need::NodeCredentials]
+        &[Node::NEED, Need::MasterConfigs, Need::NodeCredentials, Need::EtcdReach]
     }
 
     fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
@@ -135,6 +136,11 @@ fn may_restart(cx: Cx, host: &Host) -> Result<()> {
     if let Some(reason) = gap.map(|gap| gap.reason).or_else(|| all.unreadable.first().cloned()) {
         bail!("A restart would load a file that cannot be read: {reason}");
     }
+    let members = host.etcd_members.known().filter(|it| has(Component::Api) && !it.is_empty());
+    ensure!(
+        members.is_none_or(|all| all.iter().any(|it| it.reach == Reach::Open)),
+        "It reaches none of the etcd members that its config now names. Repair that first."
+    );
     let is_miscased = host.certified_name().is_some_and(|name| host.is_miscased_as(name));
     ensure!(
         !(has(Component::Kubelet) && is_miscased && cx.has_node_restriction()),

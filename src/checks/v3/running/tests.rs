@@ -107,8 +107,12 @@ fn a_restart_is_offered_only_where_it_is_safe() {
     case.is_hindered_by("node1 would be locked out");
     case.host("node1").credential = Fact::Known(credential("node1"));
     assert_eq!(
-        case.steps()[1..3],
-        ["master1: restart origin-master-api", "master1: restart origin-master-controllers"]
+        case.steps()[1..4],
+        [
+            "master1: restart origin-master-api",
+            "master1: wait until its API reports healthy",
+            "master1: restart origin-master-controllers"
+        ]
     );
 
     known(&mut case.host("master1").services).push(service(Component::Etcd, "etcd"));

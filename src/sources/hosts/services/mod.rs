@@ -48,7 +48,7 @@ fn expected(host: &Host, reader: &Reader) -> Fact<Vec<(Component, Option<&'stati
         let installed = |names| host.unit_among(names).map(|(name, _)| name);
         let unit_or_pod = |names: &'static [&str], has_pod: bool| {
             let unit = host.control_plane_unit(names, has_pod).map(|(name, _)| name);
-            unit.or((!has_pod).then(|| named_like_the_node(host, names)))
+            unit.or((!has_pod).then(|| named_like_the_node(host, names, reader)))
         };
         let mut all = Vec::new();
         if is_node {
@@ -82,9 +82,9 @@ fn expected(host: &Host, reader: &Reader) -> Fact<Vec<(Component, Option<&'stati
 }
 
 /// The name to report for a unit that is missing: with `origin` or `atomic-openshift`, as the others have it.
-fn named_like_the_node(host: &Host, names: &[&'static str]) -> &'static str {
-    let is_origin =
-        host.units.known().into_iter().flatten().any(|(it, _)| it.starts_with("origin"));
+fn named_like_the_node(host: &Host, names: &[&'static str], reader: &Reader) -> &'static str {
+    let is_origin = reader.file("/etc/sysconfig/origin-node").known().is_some()
+        || host.units.known().into_iter().flatten().any(|(it, _)| it.starts_with("origin"));
     names.iter().find(|name| is_origin && name.starts_with("origin")).unwrap_or(&names[0])
 }
 
