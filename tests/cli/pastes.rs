@@ -31,6 +31,11 @@ fn each_table_shows_its_fault_and_is_silent_without_it() {
             "a HostAlreadyClaimed web 80",
             "a a.example.com web 80",
         ),
+        (
+            "NAME ASSESSMENT PHASE VERSION EST",
+            "n1 Degraded Draining 4.14.0 ?",
+            "n1 Outdated Pending 4.14.0 ?",
+        ),
         ("NAME STATUS MESSAGE ERROR", "etcd-0 Unhealthy refused", "etcd-0 Healthy ok"),
     ] {
         for line_end in ["\n", "\r\n", "\r"] {

@@ -85,7 +85,23 @@ fn member_down(cx: Cx) -> Result<Vec<Finding>, Unknown> {
     findings.extend(
         alerts::named(cx, MEMBER_ALERTS).into_iter().map(|it| it.following(members.clone())),
     );
+    findings.extend(missing_master(cx));
     Ok(findings)
+}
+
+/// Two members have no quorum while one reboots. It is a state of its own only with fencing.
+fn missing_master(cx: Cx) -> Option<Finding> {
+    cx.upgrade_to()?;
+    let (one, other) = cx.all::<Node>().ok()?.filter(|it| it.hosts_etcd()).collect_tuple()?;
+    let finding =
+        Finding::new("etcd", "only two nodes can run it, so it loses its quorum when one reboots")
+            .with([Evidence::new(
+                "nodes",
+                format!("the masters are {} and {}", one.name, other.name),
+            )]);
+    Some(finding.suspected().advising(
+        "Replace the missing master. If this is a two-node cluster with fencing, accept this finding.",
+    ))
 }
 
 fn near_quota(cx: Cx) -> Result<Vec<Finding>, Unknown> {

@@ -19,7 +19,8 @@ const MANY_RESTARTS: u32 = 10;
 const LONGEST_BACK_OFF: u64 = 5 * 60;
 
 /// By a column that only its table has, the name of a kind.
-const KINDS_BY_COLUMN: [(&str, &str); 17] = [
+const KINDS_BY_COLUMN: [(&str, &str); 18] = [
+    ("ASSESSMENT", "node"),
     ("UP-TO-DATE", "workload"),
     ("DESIRED", "workload"),
     ("COMPLETIONS", "job"),
@@ -237,6 +238,8 @@ fn other(kind: &str, cells: &[&str]) -> Option<Row> {
     let age = age_in(cells).unwrap_or(u64::MAX);
     let is_fault = |cell: &&&str| match (kind, **cell) {
         ("poddisruptionbudget", _) => false,
+        // In `oc adm upgrade status`, a node is Pending until its turn comes.
+        ("node", state) => ["Degraded", "Unavailable"].contains(&state),
         ("machine", "Provisioning" | "Provisioned" | "Deleting") => age >= SECONDS_TO_JOIN,
         ("apiservice", "False")
         | (
@@ -252,10 +255,12 @@ fn other(kind: &str, cells: &[&str]) -> Option<Row> {
     let state =
         cells.iter().find(is_fault).copied().or(allows_nothing.then_some("allowing no disruption"));
     let object = match kind {
+        "node" => json!({ "kind": "Node" }),
         "machine" => json!({ "kind": "Machine", "status": { "phase": state } }),
         _ => json!({ "kind": kind }),
     };
     // A row has a few short cells. Anything else under a header is the next command's output.
-    let is_row = (1..12).contains(&cells.len()) && cells.iter().all(|it| !it.ends_with(':'));
+    let is_row = kind == "node"
+        || ((1..12).contains(&cells.len()) && cells.iter().all(|it| !it.ends_with(':')));
     is_row.then(|| Row { object, fault: state.map(str::to_owned) })
 }

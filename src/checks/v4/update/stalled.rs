@@ -127,18 +127,23 @@ fn stuck_update(cx: Cx, version: &ClusterVersion, update: &Update) -> Option<Fin
     let masters = cx.pools().filter(|pool| pool.name == MASTER_POOL).collect_vec();
     let nodes = masters.iter().flat_map(|pool| pool.members(cx)).filter(|it| it.is_unavailable());
     let blamed = cx.seen::<ClusterOperator>().filter(|it| version.waits_for(&it.name));
+    // Only this one waits for the pools, so another's own fault is the first cause.
+    let (of_pools, blamed): (Vec<_>, Vec<_>) = blamed.partition(|it| it.name == "machine-config");
     Some(
         Finding { progress: cx.update_progress(), ..finding }
             .with(quote(&object, quoted))
             .with(lagging.iter().take(MOST_NAMED).map(|it| lag_of(it).into_detail()))
             .with(nodes.map(describe))
             .following([(VERSION_OPERATOR_DOWN, VersionOperator::object())])
+            .following(blamed.iter().map(|it| (OPERATOR_DEGRADED, it.object())))
             .following(
                 masters
                     .iter()
                     .flat_map(|it| [UPDATE_STALLED, MCP_PAUSED].map(|id| (id, it.object()))),
             )
-            .following(blamed.chain(lagging).map(|it| (OPERATOR_DEGRADED, it.object()))),
+            .following(
+                of_pools.into_iter().chain(lagging).map(|it| (OPERATOR_DEGRADED, it.object())),
+            ),
     )
 }
 

@@ -4,10 +4,11 @@ use super::{signature, stalled::has_given_up};
 use crate::{
     checks::v4::{operators::OPERATOR_DEGRADED, quote, rule::Rule},
     engine::{Evidence, Finding, Severity},
-    model::{ClusterOperator, ClusterVersion, Cx, Kind, Pool, Unknown},
+    model::{ClusterOperator, ClusterVersion, Cx, Kind, Node, Pool, Release, Unknown},
 };
 
-pub const IN_PROGRESS: Rule = Rule::new(&[ClusterVersion::NEED, Pool::NEED], in_progress);
+pub const IN_PROGRESS: Rule =
+    Rule::new(&[ClusterVersion::NEED, ClusterOperator::NEED, Pool::NEED, Node::NEED], in_progress);
 pub const NEVER_COMPLETED: Rule = Rule::new(&[ClusterVersion::NEED], never_completed);
 pub const FAILING: Rule = Rule::new(&[ClusterVersion::NEED], failing);
 
@@ -16,11 +17,19 @@ fn in_progress(cx: Cx) -> Result<Vec<Finding>, Unknown> {
         return Ok(Vec::new());
     }
     let rolling = cx.pools().filter(|pool| !pool.paused).filter_map(|pool| {
-        let updating = pool.conditions.if_true("Updating")?;
-        Some(
+        let updating = pool.conditions.if_true("Updating");
+        // The conditions follow a new config only after a while. A degraded pool is `update-stalled`.
+        let is_moving =
+            |node: &&Node| node.rollout.as_ref().is_some_and(|it| it.current != it.desired);
+        let has_begun = pool.problems().next().is_none()
+            && (pool.is_behind() || pool.members(cx).iter().any(is_moving));
+        let configs =
+            Evidence::new(pool.object(), format!("its nodes are to get {}", pool.wanted_config));
+        (updating.is_some() || has_begun).then(|| {
             Finding::new(pool.object(), "is still updating its nodes")
-                .with(quote(&pool.object(), [updating])),
-        )
+                .with(quote(&pool.object(), updating))
+                .with(updating.is_none().then_some(configs))
+        })
     });
     let object = ClusterVersion::object();
     let own = cx.cluster_version().ok().flatten().and_then(|version| {
@@ -35,7 +44,25 @@ fn in_progress(cx: Cx) -> Result<Vec<Finding>, Unknown> {
         };
         Some(Finding::new(&object, summary).with(quote(&object, progress)))
     });
-    Ok(own.into_iter().chain(rolling).map(|it| it.advising("Let it finish first.")).collect())
+    let running = own.into_iter().chain(rolling).map(|it| it.advising("Let it finish first."));
+    Ok(running.chain(operators_left_behind(cx)).collect())
+}
+
+/// Those that are still at an earlier minor release, although the update counts as complete.
+fn operators_left_behind(cx: Cx) -> Vec<Finding> {
+    let finished = cx.cluster_version().ok().flatten().filter(|it| it.unfinished.is_none());
+    let Some(release) = finished.and_then(|it| it.release) else { return Vec::new() };
+    let finding = |operator: &ClusterOperator| {
+        let version = operator.version.as_ref()?;
+        version
+            .parse()
+            .ok()
+            .filter(|own: &Release| own.major() == release.major() && *own < release)?;
+        let finding = Finding::new(operator.object(), format!("has not reached {release}"))
+            .with([Evidence::new(operator.object(), format!("is still at {version}"))]);
+        Some(finding.advising("Read its conditions, and its operator's log."))
+    };
+    cx.seen::<ClusterOperator>().filter_map(finding).collect()
 }
 
 fn never_completed(cx: Cx) -> Result<Vec<Finding>, Unknown> {

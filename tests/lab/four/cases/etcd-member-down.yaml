@@ -75,3 +75,11 @@
     etcd_info/endpoint_health.json:
       - {endpoint: "https://127.0.1.12:2379", health: true}
       - {endpoint: "unixs://127.0.1.12:0", health: false, error: context deadline exceeded}
+- name: a master is gone
+  upgrade_to: "4.16"
+  objects:
+    - kind: Node
+      metadata:
+        name: master-2
+        labels: {node-role.kubernetes.io/master: null, node-role.kubernetes.io/control-plane: null}
+  finds: [critical etcd blocks]
