@@ -101,7 +101,7 @@ const NOISE: &str = concat!(
     "|the object has been modified|not found in pod's containers|No such container|ContainerStatus.*(not found|NotFound)",
     "|TLS handshake error from \\S+ (EOF|.*connection reset)|use of closed network connection|context canceled",
     "|Unable to remove old endpoints|Unable to perform initial Kubernetes service initialization|Found stale data",
-    "|may not have completed yet|has yet to be successful|Kubelet starting|Operation cannot be fulfilled on (leases|endpoints|nodes)",
+    "|may not have completed yet|has yet to be successful|Failed to read tfstate|Kubelet starting|Operation cannot be fulfilled on (leases|endpoints|nodes)",
 );
 
 static FORM: LazyLock<RegexSet> =

@@ -12,7 +12,7 @@ errors:
     summary: $owner does not answer the lookup of $name
     advice: Run `dig $name` on the node and in a pod. If only the pod fails, check the cluster's DNS and the pod network. If both fail, check the resolver and its forwarders.
   - cues: [no such host, resolve host, name or service not known]
-    pattern: '(lookup |[Cc]ould not resolve host(name)?:? |connect to )(?<target>[\w-]+(\.[\w-]+)*)|Name or service not known'
+    pattern: '(lookup |[Cc]ould not resolve host(name)?:? |connect to host )(?<target>[\w-]+(\.[\w-]+)*)|Name or service not known'
     summary: DNS has no record for $owner
     advice: Run `dig $target` and `cat /etc/resolv.conf` where the error appears. Add the record, or correct the name or the nameserver.
   # Trust

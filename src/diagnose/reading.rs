@@ -66,7 +66,7 @@ pub fn read(message: &str) -> Option<Reading> {
             _ => "$target".to_owned(),
         };
         // What the text has is filled in last, and is not expanded again.
-        let target = target.unwrap_or("its peer").replace('$', "$$");
+        let target = target.unwrap_or("the server").replace('$', "$$");
         let mut filled = String::new();
         found.expand(&template.replace("$owner", &named).replace("$target", &target), &mut filled);
         filled
@@ -143,6 +143,7 @@ mod tests {
                 r#"Get "https://u:secret@mirror:8443/v2/": x509: certificate signed by unknown authority"#,
                 "the certificate of the registry at mirror:8443",
             ),
+            ("Unable to connect to the server: lookup a.test: no such host", "record for a.test"),
             ("x509: certificate is valid for a, b, not c", "lacks the name c"),
             ("open /var/lib/etcd/x: permission denied", "etcd at /var/lib/etcd/x"),
         ] {
