@@ -2,6 +2,7 @@
 
 use std::{
     fs::{self, File},
+    os::unix::process::ExitStatusExt,
     process::{Command, Stdio},
     sync::{Arc, LazyLock, Mutex, PoisonError},
     time::Duration,
@@ -72,15 +73,15 @@ impl SshHost {
         for option in self.fixed_options() {
             ssh.args(["-o", &option]);
         }
-        let status = ssh
-            .args(connection_arguments(&self.connection))
+        ssh.args(connection_arguments(&self.connection))
             .args(&self.connection.ssh_args)
             .args(["--", &self.connection.address])
             .stdin(Stdio::null())
             .stdout(Stdio::null())
-            .stderr(File::create(&log)?)
-            .status()
-            .context("cannot start setsid; install util-linux")?;
+            .stderr(File::create(&log)?);
+        let mut start = || ssh.status().context("cannot start setsid; install util-linux");
+        // Ctrl-C still ends it in the moment before it has left our process group.
+        let status = start().and_then(|it| if it.signal().is_some() { start() } else { Ok(it) })?;
         let (session, log) = (Session::resume_mux(socket.into(), None), fs::read(&log)?);
         if !status.success() || ssh_failure::host_key_changed(&log) {
             let _ = self.runtime.block_on(session.close());

@@ -49,7 +49,7 @@ fn stopping_any_one_service_gives_a_finding_and_no_go() {
         ],
     );
 
-    eventually("the API is back", || lab.run("scan -i hosts").code == Some(0));
+    eventually("the API is back", || is_clean(&lab));
     a_restart_into_a_broken_config_is_refused_or_fails(&lab);
     lab.kubectl(r#"run router --image=router --labels=deploymentconfig=router --overrides='{"spec":{"template":{"spec":{"nodeSelector":{"no":"node"}}}}}'"#);
     lab.on("node1", "systemctl stop origin-node");
@@ -82,7 +82,14 @@ fn a_restart_into_a_broken_config_is_refused_or_fails(lab: &Lab) {
     lab.while_changed("master1", MASTER_CONFIG, lose_key, || {
         lab.run(&format!("{apply} 30")).exits(1).says("the controllers static pod")
     });
-    eventually("the controllers are back", || lab.run("scan -i hosts").code == Some(0));
+    eventually("the controllers are back", || is_clean(lab));
+}
+
+/// The report is shown if the test fails.
+fn is_clean(lab: &Lab) -> bool {
+    let scan = lab.run("scan -i hosts");
+    println!("{}", scan.stdout);
+    scan.code == Some(0)
 }
 
 /// The script for Docker does this on a master with CRI-O.

@@ -54,7 +54,10 @@ fn apply_and_undo(lab: &Lab, ids: &[&str]) {
         eventually("the sync pod has replaced the config", || {
             lab.file("node3", NODE_CONFIG).contains(": node.kubeconfig")
         });
-        lab.run("undo --dry-run").exits(0).says("was replaced by the sync pod");
+        // If the sync pod was first, the run has left the node alone.
+        if !apply.stderr.contains("was repaired by something else") {
+            lab.run("undo --dry-run").exits(0).says("was replaced by the sync pod");
+        }
     }
     assert_ne!(state(lab), before);
     if let [first, _, ..] = ids {
