@@ -101,6 +101,8 @@ const NOISE: &str = concat!(
     "|the object has been modified|not found in pod's containers|No such container|ContainerStatus.*(not found|NotFound)",
     "|TLS handshake error from \\S+ (EOF|.*connection reset)|use of closed network connection|context canceled",
     "|Unable to remove old endpoints|Unable to perform initial Kubernetes service initialization|Found stale data",
+    "|failed to apply oom score|ResolvConfPath is empty|Failed to set fd limit|Failed to update statusUpdateNeeded",
+    "|no cloud provider provided|failed with : (error storing status|Operation cannot be fulfilled)",
     "|may not have completed yet|has yet to be successful|Failed to read tfstate|Kubelet starting|Operation cannot be fulfilled on (leases|endpoints|nodes)",
 );
 

@@ -25,6 +25,8 @@ finds:
     FATAL failed to generate asset "Platform": no clouds.yaml file found
 leaves:
   - |
+    dbus-daemon[30]: [system] org.freedesktop.DBus.Error.AccessDenied: Rejected send message
+  - |
     ERROR googleapi: Error 403: Quota 'CPUS' exceeded.
   - |
     Failed to pull image "mirror.example.com/web": reading blob sha256:1a2b: SignatureDoesNotMatch

@@ -33,6 +33,10 @@ fn each_is_named(lab: &Lab, target: &str, stops: &[Stop]) {
 #[ignore = "needs the lab; tests/run runs it"]
 fn stopping_any_one_service_gives_a_finding_and_no_go() {
     let lab = Lab::up("healthy-3.11");
+    for host in ["master1", "node1"] {
+        std::fs::write(lab.path("journal"), lab.on(host, "journalctl --no-pager")).unwrap();
+        lab.run("scan journal").exits(0).says("a journal");
+    }
     lab.on("node2", "printf '[Service]\\nExecStart=/bin/sleep infinity\\n' >/run/systemd/system/docker.service; systemctl start docker");
     let (master, node) = ("master1.example.com", "node2.example.com");
     each_is_named(
@@ -49,6 +53,8 @@ fn stopping_any_one_service_gives_a_finding_and_no_go() {
         ],
     );
 
+    // The API server of 1.9 does not always find etcd again.
+    lab.on("master1", "systemctl restart lab-static-pod-api");
     eventually("the API is back", || is_clean(&lab));
     a_restart_into_a_broken_config_is_refused_or_fails(&lab);
     lab.kubectl(r#"run router --image=router --labels=deploymentconfig=router --overrides='{"spec":{"template":{"spec":{"nodeSelector":{"no":"node"}}}}}'"#);
