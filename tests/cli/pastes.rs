@@ -82,3 +82,13 @@ fn a_sign_off_is_no_host_of_the_inventory_above_it() {
     let plain = scan(ticket).exits(1).findings();
     assert_eq!(scan(&format!("{ticket}\nThanks\nBob\n")).findings(), plain);
 }
+
+#[test]
+fn what_a_healthy_host_logs_as_it_starts_is_no_failure() {
+    let messages = [
+        "dbus-daemon[3]: org.freedesktop.DBus.Error.AccessDenied: Failed to set fd limit to 65536",
+        "kubelet[4]: E0107 17:03:52.1 4 a.go:1] failed to apply oom score -999: permission denied",
+        "kubelet[4]: E0107 17:03:52.1 4 b.go:1] ResolvConfPath is empty.",
+    ];
+    scan(&messages.map(|it| format!("Jan  7 17:03:52 n1 {it}\n")).concat()).exits(0);
+}

@@ -33,10 +33,6 @@ fn each_is_named(lab: &Lab, target: &str, stops: &[Stop]) {
 #[ignore = "needs the lab; tests/run runs it"]
 fn stopping_any_one_service_gives_a_finding_and_no_go() {
     let lab = Lab::up("healthy-3.11");
-    for host in ["master1", "node1"] {
-        std::fs::write(lab.path("journal"), lab.on(host, "journalctl --no-pager")).unwrap();
-        lab.run("scan journal").exits(0).says("a journal");
-    }
     lab.on("node2", "printf '[Service]\\nExecStart=/bin/sleep infinity\\n' >/run/systemd/system/docker.service; systemctl start docker");
     let (master, node) = ("master1.example.com", "node2.example.com");
     each_is_named(
