@@ -62,8 +62,9 @@ fn three_hosts_show_four_marks_that_differ_without_colour() {
 
 #[test]
 #[ignore = "needs chromium; tests/run runs it"]
-fn five_hundred_hosts_fit_a_few_screens_and_none_is_lost() {
+fn five_hundred_hosts_add_under_three_screens_and_none_is_lost() {
     let mut snapshot = with_unreadable_host("it timed out");
+    let height_for_five = open(&snapshot)["height"].as_u64().unwrap();
     let hosts = snapshot["facts"]["hosts"].as_array_mut().unwrap();
     for number in hosts.len()..500 {
         let model = if number % 10 == 0 { 3 } else { 2 };
@@ -81,7 +82,8 @@ fn five_hundred_hosts_fit_a_few_screens_and_none_is_lost() {
     let has_a_failure = |id| grid.values().any(|row| row[id] == "failed");
     assert_eq!(columns.map(has_a_failure).dedup().collect_vec(), [true, false]);
     assert!(seen["rows"].as_u64().unwrap() < 12);
-    assert!(seen["height"].as_u64().unwrap() < 6000, "{}", seen["height"]);
+    let added = seen["height"].as_u64().unwrap() - height_for_five;
+    assert!(added < 3 * 700, "{added}");
     assert!(shows(&seen["text"], "CN=system:node:WORKER490.Example.com"));
 }
 
