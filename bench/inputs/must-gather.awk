@@ -36,7 +36,7 @@ NR > 1 {
     scope = field($0, "namespace") ? "namespaces/" field($0, "namespace") "/" : CLUSTER
     if (kind == "configmap") write(scope "core/configmaps", "items: [{metadata: {name: " name "}}]\n")
     else write(scope group "/" kind "s/" name, $0)
-    if (name == "worker-0") worker = $0
+    if (kind == "node" && name == "worker-0") worker = $0
 }
 
 END {

@@ -43,6 +43,7 @@ findings_in_snapshot() {
             "calico-ds-ready-missing": nodes(0),
             "crio-node-group-mismatch": nodes(1),
             "node-config-unsynced": nodes(1),
+            "node-not-ready": nodes(2),
             "uppercase-hostname": nodes(2),
             "uppercase-node-cn": nodes(2)
         }'
