@@ -31,7 +31,8 @@ fn expired_masters_and_nodes_are_renewed_with_no_api() {
     let before = hosts.map(|host| identities(&lab, host));
     lab.shell("kubectl get nodes --request-timeout=2s").exits(1);
     let down = ["master1", "master2"].map(|it| format!("control-plane-down {it}.example.com"));
-    assert_eq!(lab.run(SCAN).exits(1).findings(), [expired_on(&hosts), down.into()].concat());
+    let expected = [expired_on(&hosts), down.into()].concat();
+    eventually("the kubelets have started", || lab.run(SCAN).exits(1).findings() == expected);
     let listing = lab.run("certs -i hosts").exits(1).holds_no_secret();
     listing.says("O=system:cluster-admins, O=system:masters, CN=system:admin");
 
