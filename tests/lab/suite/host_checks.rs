@@ -116,7 +116,6 @@ fn break_hosts(lab: &Lab) {
         "printf '%s\n' HTTPS_PROXY=http://lab:lab-planted-secret@192.0.2.1:3128 \
             NO_PROXY=.example.com,.svc,192.0.2.0/24 >>/etc/sysconfig/atomic-openshift-master-api",
     );
-    lab.on("node1", DOCKER);
     lab.on(
         "node1",
         &format!(
@@ -131,6 +130,8 @@ fn break_hosts(lab: &Lab) {
                 /etc/docker/certs.d/registry.access.redhat.com/redhat-ca.crt"
         ),
     );
+    // After its settings are written, or it would be reported for running on old ones.
+    lab.on("node1", DOCKER);
     lab.on("node2", DOCKER);
     lab.add_to_unit(
         "node2",
