@@ -239,6 +239,47 @@ set_firewall_rule() (
   take_lock "$1" && firewall_rule "$2" "$3"
 )
 
+# new_key STATE PATH OPENSSL_ARGUMENT...
+new_key() (
+  set -e
+  take_lock "$1"
+  if [[ ! -e $2 ]]; then
+    mkdir -p -- "${2%/*}"
+    openssl "${@:3}" >"$2.partial" 2>/dev/null || fail "openssl could not make a key"
+    mv -- "$2.partial" "$2"
+  fi
+  cat -- "$2"
+)
+
+# back_up_etcd STATE DATA_DIR TARGET [ETCDCTL_OPTION...]
+# The copy needs no TLS and keeps data of version 2. Only the snapshot is consistent while etcd writes.
+back_up_etcd() (
+  set -e -o pipefail
+  take_lock "$1"
+  local data=${2%/}/member partial=$3.partial size free
+  [[ ! -d $3 ]] || exit 0
+  [[ -d $data/wal ]] || fail "$data/wal does not exist; check etcd's data folder"
+  rm -rf -- "$partial"
+  mkdir -p -- "$partial/member"
+  trap 'rm -rf -- "$partial"' EXIT
+  size=$(du -sk -- "$data" | cut -f 1)
+  free=$(df -k --output=avail -- "$partial" | tail -n 1)
+  ((free > 3 * size)) || fail "it needs $((3 * size / 1024)) MiB free in $1; make room there"
+  # In this order, the log has every entry that the database has.
+  cp -a -- "$data/snap" "$partial/member/"
+  cp -a -- "$data/wal" "$partial/member/"
+  if (($# > 3)) && type -P etcdctl >/dev/null; then
+    ETCDCTL_API=3 etcdctl "${@:4}" snapshot save "$partial/snapshot.db" >/dev/null
+  fi
+  sync
+  mv -T -- "$partial" "$3"
+)
+
+update_trust() (
+  take_lock "$1" || exit
+  ! type -P update-ca-trust >/dev/null || update-ca-trust extract
+)
+
 restart_unit() (
   set -e
   take_lock "$1"

@@ -5,7 +5,10 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
 use super::Probe;
-use crate::formats::trace;
+use crate::{
+    formats::{pki::KeyKind, trace},
+    model::EtcdAccess,
+};
 
 /// The SHA-256 of a file's content.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -84,6 +87,23 @@ pub enum Request {
         port: u16,
         is_open: bool,
     },
+    /// Makes a private key at `path`, unless one is there. The reply is that key.
+    NewKey {
+        state: String,
+        path: String,
+        kind: KeyKind,
+    },
+    /// Copies etcd's data to the folder `to`, unless that exists. With `access`, also takes a snapshot.
+    BackUpEtcd {
+        state: String,
+        data_dir: String,
+        to: String,
+        access: Option<EtcdAccess>,
+    },
+    /// Builds the system's trust store again from its anchors.
+    UpdateTrust {
+        state: String,
+    },
     RestartUnit {
         state: String,
         unit: String,
@@ -110,6 +130,9 @@ impl Request {
                 | Self::Remove { .. }
                 | Self::Rename { .. }
                 | Self::SetFirewallRule { .. }
+                | Self::NewKey { .. }
+                | Self::BackUpEtcd { .. }
+                | Self::UpdateTrust { .. }
                 | Self::RestartUnit { .. }
                 | Self::ReloadUnit { .. }
                 | Self::RestartStaticPod { .. }
@@ -122,6 +145,8 @@ pub enum Reply {
     Output(Vec<u8>),
     Absent,
     Failed(String),
+    /// From a record of a host, such as a sosreport, that does not have the answer.
+    NotCollected,
 }
 
 impl Reply {
@@ -130,6 +155,7 @@ impl Reply {
             Self::Output(output) => Ok(Some(output)),
             Self::Absent => Ok(None),
             Self::Failed(message) => bail!(message),
+            Self::NotCollected => bail!("it was not collected"),
         }
     }
 

@@ -1,5 +1,7 @@
 //! The programs that ocp-fix runs on a host to learn its state. None changes anything.
 
+use crate::model::EtcdAccess;
+
 /// Each gives the program's own output, and is absent where the program is not installed.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Probe {
@@ -45,6 +47,10 @@ pub enum Probe {
 }
 
 impl Probe {
+    pub fn etcd_health(EtcdAccess { address, tls }: &EtcdAccess) -> Self {
+        Self::EtcdHealth { address: address.clone(), tls: tls.as_ref().map(|it| it[..2].to_vec()) }
+    }
+
     /// The function of `host.sh`, and its arguments.
     pub(super) fn words(&self) -> Vec<String> {
         let (function, arguments) = match self {

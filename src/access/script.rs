@@ -7,6 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use itertools::Itertools;
 
 use super::{Digest, Reply, Request};
+use crate::{formats::pki::KeyKind, model::EtcdAccess};
 
 const LIBRARY: &str = include_str!("host.sh");
 /// Separates the replies from whatever a login script prints first.
@@ -69,6 +70,17 @@ fn words(request: &Request) -> Vec<String> {
             if *is_open { "-I" } else { "-D" },
             &port.to_string(),
         ]),
+        Request::NewKey { state, path, kind: KeyKind::Rsa { bits } } => {
+            call(&["new_key", state, path, "genrsa", &bits.to_string()])
+        }
+        Request::NewKey { state, path, kind: KeyKind::Ecdsa } => {
+            call(&["new_key", state, path, "ecparam", "-name", "prime256v1", "-genkey", "-noout"])
+        }
+        Request::BackUpEtcd { state, data_dir, to, access } => {
+            let access = access.iter().flat_map(EtcdAccess::etcdctl_options);
+            call(&["back_up_etcd", state, data_dir, to]).into_iter().chain(access).collect()
+        }
+        Request::UpdateTrust { state } => call(&["update_trust", state]),
         Request::RestartUnit { state, unit, waits: true } => call(&["restart_unit", state, unit]),
         Request::RestartUnit { state, unit, waits: false } => {
             call(&["restart_unit", state, unit, "--no-block"])
@@ -107,6 +119,9 @@ pub fn summary(request: &Request) -> String {
         | Request::Resolve(_)
         | Request::Connect { .. }
         | Request::WaitForLock { .. }
+        | Request::NewKey { .. }
+        | Request::BackUpEtcd { .. }
+        | Request::UpdateTrust { .. }
         | Request::SetFirewallRule { .. } => words.join(" "),
     }
 }

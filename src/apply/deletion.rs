@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 
 use super::places::{Places, state_of};
 use crate::{
-    access::Method,
     journal::State,
     model::{COPY_KEY, ORIGINAL_ANNOTATION, REMINDER},
     plan::Deletion,
@@ -69,8 +68,7 @@ impl Places<'_> {
             return self.create(object, &manifest);
         };
         manifest["metadata"]["resourceVersion"] = successor["metadata"]["resourceVersion"].clone();
-        let sent = self.site.api()?.call(Method::PUT, &object.path(), Some(&manifest));
-        sent.map(drop).with_context(|| format!("cannot restore {object}"))
+        self.put(object, &manifest)
     }
 
     fn saved_manifest(&self, deletion: &Deletion) -> Result<Option<String>> {

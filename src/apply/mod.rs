@@ -3,6 +3,7 @@
 mod bind;
 mod deletion;
 mod firewall;
+mod holders;
 mod lock;
 mod lost_records;
 mod objects;

@@ -54,24 +54,41 @@ impl Places<'_> {
 
     /// Null stands for no value.
     fn swap(&self, field: &ObjectField, from: &Value, to: &Value) -> Result<()> {
+        self.patch(&field.object, |object| {
+            let is_as_expected = field.value_in(object).unwrap_or(&Value::Null) == from;
+            let patch = field.patch(object, to).filter(|_| is_as_expected);
+            patch.context("it was changed by someone else")
+        })
+    }
+
+    /// Sends the merge patch that `patch_for` makes for the object as it is now.
+    pub fn patch(
+        &self,
+        object: &ObjectRef,
+        patch_for: impl Fn(&Value) -> Result<Value>,
+    ) -> Result<()> {
         for _ in 0..PATCH_ATTEMPTS {
-            let object = self.existing_object(&field.object)?;
-            let is_as_expected = field.value_in(&object).unwrap_or(&Value::Null) == from;
-            let patch = field.patch(&object, to).filter(|_| is_as_expected);
-            let mut patch = patch.context("it was changed by someone else")?;
-            patch["metadata"]["resourceVersion"] = object["metadata"]["resourceVersion"].clone();
-            match self.site.api()?.call(Method::PATCH, &field.object.path(), Some(&patch)) {
+            let current = self.existing_object(object)?;
+            let mut patch = patch_for(&current)?;
+            patch["metadata"]["resourceVersion"] = current["metadata"]["resourceVersion"].clone();
+            match self.site.api()?.call(Method::PATCH, &object.path(), Some(&patch)) {
                 Err(ApiError::Conflict) => {}
                 result => return Ok(result.map(drop)?),
             }
         }
-        bail!("{} keeps changing; find out what writes to it", field.object)
+        bail!("{object} keeps changing; find out what writes to it")
     }
 
     pub fn create(&self, object: &ObjectRef, manifest: &Value) -> Result<()> {
         let created =
             self.site.api()?.call(Method::POST, &object.collection_path(), Some(manifest));
         created.map(drop).with_context(|| format!("cannot create {object}"))
+    }
+
+    /// The manifest has to name the version that it replaces.
+    pub fn put(&self, object: &ObjectRef, manifest: &Value) -> Result<()> {
+        let sent = self.site.api()?.call(Method::PUT, &object.path(), Some(manifest));
+        sent.map(drop).with_context(|| format!("cannot replace {object}"))
     }
 
     pub fn delete(&self, object: &ObjectRef) -> Result<()> {

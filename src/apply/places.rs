@@ -141,7 +141,10 @@ impl Places<'_> {
             Place::Name { file, to } => self.rename(file, &file.sibling(to)),
             Place::Metadata(entry) => self.set_metadata(entry, &change.before, &change.after),
             Place::Field(field) => self.set_field(field, &change.before, &change.after),
-            Place::Original(deletion) => self.delete(&deletion.object),
+            Place::Original(deletion) if content.is_empty() => self.delete(&deletion.object),
+            Place::Original(deletion) => {
+                self.put(&deletion.object, &serde_json::from_slice(&content)?)
+            }
             Place::FirewallRule(rule) => self.set_firewall_rule(rule, true),
             Place::ConfigMap(object) => self.create(object, &serde_json::from_slice(&content)?),
         }

@@ -30,7 +30,7 @@ use crate::{
         Summary,
     },
     model::{Component, Facts, Need, Source},
-    plan::{Plan, Step, Task},
+    plan::{Plan, Step, Task, by_hand},
     sources::Site,
 };
 
@@ -113,7 +113,13 @@ impl<'a> Run<'a> {
         };
         let reasons: Vec<_> = errors.iter().map(|error| format!("{error:#}")).unique().collect();
         self.journal.note(Event::FixEnded { fix, outcome, message: reasons.join("; ") });
-        (report(&chosen, outcome).because(reasons), facts)
+        let master = chosen.plan.spare_login.as_ref().zip(facts.as_ref());
+        let kubeconfig_command = master.map(|(master, facts)| {
+            let own =
+                self.context.site.sources().kubeconfig.and_then(|it| it.paths.into_iter().next());
+            by_hand::kubeconfig_command(master, own.as_deref(), facts)
+        });
+        (FixReport { kubeconfig_command, ..report(&chosen, outcome).because(reasons) }, facts)
     }
 
     fn detect_again(&self, fix: &ChosenFix) -> Result<Facts> {

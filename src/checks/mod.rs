@@ -19,6 +19,11 @@ use itertools::Itertools;
 pub use self::{v3::NODE_CONFIG_UNSYNCED, v4::STUCK_UPDATE};
 use crate::engine::{Catalog, Check, Remediation};
 
+/// The checks whose fixes `certs --renew` runs, and the one for `certs --replace`.
+pub const RENEWALS: [&str; 3] =
+    ["cluster-certs-expired", "cluster-certs-expiring", "hosted-cert-expiry"];
+pub const REPLACEMENT: &str = "custom-cert-replacement";
+
 static REMEDIATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/remediations");
 
 /// The built-in checks, and a team's own from `folders`.
@@ -55,6 +60,22 @@ mod tests {
                 "{}",
                 remediation.id
             );
+        }
+    }
+
+    /// A reader cannot tell a bare word in capitals from a variable or a real name.
+    #[test]
+    fn no_command_of_a_runbook_has_a_bare_placeholder() {
+        let bare = crate::formats::pattern!(
+            r"[ /=@](ADDRESS|DIR|FILE|HOST|IMAGE|INTERFACE|INVENTORY|KUBECONFIG|MASTER|NAME|NAMESPACE|NODE|PATH|POD|POOL|SECRET|UNIT|USER)([ /]|$)|<[a-z-]+>"
+        );
+        for Entry { remediation, .. } in catalog(&[]).unwrap().entries() {
+            let sections = ["Confirm by hand", "Fix by hand", "Undo"]
+                .map(|it| remediation.section(it).unwrap());
+            let lines = sections.iter().flat_map(|text| text.lines());
+            let mut commands =
+                lines.filter(|line| crate::formats::pattern!("^ {4,}[a-z-]+ ").is_match(line));
+            assert_eq!(commands.find(|line| bare.is_match(line)), None, "{}", remediation.id);
         }
     }
 

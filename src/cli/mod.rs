@@ -74,7 +74,7 @@ enum Command {
     Wait(wait::Args),
     /// Write a snapshot, free of secrets, for `scan --from`
     Collect(collect::Args),
-    /// List every certificate, with its days left
+    /// List every certificate with its days left, or renew or replace some
     Certs(certs::Args),
     /// List the checks, print one's runbook, or find runbooks by a symptom
     Explain(explain::Args),

@@ -29,6 +29,9 @@ impl Entry {
 
     /// `None` if that depends on the release, and the release is not known.
     pub fn applies(&self, facts: &Facts) -> Option<bool> {
+        if self.check.is_some_and(|check| !check.is_asked_for(facts.cx())) {
+            return Some(false);
+        }
         if self.remediation.releases.is_none() {
             // OpenShift 4 is installed without an inventory.
             let is_of_inventory =

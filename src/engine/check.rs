@@ -21,6 +21,11 @@ pub trait Check: Sync {
         &[]
     }
 
+    /// False for a change that is made only on request, while there is no such request.
+    fn is_asked_for(&self, _cx: Cx) -> bool {
+        true
+    }
+
     /// False where no state can show the failure, so that only a log can.
     fn can_judge(&self, _cx: Cx) -> bool {
         true

@@ -19,6 +19,8 @@ pub struct PlanOptions {
     pub choices: BTreeMap<String, String>,
     /// The subjects of the hosts that guards may pass over if they cannot be read.
     pub waived: BTreeSet<String>,
+    /// A renewed certificate also gets a new key.
+    pub new_keys: bool,
 }
 
 impl PlanOptions {

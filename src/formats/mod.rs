@@ -2,6 +2,7 @@
 
 pub mod docker_config;
 pub mod env_file;
+pub mod firewall;
 pub mod hosts_file;
 pub mod inventory;
 pub mod mask;

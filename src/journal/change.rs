@@ -29,7 +29,7 @@ pub enum Place {
     ConfigMap(ObjectRef),
     /// Its state is its value as JSON.
     Field(ObjectField),
-    /// The object to delete. Its state is the digest of its manifest.
+    /// The object to delete or to replace. Its state is the digest of its manifest.
     Original(Deletion),
     /// Its state is whether the rule is there.
     #[serde(rename = "opening")]

@@ -61,6 +61,9 @@ pub struct FixReport {
     pub reasons: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plan: Option<Preview>,
+    /// The command that gives the user a kubeconfig with the renewed certificates.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kubeconfig_command: Option<String>,
 }
 
 impl FixReport {
@@ -72,6 +75,7 @@ impl FixReport {
             risk: findings.iter().map(|finding| finding.fix).max().unwrap_or_default(),
             reasons: Vec::new(),
             plan: None,
+            kubeconfig_command: None,
         }
     }
 

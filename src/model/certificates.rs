@@ -5,10 +5,14 @@ use std::{collections::BTreeSet, path::Path};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Cx, Gap, Host, Located, Role};
+use super::{ADMIN_KUBECONFIG, Component, Cx, Gap, Host, Located, Role, Unknown};
 use crate::formats::pki::{KeyId, Profile};
 
 pub const CA_BUNDLE: &str = "/etc/origin/master/ca-bundle.crt";
+/// `update-ca-trust` builds the system's trust store from the files in this folder.
+pub const TRUST_ANCHORS: &str = "/etc/pki/ca-trust/source/anchors";
+/// How long the installer's leaves last, except etcd's.
+pub const LEAF_DAYS: u32 = 730;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -27,6 +31,36 @@ pub struct Certificates {
     pub internal_names: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bootstrap: Option<BootstrapLogin>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub etcd: Option<EtcdSetup>,
+}
+
+/// The member of etcd that a host's files describe. It may not run there.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct EtcdSetup {
+    pub data_dir: String,
+    /// `None` for the etcd of 3.6 that runs inside the master's process.
+    pub access: Option<EtcdAccess>,
+    /// Its answer to its own host. `None` if it could not be asked.
+    pub is_healthy: Option<bool>,
+}
+
+/// How a member's own host talks to it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct EtcdAccess {
+    pub address: String,
+    /// The paths of its peer certificate, that key, and its CA. `None` without TLS.
+    pub tls: Option<[String; 3]>,
+}
+
+impl EtcdAccess {
+    pub fn etcdctl_options(&self) -> Vec<String> {
+        let scheme = if self.tls.is_some() { "https" } else { "http" };
+        let files = ["cert", "key", "cacert"].into_iter().zip(self.tls.iter().flatten());
+        let files = files.map(|(option, path)| format!("--{option}={path}"));
+        files.chain([format!("--endpoints={scheme}://{}", self.address)]).collect()
+    }
 }
 
 /// One certificate in one file.
@@ -45,6 +79,27 @@ pub struct Held {
     /// `None` where no key was compared.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key_fits: Option<bool>,
+    /// The file of its key, if that is another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key_path: Option<String>,
+}
+
+impl Held {
+    /// The service that reads it as it starts.
+    pub fn loaded_by(&self) -> Option<Component> {
+        let is_masters = self.path.starts_with("/etc/origin/master/");
+        Some(match self.duty {
+            _ if self.path == ADMIN_KUBECONFIG => return None,
+            Duty::Spare | Duty::Chain => return None,
+            Duty::EtcdSigner | Duty::CatalogSigner | Duty::FormerSigner => return None,
+            Duty::ServiceSigner => Component::Controllers,
+            Duty::EtcdMember | Duty::EtcdCa if !is_masters => Component::Etcd,
+            Duty::Trusted if !is_masters => Component::Kubelet,
+            Duty::KubeletClientCa | Duty::Bootstrap => Component::Kubelet,
+            duty if duty.is_kubelets() => Component::Kubelet,
+            _ => Component::Api,
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -54,6 +109,11 @@ pub enum Duty {
     FrontProxyCa,
     ServiceSigner,
     EtcdCa,
+    /// The copy of etcd's CA that has the key beside it.
+    EtcdSigner,
+    CatalogSigner,
+    /// A cluster CA that the installer has replaced. It may still have signed what is in use.
+    FormerSigner,
     /// The API accepts its client certificates.
     ApiClientCa,
     /// The kubelet accepts its client certificates.
@@ -82,6 +142,7 @@ pub enum Duty {
 impl Duty {
     pub fn is_authority(self) -> bool {
         matches!(self, Self::ClusterCa | Self::FrontProxyCa | Self::ServiceSigner | Self::EtcdCa)
+            || matches!(self, Self::EtcdSigner | Self::CatalogSigner | Self::FormerSigner)
             || matches!(self, Self::ApiClientCa | Self::KubeletClientCa | Self::Trusted)
     }
 
@@ -111,7 +172,9 @@ impl Duty {
             Self::ClusterCa => "cluster CA",
             Self::FrontProxyCa => "front-proxy CA",
             Self::ServiceSigner => "service signer",
-            Self::EtcdCa => "etcd CA",
+            Self::EtcdCa | Self::EtcdSigner => "etcd CA",
+            Self::FormerSigner => "former CA",
+            Self::CatalogSigner => "catalog CA",
             Self::ApiClientCa | Self::KubeletClientCa => "client CA",
             Self::Trusted => "trusted CA",
             Self::ApiServing => "API serving",
@@ -158,6 +221,15 @@ impl Certificates {
         self.held.iter().filter(|held| self.is_in_use(held))
     }
 
+    /// A serving certificate that the cluster's owner has brought. ocp-fix never signs one.
+    pub fn is_custom(&self, held: &Held) -> bool {
+        let is_issuer = |ca: &Held| ca.certificate.subject == held.certificate.issuer;
+        let duties = [Duty::ClusterCa, Duty::ApiClientCa, Duty::FormerSigner];
+        let mut own = self.held.iter().filter(|it| duties.contains(&it.duty)).peekable();
+        held.duty == Duty::Named
+            || (held.duty == Duty::ApiServing && own.peek().is_some() && !own.any(is_issuer))
+    }
+
     pub fn is_in_use(&self, held: &Held) -> bool {
         let key = &held.certificate.key_id;
         let is_signed_by_it = |leaf: &Held| {
@@ -183,6 +255,14 @@ impl<'a> Cx<'a> {
     /// The hosts whose certificates were read.
     pub fn certificate_holders(self) -> impl Iterator<Item = (&'a Host, &'a Certificates)> {
         self.hosts().iter().filter_map(|host| Some((host, host.certificates.known()?)))
+    }
+
+    /// Fails unless every certificate that the host uses was read.
+    pub fn certificates_of(self, host: &'a Host) -> Result<Option<&'a Certificates>, Unknown> {
+        let all = self.fact(host, &host.certificates)?;
+        let unreadable = all.iter().flat_map(|all| &all.unreadable);
+        self.check(unreadable.map(|reason| Gap::failure(host.subject(), reason)))?;
+        Ok(all)
     }
 
     pub fn masters_certificates(self) -> impl Iterator<Item = &'a Held> {

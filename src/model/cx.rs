@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{
     AnsibleVersion, Collection, Fact, Facts, Gap, Host, Kind, Need, ObjectRef, Query, Release,
-    Releases, Scope, Source, Unknown,
+    Releases, Requested, Scope, Source, Unknown,
 };
 use crate::formats::inventory::{InventoryFacts, InventoryHost, SyntaxError, Variable};
 
@@ -314,6 +314,15 @@ impl<'a> Cx<'a> {
     /// change. It never applies to the question whether an upgrade may start, or a fix has worked.
     pub fn is_past_grace(self, time: impl Into<Option<Timestamp>>, minutes: i64) -> bool {
         self.is_proof || self.upgrade_to.is_some() || self.age_of(time).as_mins() >= minutes
+    }
+
+    /// Whether these facts are to show that a fix has worked.
+    pub fn is_proof(self) -> bool {
+        self.is_proof
+    }
+
+    pub fn requested(self) -> &'a Requested {
+        &self.facts.requested
     }
 
     /// A fix makes objects anew, so in its proof even a fault that has just begun counts.

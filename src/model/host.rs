@@ -73,6 +73,8 @@ pub struct Host {
     /// By a file's path on the host, the copy that was read in its place.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub given_files: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_from_sosreport: bool,
     #[serde(skip_serializing_if = "Fact::is_not_collected")]
     pub release: Fact<Release>,
     /// The units of interest that are installed.
@@ -181,6 +183,9 @@ pub struct NodeConfig {
     pub master_kubeconfig: Located<String>,
     /// Whether the kubelet asks the API for its certificates, as from 3.10.
     pub bootstraps: bool,
+    /// The provider may give the node another name than its host's.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_cloud_provider: bool,
     pub runtime: Runtime,
     pub modified_at: Option<Timestamp>,
 }

@@ -1,14 +1,14 @@
 //! Which cluster this is, and whether all sources agree on that.
 
 use super::{ClientCa, ClusterVersion, Facts, Host, Kind, NameIndex, Node, Unknown};
-use crate::formats::pki::Fingerprint;
+use crate::formats::pki::{Certificate, Fingerprint};
 
 impl Host {
     fn authority_fingerprints(&self) -> Option<Vec<Fingerprint>> {
         let own = self
             .authorities
             .known()
-            .map(|all| all.iter().map(|ca| ca.fingerprint.clone()).collect());
+            .map(|all| all.iter().flat_map(Certificate::fingerprints).collect());
         own.or_else(|| Some(self.credential.known()?.trusts.clone())).filter(|all| !all.is_empty())
     }
 }
@@ -35,7 +35,7 @@ impl Facts {
         Ok(authorities)
     }
 
-    /// The cluster's CAs, the signing one first. Empty if no master and no API was read.
+    /// The fingerprints of the cluster's CAs, the signing one first. Empty if no master and no API was read.
     pub fn authorities(&self) -> Vec<Fingerprint> {
         let of_masters = self.masters().find_map(Host::authority_fingerprints);
         of_masters.or_else(|| self.api_authorities().cloned()).unwrap_or_default()

@@ -29,6 +29,7 @@ pub enum InputKind {
     Snapshot,
     MustGather,
     Insights,
+    Sosreport,
     Kubeconfig,
     PrivateKey,
     /// Also a kind that only a newer release knows.
@@ -52,9 +53,14 @@ impl Facts {
         failed.map(|input| Gap::failure(&input.path, &input.description))
     }
 
-    /// A config file does not tell which other hosts there are.
+    /// A host's files do not tell which other hosts there are.
     pub(super) fn other_hosts_gap(&self) -> Option<Gap> {
-        let reason = "only config files were given; add the hosts with -i or --master";
+        let reason = match self.hosts().iter().any(|host| host.is_from_sosreport) {
+            true => {
+                "only the hosts with a sosreport were read; pass the inventory to see who is missing"
+            }
+            false => "only config files were given; add the hosts with -i or --master",
+        };
         self.has_only_config_files.then(|| Gap::left_out("other hosts", reason))
     }
 }

@@ -9,11 +9,15 @@ use super::{Fact, Labels, Located};
 pub const MASTER_CONFIG: &str = "/etc/origin/master/master-config.yaml";
 pub const MASTER_ENVIRONMENT: &str = "/etc/origin/master/master.env";
 pub const API_STATIC_POD: &str = "/etc/origin/node/pods/apiserver.yaml";
+pub const ETCD_STATIC_POD: &str = "/etc/origin/node/pods/etcd.yaml";
 pub const ADMIN_KUBECONFIG: &str = "/etc/origin/master/admin.kubeconfig";
 pub const CA_CERTIFICATE: &str = "/etc/origin/master/ca.crt";
 pub const CA_KEY: &str = "/etc/origin/master/ca.key";
 pub const CA_SERIAL: &str = "/etc/origin/master/ca.serial.txt";
 pub const GENERATED_CONFIGS: &str = "/etc/origin/generated-configs";
+/// The ConfigMaps or Endpoints in `kube-system` on which the controllers elect their leaders.
+pub const LEADER_LOCKS: [&str; 2] = ["kube-controller-manager", "openshift-master-controllers"];
+pub const LEADER_ANNOTATION: &str = "control-plane.alpha.kubernetes.io/leader";
 pub const HOSTS_FILE: &str = "/etc/hosts";
 
 pub const NODE_RESTRICTION_STANZA: [&str; 3] =

@@ -27,8 +27,10 @@ mod offer;
 mod platform;
 mod possible_releases;
 mod release;
+mod requested;
 mod service;
 mod signing;
+mod sosreport;
 mod source;
 mod store;
 mod system;
@@ -53,6 +55,7 @@ pub use self::{
     offer::Offer,
     possible_releases::{PossibleReleases, release_list, release_signs},
     release::{Release, Releases},
+    requested::{Replacement, Requested},
     target::Target,
 };
 pub use self::{
@@ -75,6 +78,9 @@ pub struct Facts {
     /// The release within that minor, if one was named.
     #[serde(skip)]
     pub exact_target: Option<semver::Version>,
+    /// From `certs --renew` or `certs --replace`.
+    #[serde(skip)]
+    pub requested: Requested,
     pub cluster: Cluster,
     hosts: Vec<Host>,
     pub inventory: Fact<InventoryFacts>,

@@ -84,6 +84,12 @@ impl Need {
 impl Cx<'_> {
     /// What is missing of a need. Unlike [`Self::require`], this records nothing.
     pub fn gaps(self, need: Need) -> Vec<Gap> {
+        let gaps = self.gaps_in_sources(need);
+        // This is asked for each lookup of an object, so it has to be quick for those.
+        if matches!(need, Need::Objects(_)) { gaps } else { self.with_sosreport_gaps(need, gaps) }
+    }
+
+    fn gaps_in_sources(self, need: Need) -> Vec<Gap> {
         match need {
             Need::Objects(kind) => {
                 let mut queries = need.queries();

@@ -6,6 +6,7 @@ pub mod by_hand;
 mod diff;
 mod edit;
 mod field;
+mod holder;
 mod preview;
 mod safeguard;
 mod step;
@@ -20,6 +21,7 @@ pub use self::{
     diff::Diff,
     edit::{Edit, FileRef, Setting},
     field::{ObjectField, Segment},
+    holder::Holder,
     preview::Preview,
     safeguard::Safeguard,
     step::{Impact, Step},
@@ -154,7 +156,7 @@ impl Task {
     /// False between a renewal and its restarts, since the services still use the expired certificate.
     pub fn may_stop_before(&self, step: usize) -> bool {
         let (done, due) = self.steps.split_at(step);
-        !done.iter().any(|step| matches!(step.action, Action::Renew(_)))
+        !done.iter().any(|step| matches!(step.action, Action::Renew(_) | Action::UpdateCa(_)))
             || !due.iter().any(Step::loads_changes)
     }
 

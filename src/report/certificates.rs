@@ -110,6 +110,10 @@ impl<'a> Listing<'a> {
         self.rows.iter().filter(|row| row.in_use && row.days_left < 0).count()
     }
 
+    pub fn has_one_in_use(&self) -> bool {
+        self.rows.iter().any(|row| row.in_use)
+    }
+
     pub fn is_complete(&self) -> bool {
         self.assessment.is_complete()
     }

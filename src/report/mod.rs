@@ -64,7 +64,9 @@ impl RunReport<'_> {
         let has_steps = fix.plan.as_ref().is_some_and(|plan| !plan.stages.is_empty());
         let entry = self.scan.as_ref().and_then(|it| it.catalog.get(&fix.id).ok());
         match entry {
-            Some(_) if has_steps => self.commands.runbook(&fix.id),
+            Some(_) if has_steps && self.commands.request.is_none() => {
+                self.commands.runbook(&fix.id)
+            }
             Some(entry) => entry.remediation.explain_command(),
             None => format!("{Program} explain {}", fix.id),
         }
@@ -79,6 +81,8 @@ pub struct Commands {
     /// The other options that affect the plans.
     pub planning: Vec<String>,
     pub state_dir: Option<String>,
+    /// The command that has asked for the fixes, if it is not `apply`.
+    pub request: Option<String>,
 }
 
 impl Commands {

@@ -18,12 +18,14 @@ mod progress;
 pub mod saved;
 mod site;
 pub mod snapshot;
+mod sosreport;
 mod survey;
 
 #[cfg(test)]
 pub use self::{hosts::certificates::read as read_certificates, survey::inventory_facts};
 pub use self::{
     hosts::{
+        etcd::health_in as etcd_health_in,
         read::read_units,
         reader::read_in_batches,
         services::{Instance, http_status, read_instance},

@@ -14,7 +14,7 @@ use super::api::ServedKinds;
 use crate::{
     access::{Api, ApiLogin, ConnectOptions, Connector, KubeconfigFiles, Machine},
     formats::inventory::Connection,
-    model::{Release, Target},
+    model::{Release, Requested, Target},
 };
 
 /// Where to look. A journal keeps this, so it holds absolute paths and no secrets.
@@ -38,6 +38,8 @@ pub struct Sources {
     pub network: ConnectOptions,
     pub release: Option<Release>,
     pub upgrade_to: Option<Target>,
+    #[serde(skip_serializing_if = "Requested::is_nothing")]
+    pub requested: Requested,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -74,6 +76,11 @@ impl Site {
     /// The sources, with what a later run needs to find the same hosts.
     pub fn sources(&self) -> Sources {
         Sources { discovered: lock(&self.discovered).clone(), ..self.sources.clone() }
+    }
+
+    /// Each later survey, and the journal, will have it.
+    pub fn request(&mut self, requested: Requested) {
+        self.sources.requested = requested;
     }
 
     /// A host that a survey has listed.

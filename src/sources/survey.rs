@@ -39,6 +39,7 @@ impl Site {
     pub fn survey(&self, needs: &BTreeSet<Need>) -> Result<Facts> {
         let mut facts = Facts::default();
         facts.stated_release = self.sources.release;
+        facts.requested = self.sources.requested.clone();
         facts.aim_at(self.sources.upgrade_to.as_ref());
 
         let routes = self.read_inventory(needs, &mut facts)?;

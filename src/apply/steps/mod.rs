@@ -1,12 +1,15 @@
 //! How each kind of step runs. The file of the same name in `plan/steps/` describes it.
 
 mod approve;
+mod back_up_etcd;
 mod copy_config_map;
 mod copy_file;
 mod copy_kubeconfig;
 mod delete;
 mod delete_pod;
 mod edit_file;
+mod extend_ca;
+mod install_certificate;
 mod issue_certificate;
 mod open_port;
 mod reload;
@@ -16,6 +19,7 @@ mod require;
 mod restart;
 mod set_field;
 mod set_metadata;
+mod update_ca;
 mod wait;
 mod watch;
 
@@ -43,12 +47,15 @@ impl<'a> Execution<'a> {
     pub fn of(step: &'a Step) -> Self {
         let execution = match &step.action {
             Action::Approve(step) => Self::Direct(step),
+            Action::BackUpEtcd(step) => Self::Direct(step),
             Action::CopyConfigMap(step) => Self::Change(step),
             Action::CopyFile(step) => Self::Change(step),
             Action::CopyKubeconfig(step) => Self::Change(step),
             Action::Delete(step) => Self::Change(step),
             Action::DeletePod(step) => Self::Direct(step),
             Action::EditFile(step) => Self::Change(step),
+            Action::ExtendCa(step) => Self::Direct(step),
+            Action::InstallCertificate(step) => Self::Change(step),
             Action::IssueCertificate(step) => Self::Change(step),
             Action::OpenPort(step) => Self::Change(step),
             Action::Reload(step) => Self::Direct(step),
@@ -58,6 +65,7 @@ impl<'a> Execution<'a> {
             Action::Restart(step) => Self::Direct(step),
             Action::SetField(step) => Self::Change(step),
             Action::SetMetadata(step) => Self::Change(step),
+            Action::UpdateCa(step) => Self::Direct(step),
             Action::Wait(step) => Self::Direct(step),
             Action::Watch(step) => Self::Direct(step),
         };

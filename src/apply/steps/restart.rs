@@ -5,11 +5,11 @@ use itertools::Itertools;
 
 use super::{DirectStep, Peers};
 use crate::{
-    access::Request,
+    access::{Probe, Request},
     apply::{StopRequest, places::Places, runner::Runner},
-    model::{Component, Fact, NODE_UNITS, RunState},
-    plan::{Endpoint, Restart, Service},
-    sources::{Instance, http_status, read_in_batches, read_instance, read_units},
+    model::{Component, Fact, MemberHealth, NODE_UNITS, RunState},
+    plan::{Endpoint, EtcdEndpoint, Restart, Service},
+    sources::{Instance, etcd_health_in, http_status, read_in_batches, read_instance, read_units},
 };
 
 impl DirectStep for Restart {
@@ -78,7 +78,7 @@ impl Places<'_> {
     fn guard_restart(&self, host: &str, service: &Service, needed: Peers) -> Result<()> {
         match service {
             // These have no precondition: systemd or the pod's controller starts them again.
-            Service::Unit(_) | Service::Bootstrapping(_) | Service::Pod(_) => {}
+            Service::Unit(_) | Service::WaitingUnit(_) | Service::Pod(_) => {}
             Service::StaticPod(component) => {
                 let units = read_in_batches(&*self.site.machine(host)?, read_units)?;
                 let kubelet_runs = units.known().is_some_and(|units| {
@@ -91,6 +91,18 @@ impl Places<'_> {
                 // Without this list, the restart could not be proven.
                 if let Some((component, unit)) = service.to_prove() {
                     self.instance(host, component, unit)?;
+                }
+            }
+            Service::Etcd { runs_as, own, peers } => {
+                self.guard_restart(host, runs_as, needed)?;
+                for peer in peers {
+                    // A member that is out of the quorum may always restart. It is asked twice.
+                    ensure!(
+                        self.is_healthy(peer)?
+                            || !(self.is_healthy(own)? || self.is_healthy(own)?),
+                        "etcd on {host} is not restarted while the member on {} is unhealthy; repair that first",
+                        peer.host
+                    );
                 }
             }
             Service::Api { runs_as, own, peers } => {
@@ -120,7 +132,7 @@ impl Places<'_> {
 
     fn restart(&self, host: &str, service: &Service) -> Result<()> {
         match service {
-            Service::Unit(unit) | Service::Bootstrapping(unit) => self
+            Service::Unit(unit) | Service::WaitingUnit(unit) => self
                 .perform(Some(host), |state| Request::RestartUnit {
                     state,
                     unit: unit.clone(),
@@ -136,8 +148,16 @@ impl Places<'_> {
                 })
                 .with_context(|| format!("`master-restart {component}` failed on {host}")),
             Service::Pod(pod) => self.delete(pod),
-            Service::Api { runs_as, .. } => self.restart(host, runs_as),
+            Service::Api { runs_as, .. } | Service::Etcd { runs_as, .. } => {
+                self.restart(host, runs_as)
+            }
         }
+    }
+
+    pub fn is_healthy(&self, member: &EtcdEndpoint) -> Result<bool> {
+        let request = Request::Probe(Probe::etcd_health(&member.access));
+        let answer = self.site.machine(&member.host)?.ask_one(request)?.text()?;
+        Ok(etcd_health_in(&answer) == MemberHealth::Healthy)
     }
 
     /// An API that refuses the request is up. One slow answer proves nothing, so it is asked twice.

@@ -8,15 +8,16 @@ use std::{
 };
 
 use anyhow::{Context, Error, Result, ensure};
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use jiff::Timestamp;
-use serde_json::json;
+use k8s_openapi::api::core::v1::{ConfigMap, Endpoints};
+use serde_json::{Value, json};
 
 use super::DirectStep;
 use crate::{
     access::Request,
     apply::{RunEvent, StopRequest, runner::Runner, signals::Stopped},
-    model::{Kind, Node, NodeGroup, Pod, Scope},
+    model::{Kind, LEADER_ANNOTATION, LEADER_LOCKS, Node, NodeGroup, Pod, Resource, Scope},
     plan::{Condition, Wait},
 };
 
@@ -34,9 +35,9 @@ impl DirectStep for Wait {
 
 impl Runner<'_> {
     pub fn wait(&self, condition: &Condition, stop: &StopRequest) -> Result<()> {
-        let mut heartbeats = HeartbeatWatch::default();
+        let mut seen = Seen::default();
         let timeout = self.timeout_for(condition.is_optional());
-        let look = || self.look(condition, &mut heartbeats).or_else(|why| self.log_in_again(why));
+        let look = || self.look(condition, &mut seen).or_else(|why| self.log_in_again(why));
         match self.poll(condition, timeout, stop, look) {
             Err(error) if condition.is_optional() && !error.is::<Stopped>() => Ok(()),
             result => result,
@@ -88,14 +89,27 @@ impl Runner<'_> {
         }
     }
 
-    fn look(&self, condition: &Condition, heartbeats: &mut HeartbeatWatch) -> Result<()> {
+    fn look(&self, condition: &Condition, seen: &mut Seen) -> Result<()> {
         let site = self.places.site;
         match condition {
             Condition::ApiHealthy(endpoint) => self
                 .places
                 .probe(endpoint)
                 .with_context(|| format!("see the API's journal on {}", endpoint.host))?,
-            Condition::Heartbeats(names) => heartbeats.look(names, self.nodes(names)?)?,
+            Condition::EtcdHealthy(member) => {
+                ensure!(self.places.is_healthy(member)?, "see etcd's log on {}", member.host);
+            }
+            Condition::ControllersLead => {
+                let leases: Vec<_> = LEADER_LOCKS.iter().map(|it| self.leases(it)).try_collect()?;
+                let first = seen.leases.get_or_insert_with(|| leases.clone());
+                for (name, first, now) in izip!(LEADER_LOCKS, first, leases) {
+                    ensure!(
+                        now.is_empty() || *first != now,
+                        "none renews the lease {name}; see their log"
+                    );
+                }
+            }
+            Condition::Heartbeats(names) => seen.heartbeats.look(names, self.nodes(names)?)?,
             Condition::ChanceToReturn(names) => {
                 let back = self.nodes(names)?.iter().filter(|node| node.ready).count();
                 ensure!(back == names.len(), "{back} of {} are Ready", names.len());
@@ -108,13 +122,13 @@ impl Runner<'_> {
                 let pod = pods.get(node.as_str()).context("there is no such pod")?;
                 ensure!(pod.is_ready(), "{} {}", pod.name, pod.state);
             }
-            Condition::PodsReplaced { namespace, labels, old } => {
+            Condition::PodsReplaced { namespace, labels, old, remaining } => {
                 let scope = Scope::namespace(namespace).with_labels(labels);
                 let facts = site.look_up([Pod::query(scope.clone())])?;
                 let pods = facts.cx().selected::<Pod>(&scope)?.into_iter();
                 let new =
                     pods.filter(|pod| pod.unready_since.is_none() && !old.contains(&pod.name));
-                let (ready, wanted) = (new.count(), old.len());
+                let (ready, wanted) = (new.count(), old.len().saturating_sub(*remaining));
                 ensure!(ready >= wanted, "{ready} of {wanted} are; see their events");
             }
             Condition::ConfigSynced { node, is_predictable, group, name_override } => {
@@ -161,6 +175,15 @@ impl Runner<'_> {
         Ok(())
     }
 
+    /// OpenShift keeps the lease on a ConfigMap, and Kubernetes of that time on Endpoints.
+    fn leases(&self, name: &str) -> Result<Vec<Value>> {
+        let locks = [Resource::built_in::<ConfigMap>(), Resource::built_in::<Endpoints>()];
+        let locks = locks.map(|it| self.places.object(&it.object(Some("kube-system"), name)));
+        let lease =
+            |lock: Option<Value>| lock?["metadata"]["annotations"].get(LEADER_ANNOTATION).cloned();
+        locks.into_iter().filter_map_ok(lease).collect()
+    }
+
     fn nodes(&self, names: &[String]) -> Result<Vec<Node>> {
         let scope = match names {
             [name] => Scope::object(&Node::named(name)),
@@ -170,6 +193,13 @@ impl Runner<'_> {
         let nodes = names.iter().filter_map(|name| facts.cx().get::<Node>(name).transpose());
         Ok(nodes.map_ok(Node::clone).try_collect()?)
     }
+}
+
+/// What the first look of a wait saw, where later ones have to show a change.
+#[derive(Default)]
+struct Seen {
+    heartbeats: HeartbeatWatch,
+    leases: Option<Vec<Vec<Value>>>,
 }
 
 /// Compares each node's heartbeats with each other, so clock skew does not matter.

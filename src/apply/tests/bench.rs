@@ -162,7 +162,16 @@ impl Bench {
 
     fn site(&self) -> Site {
         let inventory = self.folder.path().join("hosts");
+        let mut requested = self.state().world.requested.clone();
+        for file in requested
+            .replacement
+            .iter_mut()
+            .flat_map(|it| [&mut it.certificate_file, &mut it.key_file])
+        {
+            *file = self.folder.path().join(&file).display().to_string();
+        }
         let sources = Sources {
+            requested,
             kubeconfig: Some(KubeconfigFiles::default()),
             inventories: inventory.exists().then_some(inventory).into_iter().collect(),
             forks: 1,

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use regex::Regex;
 
 use super::{
+    etcd::ETCD_UNIT,
     system::DANGLING_LINK,
     world::{API_UNIT, CA, World},
 };
@@ -48,7 +49,9 @@ impl World {
                 let line = |path: &String| format!("{} {path}\n", host.time_of(path).as_second());
                 return output(existing.map(line).join(""));
             }
-            Request::Probe(Probe::EtcdHealth { .. }) => return output(r#"{"health": "true"}"#),
+            Request::Probe(Probe::EtcdHealth { .. }) => {
+                return output(format!(r#"{{"health": "{}"}}"#, self.is_in_quorum(name)));
+            }
             Request::Probe(Probe::ServedCertificate(_)) => {
                 return output(host.logins.get(API_UNIT).cloned().unwrap_or_default());
             }
@@ -119,7 +122,9 @@ impl World {
                 if digest(path) == *before =>
             {
                 let has_expired = |it: Bundle| it.first().not_after < jiff::Timestamp::now();
-                assert!(!Bundle::parse(content).is_ok_and(has_expired), "{path} was rolled back");
+                let is_expired = |text: &[u8]| Bundle::parse(text).is_ok_and(has_expired);
+                let had_expired = host.files.get(path).is_some_and(|it| is_expired(it.as_bytes()));
+                assert!(had_expired || !is_expired(content), "{path} was rolled back");
                 let old =
                     host.files.insert(path.clone(), String::from_utf8(content.clone()).unwrap());
                 host.files.extend(backup.clone().zip(old));
@@ -147,6 +152,13 @@ impl World {
                 host.files = std::mem::take(&mut host.files).into_iter().map(rename).collect();
             }
             Request::SetFirewallRule { is_open, .. } => host.set_opening(*is_open),
+            Request::NewKey { path, .. } => {
+                let key = || rcgen::KeyPair::generate().unwrap().serialize_pem();
+                return output(host.files.entry(path.clone()).or_insert_with(key).as_str());
+            }
+            Request::BackUpEtcd { to, .. } => host.write(to, ""),
+            Request::UpdateTrust { .. } => {}
+            Request::RestartUnit { unit, .. } if unit == ETCD_UNIT => self.restart_etcd(name),
             Request::RestartUnit { unit, .. } | Request::ReloadUnit { unit, .. } => {
                 assert!(
                     unit != API_UNIT || others_down == 0,

@@ -4,6 +4,7 @@ mod api;
 mod bench;
 mod certificate_scenarios;
 mod disk;
+mod etcd;
 mod failing_read;
 mod guard_scenarios;
 mod hosts;

@@ -139,6 +139,7 @@ fn sdn_vxlan_or_mtu() {
         host.write(NODE_CONFIG, &(host.files[NODE_CONFIG].clone() + SDN));
         host.write("/sys/class/net/tun0/mtu", "1450");
         host.write(FIREWALL, "-A INPUT -p udp -j DROP\n");
+        host.write("/etc/sysconfig/iptables", "*filter\n-A INPUT -p udp -j DROP\nCOMMIT\n");
     });
     survives_everything("sdn-vxlan-or-mtu", None, &moment);
 }

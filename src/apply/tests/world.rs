@@ -5,6 +5,7 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -12,7 +13,7 @@ use super::system::DANGLING_LINK;
 use crate::{
     formats::{
         pki::{
-            Bundle, ClientRequest, Kubeconfig, Material, issue_client_certificate,
+            Bundle, Certificate, ClientRequest, Kubeconfig, Material, issue_client_certificate,
             testing::TestAuthority,
         },
         yaml,
@@ -20,7 +21,7 @@ use crate::{
     model::{
         CA_CERTIFICATE, CA_SERIAL, CALICO_NETWORK_MANAGER_FILE, CURRENT_CONFIG, ClientCa,
         DESIRED_CONFIG, Daemon, Kind, MASTER_CONFIG, NODE_CONFIG, NODE_DIR, Node, NodeGroup,
-        ObjectRef, PAUSE_ANNOTATION, REMINDER, Release, beside,
+        ObjectRef, PAUSE_ANNOTATION, REMINDER, Release, Requested, beside,
     },
 };
 
@@ -97,6 +98,7 @@ pub struct World {
     pub regenerated: BTreeMap<String, Value>,
     /// The release that the user passes to `--upgrade-to`.
     pub next_release: Option<Release>,
+    pub requested: Requested,
     pub reaction: Option<Arc<Reaction>>,
     pub seconds: i64,
     pub patches: usize,
@@ -131,6 +133,13 @@ pub fn settings_of(object: &Value) -> String {
     ]);
     settings.sort_all_objects();
     settings.to_string()
+}
+
+/// All of a PEM file that is the same each time that it is renewed.
+fn names_and_validity(pem: &[u8]) -> String {
+    let describe =
+        |it: &Certificate| format!("{} {};", it.common_name, it.not_after > Timestamp::now());
+    Bundle::parse(pem).unwrap().certificates().map(describe).collect()
 }
 
 pub fn certified_name(kubeconfig: &str) -> String {
@@ -199,12 +208,15 @@ impl Host {
     pub fn start(&mut self, unit: &str) {
         self.touch(unit);
         self.logins.extend(self.login_of(unit).map(|login| (unit.to_owned(), login)));
+        let trusted = self.files.get(CA_CERTIFICATE).filter(|_| unit == API_UNIT);
+        self.logins.extend(trusted.map(|text| (CA_CERTIFICATE.to_owned(), text.clone())));
         let loaded = match unit {
             "origin-node" => certified_name(&self.logins[unit]),
             "NetworkManager" => {
                 self.files.get(CALICO_NETWORK_MANAGER_FILE).cloned().unwrap_or_default()
                     + &self.start_system_service(unit)
             }
+            "etcd" => self.etcds_files(),
             "dnsmasq" | "docker" => self.start_system_service(unit),
             _ => self.files[MASTER_CONFIG].clone(),
         };
@@ -293,7 +305,7 @@ impl World {
                         format!("{:?}", host.files.get(&format!("{stem}.crt")).map(fits))
                     }
                     Some((_, "crt")) if text != DANGLING_LINK => {
-                        Bundle::parse(text.as_bytes()).unwrap().first().common_name.clone()
+                        names_and_validity(text.as_bytes())
                     }
                     _ => text.clone(),
                 };
@@ -310,8 +322,13 @@ impl World {
         }
         for (path, object) in &self.objects {
             let is_copy = path.contains("/ocp-fix-2");
+            let mut object = object.clone();
+            if path.ends_with("/router-certs") {
+                let pem = BASE64_STANDARD.decode(object["data"]["tls.crt"].as_str().unwrap());
+                object["data"]["tls.crt"] = json!(names_and_validity(&pem.unwrap()));
+            }
             let timeless = if is_copy { path.replace(char::is_numeric, "") } else { path.clone() };
-            description.insert(timeless, settings_of(object));
+            description.insert(timeless, settings_of(&object));
         }
         description
     }

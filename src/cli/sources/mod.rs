@@ -29,8 +29,8 @@ const LIVE_OPTIONS: [&str; 4] = ["kubeconfig", "context", "inventory", "master"]
 #[derive(clap::Args)]
 #[command(next_help_heading = "Sources")]
 pub struct SourceArgs {
-    /// Logs, pastes, inventories, configs, output of oc, snapshots or must-gathers: files, folders,
-    /// archives, or - for standard input. Alone, they contact nothing and run nothing
+    /// Logs, pastes, inventories, configs, output of oc, snapshots, sosreports or must-gathers: files,
+    /// folders, archives, or - for standard input. Alone, they contact nothing and run nothing
     #[arg(value_name = "PATH", conflicts_with = "demo")]
     paths: Vec<PathBuf>,
     /// As in oc [default: $KUBECONFIG, ~/.kube/config, or a master's admin.kubeconfig]
@@ -161,7 +161,7 @@ impl SourceArgs {
         let mut facts = if self.demo {
             snapshot::demo()?
         } else if self.has_only_paths() {
-            given.offline_facts(&self.from, needs, self.release)?
+            given.offline_facts(&self.from, needs, self.release, self.upgrade_to.as_ref())?
         } else if self.is_snapshot() {
             saved::load(&self.from, needs)?
         } else {

@@ -4,13 +4,15 @@ use anyhow::{Context, Result, anyhow, ensure};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use x509_parser::{pem::Pem, prelude::X509Certificate};
+use x509_parser::{extensions::ParsedExtension, pem::Pem, prelude::X509Certificate};
 
 use super::profile::has_signed;
 
 pub const NODE_USER_PREFIX: &str = "system:node:";
+/// Begins the comment in a CA that ocp-fix has extended. The CA's first fingerprint follows.
+pub(super) const EXTENDS: &str = "Extends SHA-256 ";
 
-/// The SHA-256 of a certificate.
+/// The SHA-256 of a certificate, or of the subject and the key of a CA.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fingerprint(String);
 
@@ -18,6 +20,10 @@ impl Fingerprint {
     /// For a cluster that is identified by its id instead of its CA's fingerprint.
     pub fn of_cluster(id: &str) -> Self {
         Self(id.to_owned())
+    }
+
+    pub(super) fn as_str(&self) -> &str {
+        &self.0
     }
 
     fn of(der: &[u8]) -> Self {
@@ -40,9 +46,17 @@ pub struct Certificate {
     pub not_before: Timestamp,
     pub not_after: Timestamp,
     pub fingerprint: Fingerprint,
+    /// For a CA, the fingerprints that stay the same when it is extended.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lasting_fingerprints: Vec<Fingerprint>,
 }
 
 impl Certificate {
+    /// All that it is known by, its own fingerprint first.
+    pub fn fingerprints(&self) -> impl Iterator<Item = Fingerprint> {
+        std::iter::once(&self.fingerprint).chain(&self.lasting_fingerprints).cloned()
+    }
+
     pub fn node_name(&self) -> Option<&str> {
         self.common_name.strip_prefix(NODE_USER_PREFIX)
     }
@@ -83,7 +97,25 @@ impl Bundle {
     }
 
     pub fn fingerprints(&self) -> Vec<Fingerprint> {
-        self.certificates().map(|certificate| certificate.fingerprint.clone()).collect()
+        self.certificates().flat_map(Certificate::fingerprints).collect()
+    }
+
+    pub(super) fn first_pem(&self) -> String {
+        as_pem(self.first_der())
+    }
+
+    pub(super) fn former_fingerprint(&self) -> Option<Fingerprint> {
+        former_fingerprint(&self.decoded().next()?)
+    }
+
+    /// Whether one of these has the subject and the key of the first of `ca`, and ends before it.
+    pub(super) fn has_earlier_copy_of(&self, ca: &Self) -> bool {
+        ca.decoded().next().is_some_and(|ca| {
+            self.decoded().any(|own| {
+                identity(&own) == identity(&ca)
+                    && own.validity().not_after < ca.validity().not_after
+            })
+        })
     }
 
     pub(super) fn decoded(&self) -> impl Iterator<Item = X509Certificate<'_>> {
@@ -115,6 +147,24 @@ impl Bundle {
     }
 }
 
+pub(super) fn as_pem(der: &[u8]) -> String {
+    let unix = pem::EncodeConfig::new().set_line_ending(pem::LineEnding::LF);
+    pem::encode_config(&pem::Pem::new("CERTIFICATE", der), unix)
+}
+
+fn identity(certificate: &X509Certificate) -> Fingerprint {
+    Fingerprint::of(&[certificate.subject().as_raw(), certificate.public_key().raw].concat())
+}
+
+fn former_fingerprint(certificate: &X509Certificate) -> Option<Fingerprint> {
+    certificate.extensions().iter().find_map(|extension| match extension.parsed_extension() {
+        ParsedExtension::NsCertComment(text) => {
+            Some(Fingerprint(text.strip_prefix(EXTENDS)?.into()))
+        }
+        _ => None,
+    })
+}
+
 fn decode(block: &Pem) -> Result<X509Certificate<'_>> {
     block.parse_x509().map_err(|_| anyhow!("a certificate is not valid X.509"))
 }
@@ -136,5 +186,12 @@ fn summarise(block: &Pem) -> Result<Certificate> {
         not_before: time(certificate.validity().not_before)?,
         not_after: time(certificate.validity().not_after)?,
         fingerprint: Fingerprint::of(&block.contents),
+        lasting_fingerprints: match certificate.is_ca() {
+            true => [identity(&certificate)]
+                .into_iter()
+                .chain(former_fingerprint(&certificate))
+                .collect(),
+            false => Vec::new(),
+        },
     })
 }

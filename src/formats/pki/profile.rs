@@ -1,23 +1,41 @@
 //! The details of a certificate that are not secret, and which CA signed it.
 
+use std::fmt;
+
 use jiff::{SignedDuration, Timestamp};
 use rcgen::PublicKeyData;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use x509_parser::prelude::X509Certificate;
+use x509_parser::{extensions::ParsedExtension, prelude::X509Certificate, public_key::PublicKey};
 
-use super::Bundle;
+use super::{Bundle, request::name_text};
 
 pub const DAY: SignedDuration = SignedDuration::from_hours(24);
 
 /// Identifies a public key. Unlike a fingerprint, it does not change when a certificate is renewed.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct KeyId(String);
 
 impl KeyId {
+    pub fn of_private_key(pem: &[u8]) -> Option<Self> {
+        Some(Self::of(&private_key_in(pem)?.subject_public_key_info()))
+    }
+
     pub fn of(public_key: &[u8]) -> Self {
         Self(hex::encode(&Sha256::digest(public_key)[..8]))
     }
+}
+
+impl fmt::Display for KeyId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum KeyKind {
+    Rsa { bits: usize },
+    Ecdsa,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -28,9 +46,19 @@ pub struct Profile {
     pub not_before: Timestamp,
     pub not_after: Timestamp,
     pub key_id: KeyId,
+    /// The DNS names and addresses that it is for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub names: Vec<String>,
+    /// Its authority key identifier has the issuer's serial number.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub names_issuers_serial: bool,
 }
 
 impl Profile {
+    pub fn is_self_issued(&self) -> bool {
+        self.subject == self.issuer
+    }
+
     /// Rounded down, so it is negative as soon as the certificate has expired.
     pub fn days_left(&self, now: Timestamp) -> i64 {
         self.not_after.duration_since(now).as_secs().div_euclid(DAY.as_secs())
@@ -45,7 +73,21 @@ impl Bundle {
             not_before: summary.not_before,
             not_after: summary.not_after,
             key_id: key_id(&decoded),
+            names: names(&decoded),
+            names_issuers_serial: decoded.extensions().iter().any(|it| {
+                matches!(it.parsed_extension(), ParsedExtension::AuthorityKeyIdentifier(id) if id.authority_cert_serial.is_some())
+            }),
         })
+    }
+
+    /// The kind for a key that replaces that of the first certificate.
+    pub fn key_kind(&self) -> KeyKind {
+        let first = self.decoded().next();
+        match first.as_ref().map(|it| it.public_key().parsed()) {
+            Some(Ok(PublicKey::RSA(key))) if key.key_size() > 2048 => KeyKind::Rsa { bits: 4096 },
+            Some(Ok(PublicKey::EC(_))) => KeyKind::Ecdsa,
+            _ => KeyKind::Rsa { bits: 2048 },
+        }
     }
 
     pub fn first_key(&self) -> Option<KeyId> {
@@ -71,11 +113,20 @@ impl Bundle {
 
     /// Whether the first certificate is for this PEM private key. `None` if no key can be read.
     pub fn fits_private_key(&self, private_key: &[u8]) -> Option<bool> {
-        let blocks = pem::parse_many(private_key).ok()?;
-        let block = blocks.iter().find(|block| block.tag().ends_with("PRIVATE KEY"))?;
-        let key = rcgen::KeyPair::try_from(block.contents()).ok()?;
-        Some(self.first_key()? == KeyId::of(&key.subject_public_key_info()))
+        Some(self.first_key()? == KeyId::of_private_key(private_key)?)
     }
+}
+
+pub(super) fn private_key_in(pem: &[u8]) -> Option<rcgen::KeyPair> {
+    let blocks = pem::parse_many(pem).ok()?;
+    let block = blocks.iter().find(|block| block.tag().ends_with("PRIVATE KEY"))?;
+    rcgen::KeyPair::try_from(block.contents()).ok()
+}
+
+fn names(certificate: &X509Certificate) -> Vec<String> {
+    let listed = certificate.subject_alternative_name().into_iter().flatten();
+    let names = listed.flat_map(|it| &it.value.general_names).filter_map(|it| name_text(it).ok());
+    names.filter(|name| !name.is_empty()).collect()
 }
 
 fn key_id(certificate: &X509Certificate) -> KeyId {

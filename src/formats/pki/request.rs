@@ -52,7 +52,7 @@ impl Claim {
     }
 }
 
-fn name_text(name: &GeneralName) -> Result<String> {
+pub(super) fn name_text(name: &GeneralName) -> Result<String> {
     let address = |bytes: &[u8]| {
         let short = <[u8; 4]>::try_from(bytes).map(IpAddr::from);
         short.or_else(|_| <[u8; 16]>::try_from(bytes).map(IpAddr::from))

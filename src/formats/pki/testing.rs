@@ -6,7 +6,7 @@ use rcgen::{
     BasicConstraints, CertificateParams, DnType, IsCa, Issuer, KeyPair, PKCS_RSA_SHA256, SigningKey,
 };
 
-use super::{Bundle, DAY, Issued, Kubeconfig, Material};
+use super::{Authority, Bundle, DAY, Issued, Kubeconfig, Material};
 
 pub struct TestAuthority {
     pub key: KeyPair,
@@ -50,6 +50,12 @@ impl TestAuthority {
 
     pub fn kubeconfig(&self, issued: &Issued) -> String {
         self.trusted().with_login("user", issued).unwrap()
+    }
+
+    /// Its certificate, as if that had been issued to expire in `days`.
+    pub fn ending_in(&self, days: i32) -> String {
+        let authority = Authority { certificate: &self.bundle(), sign: &|body| self.sign(body) };
+        authority.extend(days_from_now(days), 0, false).unwrap()
     }
 
     pub fn bundle(&self) -> Bundle {

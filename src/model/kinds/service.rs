@@ -10,8 +10,9 @@ use crate::model::{
 };
 
 const SECRET_ANNOTATION: &str = "service.alpha.openshift.io/serving-cert-secret-name";
-/// Their pods hold no data, and do nothing useful without their certificate.
-const RESTARTABLE: [&str; 5] = [
+/// Their pods hold no data.
+const RESTARTABLE: [&str; 6] = [
+    "default",
     "kube-service-catalog",
     "openshift-ansible-service-broker",
     "openshift-console",

@@ -70,6 +70,17 @@ pub struct Overlay {
     /// The running firewall rule that turns the tunnel's packets away.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub barred_by: Option<String>,
+    /// What would bar them again after a reboot.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub barred_at_boot_by: Option<Firewall>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Firewall {
+    /// The unit that loads `/etc/sysconfig/iptables`.
+    Iptables,
+    Firewalld,
 }
 
 /// The pod addresses that OpenShift SDN has handed out on a node.

@@ -43,3 +43,8 @@ is_healthy() { [[ $(status "$1" /healthz) == 200 && $(status "$1" /healthz/ready
 /// `delete_pod OBJECT...`
 pub const DELETE_POD: Function =
     Function::new(r#"delete_pod() { oc delete "$@" --ignore-not-found; }"#);
+
+/// `both COMMAND... --and COMMAND...`
+pub const BOTH: Function = Function::new(
+    r#"both() { local first=(); while [[ $1 != --and ]]; do first+=("$1"); shift; done; ("${first[@]}"); ("${@:2}"); }"#,
+);

@@ -1,7 +1,12 @@
-//! The first step of a runbook: every login works, and leads to the cluster that was scanned.
+//! The user's own logins: the check with which a runbook begins, and a new kubeconfig.
 
-use super::{Function, RunbookWriter};
-use crate::model::{Kind, Node};
+use std::path::Path;
+
+use super::{Function, RunbookWriter, script::root_shell_on};
+use crate::{
+    formats::shell,
+    model::{ADMIN_KUBECONFIG, Facts, Kind, Node},
+};
 
 /// `check_hosts HOST...`
 const CHECK_HOSTS: Function = Function::new(
@@ -41,4 +46,11 @@ impl RunbookWriter<'_> {
         let hosts: Vec<_> = self.script.hosts().map(str::to_owned).collect();
         self.call(None, function, cluster.into_iter().flatten().chain(hosts))
     }
+}
+
+/// Replaces the user's kubeconfig by a master's, and keeps the old one. A failed login changes nothing.
+pub fn kubeconfig_command(master: &str, own: Option<&Path>, facts: &Facts) -> String {
+    let own = own.map_or("~/.kube/config".to_owned(), |it| shell::join([it.display().to_string()]));
+    let fetch = format!("echo cat {ADMIN_KUBECONFIG} | {}", root_shell_on(master, facts));
+    format!(r#"new=$({fetch}) && install -D -m 600 --backup=numbered /dev/stdin {own} <<<"$new""#)
 }

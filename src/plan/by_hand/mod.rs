@@ -20,6 +20,7 @@ use secrecy::SecretString;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
+pub use self::logins::kubeconfig_command;
 pub(super) use self::script::Function;
 use self::script::Script;
 use super::{Action, FileRef, Pass, Preview, Stage, StageKind, Step, Task};
@@ -220,6 +221,11 @@ impl<'a> RunbookWriter<'a> {
             Some(host) => format!("on {} {call}", shell::quote(self.host(host))),
             None => call,
         }
+    }
+
+    /// For a function that another calls only with certain arguments.
+    pub(super) fn define(&mut self, function: &Function) {
+        self.script.define(function);
     }
 
     /// For a function that calls `on` with this host itself.

@@ -72,7 +72,7 @@ impl Script {
         shell::join([function.name()].iter().chain(arguments))
     }
 
-    fn define(&mut self, function: &Function) {
+    pub fn define(&mut self, function: &Function) {
         function.uses.iter().for_each(|used| self.define(used));
         self.functions.insert(function.name(), function.text.trim_matches('\n'));
     }

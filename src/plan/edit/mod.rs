@@ -11,7 +11,7 @@ use serde_json::Value;
 pub use self::reverse::Setting;
 use crate::{
     formats::{
-        docker_config, env_file, hosts_file,
+        docker_config, env_file, firewall, hosts_file,
         inventory::{self, InventoryEdit, VariableEdit},
         yaml,
     },
@@ -84,6 +84,14 @@ pub enum Edit {
     DropLoopbackName {
         name: String,
     },
+    /// In rules that `iptables-save` wrote.
+    AcceptPortInIptables {
+        port: u16,
+    },
+    /// In firewalld's `direct.xml`, which need not exist.
+    AcceptPortInFirewalld {
+        port: u16,
+    },
     /// The whole of a file, which need not exist.
     Write {
         text: String,
@@ -135,6 +143,8 @@ impl Edit {
             Self::DropLoopbackName { name } => {
                 hosts_file::without_loopback_entries(existing()?, name)
             }
+            Self::AcceptPortInIptables { port } => firewall::with_saved_rule(existing()?, *port)?,
+            Self::AcceptPortInFirewalld { port } => firewall::with_direct_rule(text, *port)?,
             Self::Write { text } => text.clone(),
             Self::Inventory(edit) => edit.apply(path, existing()?)?,
             Self::InventoryVariable(edit) => edit.apply(path, existing()?)?,
@@ -179,6 +189,9 @@ impl fmt::Display for Edit {
             Self::AddToVariable { name, items } => write!(f, "add {} to {name}", items.join(",")),
             Self::SetCgroupDriver { driver } => write!(f, "set the cgroup driver to {driver}"),
             Self::DropLoopbackName { name } => write!(f, "remove {name} from the loopback lines"),
+            Self::AcceptPortInIptables { port } | Self::AcceptPortInFirewalld { port } => {
+                write!(f, "accept UDP {port}")
+            }
             Self::Write { .. } => write!(f, "write the settings"),
             Self::Inventory(edit) => write!(f, "{edit}"),
             Self::InventoryVariable(edit) => write!(f, "{edit}"),

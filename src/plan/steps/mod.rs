@@ -4,12 +4,15 @@
 //! then asks for the rest.
 
 mod approve;
+mod back_up_etcd;
 mod copy_config_map;
 mod copy_file;
 mod copy_kubeconfig;
 mod delete;
 mod delete_pod;
 mod edit_file;
+mod extend_ca;
+mod install_certificate;
 mod issue_certificate;
 mod open_port;
 mod reload;
@@ -19,6 +22,7 @@ mod require;
 mod restart;
 mod set_field;
 mod set_metadata;
+mod update_ca;
 mod wait;
 mod watch;
 
@@ -28,21 +32,25 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     approve::{Approval, Wanted},
+    back_up_etcd::EtcdBackup,
     copy_config_map::ConfigMapCopy,
     copy_file::CopyFile,
     copy_kubeconfig::{AccountToken, KubeconfigCopy},
     delete::Deletion,
     delete_pod::DeletePod,
     edit_file::EditFile,
+    extend_ca::CaExtension,
+    install_certificate::{Destination, Installation},
     issue_certificate::ClientCertificate,
     open_port::{FirewallRule, OpenPort},
     reload::Reload,
     rename::Rename,
-    renew::Renewal,
+    renew::{NewKey, Renewal},
     require::Require,
-    restart::{Endpoint, Restart, Service},
+    restart::{Endpoint, EtcdEndpoint, Restart, Service},
     set_field::SetField,
     set_metadata::{MetadataEntry, MetadataKind, SetMetadata},
+    update_ca::CaUpdate,
     wait::{Condition, Wait},
     watch::Watch,
 };
@@ -56,12 +64,15 @@ use super::{
 #[serde(tag = "step", rename_all = "snake_case")]
 pub enum Action {
     Approve(Approval),
+    BackUpEtcd(EtcdBackup),
     CopyConfigMap(ConfigMapCopy),
     CopyFile(CopyFile),
     CopyKubeconfig(KubeconfigCopy),
     Delete(Deletion),
     DeletePod(DeletePod),
     EditFile(EditFile),
+    ExtendCa(CaExtension),
+    InstallCertificate(Installation),
     IssueCertificate(ClientCertificate),
     #[serde(rename = "open")]
     OpenPort(OpenPort),
@@ -72,6 +83,7 @@ pub enum Action {
     Restart(Restart),
     SetField(SetField),
     SetMetadata(SetMetadata),
+    UpdateCa(CaUpdate),
     #[serde(rename = "await")]
     Wait(Wait),
     Watch(Watch),
@@ -81,12 +93,15 @@ impl Action {
     pub(super) fn kind(&self) -> &dyn StepKind {
         match self {
             Self::Approve(step) => step,
+            Self::BackUpEtcd(step) => step,
             Self::CopyConfigMap(step) => step,
             Self::CopyFile(step) => step,
             Self::CopyKubeconfig(step) => step,
             Self::Delete(step) => step,
             Self::DeletePod(step) => step,
             Self::EditFile(step) => step,
+            Self::ExtendCa(step) => step,
+            Self::InstallCertificate(step) => step,
             Self::IssueCertificate(step) => step,
             Self::OpenPort(step) => step,
             Self::Reload(step) => step,
@@ -96,6 +111,7 @@ impl Action {
             Self::Restart(step) => step,
             Self::SetField(step) => step,
             Self::SetMetadata(step) => step,
+            Self::UpdateCa(step) => step,
             Self::Wait(step) => step,
             Self::Watch(step) => step,
         }
@@ -132,7 +148,7 @@ pub(super) enum Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    fn machine_of(file: &'a FileRef) -> Self {
+    pub(super) fn machine_of(file: &'a FileRef) -> Self {
         file.host.as_deref().map_or(Self::Local, Self::Host)
     }
 }

@@ -1,4 +1,4 @@
-//! Renews a certificate. The CA's key never leaves its master.
+//! Renews a certificate. The CA's key never leaves its host.
 
 use std::fmt;
 
@@ -10,29 +10,45 @@ use crate::{
     formats::pki::{KeyId, Profile},
     model::key_beside,
     plan::{
-        FileRef, Risk,
-        by_hand::{Commands, Function, RunbookWriter, common::DRAFT},
+        FileRef, Holder, Risk,
+        by_hand::{Commands, Function, RunbookWriter},
+        holder::PEM_ACCESS,
     },
 };
 
-/// Gives the first certificate in a file new dates, permanently. Its key does not change.
+pub(super) const STAYS: &str = "Renewed certificates stay: an expired one is never put back. The old files \
+    are kept under /var/lib/ocp-fix, and an old Secret in a copy beside it.";
+
+/// Gives the first certificate of a holder new dates, permanently.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Renewal {
-    pub file: FileRef,
-    /// The file is a kubeconfig.
-    pub embedded: bool,
+    #[serde(flatten)]
+    pub holder: Holder,
     /// With `ends`, identifies the certificate in the preview. No other certificate is signed.
     pub key_id: KeyId,
     pub ends: Timestamp,
     /// A maximum: the certificate never expires later than its issuer.
     pub days: u32,
-    /// The CA's certificate on a master, beside its key.
+    /// The CA's certificate, beside its key.
     pub issuer: FileRef,
+    /// `None` keeps the key.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub new_key: Option<NewKey>,
+}
+
+/// It is made on the host of the certificate or, for a Secret, on that of the issuer.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NewKey {
+    /// Where the old key may be, besides with the certificate.
+    pub holder: Option<Holder>,
 }
 
 impl Renewal {
     pub fn is_done_by(&self, found: &Profile) -> bool {
-        found.not_after > self.ends
+        match self.new_key {
+            Some(_) => found.key_id != self.key_id,
+            None => found.not_after > self.ends,
+        }
     }
 
     pub fn means(&self, found: &Profile) -> bool {
@@ -42,8 +58,9 @@ impl Renewal {
 
 impl fmt::Display for Renewal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { file, days, issuer, .. } = self;
-        write!(f, "renew {} for up to {days} days, signed with {issuer}", file.path)
+        let Self { holder, days, issuer, new_key, .. } = self;
+        let key = if new_key.is_some() { " with a new key" } else { "" };
+        write!(f, "renew {holder}{key} for up to {days} days, signed with {issuer}")
     }
 }
 
@@ -53,31 +70,22 @@ impl StepKind for Renewal {
     }
 
     fn targets(&self) -> Vec<Target<'_>> {
-        vec![Target::machine_of(&self.file)]
+        vec![self.holder.target()]
     }
 
     fn reverse(&self) -> Reverse {
-        Reverse::Impossible(
-            "Renewed certificates stay: an expired one is never put back. The old files are kept \
-             under /var/lib/ocp-fix.",
-        )
+        Reverse::Impossible(STAYS)
     }
 
     fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
-        let Self { file, embedded, days, issuer, .. } = self;
-        let [host, master] =
-            [file, issuer].map(|it| writer.host(it.host.as_deref().unwrap_or_default()));
-        let kind = if *embedded { "kubeconfig" } else { "pem" };
-        let arguments = [
-            host,
-            kind,
-            &file.path,
-            master,
-            &issuer.path,
-            &key_beside(&issuer.path),
-            &days.to_string(),
-        ];
-        let note = "It needs OpenSSL 1.0.2 on the master, as in RHEL 7.4 and later.";
+        let Self { holder, days, issuer, new_key, .. } = self;
+        let master = writer.host(issuer.host.as_deref().unwrap_or_default()).to_owned();
+        let signing = [master, issuer.path.clone(), key_beside(&issuer.path), days.to_string()];
+        let arguments = signing.into_iter().chain(holder.words("client-certificate", writer));
+        let note = match new_key {
+            Some(_) => "The commands keep the old key. Only ocp-fix itself makes a new one.",
+            None => "It needs OpenSSL 1.0.2 on the master, as in RHEL 7.4 and later.",
+        };
         Commands {
             note: Some(note.to_owned()),
             ..Commands::new(writer.call(None, &RENEW, arguments), None)
@@ -85,23 +93,10 @@ impl StepKind for Renewal {
     }
 }
 
-/// `renew HOST pem|kubeconfig FILE MASTER CA CA_KEY DAYS`
+/// `renew MASTER CA CA_KEY DAYS HOLDER...`
 ///
 /// A throwaway key carries the subject into a request, and `-force_pubkey` restores the real one.
 const RENEW: Function = Function::new(r#"
-read_pem() { openssl x509 -in "$1"; }
-read_kubeconfig() {
-  data=$(sed -n 's/^ *client-certificate-data: //p' "$1" | sort -u)
-  [[ $data =~ ^[A-Za-z0-9+/=]+$ ]] || stop "$1 does not embed just one client certificate"
-  base64 -d <<<"$data" | openssl x509
-}
-write_pem() {
-  open_draft "$1"
-  awk -v new="$2" '/-BEGIN CERTIFICATE-/ && !seen++ { fflush(); system("echo " new " | base64 -d"); old = 1 }
-    !old; /-END CERTIFICATE-/ { old = 0 }' "$file" >"$draft"
-  install_draft
-}
-write_kubeconfig() { open_draft "$1"; sed "s|^\( *client-certificate-data: \).*|\1$2|" "$file" >"$draft"; install_draft; }
 extension() { openssl x509 -noout -text -in old.crt | sed -n "/X509v3 $1:/{n;s/^ *//p}"; }
 sign_again() {
   work=$(mktemp -d); trap 'rm -rf "$work"' EXIT; cd "$work"
@@ -120,9 +115,9 @@ sign_again() {
       -force_pubkey old.pub -CA "$1" -CAkey "$2" -extfile extensions
 }
 renew() {
-  old=$(on "$1" "read_$2" "$3" | base64 -w 0)
-  new=$(on "$4" sign_again "${@:5}" "$old" | base64 -w 0)
-  on "$1" "write_$2" "$3" "$new"
-  on "$1" "read_$2" "$3" | openssl x509 -noout -subject -enddate -checkend 0 || stop "$3 has still expired"
+  text=$(get_pem "${@:5}")
+  new=$(on "$1" sign_again "${@:2:3}" "$(openssl x509 <<<"$text" | base64 -w 0)")
+  put_pem "$(base64 -w 0 <<<"${text%%-----BEGIN CERTIFICATE-----*}$new${text#*-----END CERTIFICATE-----}")" "${@:5}"
+  openssl x509 -noout -subject -enddate -checkend 0 <<<"$(get_pem "${@:5}")" || stop "it has still expired"
 }
-"#).using(&[&DRAFT]);
+"#).using(&[&PEM_ACCESS]);

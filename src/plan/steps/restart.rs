@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Reverse, StepKind, Target};
 use crate::{
-    model::{CONTROLLER_UNITS, Component, NODE_UNITS, ObjectRef},
+    model::{CONTROLLER_UNITS, Component, EtcdAccess, NODE_UNITS, ObjectRef},
     plan::{
         Action, Risk,
         by_hand::{
             Commands, Function, RunbookWriter,
-            common::{DELETE_POD, IS_HEALTHY, WAIT_FOR},
+            common::{BOTH, DELETE_POD, IS_HEALTHY, WAIT_FOR},
             object,
         },
     },
@@ -45,8 +45,10 @@ impl Restart {
 #[serde(rename_all = "snake_case")]
 pub enum Service {
     Unit(String),
-    /// A kubelet's unit. It finishes starting only after its CSR is approved, so the step does not wait.
-    Bootstrapping(String),
+    /// A unit that finishes starting only after a later step, so this step does not wait: a kubelet
+    /// whose CSR has to be approved, or a member of etcd that needs others for a quorum.
+    #[serde(rename = "bootstrapping")]
+    WaitingUnit(String),
     /// A component that `master-restart` knows. Only a running kubelet starts it again.
     StaticPod(String),
     /// Only for old journals, which must still resume and undo. New plans use
@@ -57,6 +59,12 @@ pub enum Service {
         runs_as: Box<Service>,
         own: Endpoint,
         peers: Vec<Endpoint>,
+    },
+    /// A member of etcd, which is restarted only while its peers are healthy.
+    Etcd {
+        runs_as: Box<Service>,
+        own: EtcdEndpoint,
+        peers: Vec<EtcdEndpoint>,
     },
 }
 
@@ -69,8 +77,8 @@ impl Service {
             Self::Unit(unit) if CONTROLLER_UNITS.contains(&unit.as_str()) => {
                 Some((Component::Controllers, Some(unit)))
             }
-            Self::Api { runs_as, .. } => runs_as.to_prove(),
-            Self::Unit(_) | Self::Bootstrapping(_) | Self::Pod(_) => None,
+            Self::Api { runs_as, .. } | Self::Etcd { runs_as, .. } => runs_as.to_prove(),
+            Self::Unit(_) | Self::WaitingUnit(_) | Self::Pod(_) => None,
         }
     }
 }
@@ -82,13 +90,29 @@ pub struct Endpoint {
     pub address: String,
 }
 
+/// A member of etcd as its own host reaches it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EtcdEndpoint {
+    pub host: String,
+    pub access: EtcdAccess,
+}
+
+impl EtcdEndpoint {
+    /// The command that waits until the member is healthy.
+    pub(super) fn wait_by_hand(&self, writer: &mut RunbookWriter) -> String {
+        let EtcdAccess { address, tls } = &self.access;
+        let arguments = std::iter::once(address).chain(tls.iter().flat_map(|it| &it[..2]));
+        writer.call(Some(&self.host), &WAIT_FOR_ETCD, arguments)
+    }
+}
+
 impl fmt::Display for Service {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Unit(name) | Self::Bootstrapping(name) => write!(f, "{name}"),
+            Self::Unit(name) | Self::WaitingUnit(name) => write!(f, "{name}"),
             Self::StaticPod(component) => write!(f, "the {component} static pod"),
             Self::Pod(pod) => write!(f, "{pod}"),
-            Self::Api { runs_as, .. } => write!(f, "{runs_as}"),
+            Self::Api { runs_as, .. } | Self::Etcd { runs_as, .. } => write!(f, "{runs_as}"),
         }
     }
 }
@@ -112,6 +136,13 @@ impl StepKind for Restart {
 
     fn by_hand(&self, writer: &mut RunbookWriter) -> Commands {
         let restart = restart_command(writer, &self.host, &self.service);
+        if let Service::Etcd { peers, .. } = &self.service {
+            let waits: Vec<_> = peers.iter().map(|peer| peer.wait_by_hand(writer)).collect();
+            writer.define(&BOTH);
+            let guarded =
+                waits.iter().rfold(restart, |rest, wait| format!("both {wait} --and {rest}"));
+            return Commands::new(guarded, None);
+        }
         let Service::Api { own, peers, .. } = &self.service else {
             return Commands::new(restart, None);
         };
@@ -137,16 +168,16 @@ impl StepKind for Restart {
 fn restart_command(writer: &mut RunbookWriter, host: &str, service: &Service) -> String {
     match service {
         Service::Unit(unit) => writer.call(Some(host), &RESTART_UNIT, [unit]),
-        Service::Bootstrapping(unit) => {
-            writer.call(Some(host), &RESTART_UNIT, [unit, "--no-block"])
-        }
+        Service::WaitingUnit(unit) => writer.call(Some(host), &RESTART_UNIT, [unit, "--no-block"]),
         Service::StaticPod(name) => writer.call(
             Some(host),
             &RESTART_STATIC_POD,
             [name.as_str()].into_iter().chain(NODE_UNITS),
         ),
         Service::Pod(pod) => writer.call(None, &DELETE_POD, object::arguments(pod)),
-        Service::Api { runs_as, .. } => restart_command(writer, host, runs_as),
+        Service::Api { runs_as, .. } | Service::Etcd { runs_as, .. } => {
+            restart_command(writer, host, runs_as)
+        }
     }
 }
 
@@ -159,7 +190,7 @@ const RESTART_UNIT: Function = Function::new(
 ///
 /// With several units, the status of `is-active` differs between releases of systemd.
 const RESTART_STATIC_POD: Function = Function::new(r#"
-process_of() { pgrep -n -f "^[^ ]*(openshift start master $1 |kube-${1%s}(server|-manager) )" || true; }
+process_of() { pgrep -n -f "^[^ ]*(openshift start master $1 |kube-${1%s}(server|-manager) |$1\$)" || true; }
 is_replaced() { [[ $(process_of "$1") != "$2" && $(process_of "$1") ]]; }
 restart_static_pod() {
   grep -qx active <<<"$(systemctl is-active "${@:2}" || true)" || stop "the node service is not running, so a stopped $1 pod would stay down"
@@ -179,3 +210,14 @@ if_peers_are_healthy() {
   "${@:2}"
 }
 "#).using(&[&IS_HEALTHY]);
+
+/// `wait_for_etcd ADDRESS [CERTIFICATE KEY]`
+const WAIT_FOR_ETCD: Function = Function::new(r#"
+etcd_health() {
+  request="GET /health HTTP/1.0\r\nHost: $1\r\n\r\n"
+  if (($# > 1)); then printf "$request" | timeout 5 openssl s_client -quiet -connect "$1" -cert "$2" -key "$3"
+  else exec 3<>"/dev/tcp/${1/://}" && printf "$request" >&3 && timeout 5 cat <&3; fi
+}
+is_etcd_healthy() { [[ $(etcd_health "$@" 2>/dev/null | tr -d ' "') == *health:true* ]]; }
+wait_for_etcd() { wait_for "etcd is not healthy; see its log" is_etcd_healthy "$@"; }
+"#).using(&[&WAIT_FOR]);

@@ -6,9 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Reverse, StepKind, Target};
 use crate::{
-    model::{CONFIG_HASH_ANNOTATION, Daemon, Labels, NODE_GROUP_KEY, format_labels},
+    model::{
+        CONFIG_HASH_ANNOTATION, Daemon, LEADER_ANNOTATION, LEADER_LOCKS, Labels, NODE_GROUP_KEY,
+        format_labels,
+    },
     plan::{
-        Action, Endpoint, FileRef, ObjectField, Risk, Step,
+        Action, Endpoint, EtcdEndpoint, FileRef, ObjectField, Risk, Step,
         by_hand::{
             Commands, Function, RunbookWriter,
             common::{IS_HEALTHY, WAIT_FOR},
@@ -46,6 +49,10 @@ impl From<Condition> for Step {
 #[serde(rename_all = "snake_case")]
 pub enum Condition {
     ApiHealthy(Endpoint),
+    /// A member is healthy only as a part of a quorum.
+    EtcdHealthy(EtcdEndpoint),
+    /// The controllers' leader renews its lease through the API. It holds where they elect none.
+    ControllersLead,
     /// Each node is Ready, and has sent a heartbeat since the wait began.
     Heartbeats(Vec<String>),
     /// Waits a short time for these nodes to become Ready, and continues even if they do not.
@@ -60,6 +67,9 @@ pub enum Condition {
         namespace: String,
         labels: Labels,
         old: Vec<String>,
+        /// Of the old pods, how many are still to be restarted.
+        #[serde(default)]
+        remaining: usize,
     },
     /// The node has the md5 annotation. If `is_predictable`, it must match `group`, or any group
     /// if `group` is `None`.
@@ -93,6 +103,8 @@ impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::ApiHealthy(_) => write!(f, "its API reports healthy"),
+            Self::EtcdHealthy(_) => write!(f, "its etcd reports healthy"),
+            Self::ControllersLead => write!(f, "the controllers have a working leader"),
             Self::PodReady { namespace, node, .. } => {
                 write!(f, "the {namespace} pod on {node} is ready")
             }
@@ -134,12 +146,16 @@ impl StepKind for Wait {
             Condition::ApiHealthy(Endpoint { host, address }) => {
                 writer.call(Some(host), &API, [address])
             }
+            Condition::EtcdHealthy(member) => member.wait_by_hand(writer),
+            Condition::ControllersLead => {
+                writer.call(None, &LEADER, [LEADER_ANNOTATION].into_iter().chain(LEADER_LOCKS))
+            }
             Condition::Heartbeats(names) => writer.call(None, &HEARTBEATS, names),
             Condition::ChanceToReturn(names) => writer.call(None, &CHANCE_TO_RETURN, names),
             Condition::PodReady { namespace, labels, node } => {
                 writer.call(None, &PODS, [namespace, &format_labels(labels), "1", node])
             }
-            Condition::PodsReplaced { namespace, labels, old } => writer.call(
+            Condition::PodsReplaced { namespace, labels, old, .. } => writer.call(
                 None,
                 &PODS,
                 [namespace, &format_labels(labels), &old.len().to_string(), ""],
@@ -178,6 +194,18 @@ const API: Function = Function::new(
     r#"wait_for_api() { wait_for "the API is not healthy; see its log" is_healthy "$1"; }"#,
 )
 .using(&[&WAIT_FOR, &IS_HEALTHY]);
+
+/// `wait_for_leader ANNOTATION NAME...`. With no login that works yet, it can only say so.
+const LEADER: Function = Function::new(r#"
+lease() { for kind in configmap endpoints; do oc get "$kind/$1" --namespace=kube-system --ignore-not-found -o "go-template={{index .metadata.annotations \"$2\"}}" || return; done; }
+is_renewed() { now=$(lease "$1" "$2") && [[ -z $now || $now != "$3" ]]; }
+wait_for_leader() {
+  for name in "${@:2}"; do
+    first=$(lease "$name" "$1") || { echo "oc does not work yet, so see the controllers' log instead"; return; }
+    wait_for "the controllers have no leader; see their log" is_renewed "$name" "$1" "$first"
+  done
+}
+"#).using(&[&WAIT_FOR]);
 
 /// `ready NODE` prints the status of its `Ready` condition, and the time of its last heartbeat.
 const READY: Function = Function::new(

@@ -110,6 +110,13 @@ fn write_next(page: &mut Page, report: &RunReport) {
     let mut suggest = |label: &str, command: String| {
         page.spans(0, &[(Tone::Strong, label), (Tone::Plain, &command)])
     };
+    if let Some(command) = summary.fixes.iter().rev().find_map(|it| it.kubeconfig_command.clone()) {
+        suggest(
+            "If your kubeconfig is a copy of the masters', refresh it. The old one is kept:",
+            String::new(),
+        );
+        suggest("", format!("  {command}"));
+    }
     if let Some(run) = &summary.loosened_by {
         suggest("To restore that, where that run was started: ", commands.on_run("resume", run));
     }
@@ -126,7 +133,7 @@ fn write_next(page: &mut Page, report: &RunReport) {
     } else if report.is_dry_run {
         let is_live = report.scan.as_ref().is_some_and(|scan| scan.facts.is_live());
         let next = if is_live {
-            commands.on_sources("apply --interactive")
+            commands.on_sources(commands.request.as_deref().unwrap_or("apply --interactive"))
         } else {
             format!("{Program} apply --interactive, on the live cluster")
         };

@@ -63,7 +63,7 @@ fn member(
 }
 
 /// etcd 3.3 answers 200 even if it is not healthy, so the body decides.
-fn health_in(response: &str) -> MemberHealth {
+pub fn health_in(response: &str) -> MemberHealth {
     if response.replace([' ', '"'], "").contains("health:true") {
         MemberHealth::Healthy
     } else if response.starts_with("HTTP/") {

@@ -75,6 +75,7 @@ fn node_config(document: &Node, reader: &Reader) -> Result<NodeConfig> {
             line: kubeconfig.line(),
         },
         bootstraps: argument("bootstrap-kubeconfig").is_some(),
+        has_cloud_provider: argument("cloud-provider").is_some_and(|name| !name.is_empty()),
         runtime: match argument("container-runtime") {
             Some("remote") => Runtime::Crio,
             _ => Runtime::Docker,

@@ -23,7 +23,7 @@ pub fn read_host(listed: &Host, needs: &BTreeSet<Need>, reader: &Reader) -> Host
     node::read(&mut host, reader);
     master::read(&mut host, needs, reader);
     if needs.contains(&Need::Certificates) {
-        host.certificates = certificates::read(reader);
+        host.certificates = certificates::read(&host, reader);
     }
     if needs.contains(&Need::Services) {
         host.services = services::read(&host, reader);

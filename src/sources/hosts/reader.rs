@@ -62,6 +62,7 @@ impl Reader {
             }
             Some(Reply::Absent) => Fact::Absent,
             Some(Reply::Failed(message)) => Fact::Unknown(message.clone()),
+            Some(Reply::NotCollected) => Fact::NotCollected,
             None => {
                 self.wanted.borrow_mut().insert(request);
                 Fact::NotCollected

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use crate::{
     formats::inventory::{Connection, InventoryFacts},
-    model::{Facts, Host, NameIndex, Node, Role, SourceState},
+    model::{Duty, Facts, Host, NODE_USER_PREFIX, NameIndex, Node, Role, SourceState},
     sources::site::{Sources, route_to},
 };
 
@@ -136,11 +136,25 @@ fn node_name<'a>(host: &Host, registered: impl Fn(&str) -> Option<&'a Node>) -> 
     if let Some(name) = host.node_config.known().and_then(|config| config.node_name.clone()) {
         return Some(name);
     }
-    let own_names = host.hostname.as_deref().into_iter().chain(host.certified_name());
-    match own_names.chain(host.names()).find_map(registered) {
+    let of_provider = name_from_cloud_provider(host);
+    let own_names = [of_provider, host.hostname.as_deref(), host.certified_name()];
+    match own_names.into_iter().flatten().chain(host.names()).find_map(registered) {
         Some(node) => Some(node.name.clone()),
-        None => host.node_config.known().and(host.hostname.as_deref()).map(str::to_lowercase),
+        None => {
+            let name = of_provider.or(host.hostname.as_deref());
+            host.node_config.known().and(name).map(str::to_lowercase)
+        }
     }
+}
+
+/// Only the kubelet's certificate records it. A master's kubeconfig may be the administrator's.
+fn name_from_cloud_provider(host: &Host) -> Option<&str> {
+    host.node_config.known().filter(|config| config.has_cloud_provider)?;
+    let rotated = || {
+        let held = host.certificates.known()?.of(Duty::RotatedClient).next()?;
+        Some(held.certificate.subject.rsplit_once(NODE_USER_PREFIX)?.1)
+    };
+    host.certified_name().or_else(rotated)
 }
 
 fn unlisted_host(node: &Node) -> Listed {
@@ -153,4 +167,33 @@ fn unlisted_host(node: &Node) -> Listed {
     listed.host.state =
         SourceState::LeftOut("it is a registered node that the inventory does not list".to_owned());
     if node.is_master() { listed.with_role(Role::Master) } else { listed }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        formats::pki::Profile,
+        model::{Certificates, Fact, Held, NodeConfig},
+    };
+
+    #[test]
+    fn with_no_api_only_a_cloud_providers_node_is_named_by_its_certificate() {
+        let name = |has_cloud_provider| {
+            let subject = "O=system:nodes, CN=system:node:ip-10-0-0-7.ec2.internal".to_owned();
+            let certificate = Profile { subject, ..Profile::default() };
+            let held = vec![Held { duty: Duty::RotatedClient, certificate, ..Held::default() }];
+            let host = Host {
+                hostname: Some("App1.example.com".into()),
+                node_config: Fact::Known(NodeConfig {
+                    has_cloud_provider,
+                    ..NodeConfig::default()
+                }),
+                certificates: Fact::Known(Certificates { held, ..Certificates::default() }),
+                ..Host::default()
+            };
+            node_name(&host, |_| None).unwrap()
+        };
+        assert_eq!([name(true), name(false)], ["ip-10-0-0-7.ec2.internal", "app1.example.com"]);
+    }
 }

@@ -115,7 +115,7 @@ fn is_inventory(document: &Value) -> bool {
 }
 
 /// It keeps a UTF-8 byte-order mark, because Ansible would meet that too.
-fn text(stream: &mut dyn Read, limits: &Limits) -> Result<String> {
+pub fn text(stream: &mut dyn Read, limits: &Limits) -> Result<String> {
     let bytes = read_at_most(stream, MAX_DOCUMENT)?.context(
         "it is no log, and is larger than 64 MiB; pass it with --from, or with --log if it is one",
     )?;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::sosreports::Unpacked;
 use crate::{
     model::{Input, InputKind, LogFacts, Role},
     sources::saved::Saved,
@@ -22,6 +23,7 @@ pub enum Content {
     Variables(String),
     Config(Role, String),
     Saved(Saved),
+    Sosreport(Box<Unpacked>),
 }
 
 impl Item {
@@ -33,6 +35,7 @@ impl Item {
             Content::Variables(_) => (InputKind::Variables, "variables of the inventory"),
             Content::Config(Role::Master, _) => (InputKind::MasterConfig, "a master's config"),
             Content::Config(..) => (InputKind::NodeConfig, "a node's config"),
+            Content::Sosreport(_) => (InputKind::Sosreport, "a sosreport"),
             Content::Saved(saved) => match saved.kind() {
                 kind @ InputKind::Snapshot => (kind, "a snapshot"),
                 kind @ InputKind::MustGather => (kind, "a must-gather (its logs are not opened)"),

@@ -11,6 +11,7 @@ pub(super) mod inventory;
 mod item;
 mod limits;
 mod sniff;
+mod sosreports;
 mod walk;
 
 use std::{
@@ -33,10 +34,11 @@ use super::{
     api::match_node_groups,
     hosts::roster::match_nodes,
     saved::{self, Saved},
+    sosreport::{self, Sosreport},
 };
 use crate::{
     formats::trace,
-    model::{Facts, Host, Input, InputKind, LogFacts, Need, Release, SourceState},
+    model::{Facts, Host, Input, InputKind, LogFacts, Need, Release, SourceState, Target},
 };
 
 const OFFLINE: &str = "only files were given; add -i, --kubeconfig or --master";
@@ -52,6 +54,7 @@ pub struct Given {
     saved: Vec<Saved>,
     inventory: InventoryFiles,
     configs: Vec<ConfigFile>,
+    sosreports: Vec<Sosreport>,
 }
 
 impl Given {
@@ -81,6 +84,11 @@ impl Given {
                 Content::Nothing => {}
                 Content::Log(log) => self.logs.push(log),
                 Content::Saved(saved) => self.saved.push(saved),
+                Content::Sosreport(unpacked) => {
+                    self.logs.extend(unpacked.logs);
+                    self.saved.extend(unpacked.saved);
+                    self.sosreports.push(unpacked.report);
+                }
                 Content::Inventory(text) => self.inventory.add_source(path, &name, text),
                 Content::Variables(text) => self.inventory.add_variables(path, &name, text),
                 Content::Config(role, text) => self.configs.push(ConfigFile { name, role, text }),
@@ -94,10 +102,14 @@ impl Given {
         from: &[PathBuf],
         needs: &BTreeSet<Need>,
         release: Option<Release>,
+        target: Option<&Target>,
     ) -> Result<Facts> {
         let mut saved = std::mem::take(&mut self.saved);
         saved.extend(saved::open_all(from)?);
-        let of_3 = self.configs.first().map(|it| &*it.name).or(self.inventory.of_openshift_3());
+        let of_hosts =
+            self.configs.iter().map(|it| &it.name).chain(self.sosreports.iter().map(|it| &it.name));
+        let of_3 = of_hosts.map(PathBuf::as_path).next().or(self.inventory.of_openshift_3());
+        let is_dated = saved.iter().any(|it| it.kind() != InputKind::OcOutput);
         let major = of_3.map(|_| 3).or(release.map(Release::major));
         let mut facts =
             if saved.is_empty() { nothing() } else { saved::add_up(saved, needs, major)? };
@@ -117,12 +129,19 @@ impl Given {
             facts.hosts_mut().clear();
         }
         self.inventory.add_to(&mut facts, needs, &mut self.inputs)?;
+        let sosreports = sosreport::add_hosts(&mut facts, &self.sosreports, needs)?;
+        if let Some(latest) = self.sosreports.iter().filter_map(Sosreport::clock).max() {
+            facts.collected_at = if is_dated { latest.max(facts.collected_at) } else { latest };
+        }
         configs::add_to(&mut facts, &self.configs, needs, &mut self.inputs);
-        if has_only_nodes {
+        if has_only_nodes || !sosreports.is_empty() {
             let nodes = match_nodes(&mut facts).into_iter().map(|it| left_out(it.host));
             facts.hosts_mut().extend(nodes);
             match_node_groups(&mut facts);
         }
+        facts.stated_release = release.or(facts.stated_release);
+        facts.aim_at(target);
+        sosreport::look_closer(&mut facts, &sosreports, needs)?;
         Ok(facts)
     }
 

@@ -1,6 +1,7 @@
 //! Opens a path, and the folders, archives and compressed files in it. Nothing is written to disk.
 
 use std::{
+    collections::HashMap,
     fs::File,
     io::{self, BufReader, Cursor, Read},
     path::{Component, Path, PathBuf},
@@ -16,6 +17,7 @@ use super::{
     item::{Content, Item},
     limits::{Limits, MAX_LAYERS, TooMuch},
     sniff,
+    sosreports::Sosreports,
 };
 use crate::{
     formats::inventory::is_variables_file,
@@ -31,9 +33,11 @@ use crate::{
             decompress, read_at_most, unreadable,
         },
         logs::STDIN,
+        sosreport,
     },
 };
 
+const SOS_COMMANDS: &str = "sos_commands";
 /// What version control and file managers leave behind.
 const CLUTTER: [&str; 4] = [".git", ".svn", "__MACOSX", ".DS_Store"];
 
@@ -120,6 +124,7 @@ impl Walk<'_> {
     /// The whole folder is listed first, so a folder with too many files is refused at once.
     fn folder(self, name: &Path) -> Result<Vec<Item>> {
         let (mut folder, mut others) = (Container::new(self, name), Vec::new());
+        let mut is_sosreport = HashMap::new();
         for (count, entry) in files::walk(name).enumerate() {
             ensure!(count < MAX_FILES, "it has more than {MAX_FILES} files; check the path");
             let entry = match entry {
@@ -129,6 +134,18 @@ impl Walk<'_> {
                 Err(error) => bail!("{error}; check that this user can read it"),
             };
             let (path, kind) = (entry.path().strip_prefix(name)?.to_path_buf(), entry.file_type());
+            if let Some(root) = sosreport_above(name, &path, &mut is_sosreport) {
+                let is_wanted =
+                    kind.is_file() && sosreport::use_of(path.strip_prefix(&root)?).is_some();
+                let file = is_wanted.then(|| File::open(entry.path())).transpose();
+                match file {
+                    Ok(mut file) => {
+                        folder.add_to_sosreport(&root, &path, file.as_mut().map(|it| it as _))?
+                    }
+                    Err(error) => folder.items.push(Item::failed(entry.path(), error.to_string())),
+                }
+                continue;
+            }
             match recognise(&path).filter(|_| kind.is_file()) {
                 Some(place) => {
                     folder.roots.note(&place);
@@ -159,19 +176,27 @@ struct Container<'a> {
     roots: Roots,
     found: Vec<Found>,
     held: HeldFiles,
+    sosreports: Sosreports,
     /// The first file that was passed over because of its path, in case no must-gather follows.
     passed_over: Option<PathBuf>,
 }
 
 impl<'a> Container<'a> {
     fn new(walk: Walk<'a>, name: &'a Path) -> Self {
-        let (items, roots, found, held) = Default::default();
-        Self { walk, name, items, roots, found, held, passed_over: None }
+        let (items, roots, found, held, sosreports) = Default::default();
+        Self { walk, name, items, roots, found, held, sosreports, passed_over: None }
     }
 
     fn add_entry(&mut self, Entry { path, size, is_link, content }: Entry) -> Result<()> {
         let path: PathBuf =
             path.components().filter(|part| matches!(part, Component::Normal(_))).collect();
+        if let Some(root) = sosreport::root_of(&path) {
+            return self.add_to_sosreport(&root, &path, (!is_link).then_some(content));
+        }
+        ensure!(
+            !path.iter().any(|part| part == SOS_COMMANDS),
+            "it has a sosreport whose top folder was renamed; unpack it and pass the folder"
+        );
         if let Some(place) = recognise(&path).filter(|_| !is_link) {
             if self.roots.note(&place) {
                 let (name, roots) = (self.name, &self.roots);
@@ -191,6 +216,17 @@ impl<'a> Container<'a> {
             true => Ok(vec![link(name)]),
             false => walk.stream(name, content, None),
         })
+    }
+
+    fn add_to_sosreport(
+        &mut self,
+        root: &Path,
+        path: &Path,
+        content: Option<&mut dyn Read>,
+    ) -> Result<()> {
+        let (Walk { read_log, limits, .. }, inner) = (self.walk, path.strip_prefix(root)?);
+        let added = self.sosreports.of(self.name, root).add(inner, content, read_log, limits);
+        self.add(path, |_| added.map(|()| Vec::new()))
     }
 
     /// A file that cannot be read costs only itself, unless it breaks a limit.
@@ -215,9 +251,25 @@ impl<'a> Container<'a> {
             item.input.failed = true;
             items.push(item);
         }
+        items.extend(self.sosreports.into_items(self.walk.read_log));
         items.extend(self.items.into_iter().sorted_by(|a, b| a.name.cmp(&b.name)));
         Ok(items)
     }
+}
+
+/// The top folder of the sosreport that has this file. `known` keeps the answer for each folder.
+fn sosreport_above(
+    start: &Path,
+    path: &Path,
+    known: &mut HashMap<PathBuf, bool>,
+) -> Option<PathBuf> {
+    let is_top = |folder: &&Path| match known.get(*folder) {
+        Some(is_top) => *is_top,
+        None => {
+            *known.entry(folder.into()).or_insert(start.join(folder).join(SOS_COMMANDS).is_dir())
+        }
+    };
+    path.ancestors().skip(1).find(is_top).map(Into::into)
 }
 
 fn is_clutter(path: &Path) -> bool {

@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # The rest of a master's CAs, kubelets that bootstrap, and certificates that have run out.
 
-readonly KEPT_EXTENSIONS=basicConstraints,keyUsage,extendedKeyUsage,subjectAltName
 readonly BOOTSTRAPPER=/api/v1/namespaces/openshift-infra/serviceaccounts/node-bootstrapper
 
 # The front-proxy CA ends before a new certificate would, so that tests can see the cap.
@@ -48,39 +47,6 @@ add_web_console() {
     wait_for "the console" holds "/apis/extensions/v1beta1$namespace/deployments/webconsole" '.status.readyReplicas == 1'
 }
 
-# Reads a PEM file, and prints it with a first certificate that ends in the second in which it begins.
-expired_copy() {
-    local text signer=$CA/ca serial
-    text=$(cat)
-    [[ $(openssl x509 -noout -issuer <<<"$text") != *front-proxy* ]] || signer=$CA/front-proxy-ca
-    # Copies of one certificate stay alike.
-    serial=$(openssl x509 -noout -fingerprint <<<"$text" | tr -dc 0-9A-F)
-    # OpenSSL signs only a request. Any key can make that, since -force_pubkey restores the real one.
-    [[ -e $CA/expired-$serial ]] ||
-        openssl x509 -key "$signer.key" <<<"$text" |
-        openssl x509 -x509toreq -key "$signer.key" -copy_extensions copyall -ext "$KEPT_EXTENSIONS" |
-        openssl x509 -req -copy_extensions copyall -force_pubkey <(openssl x509 -noout -pubkey <<<"$text") \
-            -CA "$signer.crt" -CAkey "$signer.key" -days 0 -set_serial "0x${serial:0:16}" -out "$CA/expired-$serial"
-    cat "$CA/expired-$serial"
-    sed '1,/-END CERTIFICATE-/d' <<<"$text"
-}
-
-# expire HOST PATH...: each is a PEM file, or a kubeconfig that embeds its certificate.
-expire() {
-    local path file data
-    for path in "${@:2}"; do
-        file=$(root_of "$1")$path
-        [[ ! -L $file ]] || file=$(root_of "$1")$(readlink "$file")
-        data=$(sed -n 's/.*client-certificate-data: //p' "$file")
-        if [[ -n $data ]]; then
-            sed -i "s|$data|$(base64 -d <<<"$data" | expired_copy | base64 -w0)|" "$file"
-        else
-            data=$(expired_copy <"$file")
-            echo "$data" >"$file"
-        fi
-    done
-}
-
 # Every leaf of the masters and nodes, and the bastion's kubeconfig.
 expire_everything() {
     local host node=/etc/origin/node
@@ -97,6 +63,4 @@ expire_everything() {
         fi
     done
     cp "$(root_of master1)/etc/origin/master/admin.kubeconfig" "$WORK/"
-    # The last of them is valid until this second is over.
-    sleep 1
 }

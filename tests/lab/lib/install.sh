@@ -29,6 +29,7 @@ install_lab() {
     install_machine_packages
     install_programs
     install_programs_4
+    install_sos
     [[ -d $IMAGE ]] || build_image
 }
 

@@ -18,7 +18,7 @@ inventory() {
         installed_name "$host"
     done
     printf '\n[etcd]\n'
-    installed_name "$ETCD_HOST"
+    each installed_name "${ETCD_HOSTS[@]}"
     printf '\n[nodes]\n'
     for host in "${NODES[@]}"; do
         echo "$(installed_name "$host") $(node_variables "$host")"

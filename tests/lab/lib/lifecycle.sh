@@ -41,8 +41,8 @@ write_files() {
     issue_master_credentials
     create_bastion
     each create_host "${HOSTS[@]}"
-    set_up_etcd
     each set_up_master "${MASTERS[@]}"
+    set_up_etcd
     each set_up_node "${NODES[@]}"
     if has_load_balancer; then
         set_up_load_balancer
@@ -53,8 +53,7 @@ write_files() {
 
 start_api() {
     local host
-    start_units "$ETCD_HOST" NetworkManager etcd
-    wait_for etcd on_host "$ETCD_HOST" systemctl is-active etcd
+    start_etcd
     for host in "${MASTERS[@]}"; do
         start_units "$host" "$(api_unit)"
     done

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Files and units of the masters, etcd and the load balancer.
+# Files and units of the masters and the load balancer.
 
 readonly ADMIN=$CA/admin
 
@@ -53,7 +53,7 @@ master_config() {
     local client_ca=ca.crt selector=region=primary
     [[ $RELEASE != 3.6 ]] || client_ca=ca-bundle.crt
     ! is_bootstrapped || selector=node-role.kubernetes.io/compute=true
-    render master-config.yaml API_URL="$API_URL" ADDRESS="$(address_of "$1")" ETCD="$ETCD_HOST.$DOMAIN" \
+    render master-config.yaml API_URL="$API_URL" ADDRESS="$(address_of "$1")" ETCD="$(etcd_client_info)" \
         MASTER_COUNT="${#MASTERS[@]}" CLIENT_CA="$client_ca" DEFAULT_SELECTOR="$selector"
 }
 
@@ -72,13 +72,6 @@ set_up_static_pods() {
 # Call this after the last certificate is issued.
 publish_serial_file() {
     cp "$CA/ca.serial.txt" "$(root_of master1)/etc/origin/master/"
-}
-
-set_up_etcd() {
-    render etcd.conf NAME="$ETCD_HOST.$DOMAIN" ADDRESS="$(address_of "$ETCD_HOST")" |
-        put 0644 "$(root_of "$ETCD_HOST")/etc/etcd/etcd.conf"
-    install_unit "$ETCD_HOST" etcd etcd
-    install_unit "$ETCD_HOST" NetworkManager NetworkManager
 }
 
 set_up_load_balancer() {

@@ -4,7 +4,8 @@
 
 MASTERS=()
 NODES=() # masters included
-ETCD_HOST=master1
+ETCD_HOSTS=(master1)
+ETCD_SCHEME=http
 declare -A INSTALLED_NAME=() NODE_STATE=() NODE_GROUP=()
 
 # cluster RELEASE origin|atomic-openshift
@@ -31,7 +32,13 @@ node() {
 }
 
 dedicated_etcd() {
-    ETCD_HOST=${1%%.*}
+    ETCD_HOSTS=("${1%%.*}")
+}
+
+# etcd_with_tls NAME...: the members, with the installer's CA and certificates.
+etcd_with_tls() {
+    ETCD_HOSTS=("${@%%.*}")
+    ETCD_SCHEME=https
 }
 
 # The kubelets have a bootstrap.kubeconfig, and ask for a certificate when theirs has expired.
@@ -55,7 +62,10 @@ load_scenario() {
     source "$LAB/scenarios/$1.sh"
 
     HOSTS=("${NODES[@]}")
-    contains "$ETCD_HOST" "${HOSTS[@]}" || HOSTS+=("$ETCD_HOST")
+    local host
+    for host in "${ETCD_HOSTS[@]}"; do
+        contains "$host" "${HOSTS[@]}" || HOSTS+=("$host")
+    done
     API_HOST=master1
     if has_load_balancer; then
         API_HOST=api

@@ -6,7 +6,6 @@ use std::{
     process::{Child, ChildStderr, Command, Stdio},
     sync::{Condvar, LazyLock, Mutex},
     thread,
-    time::Duration,
 };
 
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -112,10 +111,18 @@ impl Lab {
         self.name.run(&["on", host, "bash", "-ec", script]).exits(0).stdout
     }
 
-    /// Returns once the certificates in these files have expired.
     pub fn expire(&self, host: &str, paths: &[&str]) {
         self.name.run(&[&["expire", host], paths].concat()).exits(0);
-        thread::sleep(Duration::from_secs(1));
+    }
+
+    /// Every certificate and CA ends in so many days, and the services have been told to restart.
+    pub fn age(&self, days: i32) {
+        self.name.run(&["age", &days.to_string()]).exits(0);
+    }
+
+    /// Leaves the archive in the bastion's folder `sos`.
+    pub fn sosreport(&self, host: &str) {
+        self.name.run(&["sosreport", host]).exits(0);
     }
 
     pub fn file(&self, host: &str, path: &str) -> String {

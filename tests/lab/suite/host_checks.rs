@@ -4,6 +4,7 @@ use crate::{
     common::eventually,
     harness::{Lab, NODE_CONFIG},
     runbook::Runbook,
+    sosreports,
 };
 
 const NODE_UNIT: &str = "atomic-openshift-node";
@@ -93,18 +94,25 @@ fn a_barred_tunnel_is_opened(lab: &Lab) {
         "node1",
         "ip link add tun0 mtu 1450 type bridge; iptables -I INPUT -p udp --dport 4789 -j DROP",
     );
-    let before = rules();
+    let (before, saved) = (rules(), "/etc/sysconfig/iptables");
+    lab.on("node1", &format!("iptables-save >{saved}"));
+    let saved_before = lab.file("node1", saved);
     assert_eq!(sorted_findings(lab, "-i hosts"), ["sdn-vxlan-or-mtu node1"]);
     assert_eq!(barred_packets(), "1\n");
 
     lab.run(&format!("apply -i hosts --yes {only}")).exits(0);
     assert_eq!(barred_packets(), "1\n");
+    // As at boot. This also resets the counters.
+    let opened = rules();
+    lab.on("node1", &format!("iptables-restore <{saved}"));
+    assert_eq!((rules(), barred_packets()), (opened, "0\n".to_owned()));
     lab.run("undo --yes").exits(0);
-    assert_eq!((rules(), barred_packets()), (before.clone(), "2\n".to_owned()));
+    assert_eq!((rules(), barred_packets()), (before.clone(), "1\n".to_owned()));
+    assert_eq!(lab.file("node1", saved), saved_before);
 
     let runbook = Runbook::generate_with(lab, only);
     runbook.follow();
-    assert_eq!(barred_packets(), "2\n");
+    assert_eq!(barred_packets(), "1\n");
     runbook.take_back();
     assert_eq!(rules(), before);
     lab.on("node1", "ip link delete tun0");
@@ -161,6 +169,13 @@ fn faults_with_a_fix(lab: &Lab) {
             "service-files-not-loaded master1",
         ]
     );
+    let in_files = [
+        "cluster-dns-search-missing",
+        "kubelet-down",
+        "networkmanager-dns-not-managed",
+        "proxy-no-proxy-incomplete",
+    ];
+    sosreports::show(lab, &["master1", "node1", "node2"], &in_files);
     let snapshot = lab.shell("$ocp_fix collect -i hosts --file s.json; cat s.json");
     snapshot.exits(0).holds_no_secret();
     let scan = lab.run("scan --from s.json -o json");

@@ -10,6 +10,7 @@ const MASTERS: [&str; 3] = ["master1", "master2", "master3"];
 #[ignore = "needs the lab; tests/run runs it"]
 fn an_inventory_and_its_masters_are_made_ready_for_3_11() {
     let lab = Lab::up("htpasswd-ha");
+    crate::sosreports::show(&lab, &["master3"], &[]);
     let state = || (MASTERS.map(|master| lab.tree(master, "/etc/origin")), lab.read("hosts"));
     let (before, config) = (state(), lab.file("master2", MASTER_CONFIG));
     let options = format!(

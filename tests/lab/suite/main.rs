@@ -1,6 +1,7 @@
 //! The built binary against the lab's real API servers, kubelets, systemd and sshd.
 #![allow(clippy::unwrap_used)]
 
+mod authorities;
 mod certificates;
 #[path = "../../common/mod.rs"]
 mod common;
@@ -13,6 +14,7 @@ mod races;
 mod runbook;
 mod running;
 mod shims;
+mod sosreports;
 mod sources;
 mod terminal;
 mod undo;

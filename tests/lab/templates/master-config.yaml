@@ -25,8 +25,7 @@ dnsConfig:
   bindAddress: 0.0.0.0:8053
   bindNetwork: tcp4
 etcdClientInfo:
-  urls:
-    - http://@ETCD@:2379
+@ETCD@
 etcdStorageConfig:
   kubernetesStoragePrefix: kubernetes.io
   kubernetesStorageVersion: v1

@@ -120,7 +120,7 @@ fn task(cx: Cx, host: &Host) -> Result<Task> {
         let next = |purpose, is_optional| {
             Action::Approve(Approval::of_next(applicant.clone(), purpose, &requests, is_optional))
         };
-        let service = Service::Bootstrapping(unit.to_owned());
+        let service = Service::WaitingUnit(unit.to_owned());
         steps.push(Action::restart(&host.name, service));
         steps.push(next(Purpose::Client, false));
         let mut serving = all.of(Duty::RotatedServing).chain(all.of(Duty::NodeServing));

@@ -1,13 +1,13 @@
 use itertools::Itertools;
 
-use super::{bootstrap, evidence, expiry_text, finding_about, renewal};
+use super::{bootstrap, custom, expiry_text, finding_about, renewal};
 use crate::{
     checks::shared::REQUEST_GRACE_MINUTES,
     engine::{Check, Evidence, Finding, PlanOptions},
     formats::pki::Profile,
     model::{
-        BootstrapToken, Certificates, Component, Cx, Decision, Duty, Held, Host, Kind, Need, Node,
-        Purpose, Role, SigningRequest, Unknown,
+        Certificates, Component, Cx, Decision, Duty, Held, Host, Need, Node, Purpose, Role,
+        SigningRequest, Unknown,
     },
     plan::Plan,
 };
@@ -20,15 +20,7 @@ impl Check for Expired {
     }
 
     fn also_uses(&self) -> &'static [Need] {
-        &[
-            Node::NEED,
-            Need::MasterConfigs,
-            Need::Services,
-            BootstrapToken::NEED,
-            SigningRequest::NEED,
-            Need::Variable(renewal::MASTER_DAYS),
-            Need::Variable(renewal::NODE_DAYS),
-        ]
+        renewal::USES
     }
 
     fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
@@ -37,21 +29,30 @@ impl Check for Expired {
             let remark = |held: &Held| expiry_text(&held.certificate, cx.now());
             finding_about(host, summary(&expired), expired, remark)
                 .or_else(|| not_restarted(cx, host))
+                .or_else(|| not_loaded(cx, host))
         });
-        Ok(hosts.chain(named(cx)).collect())
+        let has_expired = |all: &Certificates, held: &Held| cx.has_expired(all, held);
+        Ok(hosts
+            .chain(custom::findings(cx, "a named certificate has expired", has_expired))
+            .collect())
     }
 
     fn plan(&self, cx: Cx, findings: &[&Finding], options: &PlanOptions) -> Plan {
-        let hosts = findings.iter().filter_map(|finding| cx.host_called(&finding.subject));
-        renewal::plan(cx, &hosts.collect_vec(), options)
+        renewal::plan(cx, findings, options)
     }
+}
+
+/// A renewal has worked only once it is loaded. In a scan, `service-files-not-loaded` says this.
+pub fn not_loaded(cx: Cx, host: &Host) -> Option<Finding> {
+    let (service, path) = cx.is_proof().then(|| renewal::unloaded_certificates(cx, host))?.pop()?;
+    Some(Finding::new(host.subject(), format!("{service} has not loaded {path}")))
 }
 
 /// The expired certificates that this check reports. A bootstrap login alone has its own check.
 pub fn to_renew<'a>(cx: Cx, host: &Host, all: &'a Certificates) -> Vec<&'a Held> {
     // The API is often down here. It only shows whether another check reports the cause.
     let cx = cx.optional();
-    let mut expired = expired_in_use(cx, all).filter(|it| it.duty != Duty::Named).collect_vec();
+    let mut expired = expired_in_use(cx, all).filter(|it| !all.is_custom(it)).collect_vec();
     let has = |duty| expired.iter().any(|held| held.duty == duty);
     // While the API works, what keeps a kubelet from rotating is the cause, and has its own check.
     if !expired.is_empty() && !cx.masters().any(|master| is_down(cx, master)) {
@@ -85,10 +86,16 @@ pub fn expired_in_use<'a>(cx: Cx, all: &'a Certificates) -> impl Iterator<Item =
     all.held.iter().filter(move |held| cx.has_expired(all, held) && all.is_in_use(held))
 }
 
-/// No client accepts this master, whatever its health probe says.
+/// The master is of no use to clients, whatever its health probe says.
 pub fn is_down(cx: Cx, master: &Host) -> bool {
-    let serves_expired = |all| expired_in_use(cx, all).any(|it| it.duty == Duty::ApiServing);
-    master.certificates.known().is_some_and(serves_expired) || still_served(cx, master).is_some()
+    let is_vital = |held: &Held| {
+        let duties =
+            [Duty::ApiServing, Duty::EtcdClient, Duty::EtcdCa, Duty::EtcdMember, Duty::ClusterCa];
+        held.loaded_by() == Some(Component::Api) && duties.contains(&held.duty)
+    };
+    master.certificates.known().is_some_and(|all| expired_in_use(cx, all).any(is_vital))
+        || still_served(cx, master).is_some()
+        || master.service(Component::Api).is_some_and(|api| !api.works() && api.is_outdated())
 }
 
 /// An expired certificate that the API serves, although its file has another.
@@ -120,20 +127,4 @@ fn summary(expired: &[&Held]) -> &'static str {
     } else {
         "certificates of its kubelet have expired"
     }
-}
-
-/// Each has its path as its subject, so that the masters can be fixed without them.
-fn named(cx: Cx) -> impl Iterator<Item = Finding> {
-    let expired = cx.certificate_holders().flat_map(|(host, all)| {
-        let named = all.of(Duty::Named).filter(|held| cx.has_expired(all, held));
-        named.map(move |held| {
-            (&held.path, evidence(host, held, &expiry_text(&held.certificate, cx.now())))
-        })
-    });
-    let by_path = expired.into_group_map().into_iter().sorted_by_key(|(path, _)| *path);
-    by_path.map(|(path, evidence)| {
-        Finding::new(path, "a named certificate has expired").with(evidence).advising(
-            "Get a new one from its issuer, put it on every master, and restart each API in turn.",
-        )
-    })
 }

@@ -1,10 +1,13 @@
-use jiff::Timestamp;
-
-use super::{WARNING_DAYS, expired::to_renew, expiry_text, finding_about};
+use super::{
+    WARNING_DAYS, custom,
+    expired::{not_loaded, to_renew},
+    expiry_text, finding_about, is_due, renewal,
+};
 use crate::{
-    engine::{Check, Finding},
-    formats::pki::{DAY, Profile},
-    model::{Cx, Held, Need, Unknown},
+    engine::{Check, Finding, PlanOptions},
+    formats::pki::Profile,
+    model::{Certificates, Cx, Held, Need, Unknown},
+    plan::Plan,
 };
 
 /// A kubelet asks for its next certificate with a tenth of the lifetime left, at the latest.
@@ -17,29 +20,43 @@ impl Check for Expiring {
         &[Need::Certificates]
     }
 
+    fn also_uses(&self) -> &'static [Need] {
+        renewal::USES
+    }
+
     fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
-        let now = cx.now();
+        let ends_soon = |all: &Certificates, held: &Held| {
+            is_due_on_host(cx, held) && !cx.has_expired(all, held) && all.is_in_use(held)
+        };
         // On a host with expired certificates, their fix also renews those that expire soon.
         let hosts = cx.certificate_holders();
         let hosts = hosts.filter(|(host, all)| to_renew(cx, host, all).is_empty());
         let findings = hosts.filter_map(|(host, all)| {
-            let soon = all.held.iter().filter(|held| {
-                ends_soon(held, now) && !cx.has_expired(all, held) && all.is_in_use(held)
-            });
-            let summary = match soon.clone().all(|held| held.duty.is_rotated()) {
-                true => "its kubelet should have rotated its certificates by now".to_owned(),
-                false => format!("certificates in use expire within {WARNING_DAYS} days"),
+            let soon = all.held.iter().filter(|held| ends_soon(all, held) && !all.is_custom(held));
+            let summary = if soon.clone().any(|held| cx.requested().renews(&held.certificate)) {
+                "the renewal of its certificates was asked for".to_owned()
+            } else if soon.clone().all(|held| held.duty.is_rotated()) {
+                "its kubelet should have rotated its certificates by now".to_owned()
+            } else {
+                format!("certificates in use expire within {WARNING_DAYS} days")
             };
-            finding_about(host, &summary, soon, |held| expiry_text(&held.certificate, now))
+            finding_about(host, &summary, soon, |held| expiry_text(&held.certificate, cx.now()))
+                .or_else(|| not_loaded(cx, host))
         });
-        Ok(findings.collect())
+        let summary = format!("a named certificate expires within {WARNING_DAYS} days");
+        Ok(findings.chain(custom::findings(cx, &summary, ends_soon)).collect())
+    }
+
+    fn plan(&self, cx: Cx, findings: &[&Finding], options: &PlanOptions) -> Plan {
+        renewal::plan(cx, findings, options)
     }
 }
 
-/// Also true if it has expired.
-pub fn ends_soon(held: &Held, now: Timestamp) -> bool {
+/// As [`is_due`], except that a kubelet gets the time to rotate its own.
+pub fn is_due_on_host(cx: Cx, held: &Held) -> bool {
     let Profile { not_before, not_after, .. } = held.certificate;
-    let left = not_after.duration_since(now);
-    let is_overdue = left < not_after.duration_since(not_before) / ROTATION_DIVISOR;
-    left < DAY * WARNING_DAYS && (is_overdue || !held.duty.is_rotated())
+    let is_overdue = not_after.duration_since(cx.now())
+        < not_after.duration_since(not_before) / ROTATION_DIVISOR;
+    cx.requested().renews(&held.certificate)
+        || (is_due(cx, &held.certificate) && (is_overdue || !held.duty.is_rotated()))
 }

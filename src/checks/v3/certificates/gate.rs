@@ -80,7 +80,7 @@ fn expiring_within(cx: Cx, window: u32) -> Vec<Finding> {
         let expiring = inspected(all).filter(|held| expires_too_soon(&held.certificate));
         finding_about(host, &summary, expiring, |held| expiry_text(&held.certificate, now))
     });
-    let secrets = cx.seen::<CertificateSecret>().filter(|it| it.is_hosted());
+    let secrets = cx.seen::<CertificateSecret>().filter(|it| it.is_routers_or_registrys());
     let secrets = secrets.filter_map(|secret| {
         let leaf = secret.certificates.first().filter(|leaf| expires_too_soon(leaf))?;
         let evidence = Evidence::new(&secret.object, expiry_text(leaf, now));

@@ -1,14 +1,18 @@
 //! Certificates that have expired, expire soon, or do not match their key or CA.
 
+mod authorities;
 mod bootstrap;
 mod clock;
+mod custom;
 mod expired;
 mod expiring;
 mod gate;
 mod hosted;
 mod key_mismatch;
 mod named;
+mod pods;
 mod renewal;
+mod replacement;
 mod serving_secret;
 #[cfg(test)]
 mod tests;
@@ -16,6 +20,7 @@ mod wrong_ca;
 
 use jiff::Timestamp;
 
+pub use self::renewal::restart_etcd;
 use crate::{
     engine::{Evidence, Finding, Registry},
     formats::pki::Profile,
@@ -29,6 +34,7 @@ pub const CHECKS: Registry = &[
     ("cert-wrong-ca", &wrong_ca::WrongCa),
     ("cluster-certs-expired", &expired::Expired),
     ("cluster-certs-expiring", &expiring::Expiring),
+    ("custom-cert-replacement", &replacement::CustomCertReplacement),
     ("hosted-cert-expiry", &hosted::HostedCertExpiry),
     ("named-cert-on-internal-name", &named::NamedOnInternalName),
     ("node-bootstrap-cert-expired", &bootstrap::BootstrapExpired),
@@ -61,6 +67,11 @@ fn expiry_text(certificate: &Profile, now: Timestamp) -> String {
         1 => format!("expires on {day}, in 1 day"),
         days => format!("expires on {day}, in {days} days"),
     }
+}
+
+/// It has expired, expires soon, or the user has asked for its renewal.
+fn is_due(cx: Cx, certificate: &Profile) -> bool {
+    certificate.days_left(cx.now()) < WARNING_DAYS.into() || cx.requested().renews(certificate)
 }
 
 /// An inventory variable that the installer passes through `int`.

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::{
     engine::{Check, Evidence, Finding},
+    formats::pki::covers_name,
     model::{CA_BUNDLE, Certificates, Cx, Host, MASTER_CONFIG, NamedCertificate, Need, Unknown},
 };
 
@@ -70,7 +71,5 @@ fn in_inventory(cx: Cx) -> Option<Finding> {
 
 /// A client that connects to an IP address sends no name, and so gets the default certificate.
 fn covers(pattern: &str, name: &str) -> bool {
-    let domain = name.split_once('.').map(|(_, domain)| domain);
-    let is_wildcard = pattern.strip_prefix("*.").is_some_and(|rest| Some(rest) == domain);
-    name.parse::<IpAddr>().is_err() && (pattern == name || is_wildcard)
+    name.parse::<IpAddr>().is_err() && covers_name(pattern, name)
 }

@@ -3,12 +3,15 @@
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
-use super::expiry_text;
+use super::{
+    expiry_text,
+    pods::{Users, stale_finding},
+};
 use crate::{
     engine::{Check, Evidence, Finding, PlanOptions, subjects},
     formats::pki::Profile,
-    model::{CertificateSecret, Cx, Duty, Host, Kind, Need, Pod, Service, Unknown},
-    plan::{Action, Condition, DeletePod, Deletion, ObjectField, Plan, StageKind, Task},
+    model::{CertificateSecret, Cx, Duty, Host, Kind, Need, Node, Unknown},
+    plan::{Action, Condition, Deletion, ObjectField, Plan, StageKind, Task},
 };
 
 pub struct ServingCertStale;
@@ -19,12 +22,12 @@ impl Check for ServingCertStale {
     }
 
     fn also_uses(&self) -> &'static [Need] {
-        &[Need::Certificates]
+        &[Need::Certificates, Node::NEED]
     }
 
     fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
         let generated = cx.seen::<CertificateSecret>().filter(|it| it.generated_for.is_some());
-        Ok(generated.filter_map(|secret| finding(cx, secret)).collect())
+        Ok(generated.filter_map(|it| finding(cx, it).or_else(|| stale_finding(cx, it))).collect())
     }
 
     fn plan(&self, cx: Cx, findings: &[&Finding], _options: &PlanOptions) -> Plan {
@@ -65,13 +68,15 @@ fn finding(cx: Cx, secret: &CertificateSecret) -> Option<Finding> {
 }
 
 fn task(cx: Cx, secret: &CertificateSecret) -> Result<Task> {
-    let service = secret.restartable_service().map(|name| cx.find::<Service>(&name)).transpose()?;
-    let service =
-        service.flatten().filter(|it| it.serving_secret.as_ref() == Some(&secret.object.name));
-    let (service, scope) = service.and_then(|it| Some((it, it.restartable_pods()?))).context(
-        "ocp-fix restarts only the consoles, brokers and catalog, and only while their service asks \
-         for the secret. Delete this secret and then its pods when a short outage is acceptable.",
+    let users = Users::of(cx, secret)?.context(
+        "ocp-fix restarts only the router, the registry, the consoles, brokers and catalog, and only while \
+         their service asks for the secret. Delete this secret and then its pods when a short outage is \
+         acceptable.",
     )?;
+    let object = &secret.object;
+    if finding(cx, secret).is_none() {
+        return Ok(Task::new(&object.to_string(), users.restarts(|pod| users.is_stale(pod))));
+    }
     let is_fully_read =
         |master: &Host| master.certificates.known().is_some_and(|all| all.unreadable.is_empty());
     ensure!(
@@ -81,25 +86,11 @@ fn task(cx: Cx, secret: &CertificateSecret) -> Result<Task> {
     );
     ensure!(
         signers(cx).all(|signer| signer.not_after > cx.now()),
-        "The service signer has expired, so a new secret would be no better. Replace that first."
+        "The service signer has expired, so a new secret would be no better. The fix for cluster-certs-expired extends it."
     );
-    // A pod without an owner would not be created again.
-    let pods = cx.all_selected::<Pod>(&scope)?.into_iter();
-    let pods = pods.filter(|pod| pod.owner.is_some() && !pod.is_being_deleted);
-    let pods = pods.filter_map(|pod| Some((&pod.name, pod.node.as_ref()?))).collect_vec();
-    let object = &secret.object;
     let deletion = Deletion { comes_back: true, ..Deletion::of(object.clone(), cx.now()) };
     let is_back = Condition::Reported(ObjectField::new(object.clone(), ["data", "tls.crt"]));
-    let restarts = pods.iter().map(|&(pod, node)| {
-        let pod = Pod::named_in(&service.namespace, pod);
-        Action::DeletePod(DeletePod { pod, node: node.clone() })
-    });
-    let are_back = Condition::PodsReplaced {
-        namespace: service.namespace.clone(),
-        labels: service.selector.clone(),
-        old: pods.iter().map(|&(pod, _)| pod.clone()).collect(),
-    };
-    let steps = [Action::Delete(deletion), is_back.into()].into_iter().chain(restarts);
+    let steps = [Action::Delete(deletion), is_back.into()].into_iter();
     // A stale certificate is better than none, so a secret that does not come back is restored.
-    Ok(Task::new(&object.to_string(), steps.chain([are_back.into()])))
+    Ok(Task::new(&object.to_string(), steps.chain(users.restarts(|_| true))))
 }

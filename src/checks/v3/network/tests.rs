@@ -145,6 +145,7 @@ fn with_overlay() -> Case {
             widest_link: Some(("eth0".into(), 1500)),
             port: 4789,
             barred_by: None,
+            barred_at_boot_by: None,
         });
     }
     case.is_silent();

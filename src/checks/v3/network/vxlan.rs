@@ -6,8 +6,9 @@ use itertools::Itertools;
 use crate::{
     checks::v3::on_hosts,
     engine::{Check, Evidence, Finding, PlanOptions, Severity},
-    model::{Aspect, Cx, Host, NODE_CONFIG, Need, Overlay, Unknown},
-    plan::{Action, Impact, Plan, StageKind, Task},
+    formats::firewall::{FIREWALLD_FILE, IPTABLES_FILE},
+    model::{Aspect, Cx, Firewall, Host, NODE_CONFIG, Need, Overlay, Unknown},
+    plan::{Action, Edit, Impact, Plan, StageKind, Step, Task},
 };
 
 const VXLAN_HEADER: u32 = 50;
@@ -43,7 +44,7 @@ fn usual_mtu(cx: Cx) -> Option<u32> {
     counts.into_iter().max_by_key(|(mtu, count)| (*count, Reverse(*mtu))).map(|(mtu, _)| mtu)
 }
 
-/// The running rules are enough: after a reboot the SDN puts its own rule first.
+/// The firewall is not restarted, since that would remove the rules of Docker and the SDN.
 fn open_port(host: &Host, usual_mtu: Option<u32>) -> Result<Task> {
     let overlay = host.system.overlay.known().context("Its tunnel was not read.")?;
     ensure!(
@@ -53,7 +54,18 @@ fn open_port(host: &Host, usual_mtu: Option<u32>) -> Result<Task> {
     let effect =
         format!("UDP {} is allowed from any address, as the installer does.", overlay.port);
     let step = Action::open_port(&host.name, overlay.port);
-    Ok(Task::new(host.subject(), [step.with([Impact::WeakensPolicy(effect)])]))
+    let port = overlay.port;
+    let for_reboot = overlay.barred_at_boot_by.map(|firewall| match firewall {
+        Firewall::Iptables => {
+            on_hosts::edit(host, IPTABLES_FILE, Edit::AcceptPortInIptables { port })
+        }
+        Firewall::Firewalld => {
+            on_hosts::edit(host, FIREWALLD_FILE, Edit::AcceptPortInFirewalld { port })
+        }
+    });
+    // The file comes first: once the port is open, no scan would report that it is not saved.
+    let steps = for_reboot.map(Step::from).into_iter();
+    Ok(Task::new(host.subject(), steps.chain([step.with([Impact::WeakensPolicy(effect)])])))
 }
 
 struct Fault {

@@ -3,13 +3,14 @@ use itertools::Itertools;
 
 use crate::{
     checks::v3::{
+        certificates::restart_etcd,
         control_plane::{ControlPlane, restart_controllers},
         on_hosts,
     },
     engine::{Check, Evidence, Finding, PlanOptions},
     model::{
-        Component, Cx, Duty, Host, HostService, Kind, MASTER_CONFIG, Need, Node, Reach, Role,
-        Unknown,
+        Component, Cx, Duty, ETCD_CONFIG_PATH, Host, HostService, Kind, MASTER_CONFIG, Need, Node,
+        Reach, Role, Unknown,
     },
     plan::{Action, Condition, Plan, Safeguard, StageKind, Task},
 };
@@ -40,6 +41,10 @@ impl Check for FilesNotLoaded {
                 move |host: &&Host| outdated(host).any(|it| components.contains(&it.component));
             hosts.iter().copied().filter(has).collect_vec()
         };
+
+        let members = with(&[Component::Etcd]);
+        plan.subjects.extend(members.iter().map(|host| host.subject().to_owned()));
+        restart_etcd(cx, &members, options, &mut plan);
 
         let nodes = with(&[Component::Kubelet]);
         if !nodes.is_empty() {
@@ -121,8 +126,9 @@ fn may_restart(cx: Cx, host: &Host) -> Result<()> {
         !has(Component::Runtime),
         "Restarting Docker stops its containers. Drain the node, and restart it by hand."
     );
+    let mut of_etcd = host.service(Component::Etcd).into_iter().flat_map(|it| &it.changed_files);
     ensure!(
-        !has(Component::Etcd),
+        !of_etcd.any(|file| file.path == ETCD_CONFIG_PATH),
         "Restart etcd by hand, one member at a time, while all members are healthy."
     );
     let all = host.certificates.known().context("Its certificates were not read.")?;

@@ -1,5 +1,6 @@
 //! Where a host keeps its certificates: what its configs name, and what else lies beside them.
 
+mod etcd;
 mod search;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
@@ -13,11 +14,13 @@ use crate::{
     formats::yaml::Node,
     model::{
         ADMIN_KUBECONFIG, BOOTSTRAP_ACCOUNT, BOOTSTRAP_NAMESPACE, BootstrapLogin, CA_CERTIFICATE,
-        Certificates, Duty, Fact, Located, MASTER_CONFIG, NODE_CONFIG, NamedCertificate, beside,
+        Certificates, Duty, Fact, Host, Located, MASTER_CONFIG, NODE_CONFIG, NamedCertificate,
+        TRUST_ANCHORS, beside,
     },
 };
 
-const ETCD_CONFIG: &str = "/etc/etcd/etcd.conf";
+const FORMER_CAS: &str = "/etc/origin/master/legacy-ca/*-ca.crt";
+const CATALOG_CA: &str = "/etc/origin/service-catalog/ca.crt";
 const ROOTS_KUBECONFIG: &str = "/root/.kube/config";
 const BOOTSTRAP_NODE_CONFIG: &str = "/etc/origin/node/bootstrap-node-config.yaml";
 
@@ -49,11 +52,14 @@ const MASTER_AUTHORITIES: [(&[&str], Duty); 5] = [
     (&["kubeletClientInfo", "ca"], Duty::Trusted),
 ];
 
-pub fn read(reader: &Reader) -> Fact<Certificates> {
+pub fn read(host: &Host, reader: &Reader) -> Fact<Certificates> {
     let mut search = Search::new(reader);
     let mut certificates = Certificates::default();
     if let Some(config) = search.document(MASTER_CONFIG) {
         on_master(&config, &mut search, &mut certificates);
+        for path in reader.list(FORMER_CAS).known().into_iter().flatten() {
+            search.optional_file(path, Duty::FormerSigner, Key::OfSigner);
+        }
     }
     for name in USUAL_NODE_FILES {
         reader.prefetch(Request::File(beside(NODE_CONFIG, name)));
@@ -62,10 +68,11 @@ pub fn read(reader: &Reader) -> Fact<Certificates> {
     if let Some(config) = node_config.or_else(|| search.document(BOOTSTRAP_NODE_CONFIG)) {
         certificates.bootstrap = on_node(&config, &mut search);
     }
-    on_etcd(reader, &mut search);
+    certificates.etcd = certificates.etcd.or(etcd::read(host, reader, &mut search));
     for config in [MASTER_CONFIG, NODE_CONFIG] {
         search.spares_beside(config);
     }
+    search.spares_in(&format!("{TRUST_ANCHORS}/*"));
     (certificates.held, certificates.unreadable) = search.finish();
     reader.clock().map(|clock| Certificates { clock, ..certificates })
 }
@@ -73,11 +80,14 @@ pub fn read(reader: &Reader) -> Fact<Certificates> {
 fn on_master(config: &Node, search: &mut Search, certificates: &mut Certificates) {
     search.optional_file(CA_CERTIFICATE, Duty::ClusterCa, Key::OfSigner);
     for (setting, duty) in MASTER_AUTHORITIES {
-        let key = if duty == Duty::FrontProxyCa { Key::OfSigner } else { Key::None };
+        let signs = matches!(duty, Duty::FrontProxyCa | Duty::ServiceSigner);
+        let key = if signs { Key::OfSigner } else { Key::None };
         if let Some(path) = path_at(config, MASTER_CONFIG, setting) {
             search.file(&path, duty, key);
         }
     }
+    search.optional_file(CATALOG_CA, Duty::CatalogSigner, Key::OfSigner);
+    certificates.etcd = etcd::read_embedded(config, search);
     for (section, duty) in MASTER_PAIRS {
         pair(config.at(section), MASTER_CONFIG, duty, search);
     }
@@ -133,28 +143,6 @@ fn secret_of_token(token: &SecretString) -> Option<String> {
     let account = format!("system:serviceaccount:{BOOTSTRAP_NAMESPACE}:{BOOTSTRAP_ACCOUNT}");
     let secret = claims["kubernetes.io/serviceaccount/secret.name"].as_str()?;
     (claims["sub"] == account).then(|| secret.to_owned())
-}
-
-fn on_etcd(reader: &Reader, search: &mut Search) {
-    let Fact::Known(config) = reader.file(ETCD_CONFIG) else {
-        return;
-    };
-    let setting = |name: String| {
-        let value =
-            config.lines().rev().find_map(|line| line.strip_prefix(&name)?.strip_prefix('='));
-        let path = value?.trim().trim_matches(['"', '\'']);
-        (!path.is_empty()).then(|| beside(ETCD_CONFIG, path))
-    };
-    for side in ["ETCD", "ETCD_PEER"] {
-        let authority = setting(format!("{side}_TRUSTED_CA_FILE"));
-        if let Some(path) = authority.or_else(|| setting(format!("{side}_CA_FILE"))) {
-            search.file(&path, Duty::EtcdCa, Key::None);
-        }
-        if let Some(path) = setting(format!("{side}_CERT_FILE")) {
-            let key = setting(format!("{side}_KEY_FILE")).map_or(Key::None, Key::In);
-            search.file(&path, Duty::EtcdMember, key);
-        }
-    }
 }
 
 /// Returns the path of the certificate.

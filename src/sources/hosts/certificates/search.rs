@@ -28,6 +28,7 @@ struct Found {
     duty: Duty,
     bundle: Bundle,
     key_fits: Option<bool>,
+    key_path: Option<String>,
 }
 
 impl Found {
@@ -41,7 +42,7 @@ impl Found {
             (duty, 0) => duty,
             // Only the first of these signs. The others are merely accepted.
             (Duty::ClusterCa, _) => Duty::ApiClientCa,
-            (Duty::ServiceSigner, _) => Duty::Chain,
+            (Duty::ServiceSigner | Duty::EtcdSigner | Duty::CatalogSigner, _) => Duty::Chain,
             (duty, _) if self.holds_authorities() => duty,
             _ => Duty::Chain,
         }
@@ -63,6 +64,10 @@ impl<'a> Search<'a> {
 
     pub fn document(&mut self, path: &str) -> Option<Node> {
         self.settle(self.reader.yaml(path), true)
+    }
+
+    pub fn text(&mut self, path: &str) -> Option<String> {
+        self.settle(self.reader.file(path), true)
     }
 
     pub fn file(&mut self, path: &str, duty: Duty, key: Key) {
@@ -109,6 +114,21 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// The same for the small PEM files that match, in one request.
+    pub fn spares_in(&mut self, pattern: &str) {
+        for (path, text) in self.reader.files(pattern).known().into_iter().flatten() {
+            if self.seen.insert(path.clone()) {
+                self.add(
+                    path,
+                    false,
+                    Duty::Spare,
+                    Bundle::parse(text.as_bytes()).ok().into(),
+                    Key::None,
+                );
+            }
+        }
+    }
+
     /// What was found, and why any file in use was not.
     pub fn finish(self) -> (Vec<Held>, Vec<String>) {
         let authorities = || self.found.iter().filter(|found| found.holds_authorities());
@@ -123,6 +143,7 @@ impl<'a> Search<'a> {
                     certificate,
                     anchor: is_leaf.then(anchor).flatten(),
                     key_fits: found.key_fits.filter(|_| position == 0),
+                    key_path: found.key_path.clone().filter(|_| position == 0),
                 }
             })
         });
@@ -142,8 +163,10 @@ impl<'a> Search<'a> {
 
     fn add(&mut self, path: &str, embedded: bool, duty: Duty, bundle: Fact<Bundle>, key: Key) {
         if let Some(bundle) = self.settle(bundle, duty != Duty::Spare) {
+            let key_path = if let Key::In(file) = &key { Some(file.clone()) } else { None };
             let key_fits = self.key_fits(path, &bundle, key);
-            self.found.push(Found { path: path.to_owned(), embedded, duty, bundle, key_fits });
+            let path = path.to_owned();
+            self.found.push(Found { path, embedded, duty, bundle, key_fits, key_path });
         }
     }
 

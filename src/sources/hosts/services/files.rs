@@ -6,9 +6,9 @@ use jiff::{SignedDuration, Timestamp};
 use crate::{
     access::{Probe, Request},
     model::{
-        ADMIN_KUBECONFIG, BOOTSTRAP_VARIABLE, ChangedFile, Component, DOCKER_UNITS, Duty,
-        ETCD_CONFIG_PATH, Fact, Held, Host, HostService, MASTER_CONFIG, MASTER_ENVIRONMENT,
-        NODE_CONFIG, NODE_UNITS, RunState,
+        BOOTSTRAP_VARIABLE, ChangedFile, Component, DOCKER_UNITS, Duty, ETCD_CONFIG_PATH, Fact,
+        Held, Host, HostService, MASTER_CONFIG, MASTER_ENVIRONMENT, NODE_CONFIG, NODE_UNITS,
+        RunState,
     },
     sources::hosts::reader::Reader,
 };
@@ -88,22 +88,19 @@ fn loaded_files(
 ) -> Vec<String> {
     let certificates = |is_loaded: &dyn Fn(&Held) -> bool| {
         let held = host.certificates.known().into_iter().flat_map(|all| &all.held);
-        held.filter(|it| is_loaded(it) && it.path != ADMIN_KUBECONFIG)
-            .map(|it| it.path.clone())
-            .collect_vec()
+        held.filter(|it| is_loaded(it)).map(|it| it.path.clone()).collect_vec()
     };
+    let is_own = |held: &Held| held.loaded_by() == Some(service.component);
     let environment = service.unit.as_deref().map_or(MASTER_ENVIRONMENT.to_owned(), environment_of);
     let files = match service.component {
         Component::Api => {
-            let is_loaded = |held: &Held| {
-                held.duty.is_control_planes()
-                    || matches!(held.duty, Duty::Named | Duty::EtcdClient | Duty::ApiClientCa)
-            };
-            [vec![MASTER_CONFIG.to_owned(), environment], certificates(&is_loaded)].concat()
+            [vec![MASTER_CONFIG.to_owned(), environment], certificates(&is_own)].concat()
         }
         Component::Controllers => {
-            let logins = certificates(&|held| held.duty == Duty::MasterClient && held.embedded);
-            [vec![environment], logins].concat()
+            let is_login = |held: &Held| {
+                held.duty == Duty::MasterClient && held.embedded && held.loaded_by().is_some()
+            };
+            [vec![environment], certificates(&|held| is_own(held) || is_login(held))].concat()
         }
         Component::Kubelet => {
             // A kubelet that bootstraps writes its own kubeconfig and certificate after it has started.
@@ -114,14 +111,16 @@ fn loaded_files(
             let environment =
                 reader.file(&environment).known().is_some_and(is_its_own).then_some(environment);
             let config = (is_synced || !bootstraps).then(|| NODE_CONFIG.to_owned());
-            let is_written =
-                |held: &Held| held.embedded || held.path.ends_with("/kubelet-client.crt");
-            let own =
-                certificates(&|held| held.duty.is_kubelets() && !(bootstraps && is_written(held)));
+            let is_written = |held: &Held| {
+                held.embedded
+                    || held.duty.is_authority()
+                    || held.path.ends_with("/kubelet-client.crt")
+            };
+            let own = certificates(&|held| is_own(held) && !(bootstraps && is_written(held)));
             config.into_iter().chain(environment).chain(login).chain(own).collect()
         }
-        // etcd 3.2 reads its certificates again for each connection.
-        Component::Etcd => vec![ETCD_CONFIG_PATH.to_owned()],
+        // etcd 3.2 reads its CA only once, and its certificates again only for some clients.
+        Component::Etcd => [vec![ETCD_CONFIG_PATH.to_owned()], certificates(&is_own)].concat(),
         Component::Runtime => {
             let is_docker = service.unit.as_deref().is_some_and(|it| DOCKER_UNITS.contains(&it));
             DOCKER_FILES.into_iter().filter(|_| is_docker).map(str::to_owned).collect()

@@ -14,12 +14,11 @@ use crate::{
     formats::pki::{Bundle, Profile},
     model::{
         API_STATIC_POD, API_UNITS, BOOTSTRAP_CONFIG, CONTROLLER_UNITS, CRIO_UNITS, Component,
-        DOCKER_UNITS, Duty, ETCD_CONFIG_PATH, ETCD_UNITS, Fact, Host, HostService, NODE_UNITS,
-        Role, RunState, Runtime, log_tail,
+        DOCKER_UNITS, Duty, ETCD_CONFIG_PATH, ETCD_STATIC_POD, ETCD_UNITS, Fact, Host, HostService,
+        NODE_UNITS, Role, RunState, Runtime, log_tail,
     },
 };
 
-const ETCD_STATIC_POD: &str = "/etc/origin/node/pods/etcd.yaml";
 /// Without `verbose`, a healthy API gives no detail and a failing one the same.
 const HEALTH_PATH: &str = "/healthz?verbose";
 
@@ -30,7 +29,10 @@ pub fn read(host: &Host, reader: &Reader) -> Fact<Vec<HostService>> {
             .into_iter()
             .map(|(component, unit)| examine(host, component, unit, reader))
             .collect();
-        services.and_then(|services| files::compare(host, services, reader))
+        services.and_then(|services| match host.is_from_sosreport {
+            true => Fact::Known(services),
+            false => files::compare(host, services, reader),
+        })
     })
 }
 
@@ -105,7 +107,7 @@ fn examine(
         };
         let address = host.master_config.known().map(|config| &config.local_address);
         let is_running_api = component == Component::Api && service.state == RunState::Running;
-        let api = match address.filter(|_| is_running_api) {
+        let api = match address.filter(|_| is_running_api && !host.is_from_sosreport) {
             Some(address) => ask_api(host, address, reader),
             None => Fact::Known((None, None)),
         };

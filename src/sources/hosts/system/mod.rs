@@ -106,15 +106,11 @@ fn registry_ca_dangles(reader: &Reader) -> Fact<bool> {
 impl Site {
     /// Goes back to the hosts that need a slow probe, which only all the facts together can tell.
     pub fn look_closer(&self, needs: &BTreeSet<Need>, facts: &mut Facts) {
-        let is_openshift_3 = facts.release().is_none_or(|release| release.major() == 3);
-        let due = |host: &Host| {
-            let applies = |aspect: &Aspect| is_openshift_3 || *aspect == Aspect::PressedDisks;
-            let unread = aspects(needs).filter(|it| it.status(&host.system).is_not_collected());
-            unread.filter(applies).filter(|aspect| aspect.concerns(facts.cx(), host)).collect_vec()
-        };
+        let due = due_probes(needs, facts);
         let hosts = facts.hosts().iter().enumerate().filter(|(_, host)| host.was_read());
         let work = hosts.map(|(position, host)| (position, host, due(host)));
         let work = work.filter(|(.., due)| !due.is_empty()).collect();
+        drop(due);
         let systems = self.in_parallel(work, |(position, host, due)| {
             (position, self.probe_host(facts, host, &due))
         });
@@ -136,7 +132,21 @@ impl Site {
     }
 }
 
-fn probe(facts: &Facts, host: &Host, due: &[Aspect], reader: &Reader) -> System {
+/// The aspects of a host that call for a slow probe.
+pub fn due_probes<'a>(
+    needs: &BTreeSet<Need>,
+    facts: &'a Facts,
+) -> impl Fn(&Host) -> Vec<Aspect> + use<'a> {
+    let is_openshift_3 = facts.release().is_none_or(|release| release.major() == 3);
+    let applies = |aspect: &Aspect| is_openshift_3 || *aspect == Aspect::PressedDisks;
+    let wanted = aspects(needs).filter(applies).collect_vec();
+    move |host| {
+        let unread = wanted.iter().filter(|it| it.status(&host.system).is_not_collected());
+        unread.filter(|aspect| aspect.concerns(facts.cx(), host)).copied().collect()
+    }
+}
+
+pub fn probe(facts: &Facts, host: &Host, due: &[Aspect], reader: &Reader) -> System {
     let mut system = host.system.clone();
     for aspect in due {
         match aspect {

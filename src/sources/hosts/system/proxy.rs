@@ -65,6 +65,10 @@ fn direct_for_master(master: &Host, reader: &Reader) -> Direct {
         std::iter::once(member.name.clone()).chain(addresses)
     });
     let config = reader.yaml(MASTER_CONFIG);
+    // A sosreport has the members' names, and not what they resolve to.
+    let urls = config.known().and_then(|config| config.at(&["etcdClientInfo", "urls"]));
+    let named = urls.into_iter().flat_map(|urls| urls.items());
+    let etcd = etcd.chain(named.filter_map(|url| Some(host_and_port(url.as_str()?, 2379)?.0)));
     let url = config.known().and_then(|config| config.at(&["oauthConfig", "masterURL"])?.as_str());
     let api = url.and_then(|url| host_and_port(url, 443)).map(|(name, _)| name);
     let etcd = etcd.unique().collect_vec();

@@ -8,7 +8,11 @@ use std::{
 use super::{NodeFile, firewall, links};
 use crate::{
     access::{Probe, Request},
-    model::{Fact, LEASE_DIR, Leases, Located, Overlay, Runtime},
+    formats::{
+        firewall::{IPTABLES_FILE, filter_table},
+        mask,
+    },
+    model::{Fact, Firewall, LEASE_DIR, Leases, Located, Overlay, Runtime},
     sources::hosts::reader::Reader,
 };
 
@@ -35,6 +39,8 @@ pub fn read_overlay(config: Fact<&NodeFile>, reader: &Reader) -> Fact<Overlay> {
         let routed = routes.iter().filter_map(|route| mtus.get_key_value(&route.interface));
         let widest =
             routed.filter(|(name, _)| !links::is_internal(name)).max_by_key(|(_, mtu)| *mtu);
+        let barred_by = table.as_deref().and_then(|table| firewall::barring_rule(table, port));
+        let at_boot = barred_by.and(table.as_deref()).map(|it| barred_at_boot_by(it, port, reader));
         Overlay {
             mtu: config.document.at(&["networkConfig", "mtu"]).and_then(|mtu| {
                 Some(Located { value: mtu.to_json().as_u64()?.try_into().ok()?, line: mtu.line() })
@@ -42,11 +48,22 @@ pub fn read_overlay(config: Fact<&NodeFile>, reader: &Reader) -> Fact<Overlay> {
             tun0_mtu: mtus.get("tun0").copied(),
             widest_link: widest.map(|(name, mtu)| (name.clone(), *mtu)),
             port,
-            barred_by: table.and_then(|table| {
-                firewall::barring_rule(&table, port).map(crate::formats::mask::line)
-            }),
+            barred_by: barred_by.map(mask::line),
+            barred_at_boot_by: at_boot.flatten(),
         }
     })
+}
+
+/// Saved rules that cannot be read count as barring, so that the fix does not pass them over.
+fn barred_at_boot_by(running: &str, port: u16, reader: &Reader) -> Option<Firewall> {
+    if running.contains(":INPUT_direct ") {
+        return Some(Firewall::Firewalld);
+    }
+    let bars = |saved: String| {
+        filter_table(&saved).is_some_and(|table| firewall::barring_rule(table, port).is_some())
+    };
+    let is_barred = reader.file(IPTABLES_FILE).map(bars);
+    matches!(is_barred, Fact::Known(true) | Fact::Unknown(_)).then_some(Firewall::Iptables)
 }
 
 pub fn read_leases(config: Fact<&NodeFile>, reader: &Reader) -> Fact<Leases> {

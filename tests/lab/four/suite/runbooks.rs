@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, fs};
 
 use itertools::Itertools;
+use regex::{Captures, Regex};
 
 use crate::{
     harness::Lab,
@@ -11,7 +12,7 @@ use crate::{
 
 const RUNBOOKS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/remediations");
 
-/// What a reader would fill in. The first that fits wins.
+/// What a reader would fill in, with `${your_node:?}` written as `NODE`. The first that fits wins.
 const PLACEHOLDERS: &[(&str, &str)] = &[
     ("debug node/NODE", "debug node/absent"),
     ("deployment/cluster-version-operator --tail", "deployment/absent --tail"),
@@ -88,9 +89,11 @@ fn each_command_of_the_runbooks_works_with_the_real_oc() {
         lines.filter(|it| it.starts_with("    ")).map(str::trim).filter(|it| it.starts_with("oc "));
     let commands = commands.unique().collect_vec();
     assert!(commands.len() > 100, "{commands:?}");
+    let placeholder = Regex::new(r"\$\{your_(\w+):\?\}").unwrap();
     let failures = commands.into_iter().filter_map(|command| {
+        let bare = placeholder.replace_all(command, |found: &Captures| found[1].to_uppercase());
         let filled =
-            PLACEHOLDERS.iter().fold(format!("{command}\n"), |it, (from, to)| it.replace(from, to));
+            PLACEHOLDERS.iter().fold(format!("{bare}\n"), |it, (from, to)| it.replace(from, to));
         let ran = lab.shell(&filled);
         (ran.code != Some(0) && !may_fail_with(command, &ran.stderr))
             .then(|| format!("{filled}{}", ran.stderr))

@@ -97,10 +97,13 @@ fn the_last_month_is_a_warning_unless_the_kubelet_is_not_due_yet() {
     cluster.node.rotated("client", cluster.ca.certify(short_lived));
     cluster.case(EXPIRING).is_silent();
     cluster.node_ends_in(20);
-    assert_eq!(cluster.case(EXPIRING).finds("rotated"), "node1 warning confirmed manual");
+    assert_eq!(cluster.case(EXPIRING).finds("rotated"), "node1 warning confirmed irreversible");
     cluster.node_ends_in(300);
     cluster.master_ends_in(29);
-    assert_eq!(cluster.case(EXPIRING).finds("within 30 days"), "master1 warning confirmed manual");
+    assert_eq!(
+        cluster.case(EXPIRING).finds("within 30 days"),
+        "master1 warning confirmed irreversible"
+    );
 }
 
 #[test]

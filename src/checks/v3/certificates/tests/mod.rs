@@ -1,6 +1,7 @@
 //! Real files, read by the real collector, from a 3.11 cluster that each test breaks in one way.
 
 mod detection;
+mod etcd;
 mod plans;
 mod secrets;
 
@@ -40,6 +41,8 @@ masterKubeConfig: node.kubeconfig
 servingInfo: {clientCA: client-ca.crt}
 ";
 const ETCD_CONFIG: &str = "ETCD_TRUSTED_CA_FILE=/etc/etcd/ca.crt
+ETCD_LISTEN_CLIENT_URLS=https://192.0.2.11:2379
+ETCD_KEY_FILE=/etc/etcd/server.key
 ETCD_CERT_FILE=\"/etc/etcd/server.crt\"
 #ETCD_PEER_CERT_FILE=/etc/etcd/peer.crt
 ";
@@ -49,6 +52,7 @@ const TOKEN_SECRET: &str = "node-bootstrapper-token-1";
 struct Disk {
     files: BTreeMap<String, String>,
     skew: SignedDuration,
+    etcd_is_down: bool,
 }
 
 impl Disk {
@@ -77,9 +81,13 @@ impl Disk {
     fn answer(&self, request: &Request) -> Option<String> {
         match request {
             Request::File(path) => {
-                assert!(!path.ends_with("ca.key"), "{path} left its host");
+                assert!(
+                    !path.ends_with("ca.key") && !path.ends_with("signer.key"),
+                    "{path} left its host"
+                );
                 self.files.get(path).cloned()
             }
+            Request::Exists(path) => self.files.get(path).cloned(),
             Request::PublicKey(path) => {
                 Some(KeyPair::from_pem(self.files.get(path)?).unwrap().public_key_pem())
             }
@@ -87,6 +95,16 @@ impl Disk {
                 let (folder, ending) = pattern.split_once('*')?;
                 let paths = self.files.keys();
                 Some(paths.filter(|it| it.starts_with(folder) && it.ends_with(ending)).join("\n"))
+            }
+            Request::Files(pattern) => {
+                let files = self
+                    .files
+                    .iter()
+                    .filter(|(path, _)| glob::Pattern::new(pattern).unwrap().matches(path));
+                Some(files.map(|(path, text)| format!("\u{1e}{path}\n{text}")).join(""))
+            }
+            Request::Probe(_) => {
+                Some(format!(r#"HTTP/1.0 200 OK {{"health": "{}"}}"#, !self.etcd_is_down))
             }
             Request::Clock => Some((Timestamp::now() + self.skew).as_second().to_string()),
             _ => panic!("certificates need no other request"),
@@ -109,6 +127,7 @@ struct Cluster {
     service_signer: TestAuthority,
     master: Disk,
     node: Disk,
+    has_inventory: bool,
 }
 
 impl Cluster {
@@ -119,7 +138,8 @@ impl Cluster {
         let (mut master, mut node) = (Disk::default(), Disk::default());
         master.write("master/master-config.yaml", MASTER_CONFIG);
         master.write("master/ca-bundle.crt", &ca.certificate);
-        master.write("master/service-signer.crt", &service_signer.certificate);
+        master.signer("master/service-signer", &service_signer);
+        master.signer("/etc/etcd/ca/ca", &etcd);
         master.signer("master/ca", &ca);
         master.signer("master/front-proxy-ca", &front_proxy);
         master.write("/etc/etcd/etcd.conf", ETCD_CONFIG);
@@ -137,7 +157,8 @@ impl Cluster {
             format!("a.{}.planted-secret", BASE64_URL_SAFE_NO_PAD.encode(claims.to_string()));
         node.write("node/bootstrap.kubeconfig", &ca.trusted().with_token("u", &token).unwrap());
 
-        let mut cluster = Self { ca, front_proxy, etcd, service_signer, master, node };
+        let mut cluster =
+            Self { ca, front_proxy, etcd, service_signer, master, node, has_inventory: false };
         cluster.master_ends_in(730);
         cluster.node_ends_in(300);
         cluster
@@ -173,7 +194,9 @@ impl Cluster {
         let mut case = Case::healthy(id, "3.11");
         case.facts.hosts_mut().pop();
         for (name, disk) in [("master1", &self.master), ("node1", &self.node)] {
-            case.host(name).certificates = read_in_batches(disk, read_certificates).unwrap();
+            let host = case.host(name);
+            host.inventory_name = self.has_inventory.then(|| name.to_owned());
+            host.certificates = read_in_batches(disk, |it| read_certificates(host, it)).unwrap();
         }
         case.facts.collected_at = Timestamp::now();
         set_tokens(&mut case, &[TOKEN_SECRET]);

@@ -1,8 +1,8 @@
 use super::*;
 use crate::{
     checks::testing::known,
-    formats::pki::DAY,
-    model::{Host, Role, SigningRequest, SourceState},
+    formats::pki::{DAY, testing::ending_in},
+    model::{Host, Requested, Role, SigningRequest, SourceState},
     plan::{Action, Restart, Service},
 };
 
@@ -15,7 +15,7 @@ fn expired() -> Cluster {
     cluster
 }
 
-fn short_steps(case: &Case) -> Vec<String> {
+pub(super) fn short_steps(case: &Case) -> Vec<String> {
     let shorten =
         |step: &String| step.replace("/etc/origin/", "").replace(" days, signed with", "");
     case.steps().iter().map(shorten).collect()
@@ -40,15 +40,16 @@ fn a_static_pod_master_gets_its_kubelet_back_first_and_needs_no_api() {
         [
             "master1: renew master/master.server.crt for up to 730 master1:master/ca.crt",
             "master1: renew master/aggregator.crt for up to 730 master1:master/front-proxy-ca.crt",
-            "master1: renew master/admin.kubeconfig for up to 730 master1:master/ca.crt",
             "master1: renew /root/.kube/config for up to 730 master1:master/ca.crt",
             "master1: renew master/admin.crt for up to 730 master1:master/ca.crt",
+            "master1: renew master/admin.kubeconfig for up to 730 master1:master/ca.crt",
             "master1: renew node/certificates/kubelet-client-current.pem for up to 365 master1:master/ca.crt",
             "master1: renew node/bootstrap.kubeconfig for up to 730 master1:master/ca.crt",
             "master1: restart origin-node",
             "master1: restart the api static pod",
             "master1: wait until its API reports healthy",
             "master1: restart the controllers static pod",
+            "master1: wait until the controllers have a working leader",
             "master1: wait until master1 reports Ready again",
             "node1: renew node/certificates/kubelet-client-current.pem for up to 365 master1:master/ca.crt",
             "node1: renew node/certificates/kubelet-server-current.pem for up to 365 master1:master/ca.crt",
@@ -83,16 +84,46 @@ fn a_master_that_still_serves_goes_last_and_spares_its_healthy_peers() {
 }
 
 #[test]
-fn nothing_changes_if_a_ca_or_etcd_has_expired_too() {
+fn an_intermediate_ca_and_one_with_no_key_are_left_to_their_owner() {
     let mut cluster = expired();
-    cluster.master.pair("/etc/etcd/server", &cluster.etcd.issue("etcd", -1));
-    declines(&cluster, &["master1", "node1"], "server.crt has expired, so ocp-fix changes nothing");
-
-    let mut cluster = Cluster::healthy();
-    cluster.ca = TestAuthority::named("signer", -1);
+    let mut intermediate = ending_in("signer", -1);
+    intermediate.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
+    let Issued { certificate, key } = TestAuthority::named("corporate", 999).certify(intermediate);
+    cluster.ca = TestAuthority { key: KeyPair::from_pem(&key).unwrap(), certificate };
     cluster.master.signer("master/ca", &cluster.ca);
+    cluster.node.write("node/client-ca.crt", &cluster.ca.certificate);
+    cluster.master_ends_in(-1);
     cluster.node_ends_in(-1);
-    declines(&cluster, &["master1", "node1"], "The cluster CA certificate");
+    declines(&cluster, &["master1", "node1"], "have CN=corporate sign it again");
+
+    let mut cluster = expired();
+    cluster.master.files.remove("/etc/origin/master/ca.key");
+    declines(&cluster, &["master1", "node1"], "has the key of CN=signer");
+}
+
+#[test]
+fn a_request_renews_what_can_gain_and_extends_a_ca_that_would_cut_it_short() {
+    let mut cluster = Cluster::healthy();
+    cluster.master.write("master/front-proxy-ca.crt", &cluster.front_proxy.ending_in(400));
+    let steps = |within, new_keys| {
+        let mut case = cluster.case("cluster-certs-expiring");
+        case.facts.requested = Requested::renewal(case.facts.cx(), within, new_keys);
+        case.options.new_keys = new_keys;
+        short_steps(&case).join("\n")
+    };
+    let all = steps(None, false);
+    assert!(all.contains("master1: renew master/master.server.crt for up to 731"), "{all}");
+    assert_eq!(all.matches("extend the CA").count(), 1);
+    // etcd's leaves end with their CA.
+    assert!(
+        all.contains("extend the CA in master/front-proxy-ca.crt") && !all.contains("/etc/etcd")
+    );
+    assert!(steps(None, true).contains("renew /etc/etcd/server.crt with a new key"));
+    let soon = steps(Some(301), false);
+    assert!(
+        soon.contains("kubelet-client-current.pem") && !soon.contains("master.server"),
+        "{soon}"
+    );
 }
 
 #[test]
@@ -110,8 +141,8 @@ fn what_a_renewal_would_not_fix_or_must_not_sign_is_declined() {
     let mut cluster = expired();
     cluster.node.rotated("server", cluster.ca.issue("system:admin", -1));
     declines(&cluster, &["node1"], "it is not this node's own");
-    cluster.node.rotated("server", TestAuthority::named("signer", 9).issue("node1", -1));
-    declines(&cluster, &["node1"], "no master that was read signs as CN=signer");
+    cluster.node.rotated("server", TestAuthority::named("stranger", 9).issue("node1", -1));
+    declines(&cluster, &["node1"], "no host that was read has the key of CN=stranger");
 
     let mut cluster = expired();
     cluster.master.write("master/aggregator.key", &cluster.ca.issue("other", 1).key);
@@ -119,9 +150,9 @@ fn what_a_renewal_would_not_fix_or_must_not_sign_is_declined() {
 
     let mut cluster = expired();
     cluster.master.skew = DAY;
-    declines(&cluster, &["master1", "node1"], "clocks");
-    cluster.master.files.remove("/etc/origin/master/ca.key");
-    declines(&cluster, &["master1", "node1"], "no master has the key");
+    declines(&cluster, &["master1", "node1"], "clocks of master1");
+    (cluster.master.skew, cluster.node.skew) = (SignedDuration::ZERO, DAY);
+    declines(&cluster, &["node1"], "clocks of node1");
 }
 
 #[test]
@@ -194,4 +225,16 @@ fn no_request_is_approved_while_the_earlier_ones_are_unknown() {
     let mut case = locked_out();
     case.make_unreadable::<SigningRequest>();
     case.is_hindered_by("without signing requests");
+}
+
+#[test]
+fn what_a_replaced_ca_has_signed_is_renewed_with_the_key_that_the_installer_kept() {
+    let mut cluster = expired();
+    cluster.master.signer("master/legacy-ca/a-ca", &cluster.ca);
+    cluster.master.signer("master/ca", &TestAuthority::named("later", 999));
+    let steps = short_steps(&cluster.case(ID));
+    assert!(
+        steps[0].ends_with("master.server.crt for up to 730 master1:master/legacy-ca/a-ca.crt"),
+        "{steps:#?}"
+    );
 }

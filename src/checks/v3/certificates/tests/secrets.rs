@@ -4,7 +4,8 @@ use serde_json::Value;
 use super::*;
 use crate::{
     checks::testing::pod_on,
-    model::{CertificateSecret, Pod, Service, parse_labels},
+    formats::pki::{Profile, testing::days_from_now},
+    model::{CertificateSecret, Pod, PodState, Replacement, Requested, Service, parse_labels},
 };
 
 const STALE: &str = "service-serving-cert-stale";
@@ -41,7 +42,7 @@ fn with_secret(cluster: &Cluster, id: &'static str, secret: Value) -> Case {
     case.add(&Service::named_in(namespace, "web"), service);
     let pod =
         Pod { name: "web-1".into(), labels, owner: Some("ReplicaSet".into()), ..pod_on("master1") };
-    case.add(&Pod::named_in(namespace, "web-1"), pod);
+    case.add(&Pod::named_in(namespace, "web-1"), Pod { created_at: Timestamp::now(), ..pod });
     case
 }
 
@@ -106,4 +107,94 @@ fn a_secret_is_not_deleted_while_its_signer_or_its_pods_are_unknown() {
     case.make_unreadable::<Pod>();
     assert!(case.finds("has expired").ends_with("manual"));
     case.is_hindered_by("forbidden");
+}
+
+fn installed(namespace: &str, name: &str, data: &[(&str, &str)]) -> Value {
+    let data =
+        data.iter().map(|(key, pem)| ((*key).to_owned(), json!(BASE64_STANDARD.encode(pem))));
+    json!({ "metadata": { "namespace": namespace, "name": name }, "data": Value::from_iter(data) })
+}
+
+#[test]
+fn calicos_and_the_catalogs_secrets_are_renewed_with_their_cas() {
+    let (mut cluster, id) = (Cluster::healthy(), "hosted-cert-expiry");
+    let calico = |days, ca: &str| {
+        let leaf = cluster.etcd.issue("master1", days).certificate;
+        let secret = installed(
+            "kube-system",
+            "calico-etcd-secrets",
+            &[("etcd-cert", &leaf), ("etcd-ca", ca)],
+        );
+        with_secret(&cluster, id, secret)
+    };
+    calico(99, &cluster.etcd.certificate).is_silent();
+    assert!(calico(-1, &cluster.etcd.certificate).steps()[0].contains("renew data.etcd-cert of"));
+    let old_ca = calico(99, &cluster.etcd.ending_in(-1));
+    assert!(old_ca.finds("its CA has expired").ends_with("critical confirmed irreversible"));
+    assert!(old_ca.steps()[0].contains("update the CA in data.etcd-ca of"));
+
+    let catalog = TestAuthority::named("catalog", -1);
+    cluster.master.signer("service-catalog/ca", &catalog);
+    let pem = catalog.issue("apiserver", -1).certificate + &catalog.certificate;
+    let secret = installed("kube-service-catalog", "apiserver-ssl", &[("tls.crt", &pem)]);
+    let steps = with_secret(&cluster, id, secret).steps();
+    let wanted = [
+        "extend the CA",
+        "CA in spec.caBundle of apiservice/",
+        "CA in data.tls.crt",
+        "renew data.tls.crt",
+    ];
+    assert!(steps.iter().zip_eq(wanted).all(|(step, words)| step.contains(words)), "{steps:#?}");
+}
+
+#[test]
+fn the_routers_metrics_secret_counts_and_no_other_in_default() {
+    let cluster = Cluster::healthy();
+    let mut expired = secret("default", &cluster.service_signer, -1);
+    with_secret(&cluster, STALE, expired.clone()).is_silent();
+    expired["metadata"]["name"] = json!("router-metrics-tls");
+    assert!(with_secret(&cluster, STALE, expired).finds("has expired").ends_with("disruptive"));
+}
+
+#[test]
+fn a_pod_that_is_older_than_its_certificate_is_restarted_and_the_secret_stays() {
+    let cluster = Cluster::healthy();
+    let mut case = with_secret(&cluster, STALE, secret(CONSOLE, &cluster.service_signer, 360));
+    let started = |case: &mut Case, days| {
+        let (pod, since) =
+            (case.object::<Pod>(&Pod::named_in(CONSOLE, "web-1")), days_from_now(days));
+        (pod.created_at, pod.state) =
+            (days_from_now(-99), PodState::Running { since, ready: true });
+    };
+    started(&mut case, -4);
+    case.is_silent();
+    started(&mut case, -6);
+    assert!(case.finds("old certificate").ends_with("warning confirmed disruptive"));
+    assert!(case.steps()[0].ends_with("restart pod/openshift-web-console/web-1"));
+}
+
+#[test]
+fn a_supplied_certificate_must_have_the_names_and_the_trust_of_the_old_one() {
+    let public = TestAuthority::named("public", 999);
+    let declined = |listed: &str, supplied: &str| {
+        let mut cluster = Cluster::healthy();
+        cluster.add_named(listed, &public.issue("old", 9));
+        let mut case = cluster.case("custom-cert-replacement");
+        case.is_silent();
+        let leaf = Profile {
+            names: vec![supplied.into()],
+            issuer: "CN=public".into(),
+            ..Profile::default()
+        };
+        case.facts.requested = Requested::replacement(Replacement {
+            target: "/etc/origin/master/named/public.crt".into(),
+            certificate_file: "new.crt".into(),
+            key_file: "new.key".into(),
+            chain: vec![leaf],
+        });
+        case.plan().declined.pop().map(|(_, reason)| reason).unwrap_or_default()
+    };
+    assert_eq!(declined("www.example.com", "*.example.com"), "");
+    assert!(declined("www.example.com", "example.com").contains("is not for www.example.com"));
+    assert!(declined("api.example.com", "api.example.com").contains("would not trust"));
 }
