@@ -61,13 +61,15 @@ impl StepKind for CaExtension {
 }
 
 /// `extend_ca CA CA_KEY DAYS same-serial|new-serial`. The comment is the one that ocp-fix writes.
+/// It signs twice: `-CA` refuses an expired input, and RHEL 7's `-signkey` sets no serial number.
 const EXTEND: Function = Function::new(r#"
 extend_ca() {
   text=$(<"$1"); serial=$(openssl x509 -noout -serial -in "$1" | cut -d = -f 2)
   [[ $4 == same-serial ]] || serial=$(openssl rand -hex 16)
   comment="nsComment=Extends SHA-256 $(openssl x509 -outform der -in "$1" | sha256sum | cut -c 1-64)"
   [[ $(openssl x509 -noout -text -in "$1") != *'Netscape Comment'* ]] || comment=''
-  new=$(openssl x509 -sha256 -in "$1" -CA "$1" -CAkey "$2" -days "$3" -set_serial "0x$serial" -extfile <(echo "$comment"))
+  valid=$(openssl x509 -in "$1" -signkey "$2")
+  new=$(openssl x509 -sha256 -in <(echo "$valid") -CA "$1" -CAkey "$2" -days "$3" -set_serial "0x$serial" -extfile <(echo "$comment"))
   open_draft "$1"; echo "$new${text#*-----END CERTIFICATE-----}" >"$draft"; install_draft
 }
 "#).using(&[&DRAFT]);

@@ -150,8 +150,9 @@ fn the_routers_certificate_is_renewed_and_replaced(lab: &Lab) {
     let (pem, key, old_pods) = (entry("crt"), entry("key"), pods());
     let subject = || {
         let script = format!(
-            "for key in {pem} {key}; do openssl x509 -noout -pubkey -in {pem} | cmp - <(openssl pkey -pubout -in $key); done
-            ! cmp -s {key} tls.key && openssl x509 -noout -subject -checkend 5000000 -in {pem}"
+            "cat {pem} >now.crt; cat {key} >now.key
+            for key in now.crt now.key; do openssl x509 -noout -pubkey -in now.crt | cmp - <(openssl pkey -pubout -in $key); done
+            ! cmp -s now.key tls.key && openssl x509 -noout -subject -checkend 5000000 -in now.crt"
         );
         lab.shell(&script).exits(0).stdout
     };

@@ -204,7 +204,7 @@ fn etcd(lab: &Lab) {
 #[ignore = "needs the lab; tests/run runs it"]
 fn sync_by_cause() {
     let lab = Lab::up("five-classes");
-    crate::sosreports::show(&lab, &["node1", "node2"], &[]);
+    crate::sosreports::show(&lab, &["node1", "node2"], &["crio-node-group-mismatch"]);
     let id = "node-config-unsynced";
     let scan = lab.run("scan -i hosts -o json").exits(1);
     let expected = [

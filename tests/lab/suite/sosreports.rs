@@ -47,6 +47,5 @@ fn agree_with_the_live_scan(lab: &Lab, hosts: &[&str]) -> Vec<String> {
 #[track_caller]
 pub fn show(lab: &Lab, hosts: &[&str], ids: &[&str]) {
     let found = agree_with_the_live_scan(lab, hosts);
-    eprintln!("SOS {hosts:?} {found:?}");
     assert!(ids.iter().all(|id| found.iter().any(|it| it == id)), "{found:?}");
 }

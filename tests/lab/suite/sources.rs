@@ -46,7 +46,7 @@ fn a_healthy_cluster_is_silent_by_every_way_in() {
 #[ignore = "needs the lab; tests/run runs it"]
 fn each_kind_of_bad_input_is_named_and_changes_nothing() {
     let lab = Lab::up("uppercase");
-    crate::sosreports::show(&lab, &["node2"], &[]);
+    crate::sosreports::show(&lab, &["node2"], &["uppercase-node-cn", "uppercase-hostname"]);
     let state = || ["master1", "node2", "node3"].map(|host| lab.tree(host, "/etc/origin"));
     let before = state();
     let scan = "scan -i hosts --only uppercase-node-cn --fail-on never --connect-timeout 2";
