@@ -1,6 +1,16 @@
 # shellcheck shell=bash
 # Times commands, and checks that they did their work.
 
+# size FULL SMALL
+size() {
+    if $IS_SMALL; then echo "$2"; else echo "$1"; fi
+}
+
+# runs COUNT: the words to loop over.
+runs() {
+    seq "$(size "$1" 1)"
+}
+
 # measure NAME EXIT_CODE COMMAND...: adds one run to NAME's figures, and leaves its output in `out`.
 measure() {
     local name=$1 expected=$2 status=0 enter=()

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The tools, the binary and the scratch folder that every row uses.
 
-declare -rA PACKAGE_OF=([/usr/bin/time]=time [jq]=jq [mawk]=mawk [rg]=ripgrep [ansible]=ansible-core)
+declare -rA PACKAGE_OF=([/usr/bin/time]=time [jq]=jq [yq]=yq [mawk]=mawk [rg]=ripgrep [ansible]=ansible-core)
 
 say() {
     echo "bench: $*" >&2
@@ -20,7 +20,7 @@ set_up() {
     fi
     OCP_FIX=$(readlink -e "$OCP_FIX") || die "OCP_FIX names no file"
     SCRATCH=$(mktemp -d)
-    trap 'lab_down; rm -rf "$SCRATCH"' EXIT
+    trap 'stop_mock_api; lab_down; rm -rf "$SCRATCH"' EXIT
     cd "$SCRATCH" || exit
 }
 

@@ -4,8 +4,9 @@
 row_api() {
     lab_up
     empty_the_cluster
-    add_nodes 0 200
-    compare_api 200
+    add_nodes 0 "$(size 200 50)"
+    compare_api "$(size 200 50)"
+    ! $IS_SMALL || return 0
     add_nodes 200 2000
     compare_api 2000
 }
@@ -58,7 +59,7 @@ add_nodes() {
 
 compare_api() {
     local nodes=$1 scan=api-$1 kubectl=kubectl-$1 speedup target=()
-    for _ in 1 2 3; do
+    for _ in $(runs 3); do
         measure "$scan" 1 "$OCP_FIX" scan --no-ssh --release 3.11 -o json
         expect_findings "{\"node-config-unsynced\": $((nodes / 50))}"
     done

@@ -3,15 +3,15 @@
 
 row_gather() {
     local log
-    mawk -v bytes=1.9e6 -f "$BENCH/inputs/log.awk" >pod.log
-    mawk -v root=gather/image -f "$BENCH/inputs/must-gather.awk" "$CHECKOUT/tests/lab/four/healthy.yaml" >logs
+    mawk -v bytes="$(size 1.9e6 1000)" -f "$BENCH/inputs/log.awk" >pod.log
+    mawk -v root=gather/image -v share="$(size 1 0.05)" -f "$BENCH/inputs/must-gather.awk" "$CHECKOUT/tests/lab/four/healthy.yaml" >logs
     while read -r log; do
         install -D -m 0644 pod.log "$log"
     done <logs
     tar -c gather | gzip -1 >gather.tar.gz
     sync gather.tar.gz
 
-    for _ in 1 2 3; do
+    for _ in $(runs 3); do
         measure folder 0 "$OCP_FIX" scan --from gather -o json
         expect_findings '{}'
         measure archive 0 "$OCP_FIX" scan --from gather.tar.gz -o json

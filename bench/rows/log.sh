@@ -3,8 +3,8 @@
 
 row_log() {
     "$OCP_FIX" explain -o json | jq -r '[.checks[].signatures[]? | .contains, .task | values] | unique[]' >literals
-    compare_log 100
-    compare_log 1000
+    compare_log "$(size 100 2)"
+    $IS_SMALL || compare_log 1000
     rm install.log
 }
 
@@ -13,7 +13,7 @@ compare_log() {
     mawk -v bytes="${size}e6" -f "$BENCH/inputs/log.awk" >install.log
     sync install.log
     runs=$(grep -c '^PLAY RECAP' install.log)
-    for _ in 1 2 3 4 5; do
+    for _ in $(runs 5); do
         measure "$scan" 1 "$OCP_FIX" scan --log install.log -o json
         expect_findings "{\"node-group-missing\": $runs, \"unrecognised-failure\": $runs}"
         measure "$grep" 0 rg -cF -f literals install.log

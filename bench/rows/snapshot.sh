@@ -2,7 +2,7 @@
 # A scan of a snapshot, beside the same at a tenth of the size.
 
 row_snapshot() {
-    compare_snapshots 100
+    $IS_SMALL || compare_snapshots 100
     compare_snapshots 4
 }
 
@@ -16,12 +16,14 @@ large_snapshot() {
 
 # compare_snapshots PERIOD: three nodes in every PERIOD are faulty.
 compare_snapshots() {
-    local period=$1 small=snapshot-200-$1 large=snapshot-2000-$1 hosts time memory
-    for hosts in 200 2000; do
+    local period=$1 few many small large hosts time memory
+    few=$(size 200 10) many=$(size 2000 20)
+    small=snapshot-$few-$1 large=snapshot-$many-$1
+    for hosts in "$few" "$many"; do
         large_snapshot "$hosts" "$period" >"$hosts.json"
     done
-    for _ in 1 2 3 4 5; do
-        for hosts in 200 2000; do
+    for _ in $(runs 5); do
+        for hosts in "$few" "$many"; do
             measure "snapshot-$hosts-$period" 1 "$OCP_FIX" scan --from "$hosts.json" -o json
             expect_findings "$(findings_in_snapshot "$hosts" "$period")"
         done
@@ -29,9 +31,27 @@ compare_snapshots() {
 
     time=$(ratio "$large" "$small")
     memory=$(calculate %f "$(megabytes "$large") / $(megabytes "$small")")
-    add_line "Snapshot, 2000 hosts, $((300 / period))% faulty" "$(figures "$large")" "200 hosts: $(figures "$small")" \
+    add_line "Snapshot, $many hosts, $((300 / period))% faulty" "$(figures "$large")" "$few hosts: $(figures "$small")" \
         "$(calculate '%.1f× the time' "$time"), $(calculate '%.1f× the memory' "$memory")" \
         'under 2 s, at most 12×' "$(seconds "$large") < 2 && $time <= 12 && $memory <= 12"
+}
+
+# The HTML report, with its plans, where every node is faulty.
+row_html() {
+    local few many hosts time
+    few=$(size 500 10) many=$(size 5000 80)
+    for hosts in "$few" "$many"; do
+        large_snapshot $((hosts + 2)) 3 >"$hosts.json"
+    done
+    for _ in $(runs 3); do
+        for hosts in "$few" "$many"; do
+            measure "html-$hosts" 1 "$OCP_FIX" scan --from "$hosts.json" -o html
+            grep -q "$(printf 'node%04d' $((hosts - 1)))" out || die "the report lacks the last host"
+        done
+    done
+    time=$(ratio "html-$many" "html-$few")
+    add_line "HTML, $many faulty hosts" "$(figures "html-$many")" "$few hosts: $(figures "html-$few")" \
+        "$(calculate '%.1f× the time' "$time")" 'at most 12×' "$time <= 12"
 }
 
 # findings_in_snapshot HOSTS PERIOD

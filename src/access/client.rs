@@ -78,6 +78,20 @@ impl KubeconfigFiles {
         Ok(())
     }
 
+    /// Each context's name, with its cluster and user.
+    pub fn contexts(&self) -> Result<Vec<(String, [String; 2])>> {
+        ensure!(self.paths.iter().all(|path| path.is_file()), "the kubeconfig must be a file");
+        let kubeconfig = self.load().map_err(|error| {
+            anyhow!("the kubeconfig cannot be used: {}", without_file_content(&error))
+        })?;
+        let contexts = kubeconfig.contexts.into_iter();
+        Ok(contexts
+            .filter_map(|it| {
+                it.context.map(|own| (it.name, [own.cluster, own.user.unwrap_or_default()]))
+            })
+            .collect())
+    }
+
     /// The certificates, keys and tokens that it keeps in other files.
     pub fn referenced_files(&self) -> Vec<PathBuf> {
         let Kubeconfig { clusters, auth_infos, .. } = self.peek().unwrap_or_default();

@@ -1,13 +1,40 @@
 //! Decides from a fresh scan whether a fix has worked.
 
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
+
 use anyhow::{Result, bail, ensure};
 
+use super::{Context, RunEvent};
 use crate::{
     engine::Entry,
     journal::ChosenFix,
     model::{Facts, Gap, Role, RunState, Source},
     plan::{Action, Restart, Service, Step},
 };
+
+const PAUSE: Duration = Duration::from_secs(2);
+
+/// Returns once the check reports none of the fix's subjects, or the time is up. It proves nothing.
+pub fn await_controller(fix: &ChosenFix, entry: &Entry, context: Context) -> Result<()> {
+    let needs = entry.check.iter().flat_map(|check| check.needs()).copied().collect();
+    let (started, limit, mut has_told) = (Instant::now(), context.settings.timeout, false);
+    while started.elapsed() < limit {
+        let (findings, _) = entry.detect_for_proof(&context.site.survey(&needs)?);
+        let Some(left) = findings.iter().find(|it| fix.plan.subjects.contains(&it.subject)) else {
+            break;
+        };
+        if !std::mem::replace(&mut has_told, true) {
+            let description = &format!("wait up to {} s for its controller", limit.as_secs());
+            context.prompter.on_event(RunEvent::Step { subject: &left.subject, description });
+        }
+        context.settings.stop.check()?;
+        thread::sleep(PAUSE.min(limit));
+    }
+    Ok(())
+}
 
 /// The check has to run again, report none of the fix's subjects, and read all that it read before.
 pub fn prove(fix: &ChosenFix, entry: &Entry, facts: &Facts) -> Result<()> {

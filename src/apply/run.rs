@@ -15,7 +15,7 @@ use super::{
     Prompter, RunEvent, Settings,
     lock::{Locks, changes_a_webhook},
     places::Places,
-    proof::prove,
+    proof::{await_controller, prove},
     reversal::Reversal,
     rollback::step_of,
     runner::{Runner, tasks_of},
@@ -124,9 +124,13 @@ impl<'a> Run<'a> {
 
     fn detect_again(&self, fix: &ChosenFix) -> Result<Facts> {
         self.context.prompter.on_event(RunEvent::Stage(PROOF_STAGE));
+        let entry = self.context.catalog.get(&fix.id)?;
+        if entry.check.is_some_and(|check| check.awaits_controller()) {
+            await_controller(fix, entry, self.context)?;
+        }
         let facts = self.context.site.survey(&self.needs)?;
         if !fix.plan.only_relieves {
-            prove(fix, self.context.catalog.get(&fix.id)?, &facts)?;
+            prove(fix, entry, &facts)?;
             let cluster = self.journal.with(|history| history.header.cluster.clone());
             ensure!(
                 !facts.is_another_cluster_than(&cluster),

@@ -229,6 +229,7 @@ impl<'a> Session<'a> {
             unread: gaps.iter().filter(|gap| gap.failed).map(|gap| gap.subject.clone()).collect(),
             gaps_before: Some(gaps),
             shown,
+            rule: entry.remediation.file.is_some().then(|| entry.remediation.front_matter.clone()),
         };
         let ended = match progress.carry_out(context, fix, facts, decision == Decision::StepByStep)
         {

@@ -28,12 +28,22 @@ static REMEDIATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/remediations");
 
 /// The built-in checks, and a team's own from `folders`.
 pub fn catalog(folders: &[PathBuf]) -> Result<Catalog> {
+    Catalog::new(built_in()?, &registered(), folders)
+}
+
+/// The built-in checks and these, which replace any of the same id.
+pub fn catalog_with(others: Vec<Remediation>) -> Result<Catalog> {
+    let all = others.into_iter().chain(built_in()?).unique_by(|it| it.id.clone());
+    Catalog::new(all.collect(), &registered(), &[])
+}
+
+fn built_in() -> Result<Vec<Remediation>> {
     let remediations = REMEDIATIONS.files().map(|file| {
         let id = file.path().file_stem().unwrap_or_default().to_string_lossy();
         Remediation::parse_built_in(&id, &String::from_utf8_lossy(file.contents()))
             .with_context(|| format!("in {}", file.path().display()))
     });
-    Catalog::new(remediations.try_collect()?, &registered(), folders)
+    remediations.collect()
 }
 
 fn registered() -> Vec<(&'static str, &'static dyn Check)> {
@@ -82,8 +92,10 @@ mod tests {
     #[test]
     fn every_check_that_can_stop_an_update_of_openshift_4_names_its_question() {
         let catalog = catalog(&[]).unwrap();
-        for (id, _) in [v4::AREAS, &[shared::CHECKS]].concat().concat() {
-            let remediation = &catalog.get(id).unwrap().remediation;
+        let of_3 = v3::AREAS.concat();
+        let checks = catalog.entries().iter().filter(|it| it.check.is_some());
+        for Entry { remediation, .. } in checks.filter(|it| of_3.iter().all(|of| of.0 != it.id())) {
+            let id = &remediation.id;
             assert!(!remediation.blocks_upgrade || remediation.question != Question::Other, "{id}");
         }
     }

@@ -37,7 +37,8 @@ impl Case {
             (SourceState::Read(String::new()), SourceState::Read(String::new()));
         facts.hosts_mut().extend(NAMES.map(host));
         let mut case = Self { facts, options: PlanOptions::default(), id };
-        for kind in KINDS {
+        LazyLock::force(&CATALOG);
+        for kind in Declaration::all() {
             case.facts.cluster.objects.intake(kind).mark_read(Scope::everything());
         }
         for name in NAMES {

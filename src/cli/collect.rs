@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 
 use super::{
     EXIT_INCOMPLETE,
+    anonymise::AnonymiseArgs,
     config::Config,
     options::CatalogArgs,
     output::{self, Mode},
@@ -33,6 +34,8 @@ pub struct Args {
     catalog: CatalogArgs,
     #[command(flatten)]
     sources: SourceArgs,
+    #[command(flatten)]
+    sharing: AnonymiseArgs,
 }
 
 pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
@@ -44,11 +47,21 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
     };
     args.ensure_outside_inventory(&output::resolve(&args.file).map_err(cannot_write)?)?;
     args.ensure_replaces_no_input(config)?;
+    let mapping = args.sharing.mapping.path().ok().and_then(|it| output::resolve(&it).ok());
+    ensure!(
+        mapping != output::resolve(&args.file).ok(),
+        "--file is the mapping; choose another path"
+    );
 
     let (catalog, everything) = (args.catalog.catalog()?, Selection::default());
     let (facts, _) =
         args.sources.read(&catalog, &catalog.needs_with_verdict(&everything), config)?;
-    output::write(&args.file, Mode::Data, |file| snapshot::save(&facts, file))
+    let snapshot = snapshot::of(&facts)?;
+    let (snapshot, remark) = match args.sharing.anonymise {
+        true => args.sharing.apply(&catalog, &facts, &snapshot)?,
+        false => (snapshot, "It holds names and addresses, and no keys or passwords.".to_owned()),
+    };
+    output::write(&args.file, Mode::Data, |file| writeln!(file, "{snapshot:#}"))
         .map_err(cannot_write)?;
 
     let assessment = assess(&catalog, &facts, &everything);
@@ -56,14 +69,7 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
     text::write_sources(&mut page, &facts);
     text::write_not_checked(&mut page, &assessment);
     page.gap();
-    page.prose(
-        0,
-        Tone::Plain,
-        &format!(
-            "Wrote {}. It holds names and addresses, and no keys or passwords.",
-            args.file.display()
-        ),
-    );
+    page.prose(0, Tone::Plain, &format!("Wrote {}. {remark}", args.file.display()));
     page.tell();
     Ok(if assessment.is_complete() { ExitCode::SUCCESS } else { ExitCode::from(EXIT_INCOMPLETE) })
 }

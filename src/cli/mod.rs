@@ -1,21 +1,26 @@
 //! The command line: one file for each command.
 
+mod anonymise;
 mod ansible;
 mod apply;
 mod certs;
 mod collect;
 mod config;
+mod diff;
 mod explain;
 mod inventory;
 mod man;
 mod options;
 mod output;
 mod reopen;
+mod reveal;
 mod role;
+mod rules;
 mod runs;
 mod scan;
 mod shims;
 mod sources;
+mod stored_report;
 mod terminal;
 mod verbose;
 mod wait;
@@ -62,6 +67,8 @@ struct Cli {
 enum Command {
     /// Read a cluster, or files from one, and report what is wrong. Never changes anything
     Scan(scan::Args),
+    /// Show what has changed between two reports, snapshots or must-gathers
+    Diff(diff::Args),
     /// Scan, then fix
     Apply(apply::Args),
     /// List the runs of `apply`, or show what one did
@@ -74,6 +81,8 @@ enum Command {
     Wait(wait::Args),
     /// Write a snapshot, free of secrets, for `scan --from`
     Collect(collect::Args),
+    /// Put the real names back into a text about an anonymised snapshot
+    Reveal(reveal::Args),
     /// List every certificate with its days left, or renew or replace some
     Certs(certs::Args),
     /// List the checks, print one's runbook, or find runbooks by a symptom
@@ -81,7 +90,9 @@ enum Command {
     /// Show an Ansible inventory as ocp-fix reads it
     Inventory(inventory::Args),
     /// Print the account and the read-only role that `scan` needs on OpenShift 4
-    Role,
+    Role(options::CatalogArgs),
+    /// Write, lint and test checks of your own
+    Rules(rules::Args),
     /// Write the Ansible playbooks that put ocp-fix around openshift-ansible
     Shims(shims::Args),
     /// Write the man pages
@@ -95,7 +106,7 @@ fn run() -> Result<ExitCode> {
     let typed = Cli::command().get_matches();
     let config = match typed.subcommand_name() {
         // These have no use for one, and a shell runs the first in whatever folder it starts in.
-        Some("completions" | "man" | "role" | "shims") => Config::default(),
+        Some("completions" | "man" | "shims") => Config::default(),
         _ => Config::load(typed.get_one("config").map(PathBuf::as_path))?,
     };
     let cli = Cli::parse_from(config.complete(env::args_os().collect(), &typed));
@@ -111,7 +122,10 @@ fn run() -> Result<ExitCode> {
         Command::Certs(args) => certs::run(&args, &config),
         Command::Explain(args) => explain::run(&args),
         Command::Inventory(args) => inventory::run(&args),
-        Command::Role => role::run(),
+        Command::Role(args) => role::run(&args),
+        Command::Rules(args) => rules::run(&args),
+        Command::Diff(args) => diff::run(&args, &config),
+        Command::Reveal(args) => reveal::run(&args),
         Command::Shims(args) => shims::run(&args),
         Command::Man(args) => man::run(&args),
         Command::Completions { shell } => completions(shell),

@@ -10,7 +10,7 @@ use super::{EXIT_FAILURE, config::Config, print};
 use crate::{
     apply::{Settings, StopRequest},
     checks,
-    engine::{Catalog, Selection, Skip},
+    engine::{Catalog, Selection, Severity, Skip},
     report::{RunReport, json, runbook, text},
 };
 
@@ -35,6 +35,30 @@ impl From<Format> for TicketFormat {
             Format::Text => Self::Text,
             Format::Json => Self::Json,
         }
+    }
+}
+
+/// The value of `--fail-on`.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Threshold {
+    Info,
+    Warning,
+    Critical,
+    Never,
+}
+
+impl Threshold {
+    pub fn least(self) -> Option<Severity> {
+        match self {
+            Self::Info => Some(Severity::Info),
+            Self::Warning => Some(Severity::Warning),
+            Self::Critical => Some(Severity::Critical),
+            Self::Never => None,
+        }
+    }
+
+    pub fn is_reached_by(self, severity: Severity) -> bool {
+        self.least().is_some_and(|least| severity >= least)
     }
 }
 
@@ -64,7 +88,7 @@ impl<F: ValueEnum + Send + Sync + Into<TicketFormat>> OutputArgs<F> {
 
 #[derive(clap::Args)]
 pub struct CatalogArgs {
-    /// A folder of your own checks, as ID.md files with log signatures
+    /// A folder of your own checks, as ID.md files with rules or log signatures
     #[arg(long, value_name = "DIR")]
     pub remediations: Vec<PathBuf>,
 }

@@ -14,6 +14,8 @@ const MAX_LINKS: usize = 40;
 pub enum Mode {
     Data,
     Executable,
+    /// A new file is for its owner alone.
+    Private,
 }
 
 /// Fills a temporary file, and renames it to `path` or to where that links. An older file's mode
@@ -36,9 +38,10 @@ pub fn write(
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         Err(error) => return Err(error),
     };
+    let usual = Permissions::from_mode(if mode == Mode::Private { 0o600 } else { 0o666 });
     let new = tempfile::Builder::new()
         .prefix(".ocp-fix.")
-        .permissions(older.as_ref().map_or(Permissions::from_mode(0o666), |it| it.permissions()))
+        .permissions(older.as_ref().map_or(usual, |it| it.permissions()))
         .tempfile_in(path.parent().unwrap_or(&path))?;
     let file = new.as_file();
     if let Some(older) = older {

@@ -3,6 +3,7 @@
 use std::{path::Path, process::ExitCode};
 
 use anyhow::{Result, ensure};
+use itertools::Itertools;
 
 use super::{
     options::{OutputArgs, RunArgs},
@@ -12,6 +13,7 @@ use super::{
 use crate::{
     apply::{self, Context, Settings, UndoOptions},
     checks,
+    engine::Remediation,
     journal::{Journal, StillRunning, Summary},
     report::{Commands, RunReport},
 };
@@ -62,7 +64,11 @@ pub fn with_cluster<T>(
     command: impl FnOnce(Context, Journal) -> T,
 ) -> Result<T> {
     let (sources, batch) = journal.with(|it| (it.header.sources.clone(), it.header.batch));
-    let (site, catalog) = (&connect(sources)?, &checks::catalog(&[])?);
+    let chosen = journal.with(|it| it.fixes.iter().map(|fix| fix.chosen.clone()).collect_vec());
+    let rules = chosen
+        .iter()
+        .filter_map(|fix| Some(Remediation::from_journal(&fix.id, fix.rule.as_ref()?)));
+    let (site, catalog) = (&connect(sources)?, &checks::catalog_with(rules.try_collect()?)?);
     let settings = &Settings { batch: batch.max(1), ..settings.clone() };
     Ok(command(
         Context { site, catalog, settings, prompter: &Terminal::new(catalog, asks) },

@@ -2,10 +2,10 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::print;
-use crate::report::role;
+use super::{options::CatalogArgs, print};
+use crate::{engine::Selection, report::role};
 
-pub fn run() -> Result<ExitCode> {
-    print(&role::manifests()?)?;
+pub fn run(args: &CatalogArgs) -> Result<ExitCode> {
+    print(&role::manifests(&args.catalog()?.needs_with_verdict(&Selection::default()))?)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,6 +1,7 @@
 //! How a runbook's front matter describes the log messages of its check.
 
 use anyhow::{Result, ensure};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Pattern;
@@ -9,7 +10,9 @@ use crate::model::When;
 /// A shorter literal would match too many lines for the search to stay fast.
 const MIN_LITERAL: usize = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Confidence {
     /// The evidence could also have another cause.
@@ -18,7 +21,7 @@ pub enum Confidence {
 }
 
 /// A message matches if it meets every condition that is given.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Signature {
     /// Literal text of the message.
@@ -26,7 +29,9 @@ pub struct Signature {
     /// Literal text in the name of the Ansible task that failed.
     pub task: Option<String>,
     /// Its capture `host` names the host that the message is about.
+    #[schemars(with = "Option<String>")]
     pub pattern: Option<Pattern>,
+    #[schemars(with = "Option<String>")]
     pub unless: Option<Pattern>,
     pub when: Option<When>,
     #[serde(default)]
@@ -45,7 +50,7 @@ fn suspected() -> Confidence {
 }
 
 /// What the message is about when the pattern captures no host.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum About {
     #[default]

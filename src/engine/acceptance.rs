@@ -3,15 +3,20 @@
 use jiff::civil::Date;
 use serde::Serialize;
 
-use super::Finding;
+use super::{Assessment, Finding, Selection};
 use crate::model::Facts;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Acceptance {
     pub id: String,
     pub subject: String,
+    /// Its id or CA, as a report shows it. `None` for every cluster.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<String>,
+    #[serde(flatten)]
     pub terms: Terms,
     /// By today's date, not that of the facts, so that an old snapshot revives nothing.
+    #[serde(skip)]
     pub has_expired: bool,
 }
 
@@ -28,6 +33,35 @@ pub struct Accepted {
     pub finding: Finding,
     #[serde(flatten)]
     pub terms: Terms,
+}
+
+impl Acceptance {
+    pub fn is_for(&self, facts: &Facts) -> bool {
+        self.cluster.as_deref().is_none_or(|own| {
+            facts.cluster_id() == Some(own)
+                || facts.authorities().iter().any(|ca| ca.to_string() == own)
+        })
+    }
+
+    fn matches(&self, finding: &Finding, facts: &Facts) -> bool {
+        self.id == finding.id
+            && facts.is_name_of(&self.subject, &finding.subject)
+            && self.is_for(facts)
+    }
+}
+
+/// Those that have no finding, although their check has read all that it needs.
+pub fn unmatched(selection: &Selection, assessment: &Assessment, facts: &Facts) -> Vec<Acceptance> {
+    let findings =
+        assessment.findings.iter().chain(assessment.accepted.iter().map(|it| &it.finding));
+    let is_unmatched = |it: &&Acceptance| {
+        it.is_for(facts)
+            && assessment.checked.contains(&it.id)
+            && !selection.narrows(&it.id)
+            && !assessment.not_checked.iter().any(|gap| gap.ids.contains(&it.id))
+            && !findings.clone().any(|finding| it.matches(finding, facts))
+    };
+    selection.accepted.iter().filter(is_unmatched).cloned().collect()
 }
 
 impl Terms {
@@ -59,7 +93,7 @@ pub fn take_accepted(
     for mut finding in std::mem::take(findings) {
         let acceptance = acceptances
             .iter()
-            .filter(|it| it.id == finding.id && facts.is_name_of(&it.subject, &finding.subject))
+            .filter(|it| it.matches(&finding, facts))
             .min_by_key(|it| it.has_expired);
         match acceptance {
             Some(it) if !it.has_expired => {

@@ -9,8 +9,8 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::{
-    Accepted, Catalog, Entry, Finding, PlanOptions, Remediation, Selection, Severity, acceptance,
-    any_release::AnyRelease, hops, last_lines::Diagnoser, logged::Sightings, masking,
+    Acceptance, Accepted, Catalog, Entry, Finding, PlanOptions, Remediation, Selection, Severity,
+    acceptance, any_release::AnyRelease, hops, last_lines::Diagnoser, logged::Sightings, masking,
 };
 use crate::{
     diagnose::UNRECOGNISED,
@@ -47,6 +47,8 @@ pub struct Assessment {
     pub findings: Vec<Finding>,
     /// These fail nothing, and `apply` leaves them alone.
     pub accepted: Vec<Accepted>,
+    /// The acceptances whose finding is gone.
+    pub unmatched: Vec<Acceptance>,
     pub not_checked: Vec<NotChecked>,
     /// The selected checks that apply to this release.
     pub checked: Vec<String>,
@@ -121,6 +123,7 @@ pub fn assess(catalog: &Catalog, facts: &Facts, selection: &Selection) -> Assess
         .filter(|(gap, _)| is_in_limit(&gap.subject) || facts.host_called(&gap.subject).is_none())
         .map(|(gap, ids)| NotChecked { ids: ids.into_iter().map_into().collect(), ..gap.into() })
         .collect();
+    assessment.unmatched = acceptance::unmatched(selection, &assessment, facts);
     masking::hide_secrets(&mut assessment);
     assessment
 }

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, path::PathBuf};
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 
-use super::{Check, Choice, Finding, PlanOptions, Remediation, Selection, team};
+use super::{Check, Choice, Finding, PlanOptions, Remediation, Selection, rules::RuleCheck, team};
 use crate::{
     diagnose::Signature,
     formats::program::Program,
@@ -146,8 +146,11 @@ impl Catalog {
                 );
             };
             let remediation = waiting.remove(next);
-            let check =
-                checks.iter().find(|(id, _)| *id == remediation.id).map(|(_, check)| *check);
+            let check = if remediation.rules.is_empty() {
+                checks.iter().find(|(id, _)| *id == remediation.id).map(|(_, check)| *check)
+            } else {
+                Some(&*Box::leak(Box::new(RuleCheck::compile(&remediation)?)) as &dyn Check)
+            };
             entries.push(Entry { remediation, check });
         }
         Ok(Self(entries))

@@ -41,6 +41,11 @@ pub trait Check: Sync {
         true
     }
 
+    /// True if a finding may outlast its fix, until a controller has reacted.
+    fn awaits_controller(&self) -> bool {
+        false
+    }
+
     fn choices(&self, _cx: Cx, _findings: &[&Finding]) -> Vec<Choice> {
         Vec::new()
     }

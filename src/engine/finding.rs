@@ -1,6 +1,7 @@
 use std::fmt::Display;
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Confidence, Terms};
@@ -10,7 +11,9 @@ use crate::{
     plan::Risk,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
     Info,
@@ -146,6 +149,9 @@ pub struct Finding {
     pub advice: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expired_acceptance: Option<Terms>,
+    /// The report in `--baseline` has it, and no less serious.
+    #[serde(rename = "in_baseline", skip_serializing_if = "std::ops::Not::not")]
+    pub is_in_baseline: bool,
 }
 
 impl Finding {
@@ -171,6 +177,7 @@ impl Finding {
             log_only: false,
             advice: None,
             expired_acceptance: None,
+            is_in_baseline: false,
         }
     }
 
@@ -236,7 +243,8 @@ impl Finding {
     /// What a reader must know besides the summary.
     pub fn cautions(&self) -> Vec<String> {
         let lapsed = self.expired_acceptance.iter().map(Terms::lapsed);
-        self.advice.iter().cloned().chain(lapsed).collect()
+        let known = self.is_in_baseline.then(|| "It is in the baseline.".to_owned());
+        self.advice.iter().cloned().chain(lapsed).chain(known).collect()
     }
 
     pub fn reference(&self) -> FindingRef {

@@ -4,6 +4,7 @@ mod acceptance;
 mod any_release;
 mod assess;
 mod catalog;
+pub mod change;
 mod check;
 mod coverage;
 mod finding;
@@ -15,9 +16,10 @@ mod options;
 mod pasted;
 mod question;
 mod remediation;
+pub mod rules;
 mod search;
 mod selection;
-mod team;
+pub mod team;
 mod verdict;
 
 pub use self::{
@@ -30,7 +32,7 @@ pub use self::{
     options::{Choice, PlanOptions},
     question::{Answered, Question, Reply},
     remediation::Remediation,
-    selection::{Selection, Skip},
+    selection::{Narrowing, Selection, Skip},
     verdict::{Answer, Blocker, UpgradeVerdict},
 };
 pub use crate::diagnose::Confidence;

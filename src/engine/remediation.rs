@@ -3,24 +3,28 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Question, Severity};
+use super::{Question, Severity, rules::RuleSpec};
 use crate::{
     diagnose::Signature,
     formats::{program::Program, shell},
     model::Releases,
 };
 
-#[derive(Debug, Serialize, Deserialize)]
+/// The front matter of a runbook of ocp-fix.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Remediation {
     #[serde(skip_deserializing)]
+    #[schemars(skip)]
     pub id: String,
     pub title: String,
     pub severity: Severity,
-    /// `None` for a check that applies whatever the release.
+    /// Such as `3.9 to 3.11` or `4.x`. Without it, the check applies whatever the release.
     #[serde(default)]
+    #[schemars(extend("type" = ["string", "number"]), with = "String")]
     pub releases: Option<Releases>,
     #[serde(default)]
     pub blocks_upgrade: bool,
@@ -36,24 +40,31 @@ pub struct Remediation {
     /// Checks that are reported and fixed before this one, though they do not explain it.
     #[serde(default)]
     pub after: Vec<String>,
-    /// What `apply` does about it, in a few words. `None` if all of it is left to the runbook.
+    /// What `apply` does about it, in a few words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
-    /// The lab test that shows it. `None` if only fixtures do.
+    /// The lab test that shows it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lab: Option<LabProof>,
     #[serde(default)]
     pub references: Vec<String>,
     #[serde(default)]
     pub signatures: Vec<Signature>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<RuleSpec>,
+    /// With the line numbers of its file.
+    #[serde(skip)]
+    pub front_matter: String,
     #[serde(skip_deserializing)]
+    #[schemars(skip)]
     pub runbook: String,
     /// `None` for one that is built in.
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
     pub file: Option<PathBuf>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LabProof {
     pub test: String,
@@ -87,7 +98,18 @@ impl Remediation {
             .collect();
         let runbook: String =
             lines.skip_while(|line| line.is_empty()).flat_map(|line| [line, "\n"]).collect();
-        Ok(Self { id: id.to_owned(), runbook, ..serde_yaml::from_str(&front_matter)? })
+        let parsed = serde_yaml::from_str(&front_matter)?;
+        Ok(Self { id: id.to_owned(), runbook, front_matter, ..parsed })
+    }
+
+    /// A team's check as a journal has kept it. The checks that came before it may be gone.
+    pub fn from_journal(id: &str, front_matter: &str) -> Result<Self> {
+        let kept = Self::parse(id, &format!("---{front_matter}\n---\n"))?;
+        Ok(Self { caused_by: Vec::new(), caused_by_any: Vec::new(), after: Vec::new(), ..kept })
+    }
+
+    pub fn schema() -> String {
+        format!("{:#}\n", schemars::schema_for!(Self).as_value())
     }
 
     /// The Markdown under a heading of the runbook, such as `Cause`.

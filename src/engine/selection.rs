@@ -3,6 +3,7 @@
 use std::{collections::BTreeSet, convert::Infallible, fmt, str::FromStr};
 
 use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
 
 use super::{Acceptance, Catalog};
 use crate::model::Facts;
@@ -41,7 +42,31 @@ pub struct Selection {
     pub accepted: Vec<Acceptance>,
 }
 
+/// The subjects that a scan has left out, by the names that its findings use.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Narrowing {
+    /// As `ID:SUBJECT`.
+    skip: BTreeSet<String>,
+    limit: Option<BTreeSet<String>>,
+}
+
+impl Narrowing {
+    pub fn leaves_out(&self, id: &str, subject: &str) -> bool {
+        self.skip.contains(&format!("{id}:{subject}"))
+            || self.limit.as_ref().is_some_and(|limit| !limit.contains(subject))
+    }
+}
+
 impl Selection {
+    pub fn narrowing(&self, facts: &Facts) -> Narrowing {
+        let skipped = self.skip.iter().filter_map(|skip| Some((&skip.id, skip.subject.as_ref()?)));
+        let skip = skipped.flat_map(|(id, name)| {
+            [name.clone(), facts.subject_for(name)].map(|it| format!("{id}:{it}"))
+        });
+        Narrowing { skip: skip.collect(), limit: self.limit(facts) }
+    }
+
     pub fn check_ids(&self, catalog: &Catalog) -> Result<()> {
         let mut ids = self.only.iter().chain(self.skip.iter().map(|skip| &skip.id));
         ids.try_for_each(|id| catalog.get(id).map(drop))

@@ -2,6 +2,7 @@
 
 pub mod docker_config;
 pub mod env_file;
+pub mod fields;
 pub mod firewall;
 pub mod hosts_file;
 pub mod inventory;
@@ -10,6 +11,7 @@ pub mod pki;
 pub mod program;
 pub mod revert;
 pub mod shell;
+mod splice;
 pub mod trace;
 pub mod yaml;
 

@@ -155,6 +155,9 @@ pub struct ChosenFix {
     pub gaps_before: Option<BTreeSet<Gap>>,
     /// The state of each place when the user agreed.
     pub shown: Vec<(Place, State)>,
+    /// The front matter of a team's own check, so that `resume` can prove the fix without its file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

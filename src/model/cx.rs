@@ -5,8 +5,8 @@ use std::{cell::RefCell, collections::BTreeSet};
 use jiff::{SignedDuration, Timestamp};
 
 use super::{
-    AnsibleVersion, Collection, Fact, Facts, Gap, Host, Kind, Need, ObjectRef, Query, Release,
-    Releases, Requested, Scope, Source, Unknown,
+    AnsibleVersion, Collection, Document, Fact, Facts, Gap, Host, Kind, KindId, Need, ObjectRef,
+    Query, Release, Releases, Requested, Scope, Source, Unknown,
 };
 use crate::formats::inventory::{InventoryFacts, InventoryHost, SyntaxError, Variable};
 
@@ -83,6 +83,14 @@ impl<'a> Cx<'a> {
         self.selected(scope)
     }
 
+    /// As [`Self::seen`], for the objects that a rule reads.
+    pub fn documents(self, kind: KindId) -> impl Iterator<Item = &'a Document> {
+        self.record(self.gaps(Need::Objects(kind)));
+        let namespace = kind.declaration().and_then(|it| it.documents?.namespace.as_deref());
+        let all = self.facts.cluster.objects.documents(kind).into_iter().flat_map(Collection::iter);
+        all.filter(move |it| namespace.is_none_or(|namespace| it.is_in(namespace)))
+    }
+
     fn get_in<K: Kind>(
         self,
         namespace: Option<&str>,
@@ -136,7 +144,7 @@ impl<'a> Cx<'a> {
     }
 
     /// For a question that the facts leave open, although they were read.
-    pub(super) fn unknown(self, gap: Gap) -> Unknown {
+    pub fn unknown(self, gap: Gap) -> Unknown {
         self.record([gap.clone()]);
         Unknown(gap)
     }
@@ -151,7 +159,7 @@ impl<'a> Cx<'a> {
 /// Hosts. The engine records the gaps of the host facts in a check's `needs` before it runs.
 impl<'a> Cx<'a> {
     /// One fact of a host. `None` only if the host is known not to have it.
-    pub fn fact<T>(self, host: &Host, fact: &'a Fact<T>) -> Result<Option<&'a T>, Unknown> {
+    pub fn fact<'f, T>(self, host: &Host, fact: &'f Fact<T>) -> Result<Option<&'f T>, Unknown> {
         let gap = host.gap(fact).filter(|_| fact.known().is_none());
         self.check(gap.map(|own| self.facts.source_gap(Source::Hosts).unwrap_or(own)))?;
         Ok(fact.known())

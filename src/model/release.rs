@@ -105,11 +105,18 @@ impl Release {
 impl Variable {
     /// The release in a version, an image tag or a package suffix.
     pub fn as_release(&self) -> Option<Release> {
+        Release::in_variable(self.value.as_ref()?)
+    }
+}
+
+impl Release {
+    /// A release, an image tag or a package suffix, as an inventory has it.
+    pub fn in_variable(value: &serde_json::Value) -> Option<Self> {
         // Unquoted, 3.10 is read as the number 3.1.
-        if self.value.as_ref()?.as_f64() == Some(3.1) {
-            return Some(Release::new(3, 10));
+        if value.as_f64() == Some(3.1) {
+            return Some(Self::new(3, 10));
         }
-        self.as_text()?.trim_matches(['-', '*']).parse().ok()
+        crate::formats::inventory::value::as_text(value).trim_matches(['-', '*']).parse().ok()
     }
 }
 

@@ -3,9 +3,12 @@
 use std::fmt;
 
 use serde::Serialize;
-use similar::{DiffTag, TextDiff};
+use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::formats::mask;
+
+/// The shortest diff costs the square of the changes. Past this, lines in the same place are compared.
+const MANY_LINES: usize = 400;
 
 /// There are no context lines: a config's neighbouring lines may hold a password.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -24,15 +27,25 @@ pub struct Hunk {
 impl Diff {
     /// `line_number` turns a zero-based line of `old` into a line of the file.
     pub fn between(old: &str, new: &str, line_number: impl Fn(usize) -> usize) -> Self {
-        let masked = |text: &str, range: std::ops::Range<usize>| {
-            text.lines().skip(range.start).take(range.len()).map(mask::line).collect()
+        let [old, new] = [old, new].map(|text| Vec::from_iter(text.split_inclusive('\n')));
+        let masked =
+            |lines: &[&str]| lines.iter().flat_map(|it| it.lines()).map(mask::line).collect();
+        let changes: Vec<_> = if old.len() == new.len() && old.len() > MANY_LINES {
+            (0..old.len())
+                .filter(|at| old[*at] != new[*at])
+                .map(|at| (at..at + 1, at..at + 1))
+                .collect()
+        } else {
+            let changes = capture_diff_slices(Algorithm::Myers, &old, &new).into_iter();
+            changes
+                .filter(|it| it.tag() != DiffTag::Equal)
+                .map(|it| (it.old_range(), it.new_range()))
+                .collect()
         };
-        let diff = TextDiff::from_lines(old, new);
-        let changes = diff.ops().iter().filter(|change| change.tag() != DiffTag::Equal);
-        let hunks = changes.map(|change| Hunk {
-            line: line_number(change.old_range().start),
-            removed: masked(old, change.old_range()),
-            added: masked(new, change.new_range()),
+        let hunks = changes.into_iter().map(|(removed, added)| Hunk {
+            line: line_number(removed.start),
+            removed: masked(&old[removed]),
+            added: masked(&new[added]),
         });
         Self { hunks: hunks.collect() }
     }

@@ -2,6 +2,7 @@
 //!
 //! Journals store plans, so their serialised form must stay readable by every later release.
 
+mod batch;
 pub mod by_hand;
 mod diff;
 mod edit;
@@ -174,7 +175,9 @@ impl Plan {
     pub fn add(&mut self, title: &str, kind: StageKind, tasks: impl IntoIterator<Item = Task>) {
         let tasks: Vec<_> = tasks.into_iter().filter(|task| !task.steps.is_empty()).collect();
         if !tasks.is_empty() {
-            self.stages.push(Stage { title: title.to_owned(), kind, tasks });
+            let mut stage = Stage { title: title.to_owned(), kind, tasks };
+            stage.join_inventory_edits();
+            self.stages.push(stage);
         }
     }
 

@@ -9,6 +9,9 @@ use serde::Serialize;
 use super::{Diff, FileRef, Pass, Plan, Risk, Step, by_hand::Originals};
 use crate::model::{Excerpt, Facts};
 
+/// Each diff reads its whole file. Past this, a report lists the edits of an excerpt without one.
+const MOST_BYTES_EDITED: usize = 200_000;
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Preview {
     pub risk: Risk,
@@ -50,14 +53,22 @@ impl Preview {
         let excerpts: HashMap<_, _> = files
             .map(|file| (file.clone(), facts.excerpt(file.host.as_deref(), &file.path)))
             .collect();
-        let texts = excerpts
+        let mut texts: HashMap<_, _> = excerpts
             .iter()
             .map(|(file, excerpt)| (file.clone(), excerpt.as_ref().map(Excerpt::text)))
             .collect();
         let line_number = |file: &FileRef, index| {
             excerpts[file].as_ref().map_or(1, |excerpt| excerpt.source_line(index))
         };
-        Self::with_diffs(plan, texts, line_number).0
+        let mut work: HashMap<FileRef, usize> = HashMap::new();
+        Self::of(plan, |step| {
+            let edit = step.file_edit()?;
+            let (text, work) =
+                (texts.get_mut(&edit.file)?, work.entry(edit.file.clone()).or_default());
+            (*work < MOST_BYTES_EDITED).then_some(())?;
+            *work += text.as_ref().map_or(0, String::len);
+            edit.preview(text, |index| line_number(&edit.file, index)).ok()
+        })
     }
 
     /// Shows each edit on the text that the edits before it leave. Also returns why any edit failed.

@@ -20,17 +20,17 @@ const HEADINGS: [&str; 6] = ["DAYS", "HOST", "PLACE", "USE", "SUBJECT", "ISSUER"
 const FEW_DAYS: i64 = 30;
 
 #[derive(Serialize)]
-struct Row<'a> {
+pub struct Row<'a> {
     /// `None` for a secret.
-    host: Option<&'a str>,
-    place: String,
+    pub host: Option<&'a str>,
+    pub place: String,
     #[serde(rename = "use")]
-    duty: &'static str,
+    pub duty: &'static str,
     in_use: bool,
-    subject: &'a str,
+    pub subject: &'a str,
     issuer: &'a str,
     not_before: Timestamp,
-    not_after: Timestamp,
+    pub not_after: Timestamp,
     days_left: i64,
 }
 
@@ -106,8 +106,12 @@ impl<'a> Listing<'a> {
         }
     }
 
+    pub fn in_use(&self) -> impl Iterator<Item = &Row<'a>> {
+        self.rows.iter().filter(|row| row.in_use)
+    }
+
     pub fn expired_in_use(&self) -> usize {
-        self.rows.iter().filter(|row| row.in_use && row.days_left < 0).count()
+        self.in_use().filter(|row| row.days_left < 0).count()
     }
 
     pub fn has_one_in_use(&self) -> bool {

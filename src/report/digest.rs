@@ -10,7 +10,7 @@ use super::{
     inputs,
 };
 use crate::{
-    engine::{Assessment, Confidence, Entry, Evidence, Finding, Remediation, Severity},
+    engine::{Acceptance, Assessment, Confidence, Entry, Evidence, Finding, Remediation, Severity},
     model::{Facts, Source, SourceState, release_list},
     plan::Risk,
 };
@@ -152,6 +152,15 @@ pub fn accepted(assessment: &Assessment) -> Vec<AcceptedGroup<'_>> {
         .collect()
 }
 
+pub fn unmatched<'a>(all: impl IntoIterator<Item = &'a Acceptance>) -> Vec<String> {
+    let line = |Acceptance { id, subject, .. }: &Acceptance| {
+        format!(
+            "{id} is accepted for {subject}, and is no longer found. Remove it from the config."
+        )
+    };
+    all.into_iter().map(line).collect()
+}
+
 #[derive(Serialize)]
 pub struct GapGroup<'a> {
     pub subjects: Vec<&'a str>,
@@ -200,8 +209,12 @@ pub fn verdict(assessment: &Assessment) -> String {
         0 => String::new(),
         number => format!(" besides {number} accepted"),
     };
+    let known = match findings.iter().filter(|finding| finding.is_in_baseline).count() {
+        0 => String::new(),
+        number => format!(", {number} of them in the baseline"),
+    };
     let suffix = if assessment.is_complete() { "" } else { ", but the scan is not complete" };
-    format!("{found}{accepted}{suffix}.")
+    format!("{found}{known}{accepted}{suffix}.")
 }
 
 impl ScanReport<'_> {
@@ -271,6 +284,7 @@ impl ScanReport<'_> {
             "sections": self.sections(),
             "guides": guides.collect::<IndexMap<_, _>>(),
             "accepted": accepted(self.assessment),
+            "unmatched": unmatched(&self.assessment.unmatched),
             "gaps": gaps(self.assessment),
             "next": self.next_command(),
         })

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{RunReport, ScanReport};
-use crate::{formats::mask, journal::History};
+use super::{RunReport, ScanReport, state};
+use crate::{formats::mask, journal::History, model::Source};
 
 const SCHEMA: u32 = 1;
 
@@ -31,9 +31,22 @@ pub fn scan(report @ &ScanReport { facts, assessment, .. }: &ScanReport) -> Valu
         "checked": assessment.checked,
         "findings": assessment.findings,
         "accepted": assessment.accepted,
+        "unmatched_acceptances": assessment.unmatched,
         "not_checked": assessment.not_checked,
         "upgrade": upgrade,
     })
+}
+
+/// The scan, with what `diff` needs to compare it with another.
+pub fn record(report @ &ScanReport { facts, selection, assessment, .. }: &ScanReport) -> Value {
+    let lacks_variables =
+        assessment.not_checked.iter().any(|gap| gap.subject == Source::Inventory.name());
+    let has_all_variables =
+        selection.only.is_empty() && selection.skip.is_empty() && !lacks_variables;
+    let mut document = scan(report);
+    document["selection"] = json!(selection.narrowing(facts));
+    document["state"] = json!(state::of(facts, has_all_variables));
+    document
 }
 
 pub fn run(report: &RunReport) -> Value {

@@ -54,7 +54,8 @@ fn case<'a>(name: &'a str, verdict: Verdict, failing: Severity) -> Case<'a> {
     };
     match verdict {
         Verdict::Failed(finding) => {
-            let outcome = (finding.severity >= failing).then_some("failure");
+            let outcome =
+                (finding.severity >= failing && !finding.is_in_baseline).then_some("failure");
             Case {
                 lines: details(finding),
                 ..plain(outcome, finding.severity.name(), &finding.summary)

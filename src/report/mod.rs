@@ -1,7 +1,9 @@
 //! Results, one file for each format.
 
 pub mod certificates;
+pub mod changes;
 mod digest;
+pub mod fleet;
 mod guide;
 pub mod html;
 mod inputs;
@@ -9,10 +11,12 @@ pub mod json;
 pub mod junit;
 pub mod markdown;
 pub mod page;
+pub mod prometheus;
 pub mod record;
 pub mod role;
 pub mod runbook;
 pub mod sarif;
+mod state;
 mod template;
 pub mod text;
 mod upgrade;

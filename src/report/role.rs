@@ -6,7 +6,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use crate::model::{Gathered, KINDS, Scope};
+use crate::model::{Gathered, KINDS, Need, Scope};
 
 const ROLE: &str = "ocp-fix-scan";
 const RBAC: &str = "rbac.authorization.k8s.io";
@@ -18,7 +18,8 @@ const HEADER: &str = "\
 /// By group, resource and verb, the only names that may be read. With none, any may.
 type Rules = BTreeMap<(&'static str, &'static str, &'static str), BTreeSet<String>>;
 
-pub fn manifests() -> Result<String> {
+/// `needs` add the kinds that rules read.
+pub fn manifests(needs: &BTreeSet<Need>) -> Result<String> {
     let account = json!({ "kind": "ServiceAccount", "name": "ocp-fix", "namespace": "default" });
     let binding = |scope: &str, name: &str, namespace: Option<&str>, role: &str| {
         let role = json!({ "apiGroup": RBAC, "kind": format!("{scope}Role"), "name": role });
@@ -32,7 +33,7 @@ pub fn manifests() -> Result<String> {
     let metadata = json!({ "name": account["name"], "namespace": account["namespace"] });
     let mut objects =
         vec![json!({ "apiVersion": "v1", "kind": account["kind"], "metadata": metadata })];
-    for (namespace, rules) in rules_by_namespace() {
+    for (namespace, rules) in rules_by_namespace(needs) {
         let (scope, namespace) =
             (if namespace.is_some() { "" } else { "Cluster" }, namespace.as_deref());
         let rules = rules.into_iter().map(|((group, resource, verb), names)| {
@@ -64,11 +65,13 @@ fn rbac(kind: &str, name: &str, namespace: Option<&str>, rest: Value) -> Value {
     object
 }
 
-fn rules_by_namespace() -> BTreeMap<Option<String>, Rules> {
+fn rules_by_namespace(needs: &BTreeSet<Need>) -> BTreeMap<Option<String>, Rules> {
     let mut all: BTreeMap<_, Rules> = BTreeMap::new();
     let kinds = KINDS.iter().filter(|kind| kind.is_read_on(4) && kind.gathered != Gathered::Never);
-    for kind in kinds.clone() {
-        let (resource, scopes) = (kind.id.resource, (kind.scopes)());
+    let needed = needs.iter().flat_map(|it| it.queries()).filter_map(|it| it.kind.declaration());
+    let of_rules = needed.filter(|kind| kind.documents.is_some() && kind.is_read_on(4));
+    for kind in kinds.clone().chain(of_rules) {
+        let (resource, scopes) = (kind.id.resource, kind.scopes());
         let mut allow = |namespace, verb, name| {
             let rules = all.entry(namespace).or_default();
             rules.entry((resource.group, resource.plural, verb)).or_default().extend(name);
@@ -94,7 +97,10 @@ mod tests {
     /// The lab scans with this role, which shows that the verbs are enough.
     #[test]
     fn it_reads_each_declared_kind_but_secrets_and_writes_nothing() {
-        let rules = rules_by_namespace().into_values().flat_map(Rules::into_keys).collect_vec();
+        let rules = rules_by_namespace(&BTreeSet::new())
+            .into_values()
+            .flat_map(Rules::into_keys)
+            .collect_vec();
         assert!(rules.iter().all(|(_, _, verb)| ["get", "list"].contains(verb)));
         let declared = KINDS.iter().filter(|it| it.is_read_on(4)).map(|it| it.id.resource.plural);
         let expected: BTreeSet<_> =

@@ -62,7 +62,7 @@ fn result(finding: &Finding) -> Value {
     let related = finding.evidence.iter().enumerate().map(|(id, evidence)| {
         json!({ "id": id, "physicalLocation": physical_location(evidence), "message": message(&evidence.text) })
     });
-    json!({
+    let mut result = json!({
         "ruleId": finding.id,
         "level": level(finding.severity),
         "message": message(&text),
@@ -76,7 +76,11 @@ fn result(finding: &Finding) -> Value {
             "caused_by": finding.caused_by,
             "fix": finding.fix,
         },
-    })
+    });
+    if finding.is_in_baseline {
+        result["baselineState"] = json!("unchanged");
+    }
+    result
 }
 
 fn suppressed_result(Accepted { finding, terms }: &Accepted) -> Value {

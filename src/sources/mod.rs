@@ -30,5 +30,6 @@ pub use self::{
         reader::read_in_batches,
         services::{Instance, http_status, read_instance},
     },
+    progress::Progress,
     site::{Site, Sources},
 };

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::bundle::{Bundle, Role, Slot, alerts_in, files::Found, kinds, objects};
 use crate::model::{
-    Alerts, Declaration, InputKind, Intake, KINDS, Release, Resource, Scope, SourceState, Unread,
+    Alerts, Declaration, InputKind, Intake, Release, Resource, Scope, SourceState, Unread,
 };
 
 const BOOTSTRAPPER_OF_3: &str = "system:serviceaccount:openshift-infra:node-bootstrapper";
@@ -58,6 +58,28 @@ impl OcOutput {
             }
         }
         Ok(output)
+    }
+
+    /// A cluster that has these objects and no others.
+    pub fn of_examples(objects: &[Value]) -> Result<Self> {
+        let is_of = |object: &Value, resource: &Resource| {
+            object["kind"] == resource.kind
+                && resource.api_versions().any(|version| object["apiVersion"] == version)
+        };
+        for (number, object) in (1..).zip(objects) {
+            ensure!(
+                resources().any(|resource| is_of(object, resource)),
+                "no check reads object {number}; compare its apiVersion and kind with the rule"
+            );
+        }
+        let list = |resource| List {
+            origin: "the case".to_owned(),
+            slot: Slot { resource, scope: Scope::everything(), implies_the_rest: false },
+            is_whole: true,
+            objects: objects.iter().filter(|it| is_of(it, resource)).cloned().collect(),
+        };
+        let resources = resources().unique_by(|it| (it.group, it.plural));
+        Ok(Self { lists: resources.map(list).collect(), alerts: None })
     }
 
     /// From one file of any name. `None` if it has neither alerts nor an object that checks read.
@@ -120,7 +142,8 @@ impl OcOutput {
 
 /// Of either major release. Secrets are never read.
 fn resources() -> impl Iterator<Item = &'static Resource> {
-    let of_3 = KINDS.iter().filter(|kind| !kind.is_read_on(4) && kind.id.resource.kind != "Secret");
+    let of_3 =
+        Declaration::all().filter(|kind| !kind.is_read_on(4) && kind.id.resource.kind != "Secret");
     kinds().chain(of_3).map(|kind| kind.id.resource)
 }
 

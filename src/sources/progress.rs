@@ -5,6 +5,7 @@ use std::{
     io::{self, Write},
     sync::{
         Mutex, PoisonError,
+        atomic::{AtomicBool, Ordering},
         mpsc::{self, RecvTimeoutError},
     },
     thread,
@@ -17,6 +18,9 @@ use itertools::Itertools;
 const REPORT_EVERY: Duration = Duration::from_secs(4);
 const MAX_NAMES: usize = 5;
 
+/// Only the outermost is shown: that of a fleet, and not those of its clusters.
+static IS_SHOWN: AtomicBool = AtomicBool::new(false);
+
 pub struct Progress {
     bar: ProgressBar,
     awaited: Mutex<BTreeSet<String>>,
@@ -26,8 +30,17 @@ impl Progress {
     /// Runs `work`. A terminal shows a bar for its `items`, if it has any. Whatever is awaited for a
     /// whole interval is named on standard error, which need not be a terminal.
     pub fn during<T>(items: usize, work: impl FnOnce(&Self) -> T) -> T {
-        let style = ProgressStyle::with_template("Reading hosts {bar:30} {pos}/{len}");
+        Self::of("hosts", items, work)
+    }
+
+    /// The same, where the items are not hosts.
+    pub fn of<T>(noun: &'static str, items: usize, work: impl FnOnce(&Self) -> T) -> T {
+        if IS_SHOWN.swap(true, Ordering::Relaxed) {
+            return work(&Self { bar: ProgressBar::hidden(), awaited: Mutex::default() });
+        }
+        let style = ProgressStyle::with_template("Reading {prefix} {bar:30} {pos}/{len}");
         let bar = ProgressBar::new(items as u64)
+            .with_prefix(noun)
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
         // The lines of -v show the progress, and the bar would be drawn into them.
         if items == 0 || tracing::enabled!(tracing::Level::INFO) {
@@ -40,6 +53,7 @@ impl Progress {
             work(progress)
         });
         progress.bar.finish_and_clear();
+        IS_SHOWN.store(false, Ordering::Relaxed);
         result
     }
 

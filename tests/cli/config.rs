@@ -185,7 +185,7 @@ fn a_broken_remediation_is_an_error_that_names_the_file() {
         ("My Check", MIRROR.to_owned(), "rename it"),
         ("a", "# Notes".to_owned(), "front matter"),
         ("a", "---\ntitle: t\nseverity: info\n---\n".to_owned(), "no signature"),
-        ("a", MIRROR.replace("warning", "grave"), "line 3"),
+        ("a", MIRROR.replace("warning", "grave"), "a.md:3:11"),
         ("a", MIRROR.replace("\\S+)", "("), "regex"),
         ("a", adding("caused_by: [nothing]"), "there is no check \"nothing\""),
         ("a", adding("caused_by: [a]"), "cycle"),

@@ -150,3 +150,26 @@ fn real_clusters_get_their_verdict_and_their_cause_and_no_false_alarm() {
     }
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
 }
+
+#[test]
+fn a_fleet_and_an_anonymised_snapshot_have_the_findings_of_each_set() {
+    let Some((folder, _)) = corpus("openshift4") else { return };
+    let sandbox = Sandbox::new();
+    let fleet =
+        sandbox.run(&format!("scan -o json --fleet '{}'", folder.display())).exits(1).json();
+    let clusters = fleet["clusters"].as_array().unwrap();
+    let archives = fs::read_dir(&folder).unwrap().flatten();
+    assert_eq!(
+        clusters.len(),
+        archives.filter(|it| it.path().extension().unwrap() == "xz").count()
+    );
+    for cluster in clusters {
+        let set = format!("'{}/{}.tar.xz'", folder.display(), cluster["name"].as_str().unwrap());
+        let alone = sandbox.run(&format!("scan -o json {set}"));
+        assert_eq!(cluster["report"]["findings"], alone.json()["findings"], "{set}");
+
+        let collect = sandbox.run(&format!("collect --anonymise --file anonymous.json {set}"));
+        collect.says("the findings are the same");
+        assert_eq!(crate::anonymise::revealed_findings(&sandbox, ""), alone.findings(), "{set}");
+    }
+}

@@ -1,6 +1,7 @@
 //! The tests that need no lab. They are one program, so that they are linked only once.
 #![allow(clippy::unwrap_used)]
 
+mod anonymise;
 mod certificates;
 mod commands;
 #[path = "../common/mod.rs"]
@@ -18,6 +19,7 @@ mod packaging;
 mod pastes;
 mod paths;
 mod reports;
+mod rules;
 mod scale;
 mod secrets;
 mod shims;

@@ -22,3 +22,20 @@ fn silent_hosts_are_waited_for_side_by_side() {
         .never_says("timed out");
     assert_eq!(server.join().unwrap(), HOSTS);
 }
+
+#[test]
+fn many_edits_of_an_inventory_are_one_step_that_is_undone_whole() {
+    let hosts: String = (0..60)
+        .map(|n| format!("NODE{n}.example.com openshift_hostname=NODE{n} # {n}\n"))
+        .collect();
+    let (sandbox, text) = (Sandbox::new(), format!("[nodes]\n{hosts}"));
+    sandbox.write("hosts", &text);
+    sandbox
+        .run("apply -i hosts --offline --yes --only uppercase-hostname")
+        .exits(0)
+        .says("make 120 edits");
+    assert_eq!(sandbox.read("hosts"), text.to_lowercase());
+    sandbox.write("hosts", sandbox.read("hosts") + "later.example.com\n");
+    sandbox.run("undo --yes").exits(0);
+    assert_eq!(sandbox.read("hosts"), text + "later.example.com\n");
+}

@@ -58,6 +58,7 @@ impl ChangeStep for Installation {
                     .copy_for(old)?
                     .with_context(|| format!("{object} no longer exists"))?;
                 let mut secret = runner.places.existing_object(object)?;
+                ensure!(secret["data"].is_object(), "{object} has no data; look at its YAML");
                 // The installer puts the router's key into the entry of its certificate too.
                 let entry = secret["data"][certificate].as_str().unwrap_or_default();
                 let had_key = String::from_utf8_lossy(&BASE64_STANDARD.decode(entry)?)

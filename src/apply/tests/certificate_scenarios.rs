@@ -49,6 +49,8 @@ fn with_etcd(days: i32) -> Moment {
             // The hosts in memory have one key for every CA.
             master.write(CA_CERTIFICATE, &ca);
             master.install_etcd();
+            master.start(API_UNIT);
+            master.start("origin-master-controllers");
         }
     })
 }

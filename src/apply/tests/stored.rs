@@ -34,9 +34,7 @@ fn load(name: &str) -> Facts {
 }
 
 fn saved_and_loaded(facts: &Facts) -> Facts {
-    let mut text = Vec::new();
-    snapshot::save(facts, &mut text).unwrap();
-    snapshot::load(str::from_utf8(&text).unwrap(), Path::new("saved")).unwrap()
+    snapshot::load(&snapshot::of(facts).unwrap().to_string(), Path::new("saved")).unwrap()
 }
 
 /// The findings, the subjects that were not checked, and the steps of the plans, a line for each.
@@ -224,9 +222,7 @@ fn a_snapshot_of_format_1_keeps_what_no_finding_names() {
 
 #[test]
 fn a_snapshot_is_saved_as_format_2_and_a_newer_one_is_refused_by_name() {
-    let mut text = Vec::new();
-    snapshot::save(&Facts::default(), &mut text).unwrap();
-    assert_eq!(serde_json::from_slice::<Value>(&text).unwrap()["ocp_fix_snapshot"], 2);
+    assert_eq!(snapshot::of(&Facts::default()).unwrap()["ocp_fix_snapshot"], 2);
     for facts in ["{}", "0"] {
         let newer = format!(r#"{{"ocp_fix_snapshot": 3, "facts": {facts}}}"#);
         assert_eq!(

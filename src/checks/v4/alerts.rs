@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{etcd, nodes, operators::OPERATOR_DEGRADED, rule::Rule};
+use super::{etcd, nodes, operators::OPERATOR_DEGRADED, simple::Simple};
 use crate::{
     engine::{Check, Evidence, Finding, Registry, Severity},
     model::{Alert, ClusterOperator, ClusterVersion, Cx, Kind, Need, Unknown},
@@ -16,7 +16,7 @@ macro_rules! classes {
         const CLASSIFIED: &[&[&str]] = &[etcd::MEMBER_ALERTS, etcd::QUOTA_ALERTS, $(&[$($name),+]),*];
 
         pub const CHECKS: Registry = &[
-            ("alert-firing", &Rule::new(&[Need::Alerts, ClusterVersion::NEED], unclassified)),
+            ("alert-firing", &Simple::new(&[Need::Alerts, ClusterVersion::NEED], unclassified)),
             $(($id, &Class(&[$($name),+]))),*
         ];
     };

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
-use super::{alerts, nodes, rule::Rule};
+use super::{alerts, nodes, simple::Simple};
 use crate::{
     engine::{Evidence, Finding, Registry, Severity},
     model::{ClusterOperator, Cx, Kind, Need, Node, ReportedMember, Unknown},
@@ -11,8 +11,8 @@ use crate::{
 
 pub const MEMBER_DOWN: &str = "etcd-member-down";
 pub const CHECKS: Registry = &[
-    (MEMBER_DOWN, &Rule::new(&[ClusterOperator::NEED, Node::NEED, Need::Alerts], member_down)),
-    ("etcd-near-quota", &Rule::new(&[Need::Alerts], near_quota)),
+    (MEMBER_DOWN, &Simple::new(&[ClusterOperator::NEED, Node::NEED, Need::Alerts], member_down)),
+    ("etcd-near-quota", &Simple::new(&[Need::Alerts], near_quota)),
 ];
 
 pub const MEMBER_ALERTS: &[&str] = &["etcdMembersDown", "etcdInsufficientMembers", "etcdNoLeader"];

@@ -7,7 +7,7 @@ mod machines;
 mod nodes;
 mod olm;
 mod operators;
-mod rule;
+mod simple;
 mod update;
 
 pub use self::{operators::causes_of_failed_pull, update::STUCK_UPDATE};

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::{
     quote,
-    rule::{Fix, Rule, object_called},
+    simple::{Fix, Simple, object_called},
 };
 use crate::{
     engine::{Evidence, Finding, Registry, Severity},
@@ -22,20 +22,20 @@ const CATALOG_UNREACHABLE: &str = "olm-catalog-unreachable";
 
 pub const CHECKS: Registry = &[
     (CATALOG_UNREACHABLE, &CATALOGS),
-    ("olm-csv-failed", &Rule::new(&[InstalledOperator::NEED], failed_operators)),
-    ("olm-install-plan-failed", &Rule::new(&[Subscription::NEED], failed_plans)),
+    ("olm-csv-failed", &Simple::new(&[InstalledOperator::NEED], failed_operators)),
+    ("olm-install-plan-failed", &Simple::new(&[Subscription::NEED], failed_plans)),
     ("olm-install-plan-unapproved", &UNAPPROVED),
-    ("olm-subscription-unresolved", &Rule::new(&[Subscription::NEED], unresolved)),
+    ("olm-subscription-unresolved", &Simple::new(&[Subscription::NEED], unresolved)),
 ];
 
-const CATALOGS: Rule = Rule::new(&[CatalogSource::NEED], unreachable_catalogs).fixed_by(Fix {
+const CATALOGS: Simple = Simple::new(&[CatalogSource::NEED], unreachable_catalogs).fixed_by(Fix {
     title: "Turn the default catalogs off",
     undo_breaks: "The default catalogs come back, and keep OLM from resolving any Subscription.",
     also_uses: &[ClusterVersion::NEED, Subscription::NEED],
     steps: turn_defaults_off,
 });
 
-const UNAPPROVED: Rule = Rule::new(&[Subscription::NEED], unapproved_plans).fixed_by(Fix {
+const UNAPPROVED: Simple = Simple::new(&[Subscription::NEED], unapproved_plans).fixed_by(Fix {
     title: "Approve each InstallPlan",
     undo_breaks: "The plan is marked as not approved again. What it has installed stays.",
     also_uses: &[],

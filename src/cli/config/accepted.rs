@@ -15,6 +15,7 @@ pub struct Entry {
     subject: Spanned<String>,
     reason: Spanned<String>,
     expires: Option<Spanned<Value>>,
+    cluster: Option<Spanned<String>>,
 }
 
 impl Config {
@@ -27,6 +28,11 @@ impl Config {
             Ok(Acceptance {
                 id,
                 subject: self.required(&entry.subject, "subject")?,
+                cluster: entry
+                    .cluster
+                    .as_ref()
+                    .map(|it| self.required(it, "cluster"))
+                    .transpose()?,
                 terms: Terms { reason: self.required(&entry.reason, "reason")?, expires },
                 has_expired: expires.is_some_and(|last_day| last_day < today),
             })

@@ -31,7 +31,7 @@ const CONSENT: &[&str] = &["accept-new-host-keys", "break-lock", "choose", "only
 
 /// These describe one cluster, and are all set aside if the command line names one.
 const CLUSTER: &[&str] = &["context", "inventory", "kubeconfig", "master", "release"];
-const SOURCES: &[&str] = &["demo", "from", "inventory", "kubeconfig", "log", "master"];
+const SOURCES: &[&str] = &["demo", "fleet", "from", "inventory", "kubeconfig", "log", "master"];
 
 pub struct Setting {
     option: String,

@@ -73,6 +73,7 @@ impl SourceArgs {
         }
         if sources.inventories.is_empty()
             && self.master.is_empty()
+            && !self.is_one_of_several
             && Path::new(MASTER_CONFIG).exists()
         {
             sources.local_master =
@@ -116,7 +117,10 @@ impl SourceArgs {
             return Ok(None);
         }
         let mut files = KubeconfigFiles { paths, context: self.context.clone() };
-        files.pin_context()?;
+        // A fleet has its contexts from the file, and reading that again for each takes long.
+        if !self.is_one_of_several {
+            files.pin_context()?;
+        }
         Ok(Some(files))
     }
 }

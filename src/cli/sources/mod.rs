@@ -1,6 +1,7 @@
 //! The options that say what to read, and their defaults.
 
 mod files;
+mod fleet;
 mod live;
 mod logs;
 
@@ -14,7 +15,7 @@ use std::{
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
-use self::logs::LogReader;
+pub use self::{fleet::FleetArgs, logs::LogReader};
 use super::{ansible, config::Config, options::parse_duration};
 use crate::{
     access::Network,
@@ -26,7 +27,7 @@ use crate::{
 const DEFAULT_INVENTORY: &str = "/etc/ansible/hosts";
 const LIVE_OPTIONS: [&str; 4] = ["kubeconfig", "context", "inventory", "master"];
 
-#[derive(clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Sources")]
 pub struct SourceArgs {
     /// Logs, pastes, inventories, configs, output of oc, snapshots, sosreports or must-gathers: files,
@@ -77,9 +78,12 @@ pub struct SourceArgs {
     ansible_version: Option<AnsibleVersion>,
     #[command(flatten)]
     ssh: SshArgs,
+    /// The options were given for several clusters, and this is one of them.
+    #[arg(skip)]
+    is_one_of_several: bool,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Connections")]
 struct SshArgs {
     /// The user for hosts that the inventory gives none
@@ -100,6 +104,20 @@ struct SshArgs {
 }
 
 impl SourceArgs {
+    /// One side of a comparison.
+    pub fn of_path(path: &Path, upgrade_to: Option<Target>) -> Self {
+        Self {
+            paths: vec![path.to_owned()],
+            upgrade_to,
+            is_one_of_several: true,
+            ..Self::default()
+        }
+    }
+
+    pub fn context(&self) -> Option<&str> {
+        self.context.as_deref()
+    }
+
     pub fn is_snapshot(&self) -> bool {
         self.demo || !self.from.is_empty()
     }
@@ -147,11 +165,14 @@ impl SourceArgs {
         if needs.contains(&Need::AnsibleVersion) {
             facts.ansible_version = self.ansible_version(&facts);
         }
-        if let Some((running, target)) = facts.release().zip(facts.upgrade_to) {
+        if let Some((running, target)) = facts.release().zip(facts.upgrade_to)
+            && target < running
+        {
             ensure!(
-                target >= running,
+                self.is_one_of_several,
                 "--upgrade-to {target} is older than the running release, {running}"
             );
+            facts.aim_at(None);
         }
         facts.sources.config = config.name();
         Ok((facts, site))

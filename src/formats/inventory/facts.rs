@@ -201,6 +201,18 @@ impl InventoryHost {
         self.shared.groups.iter().any(|name| name == group)
     }
 
+    /// Whether the installer works on it, and so checks its variables.
+    pub fn is_of_cluster(&self) -> bool {
+        ["masters", "nodes", "etcd", "lb", "nfs", "new_masters", "new_nodes", "new_etcd"]
+            .iter()
+            .any(|group| self.is_in(group))
+    }
+
+    /// Its own groups and their ancestors.
+    pub fn groups(&self) -> &[String] {
+        &self.shared.groups
+    }
+
     /// The definition that wins for this host.
     pub fn variable(&self, name: &str) -> Option<&Variable> {
         self.variables.get(name).or_else(|| self.shared.variables.get(name))
@@ -218,11 +230,6 @@ impl Variable {
 
     /// Whether the installer treats it as true. `None` if the value is unknown.
     pub fn as_bool(&self) -> Option<bool> {
-        const TRUE: &[&str] =
-            &["True", "true", "TRUE", "yes", "Yes", "YES", "y", "Y", "on", "On", "ON", "1"];
-        Some(match self.value.as_ref()? {
-            Value::String(text) => TRUE.contains(&text.as_str()),
-            other => *other == true || *other == 1,
-        })
+        self.value.as_ref().map(super::value::as_bool)
     }
 }

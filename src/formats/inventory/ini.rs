@@ -121,16 +121,6 @@ pub fn masked(name: &str, value: &Value, written: &str, on_host_line: bool) -> S
     format!("{name}={}", if on_host_line { words::quote(&text) } else { text })
 }
 
-/// The text with each range, in order, replaced.
-pub fn spliced(text: &str, splices: Vec<(Range<usize>, String)>) -> String {
-    let (mut edited, mut done) = (String::new(), 0);
-    for (range, new) in splices {
-        edited.extend([&text[done..range.start], &new]);
-        done = range.end;
-    }
-    edited + &text[done..]
-}
-
 pub fn parse(text: &str) -> Result<Vec<Line<'_>>, Flaw> {
     parse_with(text, Err)
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::{InventoryFacts, InventoryHost, Variable, literal};
+use super::{InventoryFacts, InventoryHost, Variable, value};
 
 impl InventoryFacts {
     /// False for a snapshot that was written before any check needed this variable.
@@ -59,18 +59,14 @@ impl InventoryHost {
 }
 
 impl Variable {
-    /// The value, or, if it is text that holds a JSON or Python literal, that literal.
+    /// See [`value::structured`].
     pub fn structured(&self) -> Option<Cow<'_, Value>> {
-        let parse = |text| serde_json::from_str(text).ok().or_else(|| literal::parse(text));
-        self.as_str().and_then(parse).map(Cow::Owned).or(self.value.as_ref().map(Cow::Borrowed))
+        self.value.as_ref().map(value::structured)
     }
 
-    /// Text as it is, and a number as Python prints it.
+    /// See [`value::as_text`].
     pub fn as_text(&self) -> Option<Cow<'_, str>> {
-        Some(match self.value.as_ref()? {
-            Value::String(text) => text.into(),
-            other => literal::write(other).into(),
-        })
+        self.value.as_ref().map(value::as_text)
     }
 
     /// Whether it is written with Jinja, so that setting its value would lose something.

@@ -23,6 +23,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 mod tree;
+pub mod value;
 mod vars_files;
 mod words;
 

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::{ini, literal, model::Inventory};
+use crate::formats::splice::spliced;
 
 /// `name: value`, unless the value uses syntax that only YAML has.
 static COLON: LazyLock<Regex> = LazyLock::new(|| {
@@ -47,7 +48,7 @@ fn with_python_words(text: &str) -> Option<String> {
             splices.push((assignment.value_span(), line.spell(python)));
         }
     }
-    Some(ini::spliced(text, splices))
+    Some(spliced(text, splices))
 }
 
 fn as_python(value: &str) -> Option<String> {

@@ -11,7 +11,7 @@ use std::ops::Range;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-pub use edit::{remove, remove_from_item, rename, set, set_in_item};
+pub use edit::{Draft, remove, remove_from_item, rename, set, set_in_item};
 pub use parse::parse;
 
 /// The key under which [`Node::to_json`] puts a `!vault` value, as Ansible does.
@@ -84,6 +84,11 @@ impl Node {
     /// The 1-based source line. For a mapping's value, it is the line of its key.
     pub fn line(&self) -> usize {
         self.line
+    }
+
+    /// Where the value starts in the text, in bytes.
+    pub fn start(&self) -> usize {
+        self.span.start
     }
 
     pub fn as_str(&self) -> Option<&str> {

@@ -1,11 +1,8 @@
 //! MachineHealthChecks.
 
-use serde::{Deserialize, Serialize, de::IgnoredAny};
+use serde::{Deserialize, Serialize};
 
-use crate::model::{
-    Conditions, Gathered, Kind, Machine, ObjectRef, RawObject, Resource, StatusCondition,
-    annotation,
-};
+use crate::model::{Gathered, Kind, Machine, ObjectRef, RawObject, Resource, annotation};
 
 pub const PAUSE_ANNOTATION: &str = "cluster.x-k8s.io/paused";
 
@@ -14,13 +11,6 @@ pub const PAUSE_ANNOTATION: &str = "cluster.x-k8s.io/paused";
 pub struct MachineHealthCheck {
     pub object: ObjectRef,
     pub is_paused: bool,
-    pub conditions: Conditions,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct HealthCheckStatus {
-    conditions: Option<Vec<StatusCondition>>,
 }
 
 impl Kind for MachineHealthCheck {
@@ -29,13 +19,9 @@ impl Kind for MachineHealthCheck {
     const MAJOR: Option<u16> = Some(4);
     const GATHERED: Gathered = Gathered::IfAny;
 
-    type Raw = RawObject<IgnoredAny, HealthCheckStatus>;
+    type Raw = RawObject;
 
     fn trim(object: ObjectRef, raw: Self::Raw) -> Option<Self> {
-        Some(Self {
-            object,
-            is_paused: annotation(&raw.metadata, PAUSE_ANNOTATION).is_some(),
-            conditions: Conditions::masked(raw.status.unwrap_or_default().conditions),
-        })
+        Some(Self { object, is_paused: annotation(&raw.metadata, PAUSE_ANNOTATION).is_some() })
     }
 }

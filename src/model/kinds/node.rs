@@ -50,10 +50,6 @@ pub struct Node {
     pub runtime: Option<Runtime>,
     #[serde(skip_serializing_if = "Amount::is_zero")]
     pub allocatable: Amount,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub is_short_of_memory: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub is_short_of_pids: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub disk_pressure_since: Option<Timestamp>,
     /// Since when it is NotReady, if its kubelet says that it has no CNI configuration.
@@ -230,8 +226,6 @@ impl Kind for Node {
             running_release: Release::of_build(&info.kubelet_version),
             kubelet_release: Release::four_on_kubernetes(&info.kubelet_version),
             allocatable: Amount::of(status.allocatable.as_ref()),
-            is_short_of_memory: condition("MemoryPressure").is_some_and(|it| it.status == "True"),
-            is_short_of_pids: condition("PIDPressure").is_some_and(|it| it.status == "True"),
             runtime: match info.container_runtime_version.split_once("://") {
                 Some(("docker", _)) => Some(Runtime::Docker),
                 Some(("cri-o", _)) => Some(Runtime::Crio),

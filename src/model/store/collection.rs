@@ -2,17 +2,20 @@
 
 use std::{any::Any, collections::BTreeMap, fmt};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
 
-use super::{Kind, ObjectRef, Query, Scope};
-use crate::model::Gap;
+use super::{Declaration, Document, Kind, ObjectRef, Query, Resource, Scope};
+use crate::{
+    formats::fields::Fields,
+    model::{Gap, Labels},
+};
 
 /// By namespace, then by name. The namespace of a cluster-scoped object is empty.
 type Objects<K> = BTreeMap<String, BTreeMap<String, K>>;
 
 #[derive(Debug, Serialize, Deserialize)]
-#[serde(default, bound = "K: Kind")]
+#[serde(default, bound = "K: Stored")]
 pub struct Collection<K> {
     pub coverage: Coverage,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -34,7 +37,7 @@ pub struct Coverage {
     pub malformed: Vec<Unread>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Unread {
     pub scope: Scope,
     pub reason: String,
@@ -71,7 +74,7 @@ impl<K> Default for Collection<K> {
     }
 }
 
-impl<K: Kind> Collection<K> {
+impl<K: Stored> Collection<K> {
     pub fn insert(&mut self, namespace: Option<&str>, name: &str, object: K) {
         let namespace = namespace.unwrap_or_default().to_owned();
         self.objects.entry(namespace).or_default().insert(name.to_owned(), object);
@@ -105,20 +108,15 @@ impl<K: Kind> Collection<K> {
         self.objects.get(namespace).into_iter().flat_map(BTreeMap::values)
     }
 
-    fn names(&self) -> impl Iterator<Item = ObjectRef> {
-        self.objects
-            .iter()
-            .flat_map(|(namespace, named)| named.keys().map(|name| name_of::<K>(namespace, name)))
-    }
-
     /// Removes the objects that `newer` would hold if they still existed.
     fn remove_deleted(&mut self, newer: &Coverage) {
         let read: Vec<_> = newer.read.iter().map(|scope| (scope, scope.label_filter())).collect();
         for (namespace, named) in &mut self.objects {
             named.retain(|name, object| {
-                let own = Scope::object(&name_of::<K>(namespace, name));
+                let namespace = Some(namespace.clone()).filter(|it| !it.is_empty());
+                let own = Scope { namespace, name: Some(name.clone()), ..Scope::default() };
                 let is_listed = read.iter().any(|(scope, selects)| {
-                    scope.overlaps(&own) && object.labels().is_none_or(selects)
+                    scope.overlaps(&own) && object.own_labels().is_none_or(selects)
                 });
                 !is_listed || newer.malformed_in(&own).next().is_some()
             });
@@ -126,8 +124,43 @@ impl<K: Kind> Collection<K> {
     }
 }
 
-fn name_of<K: Kind>(namespace: &str, name: &str) -> ObjectRef {
-    K::RESOURCE.object(Some(namespace).filter(|it| !it.is_empty()), name)
+/// What a collection can hold: a built-in kind, or a rule's documents.
+pub trait Stored: fmt::Debug + Serialize + DeserializeOwned + Send + Sync + 'static {
+    /// The error is the path of the field that has the wrong type.
+    fn parse(kind: &Declaration, object: ObjectRef, json: &str) -> Result<Option<Self>, String>;
+
+    fn referred_to(&self) -> Vec<Query> {
+        Vec::new()
+    }
+
+    fn own_labels(&self) -> Option<&Labels> {
+        None
+    }
+}
+
+impl<K: Kind> Stored for K {
+    fn parse(_: &Declaration, object: ObjectRef, json: &str) -> Result<Option<Self>, String> {
+        // Tracking the path is slow, so it is done only for an object that fails.
+        let raw = serde_json::from_str(json).or_else(|_| {
+            serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
+                .map_err(|error| error.path().to_string())
+        })?;
+        Ok(K::trim(object, raw))
+    }
+
+    fn referred_to(&self) -> Vec<Query> {
+        self.references()
+    }
+
+    fn own_labels(&self) -> Option<&Labels> {
+        self.labels()
+    }
+}
+
+impl Stored for Document {
+    fn parse(kind: &Declaration, object: ObjectRef, json: &str) -> Result<Option<Self>, String> {
+        Self::new(object, json, kind.documents.map_or(&Fields::All, |it| &it.fields)).map(Some)
+    }
 }
 
 /// A [`Collection`] of any kind.
@@ -137,11 +170,12 @@ pub trait AnyCollection: Any + fmt::Debug + Send + Sync {
     fn coverage_mut(&mut self) -> &mut Coverage;
 
     /// Parses and trims one object. The error is the path of the field that has the wrong type.
-    fn add_json(&mut self, object: ObjectRef, json: &str) -> Result<(), String>;
+    fn add_json(&mut self, kind: &Declaration, object: ObjectRef, json: &str)
+    -> Result<(), String>;
 
     fn references(&self) -> Vec<Query>;
 
-    fn object_names(&self) -> Vec<ObjectRef>;
+    fn object_names(&self, resource: &Resource) -> Vec<ObjectRef>;
 
     /// Takes in a later reading of the same kind. Where the two differ, the later one counts.
     fn merge(&mut self, newer: Box<dyn AnyCollection>);
@@ -151,7 +185,7 @@ pub trait AnyCollection: Any + fmt::Debug + Send + Sync {
     fn load_stored(&mut self, stored: &RawValue) -> serde_json::Result<()>;
 }
 
-impl<K: Kind> AnyCollection for Collection<K> {
+impl<K: Stored> AnyCollection for Collection<K> {
     fn coverage(&self) -> &Coverage {
         &self.coverage
     }
@@ -160,25 +194,29 @@ impl<K: Kind> AnyCollection for Collection<K> {
         &mut self.coverage
     }
 
-    fn add_json(&mut self, object: ObjectRef, json: &str) -> Result<(), String> {
-        // Tracking the path is slow, so it is done only for an object that fails.
-        let raw = serde_json::from_str(json).or_else(|_| {
-            serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
-                .map_err(|error| error.path().to_string())
-        })?;
+    fn add_json(
+        &mut self,
+        kind: &Declaration,
+        object: ObjectRef,
+        json: &str,
+    ) -> Result<(), String> {
         let (namespace, name) = (object.namespace.clone(), object.name.clone());
-        if let Some(trimmed) = K::trim(object, raw) {
+        if let Some(trimmed) = K::parse(kind, object, json)? {
             self.insert(namespace.as_deref(), &name, trimmed);
         }
         Ok(())
     }
 
     fn references(&self) -> Vec<Query> {
-        self.iter().flat_map(K::references).collect()
+        self.iter().flat_map(K::referred_to).collect()
     }
 
-    fn object_names(&self) -> Vec<ObjectRef> {
-        self.names().collect()
+    fn object_names(&self, resource: &Resource) -> Vec<ObjectRef> {
+        let names = self.objects.iter().flat_map(|(namespace, named)| {
+            let namespace = Some(namespace.as_str()).filter(|it| !it.is_empty());
+            named.keys().map(move |name| resource.object(namespace, name))
+        });
+        names.collect()
     }
 
     fn merge(&mut self, newer: Box<dyn AnyCollection>) {

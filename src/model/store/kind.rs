@@ -9,7 +9,7 @@ use serde::{
     de::{DeserializeOwned, IgnoredAny},
 };
 
-use super::{AnyCollection, Collection, ObjectRef, Resource, Scope};
+use super::{AnyCollection, Collection, DocumentKind, ObjectRef, Resource, Scope};
 use crate::{
     formats::shell,
     model::{KINDS, Labels, Need},
@@ -99,17 +99,18 @@ pub struct RawObject<Spec = IgnoredAny, Status = IgnoredAny> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct KindId {
     pub resource: &'static Resource,
-    view: Option<&'static str>,
+    pub(super) view: Option<&'static str>,
 }
 
 impl KindId {
     /// `None` for a kind that is missing from [`KINDS`]. No source reads such a kind.
     pub fn declaration(self) -> Option<&'static Declaration> {
-        KINDS.iter().find(|declared| declared.id == self)
+        let is_it = |declared: &&Declaration| declared.id == self;
+        KINDS.iter().find(is_it).or_else(|| Declaration::all().find(is_it))
     }
 
     pub(super) fn is_read_by_reference(self) -> bool {
-        self.declaration().is_some_and(|it| (it.scopes)().is_empty())
+        self.declaration().is_some_and(|it| it.scopes().is_empty())
     }
 }
 
@@ -143,7 +144,9 @@ pub struct Declaration {
     pub major: Option<u16>,
     pub gathered: Gathered,
     pub has_nothing_in: fn(&str, bool) -> bool,
-    pub scopes: fn() -> Vec<Scope>,
+    /// Only for a kind that a rule has declared.
+    pub documents: Option<&'static DocumentKind>,
+    pub(super) scopes: fn() -> Vec<Scope>,
     pub(super) new_collection: fn() -> Box<dyn AnyCollection>,
 }
 
@@ -155,14 +158,25 @@ impl Declaration {
             major: K::MAJOR,
             gathered: K::GATHERED,
             has_nothing_in: K::has_nothing_in,
+            documents: None,
             scopes: K::scopes,
             new_collection: || Box::new(Collection::<K>::default()),
         }
     }
 
     /// What a scan reads of this kind before it follows references.
+    pub fn scopes(&self) -> Vec<Scope> {
+        let of_rule =
+            |it: &DocumentKind| vec![Scope { namespace: it.namespace.clone(), ..Scope::default() }];
+        self.documents.map_or_else(self.scopes, of_rule)
+    }
+
+    pub fn must_be_served(&self) -> bool {
+        self.documents.is_some_and(|it| it.must_be_served)
+    }
+
     pub fn queries(&self) -> Vec<Query> {
-        (self.scopes)().into_iter().map(|scope| Query { kind: self.id, scope }).collect()
+        self.scopes().into_iter().map(|scope| Query { kind: self.id, scope }).collect()
     }
 
     pub fn is_read_on(&self, major: u16) -> bool {

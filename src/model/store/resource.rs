@@ -1,10 +1,10 @@
 //! Where the API serves a kind of object, and the name of one object.
 
-use std::fmt;
+use std::{borrow::Cow, fmt};
 
 use k8s_openapi::{ClusterResourceScope, NamespaceResourceScope};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Serialize};
 
 use crate::model::{KINDS, Kind, Node};
 
@@ -50,6 +50,17 @@ impl Resource {
         Self { versions: &["v1", "v1beta1"], ..self }
     }
 
+    /// `kind` may be in any letter case.
+    pub fn built_in_called(api_version: &str, kind: &str) -> Option<&'static Self> {
+        let group = api_version.split_once('/').map_or("", |(group, _)| group);
+        let mut resources = KINDS.iter().map(|declared| declared.id.resource);
+        resources.find(|it| it.group == group && it.kind.eq_ignore_ascii_case(kind))
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        KINDS.iter().any(|declared| declared.id.resource == self)
+    }
+
     /// Each value of `apiVersion`, newest first.
     pub fn api_versions(&self) -> impl Iterator<Item = String> {
         self.versions.iter().map(|version| match self.group {
@@ -65,7 +76,7 @@ impl Resource {
             kind: self.kind.to_lowercase(),
             namespace: namespace.map(str::to_owned),
             name: name.to_owned(),
-            plural: self.plural,
+            plural: self.plural.into(),
         }
     }
 }
@@ -73,15 +84,15 @@ impl Resource {
 /// Names an API object. It displays as a finding's subject does: `kind/namespace/name`.
 ///
 /// Only a [`Resource`] makes one, so its URL never has a guessed plural.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(into = "StoredRef", try_from = "StoredRef")]
 pub struct ObjectRef {
     pub api_version: String,
     /// In lower case.
     pub kind: String,
     pub namespace: Option<String>,
     pub name: String,
-    #[serde(skip)]
-    plural: &'static str,
+    plural: Cow<'static, str>,
 }
 
 impl ObjectRef {
@@ -92,6 +103,15 @@ impl ObjectRef {
     /// Another object of the same kind and namespace.
     pub fn sibling(&self, name: &str) -> Self {
         Self { name: name.to_owned(), ..self.clone() }
+    }
+
+    /// How `oc` names its resource, if only a rule knows that.
+    pub fn custom_resource(&self) -> Option<String> {
+        let is_custom = Resource::built_in_called(&self.api_version, &self.kind).is_none();
+        is_custom.then(|| match self.api_version.split_once('/') {
+            Some((group, _)) => format!("{}.{group}", self.plural),
+            None => self.plural.to_string(),
+        })
     }
 
     pub fn collection_path(&self) -> String {
@@ -115,23 +135,34 @@ impl Default for ObjectRef {
     }
 }
 
-/// Journals and snapshots do not store the plural. It comes from the declaration of the kind.
-impl<'de> Deserialize<'de> for ObjectRef {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        struct Stored {
-            api_version: String,
-            kind: String,
-            namespace: Option<String>,
-            name: String,
-        }
-        let Stored { api_version, kind, namespace, name } = Stored::deserialize(deserializer)?;
-        let group = api_version.split_once('/').map_or("", |(group, _)| group);
-        let mut resources = KINDS.iter().map(|declared| declared.id.resource);
-        let resource = resources
-            .find(|it| it.group == group && it.kind.eq_ignore_ascii_case(&kind))
-            .ok_or_else(|| de::Error::custom(format!("{kind} of {api_version} is not known")))?;
-        Ok(Self { api_version, kind, namespace, name, plural: resource.plural })
+/// As journals and snapshots have it. The plural of a built-in kind comes from its declaration.
+#[derive(Serialize, Deserialize)]
+struct StoredRef {
+    api_version: String,
+    kind: String,
+    namespace: Option<String>,
+    name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    plural: Option<Cow<'static, str>>,
+}
+
+impl From<ObjectRef> for StoredRef {
+    fn from(object: ObjectRef) -> Self {
+        let is_custom = object.custom_resource().is_some();
+        let ObjectRef { api_version, kind, namespace, name, plural } = object;
+        Self { api_version, kind, namespace, name, plural: is_custom.then_some(plural) }
+    }
+}
+
+impl TryFrom<StoredRef> for ObjectRef {
+    type Error = String;
+
+    fn try_from(stored: StoredRef) -> Result<Self, String> {
+        let StoredRef { api_version, kind, namespace, name, plural } = stored;
+        let plural = plural
+            .or_else(|| Some(Resource::built_in_called(&api_version, &kind)?.plural.into()))
+            .ok_or_else(|| format!("{kind} of {api_version} is not known"))?;
+        Ok(Self { api_version, kind, namespace, name, plural })
     }
 }
 
@@ -176,5 +207,8 @@ mod tests {
         let unknown =
             read(json!({ "api_version": "example.com/v1", "kind": "proxy", "name": "a" }));
         assert_eq!(unknown.unwrap_err().to_string(), "proxy of example.com/v1 is not known");
+
+        let custom = Resource::built_in::<Ingress>().object(Some("a"), "b");
+        assert_eq!(read(json!(custom)).unwrap(), custom);
     }
 }

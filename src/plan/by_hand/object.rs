@@ -14,7 +14,8 @@ pub fn arguments(object: &ObjectRef) -> Vec<String> {
     let group = object.api_version.split_once('/').map(|(group, _)| group);
     let group = group.filter(|it| it.ends_with(".openshift.io") || it.ends_with(".coreos.com"));
     let group = group.map(|it| format!(".{it}")).unwrap_or_default();
-    std::iter::once(format!("{}{group}/{}", object.kind, object.name)).chain(namespace).collect()
+    let resource = object.custom_resource().unwrap_or_else(|| format!("{}{group}", object.kind));
+    std::iter::once(format!("{resource}/{}", object.name)).chain(namespace).collect()
 }
 
 /// Prints `=value` for a label or annotation, so that an empty one differs from none.

@@ -97,6 +97,8 @@ pub enum Edit {
         text: String,
     },
     Inventory(InventoryEdit),
+    /// In this order, with one reading and one writing of the file.
+    InventoryBatch(Vec<InventoryEdit>),
     InventoryVariable(VariableEdit),
     /// Corrects the syntax mistakes in an INI inventory that have only one possible meaning.
     RepairInventory,
@@ -147,6 +149,7 @@ impl Edit {
             Self::AcceptPortInFirewalld { port } => firewall::with_direct_rule(text, *port)?,
             Self::Write { text } => text.clone(),
             Self::Inventory(edit) => edit.apply(path, existing()?)?,
+            Self::InventoryBatch(edits) => InventoryEdit::apply_all(edits, path, existing()?)?,
             Self::InventoryVariable(edit) => edit.apply(path, existing()?)?,
             Self::RepairInventory => {
                 let text = existing()?;
@@ -194,6 +197,7 @@ impl fmt::Display for Edit {
             }
             Self::Write { .. } => write!(f, "write the settings"),
             Self::Inventory(edit) => write!(f, "{edit}"),
+            Self::InventoryBatch(edits) => write!(f, "make {} edits", edits.len()),
             Self::InventoryVariable(edit) => write!(f, "{edit}"),
             Self::RepairInventory => write!(f, "correct the colons and booleans"),
             Self::SetInYamlItem { list, index, key, text } => {

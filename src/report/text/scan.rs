@@ -104,7 +104,8 @@ fn write_tree(page: &mut Page, report: &ScanReport, causes: &[&Finding], indent:
 
 pub fn write_accepted(page: &mut Page, assessment: &Assessment) {
     let groups = digest::accepted(assessment);
-    if !groups.is_empty() {
+    let unmatched = digest::unmatched(&assessment.unmatched);
+    if !groups.is_empty() || !unmatched.is_empty() {
         page.gap();
         page.line(0, Tone::Strong, "Accepted");
     }
@@ -114,6 +115,7 @@ pub fn write_accepted(page: &mut Page, assessment: &Assessment) {
         page.prose(4, Tone::Faint, group.summary);
         page.prose(4, Tone::Plain, &format!("Accepted because: {}", group.reason));
     }
+    unmatched.iter().for_each(|line| page.prose(2, Tone::Caution, line));
 }
 
 pub fn write_not_checked(page: &mut Page, assessment: &Assessment) {

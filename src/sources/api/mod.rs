@@ -18,8 +18,9 @@ use super::{Site, objects, progress::Progress};
 use crate::{
     access::{Api, ApiError},
     model::{
-        Alerts, ClientCa, Cluster, ClusterOperator, ClusterVersion, Fact, Facts, Intake, Kind,
-        KindId, Need, Node, NodeGroup, ObjectRef, Query, Release, Scope, SourceState, Unread,
+        Alerts, ClientCa, Cluster, ClusterOperator, ClusterVersion, Declaration, Fact, Facts,
+        Intake, Kind, KindId, Need, Node, NodeGroup, ObjectRef, Query, Release, Scope, SourceState,
+        Unread,
     },
 };
 
@@ -47,6 +48,12 @@ impl ServedKinds {
         } else if known.contains(&kind) {
             let plural = kind.resource.plural;
             return Err(ApiError::Other(format!("404 for {plural}, which this cluster has")));
+        } else if kind.declaration().is_some_and(Declaration::must_be_served) {
+            let version = kind.resource.api_versions().join(" or ");
+            return Err(ApiError::Other(format!(
+                "it has no {} in {version}; compare the rule with `oc api-resources`, or give it `optional: true`",
+                kind.resource.plural
+            )));
         }
         Ok(())
     }

@@ -20,8 +20,7 @@ use super::{
 };
 use crate::model::{
     Alerts, Cluster, ClusterOperator, ClusterVersion, Cx, Declaration, Fact, Facts, Gathered,
-    InputKind, Intake, KINDS, Kind, Need, Node, Query, ReportedMember, Resource, Scope,
-    SourceState,
+    InputKind, Intake, Kind, Need, Node, Query, ReportedMember, Resource, Scope, SourceState,
 };
 
 pub trait Bundle {
@@ -139,7 +138,7 @@ impl Slot {
 
 /// No file of any other kind is opened. Secrets are among those.
 pub fn kinds() -> impl Iterator<Item = &'static Declaration> {
-    KINDS.iter().filter(|kind| kind.is_read_on(4) && kind.gathered != Gathered::Never)
+    Declaration::all().filter(|kind| kind.is_read_on(4) && kind.gathered != Gathered::Never)
 }
 
 pub fn recognise(path: &Path) -> Option<Placement> {

@@ -32,6 +32,9 @@ impl MustGather {
             Gathered::Partly if kind.id.resource.is_namespaced => {
                 format!("a must-gather has the {what} of only the namespaces that it looked into")
             }
+            Gathered::Partly if kind.documents.is_some() => {
+                format!("a must-gather is not known to have all {what}")
+            }
             Gathered::Partly => {
                 format!("a must-gather has the {what} of only OpenShift's own operators")
             }

@@ -50,12 +50,11 @@ fn slot(parts: &[&str]) -> Option<Slot> {
 
 /// A kind without scopes is read wherever another object refers to it.
 fn may_ask_for(kind: &Declaration, file: &Scope) -> bool {
-    let scopes = (kind.scopes)();
+    let scopes = kind.scopes();
     scopes.is_empty() || scopes.iter().any(|scope| scope.overlaps(file))
 }
 
 fn is_listed_everywhere(kind: &Declaration) -> bool {
     // The pods' requests are read everywhere, and a must-gather never has all pods.
-    kind.gathered != Gathered::Partly
-        && (kind.scopes)().iter().any(|scope| scope.namespace.is_none())
+    kind.gathered != Gathered::Partly && kind.scopes().iter().any(|scope| scope.namespace.is_none())
 }

@@ -33,6 +33,7 @@ use self::{
 use super::{
     api::match_node_groups,
     hosts::roster::match_nodes,
+    oc_output::OcOutput,
     saved::{self, Saved},
     sosreport::{self, Sosreport},
 };
@@ -69,6 +70,12 @@ impl Given {
             Limits::check_count(given.inputs.len())?;
         }
         Ok(given)
+    }
+
+    /// Adds a cluster that has these objects and no others.
+    pub fn add_examples(&mut self, objects: &[serde_json::Value]) -> Result<()> {
+        self.saved.push(Saved::bundle(Path::new("the case"), OcOutput::of_examples(objects)?));
+        Ok(())
     }
 
     fn add(&mut self, path: &Path, mut items: Vec<Item>) {

@@ -1,11 +1,9 @@
 //! Facts in a file: indented JSON that a customer can read before mailing it.
 
+pub mod anonymise;
 mod format_1;
 
-use std::{
-    io::{self, Write},
-    path::Path,
-};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize, de::IgnoredAny};
@@ -24,12 +22,11 @@ struct Snapshot<F> {
     facts: F,
 }
 
-pub fn save(facts: &Facts, mut file: impl Write) -> io::Result<()> {
+pub fn of(facts: &Facts) -> Result<serde_json::Value> {
     let mut snapshot = serde_json::to_value(Snapshot { ocp_fix_snapshot: FORMAT, facts })?;
     // Each source masks what it quotes. This catches what one forgets.
     mask::document(&mut snapshot);
-    serde_json::to_writer_pretty(&mut file, &snapshot)?;
-    writeln!(file)
+    Ok(snapshot)
 }
 
 pub fn load(text: &str, path: &Path) -> Result<Facts> {

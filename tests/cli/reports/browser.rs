@@ -5,13 +5,23 @@ use std::time::Duration;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::{MARKUP_AS_TEXT, scan, with_markup, with_unreadable_host};
+use super::{MARKUP_AS_TEXT, scan, with_fleet, with_markup, with_unreadable_host};
 use crate::common::Sandbox;
 
 fn open(snapshot: &Value) -> Value {
     let folder = Sandbox::new();
     folder.write("report.html", scan(snapshot, "-o html"));
-    folder.write("measure.html", include_str!("measure.html"));
+    let seen = measure(&folder, include_str!("measure.html"));
+    for count in ["dead_links", "foreign_elements", "requests"] {
+        assert_eq!(seen[count], 0, "{count}");
+    }
+    assert_eq!(seen["is_too_wide"], false);
+    seen
+}
+
+/// What a page that frames `report.html` writes down.
+fn measure(folder: &Sandbox, page: &str) -> Value {
+    folder.write("measure.html", page);
     let shown = assert_cmd::Command::new("chromium")
         .args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run"])
         .args(["--disable-background-networking", "--disable-component-update", "--disable-sync"])
@@ -26,12 +36,7 @@ fn open(snapshot: &Value) -> Value {
     let page = String::from_utf8_lossy(&shown.get_output().stdout);
     let (_, rest) = page.split_once(r#"<pre id="seen">"#).unwrap();
     let encoded = percent_encoding::percent_decode_str(rest.split_once('<').unwrap().0);
-    let seen: Value = serde_json::from_slice(&encoded.collect_vec()).unwrap();
-    for count in ["dead_links", "foreign_elements", "requests"] {
-        assert_eq!(seen[count], 0, "{count}");
-    }
-    assert_eq!(seen["is_too_wide"], false);
-    seen
+    serde_json::from_slice(&encoded.collect_vec()).unwrap()
 }
 
 fn shows(text: &Value, words: &str) -> bool {
@@ -93,4 +98,22 @@ fn a_clusters_markup_stays_text() {
     let seen = open(&with_markup());
     assert_eq!(seen["grid"][MARKUP_AS_TEXT]["uppercase-node-cn"], "passed");
     assert!(shows(&seen["text"], &format!("/{MARKUP_AS_TEXT}/hosts:27")));
+}
+
+#[test]
+#[ignore = "needs chromium; tests/run runs it"]
+fn a_fleet_is_sorted_and_filtered() {
+    let folder = with_fleet();
+    folder.write("report.html", folder.run("scan --fleet fleet -o html").exits(1).stdout);
+    let marked = r#"a<b id=x>"\"#;
+    let expected = json!({
+        "at_first": [marked, "b", "c"],
+        "by_name_backwards": ["c", "b", marked],
+        "with_calico": ["b"],
+        "causes_with_calico": ["cause-calico-ds-ready-missing"],
+        "not_read": ["c"],
+        "foreign_elements": 0,
+        "requests": 0,
+    });
+    assert_eq!(measure(&folder, include_str!("measure-fleet.html")), expected);
 }

@@ -1,6 +1,7 @@
 //! The report formats, each read back with a parser of its own.
 
 mod browser;
+mod validators;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde_json::{Value, json};
@@ -24,6 +25,16 @@ fn with_snapshot(snapshot: &Value) -> Sandbox {
 fn scan(snapshot: &Value, options: &str) -> String {
     let command = format!("scan --from snapshot.json {options}");
     with_snapshot(snapshot).run(&command).exits(1).stdout
+}
+
+/// In the folder `fleet`: the demo, a cluster with markup in its name and facts, and a damaged file.
+fn with_fleet() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("fleet/b.json", DEMO)
+        .write("fleet/a<b id=x>\"\\.json", with_markup().to_string());
+    sandbox.write("fleet/c.tar.gz", [0x1f, 0x8b, 8, 0]);
+    sandbox
 }
 
 /// The demo, in which node1 could not be read.

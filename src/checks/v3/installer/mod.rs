@@ -1,7 +1,6 @@
 //! What openshift-ansible would refuse. It stops at the first fault, and these report them all.
 
 mod ansible_version;
-mod condition;
 mod config_paths;
 mod htpasswd;
 mod infra_selector;
@@ -15,7 +14,6 @@ mod rules;
 mod schedulable;
 #[cfg(test)]
 mod tests;
-mod whitelist;
 
 use crate::engine::Registry;
 

@@ -11,8 +11,6 @@ use crate::{
 
 /// A variable may be set on the line of each of thousands of hosts.
 const MAX_LINES: usize = 20;
-const CHECKED_GROUPS: [&str; 8] =
-    ["masters", "nodes", "etcd", "lb", "nfs", "new_masters", "new_nodes", "new_etcd"];
 
 /// From one minor release of OpenShift 3 to another.
 pub const fn minors(first: u16, last: u16) -> Releases {
@@ -24,8 +22,7 @@ pub fn checked_hosts(
     inventory: &InventoryFacts,
     matters: impl Fn(&str) -> bool,
 ) -> Vec<&InventoryHost> {
-    let is_checked = |host: &&InventoryHost| CHECKED_GROUPS.iter().any(|group| host.is_in(group));
-    InventoryHost::distinct(inventory.hosts().filter(is_checked), matters)
+    InventoryHost::distinct(inventory.hosts().filter(|host| host.is_of_cluster()), matters)
 }
 
 /// The releases at stake whose installers have a rule.

@@ -1,14 +1,15 @@
 //! One of the installer's rules, as a file of `rules/` states it.
 
-use indexmap::IndexMap;
+use std::sync::OnceLock;
+
 use serde::Deserialize;
 
-use super::{
-    condition::{Condition, View},
-    refusal::{Refusers, with_lines},
-};
+use super::refusal::{Refusers, with_lines};
 use crate::{
-    engine::{Evidence, Finding, Severity},
+    engine::{
+        Evidence, Finding, Severity,
+        rules::{Evaluator, VariableCondition, View},
+    },
     formats::inventory::InventoryHost,
     model::{Cx, Need, Releases},
 };
@@ -19,13 +20,10 @@ pub struct Rule {
     /// Each is judged by itself, and is the subject of its own finding.
     pub variables: Vec<String>,
     pub releases: Releases,
-    /// Only for the hosts of this group.
-    #[serde(rename = "in")]
-    group: Option<String>,
-    is: Condition,
-    /// What must hold of other variables too.
-    #[serde(default, rename = "while")]
-    other_conditions: IndexMap<String, Condition>,
+    /// In CEL, as in a runbook's rule with `variables`.
+    when: String,
+    #[serde(skip)]
+    condition: OnceLock<VariableCondition>,
     says: String,
     /// For what the installer's checks let pass, or leave to a later step.
     severity: Option<Severity>,
@@ -44,19 +42,20 @@ pub struct Rule {
 }
 
 impl Rule {
-    pub fn needs(&'static self) -> impl Iterator<Item = Need> {
-        let own = self.variables.iter().map(|name| (name, &self.is));
-        own.chain(&self.other_conditions).flat_map(|(name, condition)| condition.needs(name))
+    fn condition(&self) -> &VariableCondition {
+        let compile = || VariableCondition::built_in(&self.when, &self.variables);
+        self.condition.get_or_init(|| compile().expect("a valid condition"))
     }
 
-    /// The views in which the variable surely breaks the rule.
-    pub fn breaches<'a>(&self, name: &str, views: &[View<'a>]) -> Vec<View<'a>> {
-        let is_broken = |view: &View| {
-            let others = self.other_conditions.iter().map(|(name, it)| (name.as_str(), it));
-            let mut conditions = [(name, &self.is)].into_iter().chain(others);
-            self.group.as_ref().is_none_or(|group| view.host.is_in(group))
-                && conditions.all(|(name, condition)| condition.holds(name, *view) == Some(true))
-        };
+    pub fn needs(&self) -> &[Need] {
+        &self.condition().needs
+    }
+
+    /// The views in which the variable surely breaks the rule. The installer sees more than an
+    /// inventory shows, so a value that is not known breaks none.
+    pub fn breaches<'a>(&self, cx: Cx, name: &str, views: &[View<'a>]) -> Vec<View<'a>> {
+        let evaluator = Evaluator::new(cx);
+        let is_broken = |view: &View| self.condition().surely_holds(&evaluator, name, *view);
         views.iter().copied().filter(is_broken).collect()
     }
 
@@ -65,7 +64,7 @@ impl Rule {
             return Vec::new();
         };
         let finding = |name: &String| {
-            let breaches = self.breaches(name, views);
+            let breaches = self.breaches(cx, name, views);
             let first = breaches.first()?.host;
             let finding = match self.severity {
                 Some(severity) => Finding::new(name, &self.says).at_most(severity),
@@ -77,17 +76,10 @@ impl Rule {
                 self.suspected && cx.assumes_release() && first.variable(name).is_none();
             let finding = if may_be_extra { finding.at_most(Severity::Info) } else { finding };
             let finding = Finding { advice: self.advice.clone(), ..finding };
-            let lines = breaches.iter().flat_map(|view| self.lines(name, *view));
+            let lines = self.condition().evidence(name, &breaches);
             Some(or_listing(with_lines(finding, lines), first))
         };
         self.variables.iter().filter_map(finding).collect()
-    }
-
-    /// The definitions that take part.
-    fn lines(&self, name: &str, view: View) -> Vec<Evidence> {
-        let others = self.other_conditions.keys().map(String::as_str).chain(self.is.peers());
-        let definitions = others.chain([name]).filter_map(|name| view.definition(name));
-        definitions.map(|definition| Evidence::from(&*definition)).collect()
     }
 }
 

@@ -22,7 +22,6 @@ pub const CHECKS: Registry = &[
     (DRAIN_FAILS, &daemon_failure::Class::Drain),
     (NODE_DEGRADED, &daemon_failure::Class::Other),
     (OS_UPDATE_FAILS, &daemon_failure::Class::OsUpdate),
-    (RENDER_FAILS, &pool_faults::RENDER_FAILS),
     (RENDERED_CONFIG_MISSING, &rendered_missing::RenderedConfigMissing),
     (UNRECONCILABLE, &daemon_failure::Class::Unreconcilable),
     (MCP_PAUSED, &paused::PAUSED),

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::reboots_of;
 use crate::{
-    checks::v4::rule::{Fix, Rule, object_called},
+    checks::v4::simple::{Fix, Simple, object_called},
     engine::{Evidence, Finding, Severity},
     model::{
         ClusterOperator, ClusterVersion, Cx, Goal, Kind, MachineConfig, Need, Node, Pool, Unknown,
@@ -15,7 +15,7 @@ use crate::{
 /// Operators such as SR-IOV's pause a pool while they work on a node.
 const BRIEF_PAUSE_MINUTES: i64 = 30;
 
-pub const PAUSED: Rule = Rule::new(&[Pool::NEED, Node::NEED, ClusterVersion::NEED], detect).fixed_by(Fix {
+pub const PAUSED: Simple = Simple::new(&[Pool::NEED, Node::NEED, ClusterVersion::NEED], detect).fixed_by(Fix {
     title: "Unpause each pool",
     undo_breaks: "The pool is paused again. Nodes that have begun to update finish, and none goes back.",
     also_uses: &[ClusterOperator::NEED, Need::Alerts],

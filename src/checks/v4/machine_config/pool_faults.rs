@@ -5,40 +5,20 @@ use itertools::Itertools;
 use kube::core::SelectorExt;
 
 use crate::{
-    checks::v4::{
-        quote,
-        rule::{Fix, Rule, object_called},
-    },
+    checks::v4::simple::{Fix, Simple, object_called},
     engine::{Evidence, Finding},
     model::{Cx, Kind, Node, Pool, Unknown},
     plan::{Action, Impact, Step},
 };
 
-/// A config that an operator is replacing may be missing for a moment.
-const GRACE_MINUTES: i64 = 5;
-
-pub const RENDER_FAILS: Rule = Rule::new(&[Pool::NEED], render_fails);
-pub const TWO_POOLS: Rule = Rule::new(&[Pool::NEED, Node::NEED], two_pools);
-pub const MASTERS_AT_ONCE: Rule =
-    Rule::new(&[Pool::NEED, Node::NEED], masters_at_once).fixed_by(Fix {
+pub const TWO_POOLS: Simple = Simple::new(&[Pool::NEED, Node::NEED], two_pools);
+pub const MASTERS_AT_ONCE: Simple = Simple::new(&[Pool::NEED, Node::NEED], masters_at_once)
+    .fixed_by(Fix {
         title: "Update one master at a time",
         undo_breaks: "An update reboots several masters at once again.",
         also_uses: &[],
         steps: one_at_a_time,
     });
-
-fn render_fails(cx: Cx) -> Result<Vec<Finding>, Unknown> {
-    let findings = cx.pools().filter_map(|pool| {
-        let failure = pool
-            .conditions
-            .if_true("RenderDegraded")
-            .filter(|it| cx.is_past_grace(it.since, GRACE_MINUTES))?;
-        let finding =
-            Finding::new(pool.object(), "its machine configs cannot be combined into one");
-        Some(finding.with(quote(&pool.object(), [failure])))
-    });
-    Ok(findings.collect())
-}
 
 /// The custom pools that select the node. The operator leaves a node alone that has several.
 pub fn custom_pools_of<'a>(cx: Cx<'a>, node: &Node) -> Vec<&'a str> {

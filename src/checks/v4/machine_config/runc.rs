@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::reboots_of;
 use crate::{
-    checks::v4::rule::{Fix, Rule, object_called},
+    checks::v4::simple::{Fix, Simple, object_called},
     engine::{Evidence, Finding},
     model::{ClusterOperator, ClusterVersion, Cx, Goal, Kind, Need, Node, Pool, Release, Unknown},
     plan::{Action, Deletion, Step},
@@ -12,7 +12,7 @@ use crate::{
 
 const FIRST_WITH_CRUN: Release = Release::new(4, 18);
 
-pub const PINNED: Rule = Rule::new(&[Pool::NEED, ClusterVersion::NEED], detect).fixed_by(Fix {
+pub const PINNED: Simple = Simple::new(&[Pool::NEED, ClusterVersion::NEED], detect).fixed_by(Fix {
     title: "Move each pool to crun",
     undo_breaks: "The nodes reboot once more, and use runc again.",
     also_uses: &[Node::NEED, ClusterOperator::NEED, Need::Alerts],

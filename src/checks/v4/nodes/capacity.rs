@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use crate::{
-    checks::v4::rule::Rule,
+    checks::v4::simple::Simple,
     engine::{Evidence, Finding},
     model::{Amount, Cx, Kind, Node, Pool, Reservation, Unknown},
 };
 
-pub const NO_ROOM: Rule = Rule::new(&[Reservation::NEED, Node::NEED, Pool::NEED], detect);
+pub const NO_ROOM: Simple = Simple::new(&[Reservation::NEED, Node::NEED, Pool::NEED], detect);
 
 /// It compares sums, so it misses a large pod that fits on no single node.
 fn detect(cx: Cx) -> Result<Vec<Finding>, Unknown> {

@@ -1,13 +1,13 @@
 //! The faults that a kubelet reports on its Node.
 
 use crate::{
-    checks::{shared::is_expected_back, v4::rule::Rule},
+    checks::{shared::is_expected_back, v4::simple::Simple},
     engine::{Evidence, Finding},
     model::{ClusterOperator, Cx, Kind, Node, Unknown, says_no_cni},
 };
 
-pub const NO_POD_NETWORK: Rule = Rule::new(&[Node::NEED, ClusterOperator::NEED], no_pod_network);
-pub const PRESSURE: Rule = Rule::new(&[Node::NEED], pressure);
+pub const NO_POD_NETWORK: Simple =
+    Simple::new(&[Node::NEED, ClusterOperator::NEED], no_pod_network);
 
 fn no_pod_network(cx: Cx) -> Result<Vec<Finding>, Unknown> {
     let finding = |name: &str, is_master: bool, evidence| {
@@ -40,17 +40,4 @@ fn no_pod_network(cx: Cx) -> Result<Vec<Finding>, Unknown> {
         Some(finding.with([Evidence::new(Node::named(&node.name), evidence)]))
     });
     Ok(read.chain(named).chain(unrouted).collect())
-}
-
-fn pressure(cx: Cx) -> Result<Vec<Finding>, Unknown> {
-    let findings = cx.seen::<Node>().filter_map(|node| {
-        let (what, condition) = match (node.is_short_of_memory, node.is_short_of_pids) {
-            (true, _) => ("memory", "MemoryPressure=True"),
-            (_, true) => ("process ids", "PIDPressure=True"),
-            _ => return None,
-        };
-        let finding = Finding::new(&node.name, format!("is short of {what}, so it evicts pods"));
-        Some(finding.with([Evidence::new(Node::named(&node.name), condition)]))
-    });
-    Ok(findings.collect())
 }

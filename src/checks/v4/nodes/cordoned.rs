@@ -6,14 +6,14 @@ use serde_json::Value;
 use crate::{
     checks::v4::{
         machine_config::describe,
-        rule::{Fix, Rule, object_called},
+        simple::{Fix, Simple, object_called},
     },
     engine::{Finding, Severity},
     model::{Cx, Kind, Machine, Node, Pool, Unknown},
     plan::{Action, Impact, Step},
 };
 
-pub const CORDONED: Rule = Rule::new(&[Node::NEED, Pool::NEED], detect).fixed_by(Fix {
+pub const CORDONED: Simple = Simple::new(&[Node::NEED, Pool::NEED], detect).fixed_by(Fix {
     title: "Uncordon each node",
     undo_breaks: "The node is cordoned again. The pods that it has taken since then stay.",
     also_uses: &[Machine::NEED],

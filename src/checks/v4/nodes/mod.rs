@@ -1,6 +1,5 @@
 //! The nodes of OpenShift 4, and what keeps one from being drained.
 
-mod attachment;
 mod capacity;
 mod conditions;
 mod cordoned;
@@ -11,10 +10,8 @@ use crate::engine::Registry;
 pub const CHECKS: Registry = &[
     ("no-room-to-drain", &capacity::NO_ROOM),
     (CORDONED, &cordoned::CORDONED),
-    ("node-memory-pressure", &conditions::PRESSURE),
     (NOT_READY[0], &conditions::NO_POD_NETWORK),
     (TWO_BUDGETS, &two_budgets::OVERLAP),
-    (ATTACHMENT_STUCK, &attachment::STUCK),
 ];
 
 pub const ATTACHMENT_STUCK: &str = "volume-attachment-stuck";

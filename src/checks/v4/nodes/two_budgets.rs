@@ -3,12 +3,12 @@
 use itertools::Itertools;
 
 use crate::{
-    checks::v4::rule::Rule,
+    checks::v4::simple::Simple,
     engine::{Evidence, Finding, Severity},
     model::{Budget, Cx, Kind, Unknown, selects},
 };
 
-pub const OVERLAP: Rule = Rule::new(&[Budget::NEED], detect);
+pub const OVERLAP: Simple = Simple::new(&[Budget::NEED], detect);
 
 /// Whether `wide` asks nothing of a pod that `narrow` does not ask too.
 fn includes(wide: &Budget, narrow: &Budget) -> bool {

@@ -1,14 +1,14 @@
 //! The certificate of the default router. OpenShift does not renew one that an administrator gave it.
 
 use crate::{
-    checks::v4::rule::Rule,
+    checks::v4::simple::Simple,
     engine::{Evidence, Finding, Severity},
     model::{Cx, Kind, PublishedBundle, Unknown},
 };
 
 const FEW_DAYS: i64 = 30;
 
-pub const EXPIRES: Rule = Rule::new(&[PublishedBundle::NEED], detect);
+pub const EXPIRES: Simple = Simple::new(&[PublishedBundle::NEED], detect);
 
 fn detect(cx: Cx) -> Result<Vec<Finding>, Unknown> {
     let object = PublishedBundle::of_ingress();

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::{
-    checks::v4::{has_any, machine_config::describe, quote, rule::Rule},
+    checks::v4::{has_any, machine_config::describe, quote, simple::Simple},
     engine::{Evidence, Finding, Severity},
     model::{ClusterOperator, Cx, Kind, Need, Node, ObjectRef, Pod, PodState, Unknown},
 };
@@ -17,8 +17,8 @@ pub const REFUSALS: [&str; 3] =
 const GRACE_MINUTES: i64 = 5;
 const MOST_QUOTED: usize = 3;
 
-pub const FAILING: Rule = Rule::new(&[Need::PlatformPods], failing);
-pub const REJECTED: Rule = Rule::new(&[Need::PlatformPods, Node::NEED], rejected);
+pub const FAILING: Simple = Simple::new(&[Need::PlatformPods], failing);
+pub const REJECTED: Simple = Simple::new(&[Need::PlatformPods, Node::NEED], rejected);
 
 /// The findings that would explain why this pod cannot pull.
 pub fn causes_of_failed_pull(pod: &Pod) -> Vec<(&'static str, String)> {

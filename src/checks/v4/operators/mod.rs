@@ -3,7 +3,6 @@
 mod certificate;
 mod degraded;
 mod images;
-mod known_conditions;
 mod router;
 mod settings;
 mod static_pods;
@@ -16,12 +15,8 @@ use crate::{
 
 pub const CHECKS: Registry = &[
     (OPERATOR_DEGRADED, &degraded::OperatorDegraded),
-    ("feature-set-blocks-update", &known_conditions::FEATURE_SET),
-    ("image-pruner-failing", &known_conditions::PRUNER),
     (images::PULL_FAILS, &images::FAILING),
-    ("image-registry-without-storage", &known_conditions::REGISTRY_STORAGE),
     (CERTIFICATE_EXPIRES, &certificate::EXPIRES),
-    ("monitoring-config-invalid", &known_conditions::MONITORING_CONFIG),
     (OVERRIDDEN, &settings::OVERRIDDEN),
     (UNMANAGED, &settings::UNMANAGED),
     (images::SECRET_REJECTED, &images::REJECTED),

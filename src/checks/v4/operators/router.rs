@@ -5,7 +5,7 @@ use anyhow::{Result, bail, ensure};
 use crate::{
     checks::v4::{
         quote,
-        rule::{Fix, Rule, object_called},
+        simple::{Fix, Simple, object_called},
     },
     engine::Finding,
     model::{Cx, Goal, Kind, Node, Router, Unknown},
@@ -15,7 +15,7 @@ use crate::{
 /// A router waits for its node while that reboots.
 const GRACE_MINUTES: i64 = 15;
 
-pub const UNSCHEDULED: Rule = Rule::new(&[Router::NEED], detect).fixed_by(Fix {
+pub const UNSCHEDULED: Simple = Simple::new(&[Router::NEED], detect).fixed_by(Fix {
     title: "Ask for no more routers than there are nodes for",
     undo_breaks: "A router is pending again, and the ingress operator is degraded.",
     also_uses: &[Node::NEED],

@@ -3,19 +3,19 @@
 use anyhow::{Context, Result, ensure};
 
 use crate::{
-    checks::v4::rule::{Fix, Rule},
+    checks::v4::simple::{Fix, Simple},
     engine::{Evidence, Finding, Severity},
     model::{ClusterOperator, Cx, Goal, Kind, OperatorConfig, Unknown},
     plan::{Action, Impact, Step},
 };
 
-pub const UNMANAGED: Rule = Rule::new(&[ClusterOperator::NEED], unmanaged).fixed_by(Fix {
+pub const UNMANAGED: Simple = Simple::new(&[ClusterOperator::NEED], unmanaged).fixed_by(Fix {
     title: "Give each component back to its operator",
     undo_breaks: "The operator stops again, and no update reaches its component.",
     also_uses: &[],
     steps: manage,
 });
-pub const OVERRIDDEN: Rule = Rule::new(&[ClusterOperator::NEED], overridden);
+pub const OVERRIDDEN: Simple = Simple::new(&[ClusterOperator::NEED], overridden);
 
 fn unmanaged(cx: Cx) -> Result<Vec<Finding>, Unknown> {
     let finding = |OperatorConfig { object, .. }: &OperatorConfig| {

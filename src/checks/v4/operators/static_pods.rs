@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use crate::{
     checks::v4::{
         etcd, nodes, quote,
-        rule::{Fix, Rule},
+        simple::{Fix, Simple},
     },
     engine::{Evidence, Finding},
     model::{ClusterOperator, Cx, Goal, Kind, MasterRevision, Need, Node, OperatorConfig, Unknown},
@@ -17,7 +17,7 @@ const MINUTES_TO_RETRY: i64 = 15;
 /// One revision takes up to five minutes for each master, and several may follow each other.
 const LONGEST_ROLLOUT_MINUTES: i64 = 60;
 
-pub const STUCK: Rule = Rule::new(&[ClusterOperator::NEED], detect).fixed_by(Fix {
+pub const STUCK: Simple = Simple::new(&[ClusterOperator::NEED], detect).fixed_by(Fix {
     title: "Have each operator roll out a new revision",
     undo_breaks: "The operator rolls out one more revision, because its input changes again.",
     also_uses: &[Node::NEED, Need::Alerts],

@@ -6,14 +6,14 @@ use super::starts_no_update;
 use crate::{
     checks::v4::{
         quote,
-        rule::{Fix, Rule},
+        simple::{Fix, Simple},
     },
     engine::{Evidence, Finding, Severity},
     model::{ClusterVersion, Cx, Goal, Kind, Unknown},
     plan::{Action, Impact, Step},
 };
 
-pub const WRONG: Rule = Rule::new(&[ClusterVersion::NEED], detect).fixed_by(Fix {
+pub const WRONG: Simple = Simple::new(&[ClusterVersion::NEED], detect).fixed_by(Fix {
     title: "Set the update channel",
     undo_breaks: "The cluster no longer learns of the update.",
     also_uses: &[],

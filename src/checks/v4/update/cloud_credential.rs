@@ -6,7 +6,7 @@ use super::{MinorUpdate, starts_no_update};
 use crate::{
     checks::v4::{
         quote,
-        rule::{Fix, Rule},
+        simple::{Fix, Simple},
     },
     engine::Finding,
     model::{ClusterOperator, ClusterVersion, Cx, Goal, Kind, Unknown},
@@ -16,7 +16,7 @@ use crate::{
 const OPERATOR: &str = "cloud-credential";
 const REASON: &str = "MissingUpgradeableAnnotation";
 
-pub const UNCONFIRMED: Rule = Rule::new(&[ClusterOperator::NEED, ClusterVersion::NEED], detect)
+pub const UNCONFIRMED: Simple = Simple::new(&[ClusterOperator::NEED, ClusterVersion::NEED], detect)
     .fixed_by(Fix {
         title: "Confirm the cloud credentials for the next minor",
         undo_breaks: "A minor update is refused again, unless it has begun.",

@@ -3,13 +3,13 @@
 use itertools::Itertools;
 
 use crate::{
-    checks::v4::{quote, rule::Rule},
+    checks::v4::{quote, simple::Simple},
     engine::{Evidence, Finding},
     model::{ClusterVersion, Cx, Graph, Kind, Offer, RiskyUpdate, Unknown},
 };
 
-pub const NOT_OFFERED: Rule = Rule::new(&[ClusterVersion::NEED], not_offered);
-pub const KNOWN_RISK: Rule = Rule::new(&[ClusterVersion::NEED], known_risk);
+pub const NOT_OFFERED: Simple = Simple::new(&[ClusterVersion::NEED], not_offered);
+pub const KNOWN_RISK: Simple = Simple::new(&[ClusterVersion::NEED], known_risk);
 
 fn not_offered(cx: Cx) -> Result<Vec<Finding>, Unknown> {
     let (Some(Offer::None), Some(stop), Some(graph)) = (cx.offer()?, cx.first_stop(), cx.graph()?)

@@ -6,13 +6,13 @@ use serde_json::json;
 
 use super::starts_no_update;
 use crate::{
-    checks::v4::rule::{Fix, Rule},
+    checks::v4::simple::{Fix, Simple},
     engine::{Evidence, Finding, Severity},
     model::{ClusterVersion, Cx, Goal, Kind, Override, Unknown},
     plan::{Action, Impact, ObjectField, Segment, Step},
 };
 
-pub const OVERRIDES: Rule = Rule::new(&[ClusterVersion::NEED], detect).fixed_by(Fix {
+pub const OVERRIDES: Simple = Simple::new(&[ClusterVersion::NEED], detect).fixed_by(Fix {
     title: "Give the objects back to the cluster version operator",
     undo_breaks: "The objects are unmanaged again, and updates are refused.",
     also_uses: &[],

@@ -1,12 +1,12 @@
 //! Kubelets that the next update would leave too far behind the API server.
 
 use crate::{
-    checks::v4::{machine_config::MCP_PAUSED, rule::Rule},
+    checks::v4::{machine_config::MCP_PAUSED, simple::Simple},
     engine::{Evidence, Finding},
     model::{ClusterVersion, Cx, Kind, Node, Unknown},
 };
 
-pub const TOO_OLD: Rule = Rule::new(&[Node::NEED, ClusterVersion::NEED], detect);
+pub const TOO_OLD: Simple = Simple::new(&[Node::NEED, ClusterVersion::NEED], detect);
 
 fn detect(cx: Cx) -> Result<Vec<Finding>, Unknown> {
     // During an update, every kubelet is about to be replaced.

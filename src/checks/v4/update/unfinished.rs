@@ -2,15 +2,17 @@
 
 use super::{signature, stalled::has_given_up};
 use crate::{
-    checks::v4::{operators::OPERATOR_DEGRADED, quote, rule::Rule},
+    checks::v4::{operators::OPERATOR_DEGRADED, quote, simple::Simple},
     engine::{Evidence, Finding, Severity},
     model::{ClusterOperator, ClusterVersion, Cx, Kind, Node, Pool, Release, Unknown},
 };
 
-pub const IN_PROGRESS: Rule =
-    Rule::new(&[ClusterVersion::NEED, ClusterOperator::NEED, Pool::NEED, Node::NEED], in_progress);
-pub const NEVER_COMPLETED: Rule = Rule::new(&[ClusterVersion::NEED], never_completed);
-pub const FAILING: Rule = Rule::new(&[ClusterVersion::NEED], failing);
+pub const IN_PROGRESS: Simple = Simple::new(
+    &[ClusterVersion::NEED, ClusterOperator::NEED, Pool::NEED, Node::NEED],
+    in_progress,
+);
+pub const NEVER_COMPLETED: Simple = Simple::new(&[ClusterVersion::NEED], never_completed);
+pub const FAILING: Simple = Simple::new(&[ClusterVersion::NEED], failing);
 
 fn in_progress(cx: Cx) -> Result<Vec<Finding>, Unknown> {
     if cx.upgrade_to().is_none() {

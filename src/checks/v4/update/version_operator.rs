@@ -4,13 +4,13 @@ use anyhow::{Context, Result, ensure};
 
 use super::starts_no_update;
 use crate::{
-    checks::v4::rule::{Fix, Rule},
+    checks::v4::simple::{Fix, Simple},
     engine::{Evidence, Finding},
     model::{ClusterVersion, Cx, Goal, Kind, Unknown, VersionOperator},
     plan::{Action, Impact, Step},
 };
 
-pub const DOWN: Rule = Rule::new(&[VersionOperator::NEED], detect).fixed_by(Fix {
+pub const DOWN: Simple = Simple::new(&[VersionOperator::NEED], detect).fixed_by(Fix {
     title: "Scale the cluster version operator up",
     undo_breaks: "Nothing keeps the operators at the release, and no update can begin.",
     also_uses: &[ClusterVersion::NEED],

@@ -1,67 +1,77 @@
 //! Rewrites the lines of an INI inventory.
 
-use std::ops::Range;
+use std::{collections::HashMap, ops::Range};
 
 use itertools::Itertools;
 use serde_json::Value;
 
 use super::{EditError, InventoryEdit};
-use crate::formats::inventory::{
-    error::Flaw,
-    ini::{self, Assignment, HostLine, Kind, Line, Section},
-    literal,
-    pattern::Pattern,
-    words,
+use crate::formats::{
+    inventory::{
+        error::Flaw,
+        ini::{self, Assignment, HostLine, Kind, Line, Section},
+        literal,
+        pattern::Pattern,
+        words,
+    },
+    splice::{Splice, spliced},
 };
 
-/// A range of bytes and what replaces it.
-type Splice = (Range<usize>, String);
-
-pub fn rewrite(edit: &InventoryEdit, text: &str) -> Result<String, EditError> {
-    let file = File {
-        text,
-        lines: ini::parse(text)?,
-        newline: if text.contains("\r\n") { "\r\n" } else { "\n" },
-    };
-    let splices = match edit {
-        InventoryEdit::SetHostVariable { host, name, value } => {
-            vec![file.set_on_host(host, name, value)?]
-        }
-        InventoryEdit::SetGroupVariable { group, name, value } => {
-            vec![file.set_on_group(group, name, value)]
-        }
-        InventoryEdit::AddToGroup { host, group } => {
-            vec![file.append(group, Section::Hosts, &words::quote(host))]
-        }
-        InventoryEdit::RemoveFromGroup { host, group } => file
-            .listings(host)
-            .filter(|(line, _)| line.group == group)
-            .map(|(line, hosts)| file.replace_host(line, hosts, host, None))
-            .try_collect()?,
-        InventoryEdit::RenameHost { from, to } => file
-            .listings(from)
-            .map(|(line, hosts)| file.replace_host(line, hosts, from, Some(to)))
-            .try_collect()?,
-    };
-
-    let mut edited = ini::spliced(text, splices);
-    if !text.is_empty() && !text.ends_with(['\r', '\n']) {
-        edited.truncate(edited.strip_suffix(file.newline).unwrap_or(&edited).len());
-    }
-    Ok(edited)
-}
-
-struct File<'a> {
+pub struct File<'a> {
     text: &'a str,
     lines: Vec<Line<'a>>,
+    /// By host, the positions of the lines that list it.
+    listed_at: HashMap<String, Vec<usize>>,
     newline: &'static str,
 }
 
 impl<'a> File<'a> {
+    pub fn parse(text: &'a str) -> Result<Self, EditError> {
+        let lines = ini::parse(text)?;
+        let listings = lines.iter().enumerate().flat_map(|(at, line)| {
+            let hosts = if let Kind::Hosts(it) = &line.kind { &it.pattern.hosts[..] } else { &[] };
+            hosts.iter().map(move |host| (host.clone(), at))
+        });
+        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        Ok(Self { text, listed_at: listings.into_group_map(), lines, newline })
+    }
+
+    pub fn splices(&self, edit: &InventoryEdit) -> Result<Vec<Splice>, EditError> {
+        Ok(match edit {
+            InventoryEdit::SetHostVariable { host, name, value } => {
+                vec![self.set_on_host(host, name, value)?]
+            }
+            InventoryEdit::SetGroupVariable { group, name, value } => {
+                vec![self.set_on_group(group, name, value)]
+            }
+            InventoryEdit::AddToGroup { host, group } => {
+                vec![self.append(group, Section::Hosts, &words::quote(host))]
+            }
+            InventoryEdit::RemoveFromGroup { host, group } => self
+                .listings(host)
+                .filter(|(line, _)| line.group == group)
+                .map(|(line, hosts)| self.replace_host(line, hosts, host, None))
+                .try_collect()?,
+            InventoryEdit::RenameHost { from, to } => self
+                .listings(from)
+                .map(|(line, hosts)| self.replace_host(line, hosts, from, Some(to)))
+                .try_collect()?,
+        })
+    }
+
+    /// A file with no final newline does not get one.
+    pub fn with(&self, splices: Vec<Splice>) -> String {
+        let mut edited = spliced(self.text, splices);
+        if !self.text.is_empty() && !self.text.ends_with(['\r', '\n']) {
+            edited.truncate(edited.strip_suffix(self.newline).unwrap_or(&edited).len());
+        }
+        edited
+    }
+
     fn listings(&self, host: &str) -> impl DoubleEndedIterator<Item = (&Line<'a>, &HostLine)> {
-        self.lines.iter().filter_map(move |line| match &line.kind {
-            Kind::Hosts(hosts) if hosts.pattern.lists(host) => Some((line, hosts)),
-            _ => None,
+        let lines = self.listed_at.get(host).into_iter().flatten().map(|at| &self.lines[*at]);
+        lines.filter_map(|line| {
+            if let Kind::Hosts(hosts) = &line.kind { Some((line, hosts)) } else { None }
         })
     }
 

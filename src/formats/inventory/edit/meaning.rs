@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::{EditError, InventoryEdit};
@@ -10,14 +11,14 @@ use crate::formats::inventory::{
     model::{Inventory, Variables},
 };
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Meaning {
     /// By host and name.
     pub host_variables: BTreeMap<(String, String), Value>,
     pub group_variables: BTreeMap<(String, String), Value>,
     /// Each group's own hosts, in order: the installer gives the first master a special role.
-    hosts: BTreeMap<String, Vec<String>>,
-    children: BTreeMap<String, Vec<String>>,
+    hosts: BTreeMap<String, IndexSet<String>>,
+    children: BTreeMap<String, IndexSet<String>>,
 }
 
 impl Meaning {
@@ -41,66 +42,66 @@ impl Meaning {
     }
 
     pub fn lists(&self, host: &str) -> bool {
-        self.hosts.values().flatten().any(|name| name == host)
+        self.hosts.values().any(|hosts| hosts.contains(host))
     }
 
-    /// The expected content of the file after the edit.
-    pub fn after(&self, edit: &InventoryEdit) -> Result<Self, EditError> {
-        let mut next = self.clone();
-        match edit.clone() {
+    /// Changes it as the edit should change the file. Returns false if that is so already.
+    pub fn apply(&mut self, edit: &InventoryEdit) -> Result<bool, EditError> {
+        Ok(match edit.clone() {
             InventoryEdit::SetHostVariable { host, .. } if !self.lists(&host) => {
                 return Err(EditError::NotListed(host));
             }
             InventoryEdit::SetHostVariable { host, name, value } => {
-                next.host_variables.insert((host, name), value);
+                self.host_variables.insert((host, name), value.clone()) != Some(value)
             }
             InventoryEdit::SetGroupVariable { group, name, value } => {
-                next.group_variables.insert((group, name), value);
+                self.group_variables.insert((group, name), value.clone()) != Some(value)
             }
             InventoryEdit::RemoveFromGroup { host, group } => {
-                next.hosts.entry(group).or_default().retain(|name| *name != host);
-                let has_variables = self.host_variables.keys().any(|(owner, _)| *owner == host);
-                if has_variables && !next.lists(&host) {
-                    next.hosts.entry("ungrouped".to_owned()).or_default().push(host);
+                let was_listed = self.hosts.entry(group).or_default().shift_remove(&host);
+                if self.variables_of(&host).next().is_some() && !self.lists(&host) {
+                    self.hosts.entry("ungrouped".to_owned()).or_default().insert(host);
                 }
+                was_listed
             }
             InventoryEdit::AddToGroup { host, group } => {
-                let hosts = next.hosts.entry(group).or_default();
-                if !hosts.contains(&host) {
-                    hosts.push(host);
-                }
+                self.hosts.entry(group).or_default().insert(host)
+            }
+            InventoryEdit::RenameHost { from, to } if from == to || !self.lists(&from) => false,
+            InventoryEdit::RenameHost { to, .. } if self.lists(&to) => {
+                return Err(EditError::NameTaken(to));
             }
             InventoryEdit::RenameHost { from, to } => {
-                if from != to && self.lists(&from) && self.lists(&to) {
-                    return Err(EditError::NameTaken(to));
+                for hosts in self.hosts.values_mut() {
+                    hosts.get_index_of(&from).map(|at| hosts.replace_index(at, to.clone()));
                 }
-                let rename = |host: &String| {
-                    if *host == from { to.clone() } else { host.clone() }
-                };
-                for host in next.hosts.values_mut().flatten() {
-                    *host = rename(host);
+                for key in Vec::from_iter(self.variables_of(&from).cloned()) {
+                    let value = self.host_variables.remove(&key).unwrap_or_default();
+                    self.host_variables.insert((to.clone(), key.1), value);
                 }
-                let variables = next.host_variables.into_iter();
-                next.host_variables =
-                    variables.map(|((host, name), value)| ((rename(&host), name), value)).collect();
+                true
             }
-        }
-        Ok(next)
+        })
+    }
+
+    fn variables_of(&self, host: &str) -> impl Iterator<Item = &(String, String)> {
+        let from_first = self.host_variables.range((host.to_owned(), String::new())..);
+        from_first.map(|(key, _)| key).take_while(move |(owner, _)| owner == host)
     }
 }
 
 /// An empty group equals a missing group.
 impl PartialEq for Meaning {
     fn eq(&self, other: &Self) -> bool {
-        fn non_empty(
-            lists: &BTreeMap<String, Vec<String>>,
-        ) -> impl Iterator<Item = (&String, &Vec<String>)> {
-            lists.iter().filter(|(_, list)| !list.is_empty())
+        fn members(
+            lists: &BTreeMap<String, IndexSet<String>>,
+        ) -> impl Iterator<Item = (&String, &String)> {
+            lists.iter().flat_map(|(group, list)| list.iter().map(move |member| (group, member)))
         }
         self.host_variables == other.host_variables
             && self.group_variables == other.group_variables
-            && non_empty(&self.hosts).eq(non_empty(&other.hosts))
-            && non_empty(&self.children).eq(non_empty(&other.children))
+            && members(&self.hosts).eq(members(&other.hosts))
+            && members(&self.children).eq(members(&other.children))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Edits to inventory files. Each is checked by reading the result again.
 
 mod append;
+mod batch;
 mod ini;
 mod meaning;
 mod target;
@@ -108,9 +109,8 @@ impl InventoryEdit {
         if let Some(owner) = vars_files::owner(path) {
             return self.apply_to_variables(&owner, text);
         }
-        let before = Meaning::of(path, text)?;
-        let expected = before.after(self)?;
-        if expected == before {
+        let mut expected = Meaning::of(path, text)?;
+        if !expected.apply(self)? {
             return Ok(text.to_owned());
         }
         let edited = restore_variables(path, text, self.rewrite(path, text)?, &expected)?;
@@ -136,7 +136,10 @@ impl InventoryEdit {
     fn rewrite(&self, path: &str, text: &str) -> Result<String, EditError> {
         match super::tree::recognise(path, text)? {
             Some(root) => tree::rewrite(self, text, &root),
-            None => ini::rewrite(self, text),
+            None => {
+                let file = ini::File::parse(text)?;
+                Ok(file.with(file.splices(self)?))
+            }
         }
     }
 }

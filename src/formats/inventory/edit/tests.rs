@@ -187,3 +187,29 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_batch_gives_what_its_edits_give_in_turn() {
+    let ini = "[a]\r\nH1 x=1 # c\r\nH[2:4]\r\nH5\r\n[b]\r\nH1\r\nH5 y='2'\r\nH6";
+    let yaml = "a:\n  hosts:\n    H1: {x: 1} # c\n    H2:\n    H3:\n    H4:\n    H5:\nb:\n  hosts:\n    H1:\n    H6:\n      y: '2'\n";
+    let of_host = |number| {
+        let (old, new) = (format!("H{number}"), format!("h{number}"));
+        [set_host(&old, "y", json!("z")), rename(&old, &new), set_host(&new, "x", json!(1))]
+    };
+    let mut edits: Vec<_> = (1..=6).flat_map(of_host).collect();
+    edits.extend([add("n1", "b"), add("n2", "b"), set_group("a", "v", json!(3))]);
+    for (path, text) in [("hosts", ini), ("hosts.yml", yaml)] {
+        let in_turn = edits.iter().fold(text.to_owned(), |text, it| it.apply(path, &text).unwrap());
+        let at_once = batch::in_rounds(&edits, path, text).unwrap();
+        assert!(Meaning::of(path, &at_once).unwrap() == Meaning::of(path, &in_turn).unwrap());
+        assert!(
+            at_once.contains("# c") && at_once.lines().count() == in_turn.lines().count(),
+            "{at_once}"
+        );
+    }
+    // The variable has to move to the host's other line, which only the slow way does.
+    let edits = [remove("H1", "a"), rename("H6", "h6")];
+    assert!(InventoryEdit::apply_all(&edits, "hosts", ini).unwrap().contains("[b]\r\nH1 x=1"));
+    let taken = InventoryEdit::apply_all(&[rename("H1", "x"), rename("H5", "x")], "hosts", ini);
+    assert!(matches!(taken, Err(EditError::NameTaken(_))));
+}

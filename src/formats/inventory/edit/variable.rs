@@ -12,6 +12,7 @@ use crate::formats::{
         ini::{self, Assignment, Kind, Line},
         literal, load, tree, vars_files,
     },
+    splice::{Splice, spliced},
     yaml::{self, Node},
 };
 
@@ -30,8 +31,6 @@ pub enum VariableChange {
     /// From the htpasswd providers in a list of identity providers.
     DropPasswordFiles,
 }
-
-type Splice = (Range<usize>, String);
 
 impl fmt::Display for VariableEdit {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -118,7 +117,7 @@ impl VariableEdit {
             let own = line.assignments().iter().filter(|assignment| assignment.name == self.name);
             splices.extend(own.filter_map(|assignment| self.splice(text, &line, assignment)));
         }
-        Ok(ini::spliced(text, splices))
+        Ok(spliced(text, splices))
     }
 
     fn splice(&self, text: &str, line: &Line, assignment: &Assignment) -> Option<Splice> {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Entry, Error, Node, Source, Style, Trail, confirm, parse, render};
+use super::{Entry, Error, Node, Source, Splice, Style, Trail, confirm, parse, render, spliced};
 
 /// Sets a string that is already there, at `keys` within an item of the list at `path`.
 pub fn set_in_item(
@@ -17,7 +17,7 @@ pub fn set_in_item(
         *keys.iter().fold(expected, |parent, key| &mut parent[key]) = value.into();
         let is_quoted = matches!(old.style, Style::SingleQuoted | Style::DoubleQuoted);
         let new = render::string(value, if is_quoted { old.style } else { Style::Flow });
-        [&text[..old.span.start], &new, &text[old.span.end..]].concat()
+        (old.span.clone(), new)
     })
 }
 
@@ -35,7 +35,7 @@ pub fn remove_from_item(
         match (starts.next(), starts.next()) {
             // The first key shares its line with the dash, so the second moves up.
             (Some(first), Some(second)) if first == entry.key_span.start && first < second => {
-                [&text[..first], &text[second..]].concat()
+                (first..second, String::new())
             }
             _ => source.delete(item, entry),
         }
@@ -48,7 +48,7 @@ fn change_item(
     path: &[String],
     index: usize,
     keys: &[String],
-    change: impl FnOnce(&Source, &Node, &Entry, &mut Value) -> String,
+    change: impl FnOnce(&Source, &Node, &Entry, &mut Value) -> Splice,
 ) -> Result<String, Error> {
     let root = parse(text)?;
     let list = Trail::follow(&root, path)?;
@@ -65,7 +65,7 @@ fn change_item(
     let mut expected = root.to_json();
     let items = path.iter().fold(&mut expected, |parent, key| &mut parent[key]);
     let edited = change(&Source::new(text, &root), item, entry, &mut items[index]);
-    confirm(edited, &expected, entry.value.line)
+    confirm(spliced(text, [edited]), &expected, entry.value.line)
 }
 
 #[cfg(test)]

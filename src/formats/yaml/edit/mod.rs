@@ -8,6 +8,7 @@ mod tests;
 use serde_json::{Map, Value, json};
 
 use super::{Entry, Error, Node, Origin, Style, parse, render};
+use crate::formats::splice::{Splice, spliced};
 pub use items::{remove_from_item, set_in_item};
 use splice::Source;
 
@@ -30,13 +31,7 @@ pub fn set(text: &str, path: &[String], value: &Value) -> Result<String, Error> 
         return Err(Error::new(node.line, message));
     }
 
-    let nested = missing.iter().rfold(value.clone(), |value, key| json!({ key: value }));
-    let source = Source::new(text, &root);
-    let edited = if !missing.is_empty() && trail.has_keys() {
-        source.append(node, &nested)
-    } else {
-        source.replace(&trail, &nested)
-    };
+    let edited = spliced(text, [trail.setting(&Source::new(text, &root), missing, value)]);
     *path.iter().fold(&mut expected, |parent, key| &mut parent[key]) = value.clone();
     confirm(edited, &expected, node.line)
 }
@@ -66,7 +61,7 @@ pub fn rename(text: &str, path: &[String], name: &str) -> Result<String, Error> 
 fn change_key(
     text: &str,
     path: &[String],
-    change: impl FnOnce(&Source, &Trail, &Entry, &mut Map<String, Value>) -> Option<String>,
+    change: impl FnOnce(&Source, &Trail, &Entry, &mut Map<String, Value>) -> Option<Splice>,
 ) -> Result<String, Error> {
     let root = parse(text)?;
     let mut expected = root.to_json();
@@ -84,7 +79,7 @@ fn change_key(
         .as_object_mut()
         .and_then(|siblings| change(&Source::new(text, &root), &trail, entry, siblings))
         .ok_or_else(|| Error::new(entry.value.line, "the new key is already in use"))?;
-    confirm(edited, &expected, entry.value.line)
+    confirm(spliced(text, [edited]), &expected, entry.value.line)
 }
 
 /// Changes a mapping key by key, so that the lines of unchanged keys stay as they are.
@@ -117,6 +112,34 @@ fn confirm(edited: String, expected: &Value, line: usize) -> Result<String, Erro
     Err(Error::new(line, message))
 }
 
+/// For many edits of one parsed text. Nothing is proven, so the caller must read the result again.
+pub struct Draft<'a> {
+    source: Source<'a>,
+    root: &'a Node,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(text: &'a str, root: &'a Node) -> Self {
+        Self { source: Source::new(text, root), root }
+    }
+
+    pub fn set(&self, path: &[String], value: &Value) -> Result<Splice, Error> {
+        let trail = Trail::follow(self.root, path)?;
+        Ok(trail.setting(&self.source, &path[trail.entries.len()..], value))
+    }
+
+    /// With no name, the key is removed.
+    pub fn rename(&self, path: &[String], name: Option<&str>) -> Result<Splice, Error> {
+        let mut trail = Trail::follow(self.root, path)?;
+        let entry = trail.entries.pop().filter(|_| trail.entries.len() + 1 == path.len());
+        let entry = entry.ok_or_else(|| Error::new(1, "the path names no key"))?;
+        Ok(match name {
+            Some(name) => self.source.rename(trail.node(), entry, name),
+            None => self.source.delete(trail.node(), entry),
+        })
+    }
+}
+
 /// The entries along a path, as far as they exist.
 struct Trail<'a> {
     root: &'a Node,
@@ -147,6 +170,16 @@ impl<'a> Trail<'a> {
 
     fn node(&self) -> &'a Node {
         self.entries.last().map_or(self.root, |entry| &entry.value)
+    }
+
+    /// Sets the value that the `missing` keys lead to from here.
+    fn setting(&self, source: &Source, missing: &[String], value: &Value) -> Splice {
+        let nested = missing.iter().rfold(value.clone(), |value, key| json!({ key: value }));
+        if !missing.is_empty() && self.has_keys() {
+            source.append(self.node(), &nested)
+        } else {
+            source.replace(self, &nested)
+        }
     }
 
     fn has_keys(&self) -> bool {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::{Entry, Node, Origin, Style, Trail, render};
-use crate::formats::yaml::parse::after_colon;
+use crate::formats::{splice::Splice, yaml::parse::after_colon};
 
 pub struct Source<'a> {
     text: &'a str,
@@ -26,7 +26,7 @@ impl<'a> Source<'a> {
     }
 
     /// Replaces the value at the end of `trail`.
-    pub fn replace(&self, trail: &Trail, value: &Value) -> String {
+    pub fn replace(&self, trail: &Trail, value: &Value) -> Splice {
         let old = trail.node();
         let Some(entry) = trail.entries.last() else {
             return self.replace_root(old, value);
@@ -48,31 +48,31 @@ impl<'a> Source<'a> {
         let gap = self.text.get(colon..old.span.start).unwrap_or_default();
         if old.style == Style::Block && old.scalar().is_none() && !gap.contains('!') {
             let comment = &self.text[colon..self.line_end(colon)];
-            self.splice(colon..self.line_end(old.span.end), &format!(" {new}{comment}"))
+            splice(colon..self.line_end(old.span.end), &format!(" {new}{comment}"))
         } else if old.span.is_empty() || old.style == Style::Block || gap.contains('!') {
-            self.splice(key.end..old.span.end, &format!(": {new}"))
+            splice(key.end..old.span.end, &format!(": {new}"))
         } else {
-            self.splice(old.span.clone(), &new)
+            splice(old.span.clone(), &new)
         }
     }
 
-    fn replace_root(&self, old: &Node, value: &Value) -> String {
+    fn replace_root(&self, old: &Node, value: &Value) -> Splice {
         if old.style == Style::Flow {
-            return self.splice(old.span.clone(), &render::inline(value, self.flow_style));
+            return splice(old.span.clone(), &render::inline(value, self.flow_style));
         }
         let lines = render::block(value).join(self.newline);
         if !old.span.is_empty() {
-            return self.splice(old.span.clone(), &lines);
+            return splice(old.span.clone(), &lines);
         }
         let Self { text, newline, .. } = self;
         if self.column(text.len()) == 0 {
-            format!("{text}{lines}{newline}")
+            splice(text.len()..text.len(), &format!("{lines}{newline}"))
         } else {
-            format!("{text}{newline}{lines}")
+            splice(text.len()..text.len(), &format!("{newline}{lines}"))
         }
     }
 
-    fn replace_with_block(&self, entry: &Entry, colon: usize, value: &Value) -> String {
+    fn replace_with_block(&self, entry: &Entry, colon: usize, value: &Value) -> Splice {
         let old = &entry.value;
         let end = self.line_end(old.span.end);
         let column = self.column(entry.key_span.start);
@@ -83,23 +83,23 @@ impl<'a> Source<'a> {
             let before = &self.text[self.line_start(first.span.start)..first.span.start];
             let column = before.find('-').unwrap_or(column);
             let lines = new[kept..].iter().map(|item| self.lines(&[item.clone()].into(), column));
-            return self.splice(self.line_end(start)..end, &lines.format("").to_string());
+            return splice(self.line_end(start)..end, &lines.format("").to_string());
         }
         let comment = match old.style {
             Style::Block if old.is_mapping() => &self.text[colon..self.line_end(colon)],
             _ => &self.text[old.span.end..end],
         };
         let lines = self.lines(value, column + if value.is_array() { 0 } else { 2 });
-        self.splice(colon..end, &format!("{comment}{lines}"))
+        splice(colon..end, &format!("{comment}{lines}"))
     }
 
     /// Adds the entries of `addition` to a mapping that is not empty.
-    pub fn append(&self, mapping: &Node, addition: &Value) -> String {
+    pub fn append(&self, mapping: &Node, addition: &Value) -> Splice {
         let last = written(mapping).max_by_key(|entry| entry.key_span.start);
         let key = last.map_or(mapping.span.start, |entry| entry.key_span.start);
         if mapping.style == Style::Block {
             let end = self.line_end(mapping.span.end);
-            return self.splice(end..end, &self.lines(addition, self.column(key)));
+            return splice(end..end, &self.lines(addition, self.column(key)));
         }
         let before = &self.text[self.line_start(key)..key];
         let gap = match before.trim() {
@@ -108,11 +108,11 @@ impl<'a> Source<'a> {
         };
         let braced = render::inline(addition, self.flow_style);
         let end = last.map_or(mapping.span.end - 1, |entry| entry.value.span.end);
-        self.splice(end..end, &format!(",{gap}{}", &braced[1..braced.len() - 1]))
+        splice(end..end, &format!(",{gap}{}", &braced[1..braced.len() - 1]))
     }
 
     /// Deletes one of several entries.
-    pub fn delete(&self, mapping: &Node, entry: &Entry) -> String {
+    pub fn delete(&self, mapping: &Node, entry: &Entry) -> Splice {
         let (start, end) = (entry.key_span.start, entry.value.span.end);
         let range = if mapping.style == Style::Block {
             let (start, end) = (self.line_start(start), self.line_end(end));
@@ -128,17 +128,17 @@ impl<'a> Source<'a> {
                 None => ends.filter(|&other| other < end).max().unwrap_or(start)..end,
             }
         };
-        self.splice(range, "")
+        splice(range, "")
     }
 
-    pub fn rename(&self, mapping: &Node, entry: &Entry, name: &str) -> String {
+    pub fn rename(&self, mapping: &Node, entry: &Entry, name: &str) -> Splice {
         let style = match self.text[entry.key_span.clone()].chars().next() {
             Some('"') => Style::DoubleQuoted,
             Some('\'') => Style::SingleQuoted,
             _ if mapping.style == Style::Flow => Style::Flow,
             _ => Style::Plain,
         };
-        self.splice(entry.key_span.clone(), &render::string(name, style))
+        splice(entry.key_span.clone(), &render::string(name, style))
     }
 
     /// Puts the newline before each line, so that a file with no final newline does not get one.
@@ -146,10 +146,6 @@ impl<'a> Source<'a> {
         let indent = " ".repeat(column);
         let lines = render::block(value);
         lines.iter().flat_map(|line| [self.newline, &indent, line]).collect()
-    }
-
-    fn splice(&self, range: Range<usize>, new: &str) -> String {
-        [&self.text[..range.start], new, &self.text[range.end..]].concat()
     }
 
     fn line_start(&self, at: usize) -> usize {
@@ -171,4 +167,8 @@ impl<'a> Source<'a> {
 fn written(mapping: &Node) -> impl Iterator<Item = &Entry> {
     let entries = mapping.mapping().into_iter().flat_map(|entries| entries.values());
     entries.filter(|entry| entry.origin != Origin::Merged)
+}
+
+fn splice(range: Range<usize>, new: &str) -> Splice {
+    (range, new.to_owned())
 }

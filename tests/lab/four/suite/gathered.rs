@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::{
     common::{Ran, Sandbox},
+    mock_api::MockApi,
     states::{self, Objects, kind_of, name_of},
 };
 
@@ -97,6 +98,27 @@ impl Gathered {
             sandbox.write(&format!("{ROOT}/{path}.yaml"), serde_yaml::to_string(&content).unwrap());
         }
         sandbox
+    }
+
+    /// Returns the URL of a stand-in for its API.
+    pub fn serve(&self) -> String {
+        let mut api = MockApi::default();
+        for object in self.objects.values() {
+            let version = object["apiVersion"].as_str().unwrap();
+            let root = if version == "v1" { "api" } else { "apis" };
+            let namespace =
+                object["metadata"]["namespace"].as_str().map(|it| format!("/namespaces/{it}"));
+            let list =
+                format!("/{root}/{version}{}/{}s", namespace.unwrap_or_default(), kind_of(object));
+            api.add(&format!("{list}/{}", name_of(object)), &object.to_string());
+        }
+        api.start()
+    }
+
+    /// As [`Self::write`], into a folder of another sandbox.
+    pub fn write_to(&self, sandbox: &Sandbox, folder: &str) {
+        std::fs::create_dir_all(sandbox.path(folder)).unwrap();
+        std::fs::rename(self.write().path("gather"), sandbox.path(folder)).unwrap();
     }
 
     pub fn scan(&self, options: &str) -> Ran {

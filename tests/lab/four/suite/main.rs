@@ -4,14 +4,19 @@
 
 mod archives;
 mod cases;
+mod changes;
 #[path = "../../../common/mod.rs"]
 mod common;
 mod fixes;
+mod fleet;
 mod gathered;
 mod harness;
 mod live;
 mod machine_config;
+#[path = "../../../common/mock_api.rs"]
+mod mock_api;
 mod must_gather;
+mod rules;
 mod runbooks;
 mod shared;
 #[path = "../states.rs"]

@@ -2,8 +2,8 @@
 
 - variables: [openshift_clusterid]
   releases: 3.7 to 3.11
-  is: unset
-  while: {openshift_cloudprovider_kind: !one_of [aws]}
+  when: >-
+    !(name in vars) && vars.openshift_cloudprovider_kind == 'aws'
   says: is not set for the AWS cloud provider
   advice: Use the id in the instances' kubernetes.io/cluster/ID tag.
   fails: openshift_cloudprovider_kind=aws
@@ -16,8 +16,8 @@
     - openshift_cloudprovider_vsphere_datacenter
     - openshift_cloudprovider_vsphere_datastore
   releases: 3.9 to 3.11
-  is: unset
-  while: {openshift_cloudprovider_kind: !one_of [vsphere]}
+  when: >-
+    !(name in vars) && vars.openshift_cloudprovider_kind == 'vsphere'
   says: is not set for the vSphere cloud provider
   suspected: true
   fails: openshift_cloudprovider_kind=vsphere
@@ -31,8 +31,8 @@
     - openshift_cloudprovider_azure_resource_group
     - openshift_cloudprovider_azure_location
   releases: 3.10 to 3.11
-  is: unset
-  while: {openshift_cloudprovider_kind: !one_of [azure]}
+  when: >-
+    !(name in vars) && vars.openshift_cloudprovider_kind == 'azure'
   says: is not set for the Azure cloud provider
   suspected: true
   fails: openshift_cloudprovider_kind=azure

@@ -2,8 +2,8 @@
 
 - variables: &password [oreg_auth_password]
   releases: "3.11"
-  is: unset
-  while: {oreg_url: !matches 'registry\.redhat\.io'}
+  when: >-
+    !(name in vars) && text(vars.oreg_url).matches(r'registry\.redhat\.io')
   says: is not set, and oreg_url is on registry.redhat.io
   suspected: true
   advice: &login Set it and oreg_auth_user, unless you pass them to the installer with -e.
@@ -12,10 +12,8 @@
 
 - variables: *password
   releases: "3.11"
-  is: unset
-  while:
-    oreg_url: unset
-    openshift_deployment_type: !one_of [openshift-enterprise]
+  when: >-
+    !(name in vars) && !has(vars.oreg_url) && vars.openshift_deployment_type == 'openshift-enterprise'
   says: &default is not set, and the images come from registry.redhat.io by default
   suspected: true
   advice: *login
@@ -24,11 +22,11 @@
 
 - variables: *password
   releases: "3.11"
-  is: unset
-  while:
-    oreg_url: unset
-    openshift_deployment_type: unset
-    deployment_type: !one_of [openshift-enterprise]
+  when: |-
+    !(name in vars)
+    && !has(vars.oreg_url)
+    && !has(vars.openshift_deployment_type)
+    && vars.deployment_type == 'openshift-enterprise'
   says: *default
   suspected: true
   advice: *login

@@ -6,13 +6,12 @@ use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
 use super::{
-    condition::View,
     refusal::{Refusers, checked_hosts, merged},
     rule::Rule,
 };
 use crate::{
     checks::v3::inventory::redefine,
-    engine::{Check, Finding, PlanOptions, Severity},
+    engine::{Check, Finding, PlanOptions, Severity, rules::View},
     model::{Cx, Host, Need, Unknown},
     plan::{Action, Plan, StageKind, Task},
 };
@@ -52,7 +51,7 @@ impl Rules {
         };
         let names: HashSet<_> = self.needs().iter().filter_map(|need| need.variable()).collect();
         let hosts = checked_hosts(inventory, |name| names.contains(name));
-        hosts.into_iter().map(|host| View { cx, inventory, host }).collect()
+        hosts.into_iter().map(|host| View { inventory, host }).collect()
     }
 
     /// `None` if the rules that the variable breaks know no correction.
@@ -61,7 +60,7 @@ impl Rules {
         let broken = self.table().iter().filter(|rule| {
             rule.variables.iter().any(|variable| variable == name)
                 && Refusers::among(cx, rule.releases).is_some()
-                && !rule.breaches(name, &views).is_empty()
+                && !rule.breaches(cx, name, &views).is_empty()
         });
         let broken = broken.collect_vec();
         let (rule, correction) =
@@ -72,7 +71,7 @@ impl Rules {
             let value = correction.replace("{}", &definition.as_text().unwrap_or_default());
             redefine(view.inventory, name, definition, value)
         };
-        let breaches = rule.breaches(name, &views).into_iter();
+        let breaches = rule.breaches(cx, name, &views).into_iter();
         let distinct = breaches.unique_by(|view| view.host.variable(name).map(|it| &it.scope));
         Some(distinct.map(correct).flatten_ok().collect())
     }
@@ -81,7 +80,8 @@ impl Rules {
 impl Check for Rules {
     fn needs(&self) -> &'static [Need] {
         static NEEDS: [OnceLock<Vec<Need>>; TABLES.len()] = [const { OnceLock::new() }; _];
-        let collect = || self.table().iter().flat_map(Rule::needs).sorted().dedup().collect();
+        let collect =
+            || self.table().iter().flat_map(Rule::needs).copied().sorted().dedup().collect();
         NEEDS[*self as usize].get_or_init(collect)
     }
 

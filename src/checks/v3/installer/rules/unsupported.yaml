@@ -9,8 +9,7 @@
     - openshift_hosted_loggingops_storage_kind
     - openshift_hosted_metrics_storage_kind
   releases: 3.9 to 3.11
-  is: !one_of [nfs]
-  while: &unwaived {openshift_enable_unsupported_configurations: not_enabled}
+  when: vars[name] == 'nfs' && !enabled(vars.openshift_enable_unsupported_configurations)
   says: is nfs
   fails: $=nfs
   passes: "$=nfs\nopenshift_enable_unsupported_configurations=True"
@@ -21,16 +20,14 @@
     - openshift_prometheus_alertbuffer_storage_kind
     - openshift_prometheus_alertmanager_storage_kind
   releases: 3.9 to 3.10
-  is: !one_of [nfs]
-  while: *unwaived
+  when: vars[name] == 'nfs' && !enabled(vars.openshift_enable_unsupported_configurations)
   says: is nfs
   fails: $=nfs
   passes: $=object
 
 - variables: [openshift_use_dnsmasq, openshift_node_dnsmasq_install_network_manager_hook]
   releases: 3.6 to 3.10
-  is: disabled
-  while: *unwaived
+  when: disabled(vars[name]) && !enabled(vars.openshift_enable_unsupported_configurations)
   says: is off
   fails: $=False
   passes: $=yes
@@ -48,12 +45,12 @@
     - openshift_prometheus_alertbuffer_storage_kind
     - openshift_prometheus_alertmanager_storage_kind
   releases: 3.7 to 3.11
-  is: !one_of [dynamic]
-  while:
-    openshift_master_dynamic_provisioning_enabled: not_enabled
-    openshift_cloudprovider_kind: unset
-    dynamic_volumes_check: not_disabled
-    openshift_enable_unsupported_configurations: not_enabled
+  when: |-
+    vars[name] == 'dynamic'
+    && !enabled(vars.openshift_master_dynamic_provisioning_enabled)
+    && !has(vars.openshift_cloudprovider_kind)
+    && !disabled(vars.dynamic_volumes_check)
+    && !enabled(vars.openshift_enable_unsupported_configurations)
   says: is dynamic, with neither a cloud provider nor dynamic provisioning
   advice: If a provisioner is in place, set openshift_master_dynamic_provisioning_enabled=True.
   fails: $=dynamic
@@ -61,31 +58,30 @@
 
 - variables: [openshift_hosted_registry_storage_glusterfs_ips]
   releases: 3.6 to 3.11
-  is: filled
-  while:
-    openshift_hosted_registry_storage_kind: !one_of [glusterfs]
-    groups.glusterfs_registry: set
-    openshift_enable_unsupported_configurations: not_enabled
+  when: |-
+    !blank(vars[name])
+    && vars.openshift_hosted_registry_storage_kind == 'glusterfs'
+    && has(groups.glusterfs_registry)
+    && !enabled(vars.openshift_enable_unsupported_configurations)
   says: names an existing GlusterFS cluster, and the group glusterfs_registry asks for a new one
   fails: "openshift_hosted_registry_storage_kind=glusterfs\n$=['192.0.2.1']\n[glusterfs_registry]"
   passes: "openshift_hosted_registry_storage_kind=glusterfs\n$=['192.0.2.1']\n[glusterfs]"
 
 - variables: [openshift_hosted_registry_storage_kind]
   releases: 3.6 to 3.11
-  is: !one_of [glusterfs]
-  while:
-    openshift_hosted_registry_storage_glusterfs_ips: unset
-    groups.glusterfs_registry: unset
-    groups.glusterfs: unset
-    openshift_enable_unsupported_configurations: not_enabled
+  when: |-
+    vars[name] == 'glusterfs'
+    && !has(vars.openshift_hosted_registry_storage_glusterfs_ips)
+    && !has(groups.glusterfs_registry)
+    && !has(groups.glusterfs)
+    && !enabled(vars.openshift_enable_unsupported_configurations)
   says: is glusterfs, with no GlusterFS group and no addresses of an existing cluster
   fails: $=glusterfs
   passes: "$=glusterfs\n[glusterfs]\ng1"
 
 - variables: [openshift_hosted_prometheus_deploy, openshift_hosted_grafana_deploy]
   releases: "3.11"
-  is: enabled
-  while: *unwaived
+  when: enabled(vars[name]) && !enabled(vars.openshift_enable_unsupported_configurations)
   says: asks for what the cluster monitoring operator has replaced
   fails: $=true
   passes: $=false

@@ -10,7 +10,7 @@ use crate::{
 
 type Detect = fn(Cx) -> Result<Vec<Finding>, Unknown>;
 
-pub struct Rule {
+pub struct Simple {
     needs: &'static [Need],
     detect: Detect,
     fix: Option<Fix>,
@@ -20,13 +20,13 @@ pub struct Rule {
 pub struct Fix {
     pub title: &'static str,
     pub undo_breaks: &'static str,
-    /// What the guards read besides the rule's own needs.
+    /// What the guards read besides the check's own needs.
     pub also_uses: &'static [Need],
     /// The steps for the finding with this subject. An error leaves it to the runbook, and says why.
     pub steps: fn(Cx, &str) -> Result<Vec<Step>>,
 }
 
-impl Rule {
+impl Simple {
     pub const fn new(needs: &'static [Need], detect: Detect) -> Self {
         Self { needs, detect, fix: None }
     }
@@ -36,7 +36,7 @@ impl Rule {
     }
 }
 
-impl Check for Rule {
+impl Check for Simple {
     fn needs(&self) -> &'static [Need] {
         self.needs
     }
