@@ -57,7 +57,25 @@ host_name() { printf '%s' "$HOSTNAME"; }
 
 clock() { printf '%(%s)T' -1; }
 
-units() { systemctl show -p Id -p LoadState -p ActiveState -p ExecMainStartTimestamp -- "$@"; }
+# systemd takes as long for a unit that does not exist, and most of those that are asked for do not.
+# Each unit gets a block, in their order.
+units() {
+  local unit folder installed=() blocks
+  for unit; do
+    for folder in /{etc,run,lib,usr/lib,usr/local/lib}/systemd/system /run/systemd/{transient,generator*}; do
+      [[ -e $folder/$unit || -L $folder/$unit ]] && installed+=("$unit") && break
+    done
+  done
+  blocks=$(systemctl show -p Id -p LoadState -p ActiveState -p ExecMainStartTimestamp -- "${installed[@]:-$1}") || return
+  for unit; do
+    if [[ " ${installed[*]} " == *" $unit "* ]]; then
+      printf '%s\n\n' "${blocks%%$'\n\n'*}"
+      blocks=${blocks#*$'\n\n'}
+    else
+      printf 'LoadState=not-found\n\n'
+    fi
+  done
+}
 
 openshift_version() {
   type -P openshift >/dev/null || return "$ABSENT"
@@ -256,7 +274,9 @@ new_key() (
 back_up_etcd() (
   set -e -o pipefail
   take_lock "$1"
-  local data=${2%/}/member partial=$3.partial size free
+  local data=${2%/}/member size free
+  # Not local: after a failure, the trap would no longer see it.
+  partial=$3.partial
   [[ ! -d $3 ]] || exit 0
   [[ -d $data/wal ]] || fail "$data/wal does not exist; check etcd's data folder"
   rm -rf -- "$partial"

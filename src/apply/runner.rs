@@ -11,7 +11,7 @@ use std::{
 use anyhow::{Context, Error, Result, ensure};
 
 use super::{
-    Prompter, RunEvent, Settings,
+    Prompter, RunEvent, Settings, StopRequest,
     places::{Places, Staged},
     proof::prove,
     reversal::Reversal,
@@ -244,15 +244,15 @@ impl Runner<'_> {
         task.steps_to_guard_now(steps_done)
             .try_for_each(|step| Execution::of(step).guard(self.places, Peers::All))?;
         for (index, step) in task.steps.iter().enumerate().skip(steps_done) {
-            if task.may_stop_before(index) {
-                self.settings.stop.check()?;
-            }
+            let never = &StopRequest::default();
+            let stop = if task.may_stop_before(index) { &self.settings.stop } else { never };
+            stop.check()?;
             ensure!(!self.step_by_step || self.prompter.confirm_step(&task.subject, step), Stopped);
             self.prompter.on_event(RunEvent::Step {
                 subject: &task.subject,
                 description: &step.to_string(),
             });
-            traced("run", &task.subject, step, || self.run_step(at, index, step))?;
+            traced("run", &task.subject, step, || self.run_step(at, index, step, stop))?;
         }
         Ok(())
     }
@@ -293,7 +293,7 @@ impl Runner<'_> {
         Ok(is_done)
     }
 
-    fn run_step(&self, at: TaskId, index: usize, step: &Step) -> Result<()> {
+    fn run_step(&self, at: TaskId, index: usize, step: &Step, stop: &StopRequest) -> Result<()> {
         let execution = Execution::of(step);
         execution.guard(self.places, Peers::All)?;
         let begin = |staged: &[Staged]| {
@@ -311,7 +311,7 @@ impl Runner<'_> {
             }
             Execution::Direct(step) => {
                 begin(&[])?;
-                step.run(self, &self.settings.stop)?;
+                step.run(self, stop)?;
             }
         }
         self.journal.note(Event::StepDone { at, step: index });

@@ -1,4 +1,4 @@
-use std::{path::PathBuf, process::ExitCode};
+use std::{collections::BTreeMap, path::PathBuf, process::ExitCode};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
@@ -78,7 +78,7 @@ struct Scanner<'a> {
 }
 
 pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
-    ensure!(!args.require_go || args.sources.has_target(), "--require-go needs --upgrade-to");
+    ensure!(!args.require_go || args.sources.target().is_some(), "--require-go needs --upgrade-to");
     let usual = if args.require_go { Threshold::Never } else { Threshold::Warning };
     let catalog = &args.catalog.catalog()?;
     let selection = &args.selection.selection(catalog, config)?;
@@ -92,8 +92,8 @@ pub fn run(args: &Args, config: &Config) -> Result<ExitCode> {
     let status = match (args.fleet.is_given(), baseline.transpose()?) {
         (false, None) => scanner.one(None)?,
         (false, Some(StoredReport::OfOne(baseline))) => scanner.one(Some(&baseline))?,
-        (true, None) => scanner.fleet(|_| None)?,
-        (true, Some(StoredReport::OfFleet(baselines))) => scanner.fleet(|it| baselines.get(it))?,
+        (true, None) => scanner.fleet(&BTreeMap::new())?,
+        (true, Some(StoredReport::OfFleet(baselines))) => scanner.fleet(&baselines)?,
         _ => bail!("a fleet needs the baseline of a fleet, and one cluster that of one cluster"),
     };
     Ok(match status {
@@ -122,10 +122,7 @@ impl Scanner<'_> {
         print(&text?).map(|()| status)
     }
 
-    fn fleet<'b>(
-        &self,
-        baseline_of: impl Fn(&str) -> Option<&'b Recorded> + Sync,
-    ) -> Result<Status> {
+    fn fleet(&self, baselines: &BTreeMap<String, Recorded>) -> Result<Status> {
         let render: fn(&Fleet) -> Result<String> = match self.args.output.output {
             Format::Text => |fleet| Ok(fleet.page().for_stdout()),
             Format::Json => |fleet| Ok(json::render(fleet.json())),
@@ -140,15 +137,33 @@ impl Scanner<'_> {
         let threads =
             ThreadPoolBuilder::new().num_threads(self.args.fleet.at_once().min(clusters.len()));
         let pool = threads.build().context("cannot start a thread for each cluster")?;
-        let (members, statuses): (Vec<_>, Vec<_>) =
+        let (mut members, statuses): (Vec<_>, Vec<_>) =
             Progress::of("clusters", clusters.len(), |progress| {
                 let scan = |(name, sources): &(String, SourceArgs)| {
-                    progress.awaiting(name, || self.member(name, sources, baseline_of(name)))
+                    progress.awaiting(name, || self.member(name, sources, baselines.get(name)))
                 };
                 pool.install(|| clusters.par_iter().with_max_len(1).map(scan).unzip())
             });
+        if let Some(target) = self.args.sources.target() {
+            let mut read = members.iter().filter(|it| it.was_read()).peekable();
+            ensure!(
+                read.peek().is_none() || !read.all(Member::is_past_the_target),
+                "no cluster is before {target}; check --upgrade-to"
+            );
+        }
+        let is_missing = |name: &&String| {
+            self.args.fleet.would_include(name) && clusters.iter().all(|(own, _)| own != *name)
+        };
+        members.extend(baselines.keys().filter(is_missing).map(|name| {
+            Member::unreadable(
+                name,
+                "the baseline has it, and this fleet does not".to_owned(),
+                String::new(),
+            )
+        }));
+        let unread = members.iter().any(|it| !it.was_read()).then_some(Status::Incomplete);
         print(&render(&Fleet::new(members))?)?;
-        Ok(statuses.into_iter().max().unwrap_or(Status::Incomplete))
+        Ok(statuses.into_iter().chain(unread).max().unwrap_or(Status::Incomplete))
     }
 
     fn member(

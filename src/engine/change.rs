@@ -7,7 +7,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Finding, Narrowing, Severity};
-use crate::model::{Release, Source};
+use crate::{
+    diagnose::UNRECOGNISED,
+    model::{Release, Source},
+};
 
 /// What a comparison needs of a JSON report. An older report lacks some of it.
 #[derive(Deserialize)]
@@ -171,16 +174,23 @@ impl Recorded {
     fn blindness_to(&self, finding: &Seen, other: &Self) -> Option<String> {
         let Seen { id, subject, log_only, .. } = finding;
         let is_past = |target| self.cluster.release.is_some_and(|release| release >= target);
-        let other_target =
-            other.cluster.upgrade_to.filter(|it| Some(*it) != self.cluster.upgrade_to);
-        if *log_only && !self.sources.contains_key(Source::Logs.name()) {
-            Some("only a log shows it, and none was given".to_owned())
+        let has_same_target = match (self.cluster.upgrade_to, other.cluster.upgrade_to) {
+            (None, Some(reached)) => is_past(reached),
+            (own, others) => own == others,
+        };
+        let is_of_logs = |gap: &Unread| {
+            gap.subject == Source::Logs.name() || gap.ids.iter().any(|id| id == UNRECOGNISED)
+        };
+        let has_logs = self.sources.contains_key(Source::Logs.name())
+            && !self.not_checked.iter().any(is_of_logs);
+        if *log_only && !has_logs {
+            Some("only a log shows it, and no log was given, or one was not understood".to_owned())
         } else if !self.checked.contains(id) {
             Some("the check was left out, or does not apply to this release".to_owned())
         } else if self.selection.leaves_out(id, subject) {
             Some("left out by --skip or --limit".to_owned())
-        } else if let Some(target) = other_target.filter(|target| !is_past(*target)) {
-            Some(format!("only the other scan had --upgrade-to {target}"))
+        } else if !has_same_target {
+            Some("the two scans differ in --upgrade-to".to_owned())
         } else {
             let mut gaps = self.not_checked.iter().filter(|gap| !log_only && gap.ids.contains(id));
             let gap =

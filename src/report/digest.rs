@@ -155,7 +155,7 @@ pub fn accepted(assessment: &Assessment) -> Vec<AcceptedGroup<'_>> {
 pub fn unmatched<'a>(all: impl IntoIterator<Item = &'a Acceptance>) -> Vec<String> {
     let line = |Acceptance { id, subject, .. }: &Acceptance| {
         format!(
-            "{id} is accepted for {subject}, and is no longer found. Remove it from the config."
+            "{id} is accepted for {subject}, and this scan did not find it. Remove it from the config, unless it takes a log or another --upgrade-to to find it."
         )
     };
     all.into_iter().map(line).collect()

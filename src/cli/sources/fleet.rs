@@ -38,6 +38,11 @@ impl FleetArgs {
         self.fleet.is_some() || !self.contexts.is_empty()
     }
 
+    /// Whether a cluster of this name would be scanned, if there were one.
+    pub fn would_include(&self, name: &str) -> bool {
+        self.fleet.is_some() || self.contexts.iter().any(|glob| glob.matches(name))
+    }
+
     /// Reading files takes a processor for each cluster.
     pub fn at_once(&self) -> usize {
         if self.fleet.is_some() { rayon::current_num_threads() } else { MOST_CONTEXTS_AT_ONCE }

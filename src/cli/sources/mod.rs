@@ -131,8 +131,8 @@ impl SourceArgs {
         self.has_paths() && !self.names_a_cluster()
     }
 
-    pub fn has_target(&self) -> bool {
-        self.upgrade_to.is_some()
+    pub fn target(&self) -> Option<&Target> {
+        self.upgrade_to.as_ref()
     }
 
     /// What the selected checks need for the question that these options ask.

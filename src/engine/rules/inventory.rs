@@ -6,14 +6,13 @@ use serde_json::{Value, json};
 
 use super::{
     Place,
-    cel::{Data, Entry, Evaluator, Expression, Names},
+    cel::{Data, Entry, Evaluator, Expression, Names, has_mask},
 };
 use crate::{
     engine::Evidence,
     formats::{
         fields::{EACH, Fields},
         inventory::{InventoryFacts, InventoryHost, Outline, Variable},
-        mask::MASK,
     },
     model::Need,
 };
@@ -80,7 +79,7 @@ impl<'a> View<'a> {
     fn value(self, name: &str) -> Entry {
         self.entry(name, |variable| {
             let is_null = variable.outline == Some(Outline::Null);
-            variable.value.clone().or(is_null.then_some(Value::Null)).filter(|it| it != MASK)
+            variable.value.clone().or(is_null.then_some(Value::Null)).filter(|it| !has_mask(it))
         })
     }
 

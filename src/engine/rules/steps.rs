@@ -18,7 +18,10 @@ use crate::{
 };
 
 /// Deleting one of these deletes data or machines, which no saved copy brings back.
-const NEVER_DELETED: [&str; 9] = [
+const NEVER_DELETED: [&str; 11] = [
+    "baremetalhosts",
+    "clusterversions",
+    "controlplanemachinesets",
     "customresourcedefinitions",
     "machines",
     "machinesets",
@@ -27,7 +30,6 @@ const NEVER_DELETED: [&str; 9] = [
     "persistentvolumeclaims",
     "persistentvolumes",
     "projects",
-    "clusterversions",
 ];
 const NODE_OF_POD: [&str; 2] = ["spec", "nodeName"];
 const OWNERS: [&str; 2] = ["metadata", "ownerReferences"];
@@ -116,7 +118,7 @@ impl RuleStep {
             }
             Self::Delete if is_pod => {
                 add(&NODE_OF_POD, &Fields::All);
-                add(&OWNERS, &Fields::PRESENCE);
+                add(&[OWNERS[0], OWNERS[1], EACH, "controller"], &Fields::All);
             }
             Self::Delete => {}
         }
@@ -131,9 +133,11 @@ impl RuleStep {
                 Ok(setting(field, json, to.evaluate(scope)?)?.into())
             }
             Self::Delete if is_pod(object) => {
-                field(&OWNERS)
-                    .value_in(json)
-                    .context("No controller would create the pod again.")?;
+                let mut owners = json[OWNERS[0]][OWNERS[1]].as_array().into_iter().flatten();
+                ensure!(
+                    owners.any(|it| it["controller"] == true),
+                    "No controller would create the pod again."
+                );
                 let node = field(&NODE_OF_POD).value_in(json).and_then(Value::as_str);
                 let node = node.context("The pod has no node yet.")?.to_owned();
                 Ok(Action::DeletePod(DeletePod { pod: object.clone(), node }).into())
@@ -141,7 +145,7 @@ impl RuleStep {
             Self::Delete => {
                 let loss =
                     "What the object owns is deleted with it, and undo creates only the object.";
-                let deletion = Deletion::of(object.clone(), cx.now());
+                let deletion = Deletion::of(object.clone(), cx.now()).in_private();
                 Ok(Action::Delete(deletion).with([Impact::Irreversible(loss.to_owned())]))
             }
         }

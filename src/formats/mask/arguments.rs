@@ -24,6 +24,8 @@ pub struct Arguments {
     next: Next,
     /// The program is one of [`NAMING_PROGRAMS`].
     is_naming: bool,
+    /// Its `-u` names a unit, and not a user with a password.
+    is_journalctl: bool,
     /// How many more plain names may be shown.
     names: usize,
 }
@@ -76,6 +78,7 @@ impl Arguments {
             return name_of_assignment(word);
         }
         self.is_naming = NAMING_PROGRAMS.has(base_name(word));
+        self.is_journalctl = base_name(word) == "journalctl";
         self.names = if self.is_naming { usize::MAX } else { 0 };
         all_if(is_program(word), word)
     }
@@ -99,7 +102,9 @@ impl Arguments {
 
     fn flag(&mut self, word: &str) -> usize {
         let (name, value) = word.split_once('=').map_or((word, None), |(a, b)| (a, Some(b)));
-        let is_harmless = HARMLESS_FLAGS.has(name) || self.is_naming && HARMLESS_LETTERS.has(name);
+        let is_harmless = HARMLESS_FLAGS.has(name)
+            || self.is_naming && HARMLESS_LETTERS.has(name)
+            || self.is_journalctl && matches!(name, "-u" | "-fu" | "-xeu");
         let is_switch = SWITCHES.has(name) || self.is_naming && SWITCH_LETTERS.has(name);
         if !is_harmless && !is_switch && !is_flag_name(name) {
             // `-pVALUE`

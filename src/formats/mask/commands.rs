@@ -127,7 +127,11 @@ fn by_program(text: &str, word: &Range<usize>, done: usize) -> Option<Command> {
         (is_quoted || is_path || name.ends_with(".sh") || name == "login")
             && has_flag(text, start, form)
     };
-    is_command.then_some(Command { start, form, end: None })
+    // systemd's own advice: `See "systemctl status a" and "journalctl -xe" for details.`
+    let is_advice = text[..start].ends_with('"') && matches!(name, "systemctl" | "journalctl");
+    let end =
+        window(text, start)[start..].find(['"', '\\']).filter(|_| is_advice && form == Form::Shell);
+    is_command.then_some(Command { start, form, end: end.map(|length| start + length) })
 }
 
 /// As in `the docker registry is down`.

@@ -159,3 +159,14 @@ fn takes_linear_time() {
         assert!(start.elapsed().as_secs() < 10, "{piece}");
     }
 }
+
+#[test]
+fn systemds_advice_stays_readable() {
+    for text in [
+        r#"See "systemctl status etcd.service" and "journalctl -xeu etcd.service" for details."#,
+        "master1: journalctl -u origin-node",
+    ] {
+        assert_eq!(super::line(text), text);
+    }
+    assert!(!super::line("curl -u planted https://a").contains("planted"));
+}

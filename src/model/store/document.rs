@@ -68,24 +68,43 @@ impl Document {
     }
 }
 
-/// Environments and files are hidden whatever their names say.
+/// Environments and files are hidden whatever their names say. So is the value after a secret's flag.
 fn hide_contents(value: &mut Value) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(hide_contents),
+        Value::Array(items) => {
+            let mut is_owed = false;
+            for item in items {
+                let is_secret_flag = item.as_str().is_some_and(|it| {
+                    it.starts_with('-')
+                        && !it.contains('=')
+                        && (matches!(it, "-p" | "-w") || mask::is_secret_name(it))
+                });
+                if std::mem::replace(&mut is_owed, is_secret_flag) {
+                    *item = mask::MASK.into();
+                }
+                hide_contents(item);
+            }
+        }
         Value::Object(entries) => {
             for (key, value) in entries {
-                if NEVER_KEPT.contains(&key.as_str()) {
-                    *value = mask::MASK.into();
-                }
-                let variables = value.as_array_mut().filter(|_| key == "env").into_iter().flatten();
-                variables
-                    .filter_map(|it| it.get_mut("value"))
-                    .for_each(|it| *it = mask::MASK.into());
+                let hidden = match (key.as_str(), &mut *value) {
+                    ("env", Value::Array(all)) => {
+                        all.iter_mut().filter_map(value_of_variable).collect()
+                    }
+                    ("env", Value::Object(all)) => all.values_mut().collect(),
+                    (key, value) => Vec::from_iter(NEVER_KEPT.contains(&key).then_some(value)),
+                };
+                hidden.into_iter().for_each(|it| *it = mask::MASK.into());
                 hide_contents(value);
             }
         }
         _ => {}
     }
+}
+
+/// Of an item of `env`: a map with a name and a value, or `NAME=VALUE`.
+fn value_of_variable(item: &mut Value) -> Option<&mut Value> {
+    if item.is_object() { item.get_mut("value") } else { Some(item) }
 }
 
 impl Declaration {

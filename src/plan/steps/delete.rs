@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::{Reverse, StepKind, Target};
 use crate::{
     model::{
-        COPY_KEY, COPY_NAMESPACE, Kind, ORIGINAL_ANNOTATION, ObjectRef, REMINDER, SavedObject,
+        COPY_KEY, COPY_NAMESPACE, CertificateSecret, Kind, ORIGINAL_ANNOTATION, ObjectRef,
+        REMINDER, SavedObject,
     },
     plan::{
         Risk,
@@ -42,6 +43,11 @@ impl Deletion {
             _ => SavedObject::named_in(COPY_NAMESPACE, name),
         };
         Self { object, copy, comes_back: false, reminder: None }
+    }
+
+    /// For an object of any kind, which may hold a secret. Its copy is a Secret.
+    pub fn in_private(self) -> Self {
+        Self { copy: CertificateSecret::named_in(COPY_NAMESPACE, &self.copy.name), ..self }
     }
 
     pub fn is_secret(&self) -> bool {

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::{
     engine::{Acceptance, Answer, Finding, FindingRef, Severity},
+    model::{Host, Source},
     report::{ScanReport, count, digest, json, prometheus::Metrics, text::name_list},
 };
 
@@ -57,10 +58,11 @@ impl Verdict {
     fn of(report: &ScanReport) -> Self {
         let (facts, assessment) = (report.facts, report.assessment);
         let worst = assessment.findings.iter().map(|finding| finding.severity).max();
+        let has_state = facts.source_gap(Source::Api).is_none()
+            || facts.inventory.known().is_some()
+            || facts.hosts().iter().any(Host::was_read);
         match (report.upgrade().map(|it| it.verdict), worst) {
-            (_, None) if !assessment.is_complete() && facts.shown_release().is_none() => {
-                Self::NotRead
-            }
+            (_, None) if !has_state => Self::NotRead,
             (Some(Answer::Go), _) => Self::Go,
             (Some(Answer::NoGo), _) => Self::NoGo,
             (Some(Answer::Unknown), _) => Self::Unknown,
@@ -106,11 +108,14 @@ impl Member {
     pub fn scanned(name: &str, report: &ScanReport) -> Self {
         let ScanReport { facts, assessment, selection, commands, .. } = report;
         let gaps = digest::gaps(assessment).into_iter().filter(|gap| gap.failed);
-        let failures = gaps
+        let mut failures = gaps
             .map(|gap| format!("{}: {}", name_list(gap.subjects), gap.reason))
             .unique()
             .collect_vec();
         let (verdict, causes) = (Verdict::of(report), causes(report));
+        if verdict == Verdict::NotRead && failures.is_empty() {
+            failures.push("it holds nothing that shows the state of a cluster".to_owned());
+        }
         let worst = causes.iter().rev().max_by_key(|it| it.severity).map(|it| it.id.clone());
         let acceptances = selection.accepted.iter().filter(|it| it.is_for(facts));
         Self {
@@ -126,6 +131,14 @@ impl Member {
             metrics: Metrics::of(report, Some(name)),
             ..Self::bare(name, verdict, commands.on_sources("scan"))
         }
+    }
+
+    pub fn was_read(&self) -> bool {
+        self.verdict != Verdict::NotRead
+    }
+
+    pub fn is_past_the_target(&self) -> bool {
+        !self.release.is_empty() && self.json["report"]["upgrade"].is_null()
     }
 
     pub fn unreadable(name: &str, error: String, command: String) -> Self {

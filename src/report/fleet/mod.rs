@@ -104,7 +104,12 @@ impl Fleet {
         digest::unmatched(self.unmatched()).iter().for_each(|it| page.prose(0, Tone::Caution, it));
         page.gap();
         page.line(0, Tone::Strong, &self.summary());
-        if let Some(worst) = self.0.iter().find(|it| it.findings > 0 || !it.failures.is_empty()) {
+        if let Some(worst) = self
+            .0
+            .iter()
+            .filter(|it| !it.command.is_empty())
+            .find(|it| it.findings > 0 || !it.failures.is_empty())
+        {
             page.line(0, Tone::Plain, &format!("Next: {}", worst.command));
         }
         page
@@ -159,7 +164,7 @@ impl Fleet {
         let groups = digest::grouped(all, |(it, _)| (&it.id, &it.subject, &it.cluster));
         let unmatched =
             groups.filter(|(_, uses)| uses.iter().all(|(_, is_unmatched)| *is_unmatched));
-        let has_read_all = self.0.iter().all(|it| it.verdict != Verdict::NotRead);
+        let has_read_all = self.0.iter().all(Member::was_read);
         unmatched
             .map(|(_, uses)| &uses[0].0)
             .filter(|it| has_read_all || it.cluster.is_some())

@@ -122,8 +122,7 @@ pub fn add_hosts<'a>(
         );
     }
     if !read.is_empty() {
-        facts.sources.hosts =
-            SourceState::Read(format!("the sosreports of {} of them", read.len()));
+        facts.sources.hosts = SourceState::Read(format!("{} read from sosreports", read.len()));
         facts.has_only_config_files = facts.inventory.known().is_none();
     }
     Ok(read)

@@ -122,4 +122,28 @@ fn three_masters_are_renewed_before_they_expire_while_a_client_runs() {
     lab.run("certs -i hosts --fail-within 700").exits(0);
     eventually("the scan is clean", || lab.run("scan -i hosts").code == Some(0));
     lab.run(&format!("undo {earlier} --yes")).exits(0).says("undone");
+
+    members_that_still_work_are_renewed_in_turn(&lab);
+    a_master_with_a_bad_key_is_not_restarted(&lab);
+}
+
+const FIX: &str = "apply -i hosts --yes --timeout 60 --only cluster-certs-expired";
+
+/// Whichever is the leader, its peer certificate has expired.
+fn members_that_still_work_are_renewed_in_turn(lab: &Lab) {
+    MASTERS.into_iter().for_each(|master| lab.expire(master, &["/etc/etcd/peer.crt"]));
+    lab.expire("master3", &["/etc/etcd/server.crt"]);
+    lab.run(FIX).exits(0).says("Renew etcd's members, one at a time").never_says("that are down");
+    every_member_works(lab);
+}
+
+fn a_master_with_a_bad_key_is_not_restarted(lab: &Lab) {
+    let key = "/etc/origin/master/master.server.key";
+    lab.expire("master2", &["/etc/origin/master/master.kubelet-client.crt"]);
+    lab.while_changed("master2", key, "cat /etc/etcd/peer.key >$file", || {
+        lab.run(FIX).exits(1).says("does not fit its key").never_says("restart atomic")
+    });
+    lab.while_changed("master2", key, "truncate -s 600 $file", || {
+        lab.run(FIX).exits(1).says("master.server.key is in use and holds no whole key")
+    });
 }

@@ -45,13 +45,16 @@ impl Data {
         Self(Box::new(Record { entries: Arc::new(entries), keys: Arc::new(keys.into()) }))
     }
 
-    /// An API object. A field that is masked as a whole is not known.
+    /// An API object. A field with anything masked is not known, except a message, which is prose.
     pub fn object(value: &Value) -> Self {
+        let is_hidden = |(key, value): (&String, &Value)| {
+            value == MASK || (key != "message" && has_mask(value))
+        };
         match value {
-            Value::Object(entries) if entries.values().any(|it| it == MASK) => {
-                Self::record(entries.iter().map(|(key, value)| match value == MASK {
+            Value::Object(entries) if entries.iter().any(is_hidden) => {
+                Self::record(entries.iter().map(|entry @ (key, value)| match is_hidden(entry) {
                     true => {
-                        (key, Entry::Hidden(format!("{key} is hidden, since it may be a secret")))
+                        (key, Entry::Hidden(format!("{key} is hidden, since it may hold a secret")))
                     }
                     false => (key, Entry::Known(Self::object(value))),
                 }))
@@ -79,6 +82,28 @@ impl Data {
                 Box::new(CelMap::from(HashMap::from_iter(entries)))
             }
         })
+    }
+}
+
+/// In a string, or in a list of strings.
+pub fn has_mask(value: &Value) -> bool {
+    match value {
+        Value::String(text) => text.contains(MASK),
+        Value::Array(items) => items.iter().any(has_mask),
+        _ => false,
+    }
+}
+
+/// Fails for a value that holds a [`Record`], since the unknown is neither equal nor different.
+pub(super) fn require_comparable(value: &dyn Val) -> Result<(), ExecutionError> {
+    if let Some(list) = value.downcast_ref::<CelList>() {
+        list.inner().iter().try_for_each(|it| require_comparable(&**it))
+    } else if let Some(map) = value.downcast_ref::<CelMap>() {
+        map.inner().values().try_for_each(|it| require_comparable(&**it))
+    } else if value.get_type() == &types::MAP_TYPE {
+        Err(unknown("a part of what it compares is hidden; compare single fields"))
+    } else {
+        Ok(())
     }
 }
 

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use super::{
     Data, ENV, Expression,
-    data::UNKNOWN,
+    data::{UNKNOWN, require_comparable},
     functions::{self, Clock},
     metering::{self, MAX_INSERTED, MAX_STEPS, MAX_TIME, Meter, children_mut, steps_to_build},
 };
@@ -98,6 +98,13 @@ impl Evaluator {
             }),
         );
         self.add(metering::INSERTED, Box::new(inserted));
+        self.add(
+            metering::COMPARED,
+            Box::new(|call| {
+                let value = call.args.remove(0);
+                require_comparable(&*value).map(|()| value)
+            }),
+        );
         self.add(metering::HAS, Box::new(has));
         for function in &functions::ALL {
             self.add(

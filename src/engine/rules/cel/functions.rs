@@ -52,7 +52,10 @@ pub const ALL: [Function; 11] = [
     function("enabled", 1, |it, _| Ok(json!(as_bool(&it[0])))),
     function("matches", 2, |it, _| Ok(json!(regex(text(&it[1])?)?.is_match(text(&it[0])?)))),
     function("matchesGlob", 2, |it, _| {
-        Ok(json!(glob::Pattern::new(text(&it[1])?)?.matches(text(&it[0])?)))
+        Ok(json!(
+            glob::Pattern::new(&crate::formats::pattern!(r"\*+").replace_all(text(&it[1])?, "*"))?
+                .matches(text(&it[0])?)
+        ))
     }),
     function("minutesSince", 1, |it, clock| Ok(json!(minutes_since(&it[0], clock)?))),
     function("parsed", 1, |it, _| Ok(structured(&it[0]).into_owned())),

@@ -27,6 +27,7 @@ pub const MAX_INSERTED: usize = 100;
 /// Functions that no rule can call by name.
 pub const BUILT: &str = "@built";
 pub const INSERTED: &str = "@inserted";
+pub const COMPARED: &str = "@compared";
 pub const HAS: &str = "@has";
 
 const BUILD_NOTHING: [&str; 13] = [
@@ -103,6 +104,12 @@ pub fn rewrite(mut node: IdedExpr) -> IdedExpr {
         Expr::Call(CallExpr { func_name, args, .. }) => {
             match (func_name.as_str(), &mut args[..]) {
                 ("replace", [_, inserted, ..]) | ("join", [inserted]) => wrap(INSERTED, inserted),
+                (EQUALS | NOT_EQUALS, both)
+                    if !both.iter().any(|it| matches!(it.expr, Expr::Literal(_))) =>
+                {
+                    both.iter_mut().for_each(|operand| wrap(COMPARED, operand));
+                }
+                (IN, [item, _]) => wrap(COMPARED, item),
                 _ => {}
             }
             // The library has a fast way for a loop's own result, which it knows by its shape.

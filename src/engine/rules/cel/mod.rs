@@ -15,7 +15,7 @@ use anyhow::{Result, anyhow, bail};
 use cel::{Env, IdedExpr, Program, extensions};
 
 pub use self::{
-    data::{Data, Entry},
+    data::{Data, Entry, has_mask},
     evaluator::{Evaluator, Failure, Scope},
     template::Template,
 };

@@ -157,6 +157,16 @@ impl<'a> Reader<'a> {
                     Meaning::Other
                 });
             }
+            (EQUALS | NOT_EQUALS, [optional, IdedExpr { expr: Expr::Literal(_), .. }])
+            | (EQUALS | NOT_EQUALS, [IdedExpr { expr: Expr::Literal(_), .. }, optional])
+                if is_optional(optional) =>
+            {
+                return Err((
+                    id,
+                    "what follows `.?` is optional, and equals no plain value; add `.orValue(...)`"
+                        .into(),
+                ));
+            }
             ("hasValue", [optional]) => drop(self.visit(optional)?),
             ("size", [operand]) => {
                 let items = self.visit(operand)?.below(&[EACH]);
@@ -192,7 +202,8 @@ impl<'a> Reader<'a> {
         self.read(&item, &Fields::PRESENCE);
         // `cel.bind` is a loop that never turns, and whose result has the name that it binds.
         let start = self.visit(&it.accu_init)?;
-        let is_binding = !it.accu_var.starts_with('@');
+        let is_binding = matches!(it.loop_cond.expr, Expr::Literal(_))
+            && it.loop_step.expr == Expr::Ident(it.accu_var.clone());
         self.scope.push((&it.accu_var, if is_binding { start } else { Meaning::Other }));
         match &it.iter_var2 {
             Some(value) => self.scope.extend([(&*it.iter_var, Meaning::Other), (value, item)]),
@@ -205,6 +216,15 @@ impl<'a> Reader<'a> {
         };
         self.scope.truncate(outer);
         Ok(result)
+    }
+}
+
+fn is_optional(node: &IdedExpr) -> bool {
+    match &node.expr {
+        Expr::Call(call) if call.func_name == INDEX => is_optional(&call.args[0]),
+        Expr::Call(call) => [OPT_INDEX, OPT_SELECT].contains(&call.func_name.as_str()),
+        Expr::Select(select) => !select.test && is_optional(&select.operand),
+        _ => false,
     }
 }
 

@@ -26,6 +26,8 @@ fn an_object_that_is_cut_down_gives_the_same_answer() {
         "'x' in object.metadata.finalizers && size(object.metadata.labels) == 2",
         "object.metadata.labels.exists(key, key.startsWith('a.') && object.metadata.labels[key] == 'd')",
         "object.spec.parts.filter(it, it.?on.orValue(false))[0].more.a == 1",
+        "object.spec.parts[?0].optMap(it, has(it.more.a)).orValue(false)",
+        "object.?spec.optFlatMap(it, it.?size).orValue(0) == 3",
         "object.spec.parts.map(it, it.name) == ['p', 'q']",
         "object.spec.parts.map(it, it.?more.orValue({}))[0] == {'a': 1}",
         "(object.spec.size > 1 ? object.spec : object.status).parts[1].name == 'q'",
@@ -46,12 +48,15 @@ fn an_object_that_is_cut_down_gives_the_same_answer() {
 
 #[test]
 fn the_unknown_decides_nothing_unless_the_rest_does() {
-    let object = json!({ "a": 1, "token": MASK });
+    let object =
+        json!({ "a": 1, "token": MASK, "main": { "args": ["-v", format!("--key={MASK}")] } });
     for text in [
         "object.token == 'x'",
         "!(object.token == 'x')",
         "object.?token.orValue('') == ''",
         "size(others) == 0",
+        "'--key=x' in object.main.args",
+        "[object] == [object]",
     ] {
         assert!(matches!(judge(text, &object), Err(Failure::Unknown(_))), "{text}");
     }
@@ -73,6 +78,7 @@ fn a_mistake_is_named_with_its_line_and_column() {
         refusal("object.a = 1")
     );
     assert!(refusal("object.a.matches('(')").starts_with("r.md:2:20: it is no regular expression"));
+    assert!(refusal("object.?a.b == 1").contains("add `.orValue(...)`"));
     assert!(refusal("object.a.nope()").contains("there is no function `nope`"));
     let Err(Failure::Mistake(missing)) =
         judge("object.a == 1 && object.b == 2", &json!({ "a": 1 }))

@@ -183,7 +183,12 @@ impl<'a> Search<'a> {
             Key::Within => self.reader.file(path).known()?.clone().into_bytes(),
             Key::In(file) => {
                 let missing = || format!("{file} is in use and does not exist; restore it");
-                self.settle(self.reader.file(&file).required(missing), true)?.into_bytes()
+                let text = self.settle(self.reader.file(&file).required(missing), true)?;
+                if !has_private_key(text.as_bytes()) {
+                    self.unreadable
+                        .push(format!("{file} is in use and holds no whole key; restore it"));
+                }
+                text.into_bytes()
             }
         };
         bundle.fits_private_key(&pem)
@@ -197,4 +202,10 @@ impl<'a> Search<'a> {
         }
         None
     }
+}
+
+/// Also true for a type of key that ocp-fix cannot compare, and the service may still load.
+fn has_private_key(text: &[u8]) -> bool {
+    pem::parse_many(text)
+        .is_ok_and(|blocks| blocks.iter().any(|it| it.tag().ends_with("PRIVATE KEY")))
 }

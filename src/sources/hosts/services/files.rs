@@ -18,7 +18,8 @@ const SYNC_FOLDER: &str = "/etc/origin/node/tmp";
 const DOCKER_FILES: [&str; 2] = ["/etc/docker/daemon.json", "/etc/sysconfig/docker"];
 const ROTATED_SUFFIX: &str = "-current.pem";
 /// Asked for in one go and before the config is known, so that a node takes no further round trip.
-const USUAL_FILES: [&str; 7] = [
+const USUAL_FILES: [&str; 8] = [
+    "/etc/origin/node/client-ca.crt",
     NODE_CONFIG,
     "/etc/origin/node/node.kubeconfig",
     "/etc/origin/node/certificates/kubelet-client-current.pem",

@@ -15,25 +15,8 @@ use crate::{
 const VOCABULARY: &str = include_str!(concat!(env!("OUT_DIR"), "/vocabulary.txt"));
 /// Fewer letters identify nobody, and have too few replacements.
 const SHORTEST_WORD: usize = 3;
-/// These are the same for everyone.
-const COMMON_DOMAINS: [&str; 16] = [
-    "amazonaws.com",
-    "cluster.local",
-    "compute.internal",
-    "coreos.com",
-    "default.svc",
-    "docker.io",
-    "ec2.internal",
-    "github.com",
-    "k8s.io",
-    "kubernetes.io",
-    "localhost.localdomain",
-    "openshift.com",
-    "openshift.io",
-    "quay.io",
-    "redhat.com",
-    "redhat.io",
-];
+/// Domains and words that are the same for everyone.
+const COMMON: &str = include_str!("common.txt");
 
 #[derive(Default)]
 pub struct Names {
@@ -70,6 +53,15 @@ fn names_in(text: &str) -> impl Iterator<Item = &str> {
     names.find_iter(text).map(|name| name.as_str())
 }
 
+/// Its owner's word and the label after it: `example.com`, or `example.co` of `example.co.uk`.
+fn domain_of(name: &str) -> Option<String> {
+    let domain = pattern!(
+        r"(?i)([a-z]{3,}\.(?:ac|com?|edu|gov?|net?|org?))\.[a-z]{2}$|([a-z]{3,}\.[a-z]+)$"
+    );
+    let found = domain.captures(name.trim_end_matches('.'))?;
+    Some(found.get(1).or(found.get(2))?.as_str().to_lowercase())
+}
+
 impl Names {
     pub fn find(facts: &Facts, snapshot: &Value, wishes: &Wishes) -> Self {
         let operators = facts
@@ -79,7 +71,7 @@ impl Names {
         let known = operators
             .map(String::as_str)
             .chain([&*wishes.rules])
-            .chain(COMMON_DOMAINS)
+            .chain([COMMON])
             .flat_map(words_of);
         let known: HashSet<_> = known.chain(VOCABULARY.lines()).map(str::to_lowercase).collect();
         let mut texts = HashSet::new();
@@ -104,19 +96,16 @@ impl Names {
         let hidden: HashSet<_> =
             candidates.filter(|word| !known.contains(word)).chain(wishes.hide.clone()).collect();
 
-        let in_urls =
-            texts.iter().flat_map(|text| pattern!(r"(?:://|\*\.|@)[\w.-]+").find_iter(text));
-        let domains =
-            in_urls.map(|it| it.as_str()).chain(hosts.iter().copied()).filter_map(|name| {
-                Some(
-                    pattern!(r"(?i)[a-z]{3,}\.[a-z]+$")
-                        .find(name.trim_end_matches('.'))?
-                        .as_str()
-                        .to_lowercase(),
-                )
-            });
+        let dotted = pattern!(
+            r"(?i)(?:://|\*\.|@)[\w.-]+|[\w-]+\.[\w.-]+\.(?:com|corp|edu|gov|internal|lan|local|net|org|co\.[a-z]{2})\b"
+        );
+        let dotted = texts.iter().flat_map(|text| dotted.find_iter(text)).map(|it| it.as_str());
+        let dotted = dotted.filter(|name| {
+            !name.split_once('.').is_some_and(|(_, group)| wishes.rules.contains(group))
+        });
+        let domains = dotted.chain(hosts.iter().copied()).filter_map(domain_of);
         let domains = domains
-            .filter(|it| !COMMON_DOMAINS.contains(&it.as_str()) && !it.ends_with(".svc"))
+            .filter(|it| !COMMON.split_whitespace().contains(it.as_str()) && !it.ends_with(".svc"))
             .collect();
 
         let first_labels = hosts.iter().filter_map(|name| name.split('.').next());

@@ -14,9 +14,12 @@ fn anonymised(text: &str) -> (String, Mapping) {
 #[test]
 fn names_go_and_come_back_with_their_case() {
     let text = "node \"ZORBLAX-master-1.zorblax.com\" cannot reach https://api.example.com:6443, 10.3.7.9/16, \
-        [2001:db8:5::7]:443 or ip-10-3-7-9.ec2.internal in namespace quuxpay: 0b5e7f3a-1c2d-4e5f-8a9b-0c1d2e3f4a5b";
+        [2001:db8:5::7]:443 or ip-10-3-7-9.ec2.internal in namespace quuxpay: https://vc.shell.co.uk api.target.com ec2-54-210-33-17.compute-1.amazonaws.com 0b5e7f3a-1c2d-4e5f-8a9b-0c1d2e3f4a5b";
     let (new, mapping) = anonymised(text);
-    for real in ["zorblax", "example", "10.3.7", "10-3-7", "db8:5", "quuxpay", "0b5e7f3a"] {
+    for real in [
+        "zorblax", "example", "10.3.7", "10-3-7", "db8:5", "quuxpay", "shell", "target", "54-210",
+        "0b5e7f3a",
+    ] {
         assert!(!new.to_lowercase().contains(real), "{new}");
     }
     let host =

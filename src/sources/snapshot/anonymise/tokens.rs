@@ -24,7 +24,7 @@ pub fn replace(text: &str, mut new_for: impl FnMut(Token, &str) -> Option<String
     let tokens = pattern!(
         r"(?xi)
         (?<uuid> [0-9a-f]{8} (?:-[0-9a-f]{4}){3} -[0-9a-f]{12} )
-        | (?-u:\b) ip- (?<dashed> [0-9]{1,3} (?:-[0-9]{1,3}){3} )
+        | - (?<dashed> [0-9]{1,3} (?:-[0-9]{1,3}){3} ) (?-u:\b)
         | (?<address> [0-9]+ (?:\.[0-9]+){3,} | (?-u:\b) [0-9a-f]{1,4} (?::[0-9a-f]{0,4}){2,} (?:\.[0-9]+)* )
           (?: / (?<prefix> [0-9]{1,3} ) (?-u:\b) )?
         | (?-u:\b) [0-9a-f]{12,} (?-u:\b)
@@ -37,7 +37,7 @@ pub fn replace(text: &str, mut new_for: impl FnMut(Token, &str) -> Option<String
                 .map(|it| in_case_of(whole, &it))
         } else if let Some(dashed) = found.name("dashed") {
             let new = address(&dashed.as_str().replace('-', "."), None, new_for);
-            new.map(|it| format!("{}{}", &whole[.."ip-".len()], it.replace('.', "-")))
+            new.map(|it| format!("-{}", it.replace('.', "-")))
         } else if let Some(written) = found.name("address") {
             let new = address(
                 written.as_str(),

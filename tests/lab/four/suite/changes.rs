@@ -72,6 +72,13 @@ fn what_was_not_checked_the_second_time_is_not_gone() {
         sandbox.write("second.json", sandbox.run(&format!("scan before -o json {options}")).stdout);
         sandbox.run("diff before.json second.json").exits(3).says("0 gone, 1 not checked");
     }
+    sandbox.write("verdict.json", sandbox.run("scan after -o json --upgrade-to 4.16").stdout);
+    sandbox.run("diff before.json verdict.json").says("0 gone, 1 not checked");
+    sandbox
+        .write("a.log", "Failed to render configuration for pool worker: bad\n")
+        .write("b.log", "hello\n");
+    sandbox.run("diff a.log b.log").exits(3).says("0 gone, 1 not checked");
+
     let resources = "after/quay-io-okd-content-sha256-0123/cluster-scoped-resources";
     for folder in ["machineconfiguration.openshift.io", "core/nodes"] {
         std::fs::remove_dir_all(sandbox.path(&format!("{resources}/{folder}"))).unwrap();

@@ -75,10 +75,27 @@ fn each_bundle_of_a_folder_is_a_cluster() {
         .run("scan --fleet fleet --upgrade-to 4.16 -o markdown")
         .exits(1)
         .says("| paused | 4.15 | NO-GO |");
-    sandbox.run("scan --fleet fleet --upgrade-to 4.14").exits(1).says("sound 4.15 no findings");
+    sandbox
+        .run("scan --fleet fleet --upgrade-to 4.1 --require-go")
+        .exits(2)
+        .says("no cluster is before 4.1");
     (sandbox.run("scan --fleet fleet -o prometheus").exits(1))
         .says(r#"ocp_fix_scan_complete{cluster="cut"} 0"#)
         .says(r#"ocp_fix_findings{cluster="paused",severity="warning"} 1"#);
+}
+
+#[test]
+fn a_cluster_with_nothing_to_judge_is_not_clean() {
+    let sandbox = Sandbox::new();
+    Gathered::with(&[]).write_to(&sandbox, "fleet/sound");
+    sandbox.write("fleet/b.log", "hello\n");
+    let fleet = sandbox.run("scan --fleet fleet -o json").exits(3);
+    assert_eq!(verdicts(&fleet.json()), ["b.log not-read", "sound clean"]);
+
+    sandbox.write("baseline.json", fleet.stdout);
+    std::fs::remove_file(sandbox.path("fleet/b.log")).unwrap();
+    sandbox.run("scan --fleet fleet").exits(0);
+    sandbox.run("scan --fleet fleet --baseline baseline.json").exits(3).says("the baseline has it");
 }
 
 #[test]
@@ -95,7 +112,8 @@ fn an_acceptance_holds_for_its_own_cluster_and_is_reported_once_nothing_matches(
         )
     };
     sandbox.write("ocp-fix.toml", accept("worker", "cluster = 'other'") + &accept("infra", ""));
-    let unmatched = "mcp-paused is accepted for machineconfigpool/infra, and is no longer found";
+    let unmatched =
+        "mcp-paused is accepted for machineconfigpool/infra, and this scan did not find it";
 
     let fleet = sandbox.run("scan --fleet fleet -o json").json();
     assert_eq!(verdicts(&fleet), ["a warning", "b clean"]);

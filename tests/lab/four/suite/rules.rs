@@ -17,7 +17,7 @@ const FOUND: [&str; 1] = ["widget-paused widget/default/blue"];
 fn widget(name: &str, is_paused: bool) -> serde_json::Value {
     json!({
         "apiVersion": "example.com/v1", "kind": "Widget", "metadata": { "name": name, "namespace": "default" },
-        "spec": { "paused": is_paused, "password": "planted-secret", "colour": "ultramarine" },
+        "spec": { "paused": is_paused, "password": "planted-secret", "colour": "ultramarine", "args": ["--token", "planted-secret"], "env": { "A": "planted-secret" } },
     })
 }
 
@@ -39,8 +39,9 @@ fn it_reads_a_must_gather_and_a_snapshot_keeps_only_the_fields_that_it_reads() {
     sandbox.run("collect gather --file without.json").exits(0);
     sandbox.run(&format!("{SCAN} without.json")).says("not collected");
 
-    let rule =
-        sandbox.read("ours/widget-paused.md").replace("it is paused,", "it has {{ object.spec }}");
+    let rule = sandbox
+        .read("ours/widget-paused.md")
+        .replace("orValue(false)", "orValue(false) || object.spec == {}");
     sandbox.write("ours/widget-paused.md", rule);
     sandbox.run(&format!("{SCAN} gather")).says("ultramarine").holds_no_secret();
     sandbox.run("collect gather --remediations ours --file all.json").exits(0);
@@ -102,11 +103,18 @@ fn its_fix_is_applied_proven_resumed_and_undone() {
     lab.run("undo --yes").exits(0);
     assert_eq!(lab.object("widget/blue"), before);
 
+    let setting = lab.home.read("ours/widget-paused.md");
+    lab.home.write(
+        "ours/widget-paused.md",
+        setting.replace("{set: spec.paused, to: false}", "{delete: true}"),
+    );
+    lab.run(apply).exits(0).says("keeping a copy in secret/kube-system/").holds_no_secret();
+    lab.try_kubectl("get widget blue").exits(1);
+    lab.run("undo --yes").exits(0);
+    assert_eq!(lab.object("widget/blue"), before);
+
     // This rule is about the status, and nothing here would change that.
-    let rule = lab
-        .home
-        .read("ours/widget-paused.md")
-        .replace("object.?spec.?paused.orValue(false)", "has(object.status)");
+    let rule = setting.replace("object.?spec.?paused.orValue(false)", "has(object.status)");
     lab.home.write("ours/widget-paused.md", rule);
     let set_status = |status| {
         lab.kubectl(&format!("patch widget blue --type merge -p '{}'", json!({ "status": status })))

@@ -7,8 +7,8 @@ use super::work::{Work, has_static_pod};
 use crate::{
     checks::v3::certificates::expired::expired_in_use,
     engine::PlanOptions,
-    model::{Component, Cx, EtcdSetup, Host, HostService},
-    plan::{Action, Condition, EtcdBackup, EtcdEndpoint, Plan, Service, StageKind, Task},
+    model::{Component, Cx, EtcdSetup, Host, HostService, MemberHealth},
+    plan::{Action, Condition, EtcdBackup, EtcdEndpoint, Impact, Plan, Service, StageKind, Task},
 };
 
 pub struct Members<'a> {
@@ -22,6 +22,8 @@ struct Member<'a> {
     setup: &'a EtcdSetup,
     /// `None` for the etcd inside a master's process.
     service: Option<&'a HostService>,
+    /// Its own host cannot ask it once its peer certificate has expired, and a master still can.
+    serves_a_master: bool,
 }
 
 /// Restarts the members on these hosts, which have not loaded their certificates.
@@ -35,21 +37,31 @@ impl<'a> Members<'a> {
         let holders = cx.certificate_holders().filter(|(host, _)| !options.waives(host));
         let known = holders.filter_map(|(host, all)| {
             let (setup, service) = (all.etcd.as_ref()?, host.service(Component::Etcd));
-            (service.is_some() || setup.access.is_none()).then_some(Member { host, setup, service })
+            let mut answers = cx.masters().filter_map(|it| it.etcd_members.known()).flatten();
+            let serves_a_master = answers.any(|it| {
+                it.health == Some(MemberHealth::Healthy) && cx.is_name_of(&it.name, host.subject())
+            });
+            (service.is_some() || setup.access.is_none()).then_some(Member {
+                host,
+                setup,
+                service,
+                serves_a_master,
+            })
         });
         let known = known.collect_vec();
         let named = cx.masters().filter_map(|it| Some(it.etcd_members.known()?.len())).max();
         Self { all: known.len().max(named.unwrap_or_default()), known }
     }
 
-    pub fn backups(&self) -> Result<Vec<Task>> {
+    pub fn backups(&self, cx: Cx) -> Result<Vec<Task>> {
         ensure!(
             !self.known.is_empty(),
             "etcd has to be backed up first, and no member was read; name its hosts with -i"
         );
         let backup = |member: &Member| {
             let EtcdSetup { data_dir, access, .. } = member.setup.clone();
-            let access = access.filter(|_| member.is_healthy());
+            let access =
+                access.filter(|_| member.answers_its_host() && !member.may_explain_an_outage(cx));
             let step = EtcdBackup { host: member.host.name.clone(), data_dir, access };
             Task::new(member.host.subject(), [Action::BackUpEtcd(step)])
         };
@@ -58,13 +70,14 @@ impl<'a> Members<'a> {
 
     /// A member is healthy only as a part of a quorum.
     pub fn lack_quorum(&self) -> bool {
-        !self.known.is_empty() && self.known.iter().all(|it| it.setup.is_healthy == Some(false))
+        let is_down = |it: &Member| it.setup.is_healthy == Some(false) && !it.serves_a_master;
+        !self.known.is_empty() && self.known.iter().all(is_down)
     }
 
     /// Takes etcd's part out of `work`. Returns whether a member that is down comes back.
     pub fn add_stages(&self, cx: Cx, work: &mut [Work], plan: &mut Plan) -> bool {
         let (mut down, mut waits, mut rolling) = (Vec::new(), Vec::new(), Vec::new());
-        let mut repaired = Vec::new();
+        let (mut repaired, mut files, mut all_must_restart) = (Vec::new(), Vec::new(), true);
         for work in work.iter_mut().filter(|it| it.host.service(Component::Etcd).is_some()) {
             let member = self.known.iter().find(|it| it.host.name == work.host.name);
             let needs_kubelet = has_static_pod(work.host, Component::Etcd) && work.restarts_kubelet;
@@ -74,6 +87,13 @@ impl<'a> Members<'a> {
                 rolling.push(Task::new(subject, std::mem::take(&mut work.etcd.steps)));
                 continue;
             }
+            // A restarted member refuses a peer's expired certificate. From 3.2, etcd serves a new
+            // file to each new connection, so all get theirs before any restarts.
+            let has_expired = member.is_some_and(|it| it.has_expired(cx));
+            if has_expired && !self.lack_quorum() {
+                files.push(Task::new(subject, std::mem::take(&mut work.etcd.steps)));
+            }
+            all_must_restart &= has_expired || is_down;
             let steps = member
                 .with_context(|| format!("etcd on {subject} is waived, or its etcd.conf has no ETCD_LISTEN_CLIENT_URLS"))
                 .and_then(|member| Ok((self.renewal(cx, member, work, needs_kubelet)?, member.endpoint()?)));
@@ -88,9 +108,14 @@ impl<'a> Members<'a> {
             if is_down { &mut down } else { &mut rolling }.push(Task::new(subject, steps));
         }
         if rolling.iter().flat_map(|task| &task.steps).any(|step| step.loads_changes()) {
-            plan.unless_hindered(self.can_spare_one(&repaired));
+            match self.can_spare_one(&repaired) {
+                // The member that is down may be unable to join until these are renewed.
+                Err(_) if all_must_restart => warn_of_outage(&mut rolling),
+                spare => drop(plan.unless_hindered(spare)),
+            }
         }
         let stages = [
+            ("Renew etcd's expired certificates", files),
             ("Renew etcd's members that are down", down),
             ("Wait for etcd", waits),
             ("Renew etcd's members, one at a time", rolling),
@@ -134,7 +159,8 @@ impl<'a> Members<'a> {
                 None => Service::StaticPod("etcd".to_owned()),
             });
             let others = self.known.iter().filter(|it| it.host.name != member.host.name);
-            let peers = others.filter(|it| it.is_healthy()).map(Member::endpoint).try_collect()?;
+            let peers =
+                others.filter(|it| it.answers_its_host()).map(Member::endpoint).try_collect()?;
             let service = Service::Etcd { runs_as, own: member.endpoint()?, peers };
             steps.push(Action::restart(&member.host.name, service));
         }
@@ -155,9 +181,27 @@ impl<'a> Members<'a> {
     }
 }
 
+fn warn_of_outage(tasks: &mut [Task]) {
+    let warning = "Another member of etcd is down, so etcd has no quorum while this one restarts.";
+    let restarts =
+        tasks.iter_mut().flat_map(|task| &mut task.steps).filter(|it| it.loads_changes());
+    restarts.for_each(|step| step.impacts.push(Impact::Overrules(warning.to_owned())));
+}
+
 impl Member<'_> {
-    fn is_healthy(&self) -> bool {
+    fn answers_its_host(&self) -> bool {
         self.setup.is_healthy == Some(true)
+    }
+
+    fn is_healthy(&self) -> bool {
+        self.answers_its_host() || self.serves_a_master
+    }
+
+    fn has_expired(&self, cx: Cx) -> bool {
+        let all = self.host.certificates.known();
+        all.is_some_and(|all| {
+            expired_in_use(cx, all).any(|it| it.loaded_by() == Some(Component::Etcd))
+        })
     }
 
     fn endpoint(&self) -> Result<EtcdEndpoint> {
@@ -170,10 +214,6 @@ impl Member<'_> {
     }
 
     fn may_explain_an_outage(&self, cx: Cx) -> bool {
-        let all = self.host.certificates.known();
-        self.service.is_some_and(|it| !it.works() || it.is_outdated())
-            || all.is_some_and(|all| {
-                expired_in_use(cx, all).any(|it| it.loaded_by() == Some(Component::Etcd))
-            })
+        self.service.is_some_and(|it| !it.works() || it.is_outdated()) || self.has_expired(cx)
     }
 }

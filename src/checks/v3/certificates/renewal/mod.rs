@@ -60,7 +60,7 @@ pub fn plan(cx: Cx, findings: &[&Finding], options: &PlanOptions) -> Plan {
     let extensions =
         extended.filter_map(|ca| Some((ca.host.subject(), ca.extension(cx)?))).collect_vec();
     if !extensions.is_empty() || work.iter().any(Work::changes_etcd) {
-        let backups = plan.unless_hindered(members.backups()).unwrap_or_default();
+        let backups = plan.unless_hindered(members.backups(cx)).unwrap_or_default();
         plan.add("Back up etcd", StageKind::OneAtATime, backups);
     }
     let extensions = extensions.into_iter().map(|(host, step)| Task::new(host, [step]));

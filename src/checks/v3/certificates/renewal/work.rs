@@ -86,13 +86,33 @@ impl<'a> Work<'a> {
                 return Err(anyhow!("{} cannot be renewed: {reason}.", held.path));
             }
         }
-        Ok(work.with_kubelet_for_static_pods())
+        work.with_kubelet_for_static_pods().unless_a_key_is_wrong()
+    }
+
+    /// A service that still works would not start again with such a key.
+    fn unless_a_key_is_wrong(self) -> Result<Self> {
+        let is_restarted = |component| match component {
+            Component::Etcd => self.etcd.restarts,
+            Component::Api | Component::Controllers => self.api.restarts,
+            Component::Kubelet | Component::Runtime => self.kubelet.restarts,
+        };
+        let held = self.host.certificates.known().into_iter().flat_map(|all| &all.held);
+        let mut loaded =
+            held.filter(|it| it.duty.is_presented() && it.loaded_by().is_some_and(is_restarted));
+        match loaded.find(|it| it.key_fits == Some(false)) {
+            Some(held) => Err(anyhow!(
+                "{} does not fit its key, and a restart would load both. Repair that first.",
+                held.path
+            )),
+            None => Ok(self),
+        }
     }
 
     /// The restarts that an earlier run has left on a host with nothing to renew.
     pub fn pending(cx: Cx<'a>, host: &'a Host) -> Option<Self> {
         let work = Self::of_restarts(cx, host);
-        (work.etcd.restarts || work.api.restarts).then(|| work.with_kubelet_for_static_pods())
+        let work = (work.etcd.restarts || work.api.restarts).then_some(work)?;
+        work.with_kubelet_for_static_pods().unless_a_key_is_wrong().ok()
     }
 
     pub(super) fn of_restarts(cx: Cx<'a>, host: &'a Host) -> Self {
