@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use itertools::Itertools;
 
 use super::{
@@ -10,9 +10,11 @@ use super::{
     steps::{Execution, Peers},
 };
 use crate::{
+    engine::{Entry, PlanOptions},
     journal::{Place, State},
     model::Facts,
     plan::{Action, FileRef, Plan, Preview, Step, by_hand::Originals},
+    sources::Site,
 };
 
 pub struct Bound {
@@ -69,6 +71,23 @@ fn originals(plan: &Plan, texts: &HashMap<FileRef, Option<String>>, places: Plac
         files: texts.iter().map(file).collect(),
         config_maps: plan.steps().filter_map(config_map).collect(),
     }
+}
+
+/// A team's rule may depend on any field, and a step guards only the one that it writes. So after the
+/// consent, the rule is run again, and has to give the same steps.
+pub fn still_holds(entry: &Entry, plan: &Plan, facts: &Facts, site: &Site, options: &PlanOptions) -> Result<()> {
+    let Some(check) = entry.check.filter(|_| entry.remediation.file.is_some()) else { return Ok(()) };
+    let mut fresh = site.survey(&check.needs().iter().copied().collect())?;
+    // The name of a saved copy has the time in it.
+    fresh.collected_at = facts.collected_at;
+    let (findings, _) = entry.detect(&fresh);
+    let chosen = findings.iter().filter(|it| plan.subjects.contains(&it.subject)).collect_vec();
+    let steps = |plan: &Plan| plan.steps().map(Step::to_string).collect_vec();
+    ensure!(
+        steps(&entry.plan(&fresh, &chosen, options)) == steps(plan),
+        "what the rule reads has changed since the plan was shown, or could not be read again; run apply again"
+    );
+    Ok(())
 }
 
 /// Refuses effects that reach further than the user allowed, or into a cluster that may be another.

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::{
     Decision, Prompter, RunEvent, Settings,
-    bind::{Bound, bind_live, check_reach},
+    bind::{Bound, bind_live, check_reach, still_holds},
     run::{Context, Run, refuse_foreign_api},
 };
 use crate::{
@@ -218,6 +218,11 @@ impl<'a> Session<'a> {
             } else {
                 ControlFlow::Break(())
             };
+        }
+
+        if let Err(refusal) = still_holds(entry, &plan, facts, context.site, &options) {
+            progress.report(report(Outcome::Refused, preview).because([format!("{refusal:#}")]));
+            return ControlFlow::Continue(());
         }
 
         let (_, gaps) = entry.detect(facts);

@@ -57,7 +57,8 @@ impl<'a> Run<'a> {
     /// The steps for each of these subjects that the rule finds.
     pub fn steps(&self, subjects: &HashSet<&str>) -> Vec<(String, Result<Vec<Step>>)> {
         let Subjects::Objects(kind) = self.rule.subjects else { return Vec::new() };
-        let found = self.cx.documents(kind).filter_map(|document| {
+        // The fix of one object does not depend on another that could not be read.
+        let found = self.cx.optional().documents(kind).filter_map(|document| {
             let object = document.object(kind);
             let subject =
                 Some(objects::subject_of(&object)).filter(|it| subjects.contains(&**it))?;

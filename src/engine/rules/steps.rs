@@ -32,6 +32,7 @@ const NEVER_DELETED: [&str; 11] = [
     "projects",
 ];
 const NODE_OF_POD: [&str; 2] = ["spec", "nodeName"];
+const FINALIZERS: [&str; 2] = ["metadata", "finalizers"];
 const OWNERS: [&str; 2] = ["metadata", "ownerReferences"];
 
 pub enum RuleStep {
@@ -120,7 +121,7 @@ impl RuleStep {
                 add(&NODE_OF_POD, &Fields::All);
                 add(&[OWNERS[0], OWNERS[1], EACH, "controller"], &Fields::All);
             }
-            Self::Delete => {}
+            Self::Delete => add(&FINALIZERS, &Fields::All),
         }
     }
 
@@ -143,6 +144,10 @@ impl RuleStep {
                 Ok(Action::DeletePod(DeletePod { pod: object.clone(), node }).into())
             }
             Self::Delete => {
+                ensure!(
+                    field(&FINALIZERS).value_in(json).and_then(Value::as_array).is_none_or(Vec::is_empty),
+                    "It has finalizers, so its controller would delete more than undo could bring back."
+                );
                 let loss =
                     "What the object owns is deleted with it, and undo creates only the object.";
                 let deletion = Deletion::of(object.clone(), cx.now()).in_private();
@@ -176,6 +181,12 @@ fn setting(field: ObjectField, json: &Value, new: Value) -> Result<Action> {
         );
         ensure!(!value.as_str().is_some_and(mask::is_masked), "{field} may hold a secret.");
     }
+    for (at, segment) in field.path.iter().enumerate() {
+        let Segment::Item { name } = segment else { continue };
+        let list = ObjectField::new(field.object.clone(), field.path[..at].to_vec());
+        let items = list.value_in(json).and_then(Value::as_array).into_iter().flatten();
+        ensure!(items.filter(|it| it["name"] == **name).count() < 2, "{list} has several items called {name}.");
+    }
     ensure!(field.patch(json, &new).is_some(), "There is no {field}.");
     let text = new.as_str().map_or_else(|| new.to_string(), str::to_owned);
     Ok(match &field.path.iter().map(key_of).collect::<Vec<_>>()[..] {
@@ -201,7 +212,7 @@ fn parse_path(text: &str) -> Result<Vec<Segment>> {
     let (mut rest, mut path) = (whole.as_str(), Vec::new());
     while !rest.is_empty() {
         let found = segment.captures(rest).context(
-            "write the field like spec.replicas, metadata.labels['a.b/c'] or spec.containers[name=web].image",
+            "write the field like spec.replicas, metadata.labels['a.b/c'] or spec.containers[name=web].image; it cannot hold an expression",
         )?;
         path.extend(found.iter().skip(1).take(3).flatten().map(|it| it.as_str().into()));
         path.extend(found.get(4).map(|it| Segment::Item { name: it.as_str().to_owned() }));

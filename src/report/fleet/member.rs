@@ -77,7 +77,7 @@ impl Verdict {
     fn label(self) -> &'static str {
         match self {
             Self::Go => "GO",
-            Self::Clean => "no findings",
+            Self::Clean => "clean",
             Self::Info => "info",
             Self::Unknown => "UNKNOWN",
             Self::Incomplete => "not complete",

@@ -109,7 +109,7 @@ fn a_fleet_is_sorted_and_filtered() {
     let expected = json!({
         "at_first": [marked, "b", "c"],
         "by_name_backwards": ["c", "b", marked],
-        "with_calico": ["b"],
+        "with_calico": ["b", marked],
         "causes_with_calico": ["cause-calico-ds-ready-missing"],
         "not_read": ["c"],
         "foreign_elements": 0,

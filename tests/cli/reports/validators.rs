@@ -21,7 +21,8 @@ fn reports(format: &str) -> [String; 3] {
 
 fn check_json(schema: &str, json: &str) -> Command {
     let mut command = Command::new(validator("python/bin/check-jsonschema"));
-    command.args(["--schemafile", schema, "-"]).write_stdin(json);
+    // One pattern in the schema of SARIF is not valid in JavaScript.
+    command.args(["--regex-variant", "python", "--schemafile", schema, "-"]).write_stdin(json);
     command
 }
 

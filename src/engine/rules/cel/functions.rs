@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, LazyLock, Mutex, PoisonError},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use jiff::Timestamp;
 use regex::{Regex, RegexBuilder};
@@ -108,6 +108,7 @@ fn text(value: &Value) -> Result<&str> {
 
 /// One that is missing has an empty status, so that a rule needs no test for it.
 fn condition(conditions: &Value, kind: &str) -> Result<Value> {
+    ensure!(conditions.is_array() || conditions.is_null(), "the conditions are not a list");
     let mut all = conditions.as_array().into_iter().flatten();
     let found = all.find(|it| it["type"] == kind).map(StatusCondition::deserialize).transpose();
     Ok(match found.ok().context("they are not the conditions of an object")? {

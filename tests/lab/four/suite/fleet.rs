@@ -50,7 +50,7 @@ fn each_context_is_scanned_and_a_dead_one_costs_only_its_row() {
 
     scan("--contexts prod-a,test")
         .exits(3)
-        .says("2 clusters: 1 not read, 1 no findings.")
+        .says("2 clusters: 1 not read, 1 clean.")
         .says("cannot reach");
     scan("--contexts prod-a").exits(0);
     scan("--contexts stage-*").exits(2).says("no context matches stage-*");

@@ -1,11 +1,11 @@
 //! A team's rule for a resource that ocp-fix does not know.
 
-use std::fs;
+use std::{fs, process::Command};
 
 use serde_json::json;
 
 use crate::{
-    common::{Sandbox, eventually},
+    common::{BINARY, Sandbox, eventually},
     gathered::Gathered,
     harness::Lab,
     live::reader_token,
@@ -59,6 +59,20 @@ fn the_documented_cron_job_is_valid_and_its_scan_complete(lab: &Lab) {
     scan.says("ocp_fix_scan_complete 1").says("ocp_fix_certificates_complete 0");
 }
 
+fn a_change_at_the_prompt_refuses_the_fix(lab: &Lab) {
+    let mut command = Command::new(BINARY);
+    command.args(["apply", "--interactive", "--remediations", "ours", "--only", "widget-paused"]);
+    command.current_dir(lab.home.path("")).env_clear().env("HOME", lab.home.path(""));
+    let mut person = rexpect::session::spawn_command(command, Some(60_000)).unwrap();
+    person.exp_string("quit").unwrap();
+    let explain = |why| lab.kubectl(&format!("patch widget blue --type merge -p '{}'", json!({ "spec": { "why": why } })));
+    explain(json!("on purpose"));
+    person.send_line("j").unwrap();
+    person.exp_string("has changed since the plan was shown").unwrap();
+    explain(json!(null));
+    assert_eq!(lab.object("widget/blue")["spec"]["paused"], true);
+}
+
 const DEFINITION: &str = "
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -108,10 +122,17 @@ fn its_fix_is_applied_proven_resumed_and_undone() {
         "ours/widget-paused.md",
         setting.replace("{set: spec.paused, to: false}", "{delete: true}"),
     );
+    let set_finalizers = |all| lab.kubectl(&format!("patch widget blue --type merge -p '{}'", json!({ "metadata": { "finalizers": all } })));
+    set_finalizers(json!(["example.com/data"]));
+    lab.run(apply).exits(1).says("It has finalizers");
+    set_finalizers(json!(null));
     lab.run(apply).exits(0).says("keeping a copy in secret/kube-system/").holds_no_secret();
     lab.try_kubectl("get widget blue").exits(1);
     lab.run("undo --yes").exits(0);
     assert_eq!(lab.object("widget/blue"), before);
+
+    lab.home.write("ours/widget-paused.md", setting.replace("orValue(false)", "orValue(false) && !has(object.spec.why)"));
+    a_change_at_the_prompt_refuses_the_fix(&lab);
 
     // This rule is about the status, and nothing here would change that.
     let rule = setting.replace("object.?spec.?paused.orValue(false)", "has(object.status)");
