@@ -12,14 +12,14 @@ healthy_objects() {
 
 # start_mock_api MILLISECONDS CONTEXTS <OBJECTS: writes `kubeconfig`, with the contexts c1, c2 and so on.
 start_mock_api() {
-    local url
+    local server
     [[ -e mock-api ]] || rustc -O --edition 2024 -o mock-api "$CHECKOUT/tests/common/mock_api.rs"
     stop_mock_api
     [[ -p url ]] || mkfifo url
     ./mock-api "$1" <&0 >url &
     MOCK_API_PID=$!
-    read -r url <url
-    jq --null-input --arg server "$url" --argjson count "$2" '[range($count) | "c\(. + 1)"] | {
+    read -r server <url
+    jq --null-input --arg server "$server" --argjson count "$2" '[range($count) | "c\(. + 1)"] | {
         "current-context": "c1",
         clusters: map({name: ., cluster: {$server}}),
         contexts: map({name: ., context: {cluster: ., user: .}}),

@@ -75,8 +75,16 @@ fn originals(plan: &Plan, texts: &HashMap<FileRef, Option<String>>, places: Plac
 
 /// A team's rule may depend on any field, and a step guards only the one that it writes. So after the
 /// consent, the rule is run again, and has to give the same steps.
-pub fn still_holds(entry: &Entry, plan: &Plan, facts: &Facts, site: &Site, options: &PlanOptions) -> Result<()> {
-    let Some(check) = entry.check.filter(|_| entry.remediation.file.is_some()) else { return Ok(()) };
+pub fn still_holds(
+    entry: &Entry,
+    plan: &Plan,
+    facts: &Facts,
+    site: &Site,
+    options: &PlanOptions,
+) -> Result<()> {
+    let Some(check) = entry.check.filter(|_| entry.remediation.file.is_some()) else {
+        return Ok(());
+    };
     let mut fresh = site.survey(&check.needs().iter().copied().collect())?;
     // The name of a saved copy has the time in it.
     fresh.collected_at = facts.collected_at;

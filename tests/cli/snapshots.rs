@@ -32,8 +32,8 @@ fn scan_as_junit() {
     let xml = suite.replace_all(&xml, |found: &Captures| {
         if SAMPLE.contains(&&found[1]) { found[0].to_owned() } else { String::new() }
     });
-    // These totals grow with each new check.
-    let totals = (r#"(<testsuites .*tests=)"\d+"(.*skipped=)"\d+""#, r#"$1"[count]"$2"[count]""#);
+    // This total grows with each new check.
+    let totals = (r#"(<testsuites .*tests=)"\d+""#, r#"$1"[count]""#);
     insta::with_settings!({ filters => vec![totals] }, { assert_snapshot!(xml) });
 }
 

@@ -145,7 +145,10 @@ impl RuleStep {
             }
             Self::Delete => {
                 ensure!(
-                    field(&FINALIZERS).value_in(json).and_then(Value::as_array).is_none_or(Vec::is_empty),
+                    field(&FINALIZERS)
+                        .value_in(json)
+                        .and_then(Value::as_array)
+                        .is_none_or(Vec::is_empty),
                     "It has finalizers, so its controller would delete more than undo could bring back."
                 );
                 let loss =
@@ -185,7 +188,10 @@ fn setting(field: ObjectField, json: &Value, new: Value) -> Result<Action> {
         let Segment::Item { name } = segment else { continue };
         let list = ObjectField::new(field.object.clone(), field.path[..at].to_vec());
         let items = list.value_in(json).and_then(Value::as_array).into_iter().flatten();
-        ensure!(items.filter(|it| it["name"] == **name).count() < 2, "{list} has several items called {name}.");
+        ensure!(
+            items.filter(|it| it["name"] == **name).count() < 2,
+            "{list} has several items called {name}."
+        );
     }
     ensure!(field.patch(json, &new).is_some(), "There is no {field}.");
     let text = new.as_str().map_or_else(|| new.to_string(), str::to_owned);

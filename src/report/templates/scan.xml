@@ -1,6 +1,6 @@
-{% macro counts(cases) %}
+{% macro counts(cases, more=[]) %}
 tests="{{ cases | length }}"
-{%- for name, outcome in [("failures", "failure"), ("errors", "error"), ("skipped", "skipped")] %} {{ name }}="{{ cases | selectattr("outcome", "eq", outcome) | list | length }}"{% endfor %}
+{%- for name, outcome in [("failures", "failure"), ("errors", "error")] + more %} {{ name }}="{{ cases | selectattr("outcome", "eq", outcome) | list | length }}"{% endfor %}
 {% endmacro %}
 {% macro body(case) %}
 {% for line in case.lines %}
@@ -10,7 +10,7 @@ tests="{{ cases | length }}"
 <?xml version="1.0" encoding="UTF-8"?>
 <testsuites name="ocp-fix" {{ counts(cases) }}>
 {% for id, cases in suites %}
-  <testsuite name="{{ id }}" {{ counts(cases) }} time="0" timestamp="{{ timestamp }}">
+  <testsuite name="{{ id }}" {{ counts(cases, [("skipped", "skipped")]) }} time="0" timestamp="{{ timestamp }}">
     <properties>
     {% for source in sources %}
       <property name="{{ source.label }}" value="{{ source.text }}"/>

@@ -65,7 +65,12 @@ fn a_change_at_the_prompt_refuses_the_fix(lab: &Lab) {
     command.current_dir(lab.home.path("")).env_clear().env("HOME", lab.home.path(""));
     let mut person = rexpect::session::spawn_command(command, Some(60_000)).unwrap();
     person.exp_string("quit").unwrap();
-    let explain = |why| lab.kubectl(&format!("patch widget blue --type merge -p '{}'", json!({ "spec": { "why": why } })));
+    let explain = |why| {
+        lab.kubectl(&format!(
+            "patch widget blue --type merge -p '{}'",
+            json!({ "spec": { "why": why } })
+        ))
+    };
     explain(json!("on purpose"));
     person.send_line("j").unwrap();
     person.exp_string("has changed since the plan was shown").unwrap();
@@ -122,7 +127,12 @@ fn its_fix_is_applied_proven_resumed_and_undone() {
         "ours/widget-paused.md",
         setting.replace("{set: spec.paused, to: false}", "{delete: true}"),
     );
-    let set_finalizers = |all| lab.kubectl(&format!("patch widget blue --type merge -p '{}'", json!({ "metadata": { "finalizers": all } })));
+    let set_finalizers = |all| {
+        lab.kubectl(&format!(
+            "patch widget blue --type merge -p '{}'",
+            json!({ "metadata": { "finalizers": all } })
+        ))
+    };
     set_finalizers(json!(["example.com/data"]));
     lab.run(apply).exits(1).says("It has finalizers");
     set_finalizers(json!(null));
@@ -131,7 +141,10 @@ fn its_fix_is_applied_proven_resumed_and_undone() {
     lab.run("undo --yes").exits(0);
     assert_eq!(lab.object("widget/blue"), before);
 
-    lab.home.write("ours/widget-paused.md", setting.replace("orValue(false)", "orValue(false) && !has(object.spec.why)"));
+    lab.home.write(
+        "ours/widget-paused.md",
+        setting.replace("orValue(false)", "orValue(false) && !has(object.spec.why)"),
+    );
     a_change_at_the_prompt_refuses_the_fix(&lab);
 
     // This rule is about the status, and nothing here would change that.
