@@ -10,6 +10,8 @@ use super::{Digest, Reply, Request};
 use crate::{formats::pki::KeyKind, model::EtcdAccess};
 
 const LIBRARY: &str = include_str!("host.sh");
+/// Bash itself reads a pipe with one system call for each byte.
+const READ_THE_REST: &str = r#"eval "$(cat)""#;
 /// Separates the replies from whatever a login script prints first.
 const START: &str = "ocp-fix-replies";
 const ABSENT: &[u8] = b"44";
@@ -20,8 +22,8 @@ pub fn shell_command(escalate: bool) -> &'static str {
 }
 
 pub fn compose(requests: &[Request]) -> Result<String> {
-    // Bash reads a whole group before it runs any of it, so a truncated script does nothing.
-    let mut script = format!("{{\n{LIBRARY}printf '\\0{START}\\0'\n");
+    // Bash parses a whole group before it runs any of it, so a truncated script does nothing.
+    let mut script = format!("{READ_THE_REST}\n{{\n{LIBRARY}printf '\\0{START}\\0'\n");
     for request in requests {
         let words = words(request);
         let line = shlex::try_join(words.iter().map(String::as_str))
@@ -160,4 +162,22 @@ fn reply(output: &[u8], status: &[u8]) -> Reply {
 pub fn one_line(output: &[u8]) -> String {
     let text = crate::formats::mask::line(&String::from_utf8_lossy(output));
     text.split_whitespace().join(" ").chars().take(400).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_script_that_is_cut_off_runs_nothing() {
+        let script = compose(&[Request::Hostname, Request::Clock]).unwrap();
+        let run = |script: &str| {
+            let mut bash = assert_cmd::Command::new("bash");
+            bash.args(["-c", shell_command(false)]).write_stdin(script).output().unwrap().stdout
+        };
+        assert_eq!(replies(&run(&script), b"", 2).unwrap().len(), 2);
+        for end in [1, READ_THE_REST.len(), script.find("answer clock").unwrap()] {
+            assert_eq!(run(&script[..end]), b"");
+        }
+    }
 }

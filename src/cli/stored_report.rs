@@ -11,9 +11,15 @@ use anyhow::{Context, Result};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Deserialize;
 
-use crate::{engine::change::Recorded, formats::program::Program};
+use crate::{
+    engine::change::Recorded,
+    formats::{pattern, program::Program},
+};
 
 const MAX_BYTES: u64 = 1 << 30;
+/// Any of them may come first, since other programs put keys in another order.
+const KEYS: &str = "schema inputs complete stuck_update cluster clusters collected_at sources checked \
+    findings accepted unmatched_acceptances not_checked upgrade selection state";
 
 pub enum StoredReport {
     OfOne(Box<Recorded>),
@@ -37,16 +43,13 @@ impl StoredReport {
             let decoder = DecodeReaderBytesBuilder::new().strip_bom(true).build(File::open(path)?);
             let (mut reader, mut text) = (BufReader::new(decoder), Vec::new());
             (&mut reader).take(256).read_to_end(&mut text)?;
-            let head = String::from_utf8_lossy(&text);
-            if !crate::formats::pattern!(r#"^\s*\{\s*"(schema|accepted|clusters)"\s*:"#)
-                .is_match(&head)
-            {
+            if !starts_as_report(&String::from_utf8_lossy(&text)) {
                 return Ok(None);
             }
             reader.take(MAX_BYTES).read_to_end(&mut text)?;
             Self::parse(&text).map(Some).map_err(|_| {
                 anyhow::anyhow!(
-                    "it is damaged, or is no report of a scan; make one with `{Program} scan -o json`"
+                    "it is damaged, has other text around its JSON, or is no report of a scan; make one with `{Program} scan -o json`"
                 )
             })
         };
@@ -64,4 +67,10 @@ impl StoredReport {
             None => Self::OfOne(serde_json::from_value(document)?),
         })
     }
+}
+
+/// Also true below a comment or a Markdown fence, so that such a report is not taken for a log.
+fn starts_as_report(head: &str) -> bool {
+    let first_key = pattern!(r#"(?:^\s*|\n)\{\s*"(\w+)"\s*:"#).captures(head);
+    first_key.is_some_and(|found| KEYS.split(' ').any(|key| *key == found[1]))
 }

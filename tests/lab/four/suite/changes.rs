@@ -64,6 +64,21 @@ fn reports_snapshots_and_must_gathers_give_the_same_changes() {
 }
 
 #[test]
+fn a_report_that_was_saved_again_is_never_taken_for_a_log() {
+    let sandbox = before_and_after();
+    let text = sandbox.read("before.json");
+    let report: serde_json::Map<_, _> = serde_json::from_str(&text).unwrap();
+    for (key, value) in &report {
+        let mut reordered = report.clone();
+        reordered.shift_insert(0, key.clone(), value.clone());
+        sandbox.write("again.json", Value::from(reordered).to_string());
+        sandbox.run("diff before.json again.json").exits(0).says("1 still there");
+    }
+    sandbox.write("fenced.json", format!("```json\n{text}```\n"));
+    sandbox.run("diff before.json fenced.json").exits(2).says("other text around its JSON");
+}
+
+#[test]
 fn what_was_not_checked_the_second_time_is_not_gone() {
     let sandbox = before_and_after();
     for options in
