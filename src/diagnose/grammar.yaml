@@ -325,7 +325,7 @@ components:
     advice: Run `systemctl status` and `journalctl -u` for `docker` or `crio` on that node.
   - pattern: '(?i)(origin|openshift)-master|master-api|control.plane|apiserver|openshift_master'
     name: the control plane
-    advice: Read the API server's log on a master, with `master-logs api api`, `journalctl -u origin-master-api` or `crictl logs`.
+    advice: Read the API server's log on a master. On OpenShift 4 use `crictl logs`, and on OpenShift 3 `master-logs api api` or `journalctl -u origin-master-api`.
   - pattern: '(?i)kubelet|(origin|openshift)[-_]node|hyperkube|kubenswrapper|\bcsrs?\b'
     name: the kubelet
     advice: Read its journal on that node, in the unit `kubelet`, `origin-node` or `atomic-openshift-node`, and run `oc get csr`.
