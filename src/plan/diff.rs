@@ -7,9 +7,6 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::formats::mask;
 
-/// The shortest diff costs the square of the changes. Past this, lines in the same place are compared.
-const MANY_LINES: usize = 400;
-
 /// There are no context lines: a config's neighbouring lines may hold a password.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Diff {
@@ -30,22 +27,11 @@ impl Diff {
         let [old, new] = [old, new].map(|text| Vec::from_iter(text.split_inclusive('\n')));
         let masked =
             |lines: &[&str]| lines.iter().flat_map(|it| it.lines()).map(mask::line).collect();
-        let changes: Vec<_> = if old.len() == new.len() && old.len() > MANY_LINES {
-            (0..old.len())
-                .filter(|at| old[*at] != new[*at])
-                .map(|at| (at..at + 1, at..at + 1))
-                .collect()
-        } else {
-            let changes = capture_diff_slices(Algorithm::Myers, &old, &new).into_iter();
-            changes
-                .filter(|it| it.tag() != DiffTag::Equal)
-                .map(|it| (it.old_range(), it.new_range()))
-                .collect()
-        };
-        let hunks = changes.into_iter().map(|(removed, added)| Hunk {
-            line: line_number(removed.start),
-            removed: masked(&old[removed]),
-            added: masked(&new[added]),
+        let changes = capture_diff_slices(Algorithm::Myers, &old, &new).into_iter();
+        let hunks = changes.filter(|it| it.tag() != DiffTag::Equal).map(|change| Hunk {
+            line: line_number(change.old_range().start),
+            removed: masked(&old[change.old_range()]),
+            added: masked(&new[change.new_range()]),
         });
         Self { hunks: hunks.collect() }
     }
@@ -78,5 +64,13 @@ mod tests {
             added: vec!["host password=******** a=b".into()],
         };
         assert_eq!(diff.hunks, [hunk]);
+    }
+
+    #[test]
+    fn a_line_that_moves_in_a_long_file_is_the_only_change() {
+        let others: String = (0..2000).map(|number| format!("node{number}\n")).collect();
+        let diff =
+            Diff::between(&format!("etcd\n{others}"), &format!("{others}etcd\n"), |at| at + 1);
+        assert_eq!(diff.to_string(), "@@ line 1 @@\n-etcd\n@@ line 2002 @@\n+etcd\n");
     }
 }
