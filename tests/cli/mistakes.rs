@@ -167,12 +167,12 @@ fn collect_replaces_no_input() {
         .write("gather/cluster-scoped-resources/core/nodes.yaml", "items: []\n")
         .write("team/mine.md", "text")
         .write(".kube/config", "{}");
-    for name in ["token", "key", "n2.key", "a.log", "ocp-fix.toml", "ansible.cfg", "shared"] {
+    for name in ["token", "key", "n2.key", "a.log", "ocp-fix.toml", "ansible.cfg", "linked"] {
         sandbox.write(name, "# text\n");
     }
     sandbox.run("collect --demo --file snapshot");
     symlink("hosts", sandbox.path("link")).unwrap();
-    symlink("../shared", sandbox.path("folder/shared")).unwrap();
+    symlink("../linked", sandbox.path("folder/linked")).unwrap();
     fs::hard_link(sandbox.path("hosts"), sandbox.path("hard")).unwrap();
 
     for (options, file) in [
@@ -188,7 +188,7 @@ fn collect_replaces_no_input() {
         ("-i hosts --ssh-key key", "key"),
         ("-i folder", "folder/hosts"),
         ("-i folder", "folder/new.json"),
-        ("-i folder", "shared"),
+        ("-i folder", "linked"),
         ("--kubeconfig kubeconfig", "kubeconfig"),
         ("--kubeconfig kubeconfig", "token"),
         ("--log a.log", "a.log"),
