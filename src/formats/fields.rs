@@ -39,6 +39,10 @@ impl Fields {
         }
     }
 
+    pub fn merge(&mut self, other: &Self) {
+        self.add(&[""; 0], other);
+    }
+
     pub fn get(&self, key: &str) -> Option<&Self> {
         match self {
             Self::All => Some(self),
@@ -104,7 +108,7 @@ impl Fields {
         match (self.get(key), self.get(EACH)) {
             (Some(own), Some(each)) => {
                 let mut both = own.clone();
-                both.add(&[""; 0], each);
+                both.merge(each);
                 Some(Cow::Owned(both))
             }
             (own, each) => own.or(each).map(Cow::Borrowed),

@@ -63,7 +63,7 @@ impl Rule {
 
         let mut reads = when.reads.clone();
         let templates = evidence.iter().chain(&advice).chain([&says]);
-        templates.flat_map(Template::reads).for_each(|it| reads.add(&[""; 0], it));
+        templates.flat_map(Template::reads).for_each(|it| reads.merge(it));
         let is_pod = spec.objects.as_ref().is_some_and(|it| it.kind == "Pod");
         steps.iter().for_each(|step| step.add_reads(&mut reads, is_pod));
         let read_of = |variable| reads.get(variable).cloned().unwrap_or_default();
@@ -79,10 +79,7 @@ impl Rule {
         };
         let lists = spec.with.iter().map(|(name, objects)| {
             let (list, mut fields) = (read_of(name), Fields::default());
-            [EACH, ITEMS]
-                .iter()
-                .filter_map(|it| list.get(it))
-                .for_each(|it| fields.add(&[""; 0], it));
+            [EACH, ITEMS].iter().filter_map(|it| list.get(it)).for_each(|it| fields.merge(it));
             let kind = objects.declare(fields, major);
             anyhow::Ok((name.clone(), kind.with_context(|| place.at("with").at(name).to_string())?))
         });

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     engine::{Evidence, Finding},
-    formats::{fields::Fields, inventory::InventoryHost},
+    formats::fields::Fields,
     model::{Cx, Gap, KindId, Need, quotable},
     plan::{Impact, Step},
 };
@@ -126,8 +126,7 @@ impl<'a> Run<'a> {
     fn of_variables(&self, names: &[String], findings: &mut Vec<Finding>) -> ControlFlow<()> {
         let Ok(inventory) = self.cx.inventory() else { return ControlFlow::Continue(()) };
         let matters = |name: &str| self.rule.needs.iter().any(|it| it.variable() == Some(name));
-        let hosts =
-            InventoryHost::distinct(inventory.hosts().filter(|it| it.is_of_cluster()), matters);
+        let hosts = inventory.checked_hosts(matters);
         for name in names {
             let own = Names { subjects: vec![name.clone()], ..self.rule.names.clone() };
             let reads = self.rule.when.reads_with(&own).unwrap_or_default();

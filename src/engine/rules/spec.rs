@@ -33,8 +33,8 @@ pub struct RuleSpec {
     pub blocks_upgrade: Option<bool>,
     #[serde(default)]
     pub suspected: bool,
-    #[serde(default)]
     /// The fix. Only for `objects`.
+    #[serde(default)]
     pub steps: Vec<StepSpec>,
     /// What follows from the steps, for whoever consents to them.
     pub impact: Option<String>,

@@ -114,7 +114,7 @@ impl RuleStep {
                 }
                 add(&keys, &Fields::All);
                 if let NewValue::Computed(template) = to {
-                    template.reads().for_each(|it| reads.add(&[""; 0], it));
+                    template.reads().for_each(|it| reads.merge(it));
                 }
             }
             Self::Delete if is_pod => {

@@ -201,13 +201,6 @@ impl InventoryHost {
         self.shared.groups.iter().any(|name| name == group)
     }
 
-    /// Whether the installer works on it, and so checks its variables.
-    pub fn is_of_cluster(&self) -> bool {
-        ["masters", "nodes", "etcd", "lb", "nfs", "new_masters", "new_nodes", "new_etcd"]
-            .iter()
-            .any(|group| self.is_in(group))
-    }
-
     /// Its own groups and their ancestors.
     pub fn groups(&self) -> &[String] {
         &self.shared.groups

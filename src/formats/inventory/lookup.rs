@@ -7,7 +7,16 @@ use serde_json::Value;
 
 use super::{InventoryFacts, InventoryHost, Variable, value};
 
+const CHECKED_GROUPS: [&str; 8] =
+    ["masters", "nodes", "etcd", "lb", "nfs", "new_masters", "new_nodes", "new_etcd"];
+
 impl InventoryFacts {
+    /// The hosts whose variables the installer checks: one for each set of values of those that matter.
+    pub fn checked_hosts(&self, matters: impl Fn(&str) -> bool) -> Vec<&InventoryHost> {
+        let is_checked = |host: &&InventoryHost| CHECKED_GROUPS.iter().any(|it| host.is_in(it));
+        InventoryHost::distinct(self.hosts().filter(is_checked), matters)
+    }
+
     /// False for a snapshot that was written before any check needed this variable.
     pub fn has_value_of(&self, name: &str) -> bool {
         self.wanted.iter().any(|wanted| wanted == name)

@@ -18,7 +18,7 @@ pub use self::{
     certificate::{Bundle, Certificate, Fingerprint, NODE_USER_PREFIX},
     issue::{ClientRequest, Issued, issue_client_certificate},
     kubeconfig::{Kubeconfig, Material},
-    profile::{DAY, KeyId, KeyKind, Profile},
+    profile::{DAY, KeyId, KeyKind, Profile, private_key_block},
     renew::Authority,
     request::Claim,
     supplied::{Supplied, covers_name},

@@ -118,9 +118,12 @@ impl Bundle {
 }
 
 pub(super) fn private_key_in(pem: &[u8]) -> Option<rcgen::KeyPair> {
-    let blocks = pem::parse_many(pem).ok()?;
-    let block = blocks.iter().find(|block| block.tag().ends_with("PRIVATE KEY"))?;
-    rcgen::KeyPair::try_from(block.contents()).ok()
+    rcgen::KeyPair::try_from(private_key_block(pem)?.contents()).ok()
+}
+
+/// Also of a type of key that ocp-fix cannot compare, and a service may still load.
+pub fn private_key_block(pem: &[u8]) -> Option<pem::Pem> {
+    pem::parse_many(pem).ok()?.into_iter().find(|block| block.tag().ends_with("PRIVATE KEY"))
 }
 
 fn names(certificate: &X509Certificate) -> Vec<String> {

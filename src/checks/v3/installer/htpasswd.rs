@@ -1,7 +1,7 @@
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
-use super::refusal::{Refusers, breakage, checked_hosts, minors, warned, with_lines};
+use super::refusal::{Refusers, breakage, minors, warned, with_lines};
 use crate::{
     checks::v3::{
         control_plane::{ControlPlane, edit_master_config},
@@ -125,7 +125,7 @@ fn file_settings(cx: Cx<'_>) -> Vec<FileSetting<'_>> {
     let Ok(inventory) = cx.inventory() else {
         return Vec::new();
     };
-    let hosts = checked_hosts(inventory, |name| [PROVIDERS, MANAGE].contains(&name));
+    let hosts = inventory.checked_hosts(|name| [PROVIDERS, MANAGE].contains(&name));
     let setting = |host| {
         let providers = InventoryHost::variable(host, PROVIDERS)?;
         providers.outline.as_ref()?.password_files().next()?;

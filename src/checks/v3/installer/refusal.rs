@@ -1,10 +1,9 @@
-//! Shared by these checks: which hosts the installer checks, in which releases, and the findings.
+//! Shared by these checks: in which releases the installer refuses something, and the findings.
 
 use itertools::Itertools;
 
 use crate::{
     engine::{Evidence, Finding, Severity},
-    formats::inventory::{InventoryFacts, InventoryHost},
     model::{Cx, Release, Releases},
     plan::{Action, Impact, Step},
 };
@@ -15,14 +14,6 @@ const MAX_LINES: usize = 20;
 /// From one minor release of OpenShift 3 to another.
 pub const fn minors(first: u16, last: u16) -> Releases {
     Releases { first: Release::new(3, first), last: Release::new(3, last) }
-}
-
-/// The hosts whose variables the installer checks: one for each set of values of those that matter.
-pub fn checked_hosts(
-    inventory: &InventoryFacts,
-    matters: impl Fn(&str) -> bool,
-) -> Vec<&InventoryHost> {
-    InventoryHost::distinct(inventory.hosts().filter(|host| host.is_of_cluster()), matters)
 }
 
 /// The releases at stake whose installers have a rule.

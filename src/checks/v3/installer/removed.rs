@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::{
     node_labels,
-    refusal::{Refusers, breakage, checked_hosts, warned, with_lines},
+    refusal::{Refusers, breakage, warned, with_lines},
 };
 use crate::{
     checks::v3::inventory::{GROUPS_VARIABLE, USE_CRIO, change_everywhere},
@@ -67,7 +67,7 @@ impl Check for RemovedVariable {
 
     fn detect(&self, cx: Cx) -> Result<Vec<Finding>, Unknown> {
         let inventory = cx.inventory().ok().into_iter();
-        let hosts = inventory.flat_map(|it| checked_hosts(it, |name| BY_NAME.contains_key(name)));
+        let hosts = inventory.flat_map(|it| it.checked_hosts(|name| BY_NAME.contains_key(name)));
         let found = hosts.flat_map(|host| host.variables());
         let found = found.filter(|(name, _)| BY_NAME.contains_key(name)).into_group_map();
         let finding = |(name, definitions): (&str, Vec<&Variable>)| {
@@ -125,7 +125,7 @@ impl Removal {
 /// Where the successor already says the same, the old name only has to go.
 fn renaming(inventory: &InventoryFacts, name: &str, successor: &str) -> Result<VariableChange> {
     ensure!(inventory.has_value_of(successor), "{successor} was not collected; scan again");
-    let hosts = checked_hosts(inventory, |it| it == name || it == successor);
+    let hosts = inventory.checked_hosts(|it| it == name || it == successor);
     if let Some(file) = hosts.iter().find_map(|host| inventory.vaulted_file(&host.name)) {
         bail!("{file} is encrypted, and may set {successor}; rename it by hand");
     }

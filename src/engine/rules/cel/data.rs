@@ -16,7 +16,7 @@ use cel::{
 use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::formats::mask::MASK;
+use crate::formats::mask::{MASK, is_masked};
 
 /// The name of the function in the error for an unknown value. No rule can call it.
 pub(super) const UNKNOWN: &str = "@unknown";
@@ -88,7 +88,7 @@ impl Data {
 /// In a string, or in a list of strings.
 pub fn has_mask(value: &Value) -> bool {
     match value {
-        Value::String(text) => text.contains(MASK),
+        Value::String(text) => is_masked(text),
         Value::Array(items) => items.iter().any(has_mask),
         _ => false,
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::{
     access::Request,
     formats::{
-        pki::{Bundle, Kubeconfig, Material},
+        pki::{Bundle, Kubeconfig, Material, private_key_block},
         yaml::Node,
     },
     model::{Duty, Fact, Held, beside, key_beside},
@@ -184,7 +184,7 @@ impl<'a> Search<'a> {
             Key::In(file) => {
                 let missing = || format!("{file} is in use and does not exist; restore it");
                 let text = self.settle(self.reader.file(&file).required(missing), true)?;
-                if !has_private_key(text.as_bytes()) {
+                if private_key_block(text.as_bytes()).is_none() {
                     self.unreadable
                         .push(format!("{file} is in use and holds no whole key; restore it"));
                 }
@@ -202,10 +202,4 @@ impl<'a> Search<'a> {
         }
         None
     }
-}
-
-/// Also true for a type of key that ocp-fix cannot compare, and the service may still load.
-fn has_private_key(text: &[u8]) -> bool {
-    pem::parse_many(text)
-        .is_ok_and(|blocks| blocks.iter().any(|it| it.tag().ends_with("PRIVATE KEY")))
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
 use super::{
-    refusal::{Refusers, checked_hosts, merged},
+    refusal::{Refusers, merged},
     rule::Rule,
 };
 use crate::{
@@ -50,7 +50,7 @@ impl Rules {
             return Vec::new();
         };
         let names: HashSet<_> = self.needs().iter().filter_map(|need| need.variable()).collect();
-        let hosts = checked_hosts(inventory, |name| names.contains(name));
+        let hosts = inventory.checked_hosts(|name| names.contains(name));
         hosts.into_iter().map(|host| View { inventory, host }).collect()
     }
 
