@@ -1,17 +1,22 @@
 # shellcheck shell=bash
 # The lab, for the rows that need hosts or an API server.
 
-OWNS_LAB=false
+# The descriptor that keeps other runs off the lab, while this run has it.
+LAB_LOCK=
 
 lab() {
-    "$CHECKOUT/tests/lab/lab" "$@"
+    OCP_FIX_LAB_NAME=bench "$CHECKOUT/tests/lab/lab" "$@"
 }
 
 lab_up() {
-    ! lab bastion true 2>/dev/null || die "a lab is already up; remove it with: tests/lab/lab down"
     say "starting the lab"
     lab install >&2
-    OWNS_LAB=true
+    local lock
+    exec {lock}>/run/lock/ocp-fix-bench
+    flock --nonblock "$lock" || die "another bench/run has the lab; wait until it ends"
+    LAB_LOCK=$lock
+    # A killed run leaves its lab behind.
+    lab down
     lab up healthy-3.11 >&2
     # These stand-ins poll, and would take processor time from whatever is measured.
     lab on master1 systemctl stop lab-project-selector
@@ -19,8 +24,10 @@ lab_up() {
 }
 
 lab_down() {
-    ! $OWNS_LAB || lab down
-    OWNS_LAB=false
+    [[ -n $LAB_LOCK ]] || return 0
+    lab down
+    exec {LAB_LOCK}>&-
+    LAB_LOCK=
 }
 
 on_every_host() {

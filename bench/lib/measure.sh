@@ -15,7 +15,7 @@ runs() {
 measure() {
     local name=$1 expected=$2 status=0 enter=()
     shift 2
-    ! $OWNS_LAB || enter=(in_bastion)
+    [[ -z $LAB_LOCK ]] || enter=(in_bastion)
     "${enter[@]}" "$BENCH/lib/stopwatch" "$name.runs" "$@" </dev/null >out 2>err || status=$?
     ((status == expected)) || die "$name: exit $status, not $expected: $(tail -n 20 out err)"
     say "$name: $(tail -n 1 "$name.runs" | mawk '{ printf "%.3f s, %.0f MB", $1, $2 }')"

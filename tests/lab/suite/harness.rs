@@ -22,17 +22,24 @@ static FREE_NAMES: LazyLock<Mutex<Vec<&str>>> = LazyLock::new(|| vec!["test2", "
 static NAME_FREED: Condvar = Condvar::new();
 
 /// The right to one lab's name, until this is dropped.
-struct Name(&'static str);
+struct Name {
+    text: &'static str,
+    /// Keeps other test runs off the name. The kernel frees it when a run is killed.
+    _lock: File,
+}
 
 impl Name {
     fn take() -> Self {
         let free = FREE_NAMES.lock().unwrap();
-        Self(NAME_FREED.wait_while(free, |free| free.is_empty()).unwrap().pop().unwrap())
+        let text = NAME_FREED.wait_while(free, |free| free.is_empty()).unwrap().pop().unwrap();
+        let lock = File::create(format!("/run/lock/ocp-fix-{text}")).unwrap();
+        lock.lock().unwrap();
+        Self { text, _lock: lock }
     }
 
     fn script(&self) -> Command {
         let mut script = Command::new(LAB);
-        script.env("OCP_FIX_LAB_NAME", self.0);
+        script.env("OCP_FIX_LAB_NAME", self.text);
         script
     }
 
@@ -43,7 +50,7 @@ impl Name {
 
 impl Drop for Name {
     fn drop(&mut self) {
-        FREE_NAMES.lock().unwrap().push(self.0);
+        FREE_NAMES.lock().unwrap().push(self.text);
         NAME_FREED.notify_one();
     }
 }
@@ -55,19 +62,21 @@ pub struct Lab {
 
 impl Lab {
     pub fn up(scenario: &str) -> Self {
-        let name = Name::take();
-        let up = name.run(&["up", scenario]);
-        // A lab that somebody else has up is not ours to remove.
-        assert!(!up.stderr.contains("already up"), "{}", up.stderr);
+        Self::up_as(Name::take(), scenario)
+    }
+
+    fn up_as(name: Name, scenario: &str) -> Self {
+        // No living run has this name, so a lab that has it was left by a killed run.
+        name.run(&["down"]).exits(0);
         let lab = Self { name };
-        up.exits(0);
+        lab.name.run(&["up", scenario]).exits(0);
         // What RHEL 7 agrees on. Debian's default takes most of a login's processor time.
         lab.shell("echo KexAlgorithms curve25519-sha256 >~/.ssh/config").exits(0);
         lab
     }
 
     pub fn bastion_network(&self) -> File {
-        File::open(format!("/run/netns/ocp-{}-bastion", self.name.0)).unwrap()
+        File::open(format!("/run/netns/ocp-{}-bastion", self.name.text)).unwrap()
     }
 
     /// ocp-fix on the bastion, with `arguments` as a shell would split them.
@@ -237,4 +246,18 @@ impl Drop for Lab {
         let down = self.name.run(&["down"]);
         assert!(thread::panicking() || down.code == Some(0), "{}", down.stderr);
     }
+}
+
+#[test]
+#[ignore = "needs the lab; tests/run runs it"]
+fn a_lab_that_a_killed_run_left_is_replaced() {
+    let name = Name::take();
+    name.run(&["down"]).exits(0);
+    name.run(&["up", "healthy"]).exits(0);
+    name.run(&["bastion", "touch", "left"]).exits(0);
+
+    let lab = Lab::up_as(name, "healthy");
+
+    assert!(!lab.path("left").exists());
+    assert!(lab.is_ready("node1"));
 }
