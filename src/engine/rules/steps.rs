@@ -128,15 +128,16 @@ impl RuleStep {
     /// `json` is the object as it was read. An error leaves it to the runbook.
     pub fn plan(&self, cx: Cx, object: &ObjectRef, json: &Value, scope: &Scope) -> Result<Step> {
         let field = |path: &[&str]| ObjectField::new(object.clone(), path.iter().copied());
+        let items =
+            |path| field(path).value_in(json).and_then(Value::as_array).into_iter().flatten();
         match self {
             Self::Set { path, to } => {
                 let field = ObjectField::new(object.clone(), path.clone());
                 Ok(setting(field, json, to.evaluate(scope)?)?.into())
             }
             Self::Delete if is_pod(object) => {
-                let mut owners = json[OWNERS[0]][OWNERS[1]].as_array().into_iter().flatten();
                 ensure!(
-                    owners.any(|it| it["controller"] == true),
+                    items(&OWNERS).any(|it| it["controller"] == true),
                     "No controller would create the pod again."
                 );
                 let node = field(&NODE_OF_POD).value_in(json).and_then(Value::as_str);
@@ -145,10 +146,7 @@ impl RuleStep {
             }
             Self::Delete => {
                 ensure!(
-                    field(&FINALIZERS)
-                        .value_in(json)
-                        .and_then(Value::as_array)
-                        .is_none_or(Vec::is_empty),
+                    items(&FINALIZERS).next().is_none(),
                     "It has finalizers, so its controller would delete more than undo could bring back."
                 );
                 let loss =

@@ -138,7 +138,8 @@ impl Member {
     }
 
     pub fn is_past_the_target(&self) -> bool {
-        !self.release.is_empty() && self.json["report"]["upgrade"].is_null()
+        let has_answer = matches!(self.verdict, Verdict::Go | Verdict::NoGo | Verdict::Unknown);
+        !self.release.is_empty() && !has_answer
     }
 
     pub fn unreadable(name: &str, error: String, command: String) -> Self {
