@@ -121,7 +121,7 @@ pub(super) fn private_key_in(pem: &[u8]) -> Option<rcgen::KeyPair> {
     rcgen::KeyPair::try_from(private_key_block(pem)?.contents()).ok()
 }
 
-/// Also of a type of key that ocp-fix cannot compare, and a service may still load.
+/// The first private key, of any type: a service may load a type that ocp-fix cannot compare.
 pub fn private_key_block(pem: &[u8]) -> Option<pem::Pem> {
     pem::parse_many(pem).ok()?.into_iter().find(|block| block.tag().ends_with("PRIVATE KEY"))
 }
